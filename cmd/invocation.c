@@ -70,7 +70,7 @@ static bool unknown_flag(const struct invocation *call, const struct parser *par
     const char *name = arena_copy(call->arena, word, strcspn(word, "="));
     struct spelling spelling = {.typed = name + strspn(name, "-")};
     for (size_t i = 0; i < parser->count; i++)
-        spelling_offer(&spelling, parser->flags[i]->name);
+        spelling_offer(&spelling, parser->options[i].name);
     error_input(err, "'%s' has no flag '%s'", call->command->name, name);
     if (spelling.best)
         return error_cure(err, "did you mean '--%s'?", spelling.best);
