@@ -35,6 +35,20 @@ struct schema {
     bool required; /* once the patches are applied */
     /* Further checks of a node that has the right shape. It may be a patch's part of the whole. */
     void (*check)(const struct node *node, struct problems *problems);
+    bool base_only; /* a section that no patch may hold */
 };
+
+/* The row of ROWS with that name, or NULL. */
+const struct schema *schema_find(const struct schema *rows, const char *name);
+/* Reports all that is wrong with NODE, which is whole: what is `required` must be there, and no tag may. */
+void schema_check(const struct schema *row, const struct node *node, struct problems *problems);
+/* The same for a part of the whole, such as a patch: it may lack what is `required`, and may hold tags. A row's `check`
+ * never sees a key that is !unset. */
+void schema_check_part(const struct schema *row, const struct node *node, struct problems *problems);
+/* Calls VISIT for every scalar that ROW makes a SCHEMA_PATH. */
+void schema_visit_paths(const struct schema *row, struct node *node, void (*visit)(struct node *path, void *context),
+                        void *context);
+/* What ROW takes, for people: "a duration such as 10s". */
+const char *schema_describe(const struct schema *row, struct arena *arena);
 
 #endif

@@ -1,0 +1,23 @@
+/* MATRIX and its flags, read, planned and checked as far as is possible without a host. */
+#ifndef CMD_EXPERIMENT_H
+#define CMD_EXPERIMENT_H
+
+#include "cmd/command.h"
+#include "experiments/design/design.h"
+
+struct experiment {
+    const struct matrix *matrix;
+    const struct plan *plan;
+};
+
+/* --set, --without and --testbed. */
+extern const struct flag experiment_flags[];
+
+/* Loads the file that the first operand names, into call->arena. Its mistakes are all printed, and the error is then
+ * ERROR_INPUT. */
+bool experiment_load(const struct invocation *call, struct experiment *experiment, struct error *err);
+/* Test beds without an experiment: those of --testbed, else that of the matrix or test bed file PATH. */
+bool experiment_load_testbeds(const struct invocation *call, const char *path, const struct node ***testbeds,
+                              size_t *count, struct error *err);
+
+#endif

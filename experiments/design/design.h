@@ -1,0 +1,42 @@
+/* From a matrix to the cells that are run, their names, and their order in each round. */
+#ifndef EXPERIMENTS_DESIGN_DESIGN_H
+#define EXPERIMENTS_DESIGN_DESIGN_H
+
+#include "experiments/matrix/matrix.h"
+
+/* The planned cells, numbered from 0 in an order that depends only on which cells they are. */
+struct plan {
+    const struct matrix *matrix;
+    const char *design; /* for people: "first-and-last + ladder" */
+    size_t cell_count;
+    /* The factors whose levels differ in what needs a reboot. Whoever knows the tunings sets it. */
+    uint64_t reboot_factors;
+    struct cell_set *cells;
+};
+
+/* Plans DESIGN, which is usually matrix->design. It lives in problems->arena. NULL if there are problems. */
+struct plan *plan_make(const struct matrix *matrix, const struct node *design, struct problems *problems);
+struct cell plan_cell(const struct plan *plan, size_t index);
+/* Whether CELL is planned. INDEX may be NULL. */
+bool plan_find(const struct plan *plan, const struct cell *cell, size_t *index);
+
+/* Every planned cell once: shuffled boot groups of shuffled cells. Without reboot factors there is one group. */
+struct round_order {
+    size_t *cells;        /* plan->cell_count indexes */
+    size_t *group_starts; /* group g is cells[group_starts[g]] up to cells[group_starts[g + 1]] */
+    size_t group_count;
+};
+/* A pure function of the plan, the matrix's seed and ROUND, which counts from 1. */
+struct round_order plan_round(const struct plan *plan, size_t round, struct arena *arena);
+
+/* "o3=on,reno=off", with %, comma and = percent-encoded inside a level. It is "" without factors. */
+const char *cell_name(const struct matrix *matrix, const struct cell *cell, struct arena *arena);
+/* Reads a name, or what --cell takes: factors in any order, and those left out at their baseline. A mistake is
+ * ERROR_INPUT. The cell need be neither planned nor allowed. */
+bool cell_parse(const struct matrix *matrix, const char *text, struct cell *cell, struct error *err);
+/* Every factor at its target, but context factors at their baseline. */
+struct cell cell_all_on(const struct matrix *matrix);
+/* The declared ladder: the baseline, then one more change on each rung, after what it requires. */
+struct cell *cell_ladder(const struct matrix *matrix, struct arena *arena, size_t *count);
+
+#endif
