@@ -1,0 +1,61 @@
+/* A test bed: one server and its clients, whatever they are made of.
+ *
+ * A NODE here is what `testbed:` says once a file's path has been replaced by the file's mapping: NULL for the
+ * default, the name of a kind (`lab`), or a mapping with testbed_rows (`{lab: {clients: 2}}`, `{server: ...}`). */
+#ifndef REMOTE_TESTBEDS_TESTBED_H
+#define REMOTE_TESTBEDS_TESTBED_H
+
+#include "base/schema.h"
+#include "remote/host/facts.h"
+
+extern const struct schema testbed_rows[];
+/* The kinds that a name alone selects, ending with NULL. Any other scalar is a file's path. */
+extern const char *const testbed_names[];
+
+/* For a node that fits the rows: all that can be found wrong without a host, such as hosts in two zones. */
+void testbed_check(const struct node *node, struct problems *problems);
+
+struct testbed_outline {
+    const char *kind; /* "lab", "vm" or "hosts" */
+    size_t pairs;     /* `count`: how many such test beds run side by side, each opened by a process of its own */
+    size_t clients;   /* of each; 0 if load runs on the server's host */
+    struct host_traits traits;
+};
+/* For a node that passed the checks. Touches no host. */
+struct testbed_outline testbed_outline(const struct node *node);
+
+struct testbed_request {
+    const struct node *node; /* checked; must outlive the test bed */
+    size_t pair;             /* from 0, below the outline's `pairs` */
+    /* Hears of slow steps as they begin, such as building the guests' image. May be NULL. */
+    void (*on_progress)(void *context, const char *text);
+    void *context;
+};
+
+struct testbed {
+    const char *kind;
+    struct host *server;
+    struct host **clients; /* at least one: with no client of its own, the server */
+    size_t client_count;
+    struct host **hosts; /* each once, the server first */
+    size_t host_count;
+    /* To be shown and kept with the run: why the lab fell back, that hosts share CPUs, that timings are emulated. */
+    const char **notices;
+    size_t notice_count;
+    struct facts facts; /* kind; for the lab, isolation (namespaces or none); for guests, accelerator (kvm or tcg) */
+
+    struct arena arena;
+    const struct testbed_kind *driver;
+    void *state; /* the driver's */
+};
+
+/* Makes or reaches every host and logs in. Call it from the main thread. On failure there is nothing to close. */
+bool testbed_open(struct testbed *testbed, const struct testbed_request *request, struct error *err);
+/* Logs out, and ends the hosts if they are perfexp's own. They also end when this process does, however it does. */
+void testbed_close(struct testbed *testbed);
+
+/* The median time of a TCP handshake from CLIENT to PORT of the server's address, whether or not anything listens
+ * there. It is NAN if the client has neither a C compiler nor ping. Fails, with the cure, if the port is blocked. */
+bool testbed_round_trip(struct testbed *testbed, struct host *client, int port, double *seconds, struct error *err);
+
+#endif
