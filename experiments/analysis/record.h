@@ -1,0 +1,137 @@
+/* What a write-up needs of a SOURCE beside its analysis: where the numbers came from, and the trials themselves.
+ * experiments/dataset fills it from a stored run or a CSV file. All text is valid UTF-8, and text marked with ? may be
+ * NULL. A CSV file has no facts, builds, evidence or artefacts.
+ *
+ * A `trials` table in CSV reads back to the same analysis if its columns are
+ *     trial, round, FACTOR..., metric:NAME...      and any others are named trial:NAME, such as trial:cause,
+ * with a failed trial's metrics empty and a round of 0 empty. The reader takes one ' off a field that starts with any
+ * number of ' and then one of = + - @ tab CR, so the writer must put one before every such field that is no number.
+ * The baseline is off, 0, false or no, else the first level in the file, unless the factor's column is named
+ * `factor:NAME=BASELINE`: such a column is always a factor, and its levels are neither trimmed nor merged by case. */
+#ifndef EXPERIMENTS_ANALYSIS_RECORD_H
+#define EXPERIMENTS_ANALYSIS_RECORD_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/artefact.h"
+
+struct record_factor {
+    const char *name;
+    const char *about;   /* ? */
+    const char **levels; /* the first is the baseline */
+    size_t level_count;
+};
+
+struct record_fact {
+    const char *testbed; /* "" where there is only one */
+    const char *host;    /* "" for a fact of the test bed, such as the round-trip time */
+    const char *name, *value;
+};
+
+struct record_build {
+    const char *testbed, *host;
+    const char *role;                    /* "server" or "load" */
+    const char *cell;                    /* ? the first that needed it */
+    const char *compiler, *flags, *hash; /* ? */
+    const char *cause;                   /* ? why it failed */
+};
+
+/* The failed trials of one cell with one cause. */
+struct record_failure {
+    const char *cell, *cause;
+    size_t count;
+    int64_t first_trial;
+};
+
+/* The trials that carry one flag, such as "client-bound" or "throttled". */
+struct record_flag {
+    const char *name;
+    const char *detail; /* ? the first one's */
+    size_t count;
+};
+
+enum record_purpose {
+    RECORD_MEASURE,
+    RECORD_PILOT,
+    RECORD_PROFILE,
+};
+
+struct record_metric {
+    const char *name;
+    double value;
+};
+
+struct record_evidence {
+    const char *host, *phase, *setting;
+    const char *wanted, *observed; /* ? */
+    const char *status;
+};
+
+struct record_trial {
+    int64_t id;           /* in a CSV file its `trial`, or else its row */
+    size_t round, repeat; /* round is 0 where there is none */
+    const char *cell;
+    const uint16_t *levels; /* for each of the record's factors, an index into its levels */
+    const char *testbed;
+    double started_s;  /* since 1970, or 0 if unknown */
+    const char *cause; /* ? why it failed */
+    /* What it reported. For a measuring trial also by position: values[i] is the record's metrics[i], or NAN. */
+    const struct record_metric *metrics;
+    size_t metric_count;
+    const double *values;
+    const char **flags;
+    size_t flag_count;
+    const struct record_evidence *evidence; /* if asked for */
+    size_t evidence_count;
+    const char *artefact; /* ? the one asked for; a NUL follows it, but it may be any bytes */
+    size_t artefact_length;
+};
+
+/* {0} is the measuring trials, failed ones too. An attempt that was replaced is never given. */
+struct record_query {
+    enum record_purpose purpose;
+    const char *cell; /* ? only this cell's */
+    bool evidence;
+    const char *artefact; /* ? a name from base/artefact.h */
+};
+
+/* TRIAL lasts until the visitor returns. On false it has filled ERR, and the walk ends. */
+typedef bool record_visitor(void *context, const struct record_trial *trial, struct error *err);
+
+struct record {
+    const char *source;                             /* for people: "run 3 of perfexp.db", or the CSV file's path */
+    const char *name;                               /* the matrix's, or the CSV file's without folder and extension */
+    int64_t run;                                    /* 0 for a CSV file */
+    const char *uid;                                /* ? tells a stored run from those of other files */
+    const char *label, *about, *identity, *version; /* ? */
+    const char *command;                            /* ? that reproduces it */
+    const char *matrix_path, *matrix_text, *design; /* ? */
+    const char *const *sets, *const *withouts;      /* --set and --without, as given */
+    size_t set_count, without_count;
+    bool finished;
+    double started_s, ended_s; /* since 1970, or 0. For a CSV file, started_s is when it was last changed */
+    uint64_t seed;
+    size_t rounds, first_rounds; /* as planned, and before it was extended; 0 if unknown */
+    bool auto_rounds;
+    size_t shard, shards; /* both 0 unless it is one shard */
+    size_t planned_cells; /* 0 if unknown */
+    size_t trial_count;   /* measuring trials, with the failed ones */
+    size_t failed_count;
+
+    struct record_factor *factors; /* all that the source has, which may be more than an analysis uses */
+    const char **metrics;
+    struct record_fact *facts;
+    struct record_build *builds;
+    const char **notes;              /* sentences that the findings repeat */
+    struct record_failure *failures; /* in the order in which they first happened; only the first 1,000 */
+    struct record_flag *flags;
+    size_t factor_count, metric_count, fact_count, build_count, note_count, failure_count, flag_count;
+
+    /* Streams trials in the order in which they were run, in constant memory. It may be called any number of times. */
+    bool (*each_trial)(const struct record *record, const struct record_query *query, record_visitor *visit,
+                       void *context, struct error *err);
+    void *reader; /* each_trial's own */
+};
+
+#endif

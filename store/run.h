@@ -1,0 +1,89 @@
+/* What the store knows of a run apart from its trials. Text marked with ? may be NULL. */
+#ifndef STORE_RUN_H
+#define STORE_RUN_H
+
+#include "store/trial.h"
+
+struct store_factor {
+    const char *name;
+    const char *about; /* ? */
+    double cost;
+    bool context;
+    const char **levels; /* the first is the baseline */
+    size_t level_count;
+    size_t target;      /* the level that designs for two levels use */
+    uint64_t overrides; /* the factors whose settings give way to this one's; the first factor is bit 0 */
+};
+
+/* "The factor is at this level", or with `negated` "at any other". */
+struct store_term {
+    size_t factor, level;
+    bool negated;
+};
+
+/* A cell for which every term holds is not allowed. */
+struct store_exclusion {
+    struct store_term *terms;
+    size_t count;
+};
+
+struct store_run {
+    /* Fixed when the run is added. */
+    const char *identity; /* the hash of what is measured */
+    size_t shard, shards; /* 2 and 8 for --shard 2/8; else both 0 */
+    const char *design;   /* ? for people: "first-and-last + ladder" */
+    uint64_t seed;
+    bool imported; /* from a CSV file */
+    struct store_factor *factors;
+    size_t factor_count;
+    struct store_exclusion *exclusions;
+    size_t exclusion_count;
+
+    /* store_update_run changes these, and each factor's `about` and `cost`. */
+    const char *name;
+    const char *label;           /* ? */
+    const char *about;           /* ? */
+    const char *command;         /* the command line, quoted for a shell */
+    const char *matrix_path;     /* ? as given */
+    const char *matrix_text;     /* ? as typed */
+    const char *matrix_resolved; /* ? as JSON */
+    const char *const *sets;     /* --set, as given */
+    const char *const *withouts; /* --without, as given */
+    size_t set_count, without_count;
+    size_t rounds;    /* of the whole run, not of one shard; with auto_rounds, the most */
+    bool auto_rounds; /* `rounds: auto` */
+    const char *metric;
+    const char *better;   /* ? "higher" or "lower" */
+    const char *scale;    /* "log" or "linear" */
+    double margin, alpha; /* shares */
+
+    /* Set by the store. */
+    int64_t id;          /* its number in the file, from 1 */
+    const char *uid;     /* random, so it tells runs apart across files */
+    const char *version; /* of the perfexp that began it */
+    bool finished;
+    double started_s, ended_s; /* since 1970; ended_s is 0 until it is finished */
+    size_t first_rounds;       /* less than `rounds` if the run was extended */
+    size_t planned_cells;
+};
+
+struct store_fact {
+    const char *testbed; /* NULL is "" */
+    const char *host;    /* NULL or "" for a fact of the test bed, such as the round-trip time */
+    const char *name, *value;
+};
+
+struct store_build {
+    const char *testbed; /* NULL is "" */
+    const char *host;
+    const char *key;      /* the cache key */
+    const char *role;     /* "server" or "load" */
+    const char *cell;     /* ? the first cell that needs it */
+    const char *compiler; /* ? */
+    const char *flags;    /* ? */
+    const char *hash;     /* ? of the binary */
+    const char *cause;    /* ? why it failed */
+    const char *log;      /* ? */
+};
+
+#endif
