@@ -1,0 +1,97 @@
+/* Commands on a host that leave nothing behind.
+ *
+ * Each runs in its own session and process group, with no input, through the journal. It and all its descendants
+ * carry a random id that survives setsid, exec and a rewritten title. Only processes with that id are ever signalled,
+ * so a daemon is found and a reused pid is left alone. */
+#ifndef REMOTE_HOST_PROCESS_H
+#define REMOTE_HOST_PROCESS_H
+
+#include "remote/host/journal.h"
+
+struct process_variable {
+    const char *name, *value;
+};
+
+struct process_spec {
+    const char *command; /* POSIX shell */
+    bool words;          /* COMMAND is only a program and its quoted arguments, which saves starting a shell */
+    const char *folder;  /* the working folder, which must exist; NULL for the host's work folder */
+    const char *cpus;    /* such as "0-3"; NULL for all that the host was given */
+    /* These travel on the shell's input, and are in no command line and no file: secrets belong here. */
+    const struct process_variable *variables;
+    size_t variable_count;
+};
+
+enum process_state {
+    PROCESS_RUNNING,
+    PROCESS_EXITED,     /* with the status `code` */
+    PROCESS_KILLED,     /* by the signal `code` */
+    PROCESS_DAEMONISED, /* the command exited with 0 and left others running */
+    PROCESS_TIMED_OUT,  /* only from process_run, which has then ended it */
+};
+
+struct process_end {
+    enum process_state state;
+    int code;
+};
+
+/* Whether it exited with 0. */
+bool process_succeeded(struct process_end end);
+/* "exited with status 3", "was killed by SIGSEGV", "went into the background"... */
+const char *process_describe(struct arena *arena, struct process_end end);
+
+/* ---- To the end: hooks, loads, builds ---- */
+
+struct process_run {
+    struct journal *journal;
+    struct process_spec spec;
+    double timeout_s;
+    /* Optional: each line of standard output as it comes, without its newline. */
+    void (*on_line)(void *context, const char *line);
+    void *context;
+
+    /* Filled in. The texts are capped, with their head and tail kept. */
+    struct process_end end; /* exited, killed or timed out */
+    const char *out, *errors;
+    double cpu_s; /* user and system time of the command and the descendants that it waited for */
+};
+
+/* Runs all COUNT at once, in one round trip, and then ends whatever they left running. A command that fails or times
+ * out is a result; false means that a host or the user stopped us. ON_LINE may start scripts on other shells. */
+bool process_run(struct process_run *runs, size_t count, struct arena *arena, struct error *err);
+
+/* ---- In the background: servers, profilers, hooks that may leave something running for the trial ---- */
+
+struct process;
+
+/* One round trip, which does not wait for the program to load. The last 64 KiB of its output are kept in memory on the
+ * host, and the rest is dropped there. PROCESS lives in ARENA; after true, call process_stop. */
+bool process_start(struct journal *journal, const struct process_spec *spec, struct arena *arena,
+                   struct process **process, struct error *err);
+/* Shell, for the caller's own scripts on that host: sets $ids to the pids of the process and its descendants. */
+const char *process_ids_script(const struct process *process);
+
+struct process_status {
+    struct process_end end;
+    /* Only if asked for, and summed over all its live processes. */
+    double cpu_s;
+    double peak_bytes; /* resident */
+};
+
+/* One round trip; without USAGE, no fork while it runs. */
+bool process_poll(struct process *process, bool usage, struct process_status *status, struct error *err);
+/* Returns when the command has ended, or with PROCESS_RUNNING after TIMEOUT_S. */
+bool process_wait(struct process *process, double timeout_s, struct process_end *end, struct error *err);
+
+/* For a caller that joins a poll to a script of its own, as at the edges of the measured window: add
+ * process_poll_script to a script for the host's ordinary shell, and hand the whole output to process_poll_parse.
+ * The script's own lines start with "process-". */
+const char *process_poll_script(const struct process *process, bool usage);
+void process_poll_parse(const char *output, struct process_status *status);
+
+/* Sends SIGTERM to it and its descendants, and SIGKILL to those still there after 5 s. END is how it stood just
+ * before, so anything but PROCESS_RUNNING was its own doing. LOG is its output. Either may be NULL. Interrupts are held
+ * meanwhile. A NULL or stopped PROCESS is fine. */
+bool process_stop(struct process *process, struct process_end *end, const char **log, struct error *err);
+
+#endif
