@@ -1,0 +1,177 @@
+/* Numbers out of a data set; docs/method.md states the method. Everything lives in the data set's arena.
+ *
+ * A set of factors is a bit mask, with bit 0 for the first of `data->factors`. It stands for the cell that has those
+ * factors at their targets and the others at their baselines. */
+#ifndef EXPERIMENTS_ANALYSIS_ANALYSIS_H
+#define EXPERIMENTS_ANALYSIS_ANALYSIS_H
+
+#include "experiments/analysis/dataset.h"
+#include "experiments/analysis/number.h"
+
+enum {
+    ANALYSIS_MAX_FACTORS = 16, /* above it there are no effects, pairs, credits or best order */
+    ANALYSIS_MAX_PAIRS = 2016, /* above it there are no pairs, and nothing is predicted */
+};
+
+/* How the standard errors were found. */
+enum method {
+    METHOD_BY_ROUND,
+    METHOD_WELCH,
+    METHOD_POOLED,
+    METHOD_LENTH,
+    METHOD_NONE,
+};
+const char *method_name(enum method method);
+
+/* A value in the metric's own units, with its interval. */
+struct amount {
+    enum tier tier;
+    double value, lo, hi;
+};
+
+/* What was seen in one of `data->cells`. */
+struct cell_summary {
+    size_t trials, failed;       /* trials counts the valid ones; a cell always failed if it has only failed ones */
+    bool used;                   /* false if it has no valid trial, or was seen in only one of the rounds */
+    struct amount mean;          /* geometric on the log scale, and corrected for drift; unknown unless used */
+    double median, min, max, sd; /* of its valid trials */
+};
+
+/* A level other than the baseline. */
+struct change {
+    const char *name; /* "o3", or "backend=uring" where the factor has more than two levels */
+    size_t factor, level;
+    struct number effect;
+};
+
+struct pair {
+    const char *name; /* "o3:reno" */
+    const struct change *a, *b;
+    struct number interaction;
+    /* Gains over having neither, averaged over the other factors. Expected is what the two alone predict. */
+    struct number a_alone, b_alone, expected, observed;
+    bool by_construction; /* one overrides a setting of the other */
+    bool ruled_out;       /* the constraints forbid one of its four combinations */
+};
+
+/* What one factor is worth at its target. */
+struct credit {
+    const struct change *target;
+    uint64_t before_first, before_last; /* the sets to which `first` and `last` add it; if equal, gap says nothing */
+    struct number first, last, gap, step, shapley;
+    double share; /* of the total */
+    /* Its least and greatest gain at any place in any order, as percentages, and the sets that then precede it. */
+    double least_pct, most_pct;
+    uint64_t before_least, before_most;
+};
+
+struct ladder_step {
+    size_t factor;
+    struct amount value;      /* after this step */
+    struct number gain;       /* over the step before */
+    struct number cumulative; /* over the baseline */
+    bool firm;                /* this step is surely better before the next than after it; false for the last */
+    bool fails;               /* the cell that it reaches always failed */
+    bool ruled_out;           /* the constraints forbid that cell, so the step has no numbers */
+};
+
+/* An order, priced. */
+struct ladder {
+    struct ladder_step *steps;
+    size_t step_count;
+    enum tier tier;          /* the weakest of its steps' */
+    double score, score_pct; /* the mean gain in hand while the work is under way */
+};
+
+struct smallest_set {
+    uint64_t set;
+    double reach; /* its share of the total gain */
+    bool fails;   /* its cell always failed */
+};
+
+/* They never change a number. */
+struct analysis_flags {
+    bool rounds_ignored, dropped, drift, outlier, bimodal;
+    size_t dropped_rounds, dropped_cells;
+    size_t outlier_row, outlier_count; /* the worst one, in `data->rows` */
+    double outlier_pct;                /* how far it lies from its cell */
+    size_t bimodal_cell;
+    bool exact; /* there are intervals, and the trials show no noise at all */
+};
+
+/* One metric, at one level of each context factor. */
+struct analysis {
+    const struct dataset *data; /* without context factors and those with one level; only this part's rows */
+    const struct dataset_metric *metric;
+    bool geometric_mean;                /* of the metrics that the pattern matched */
+    const struct dataset_term *context; /* in the factors of the whole data set */
+    size_t context_count;
+    const char *label; /* what tells it from the other parts: "GET.rps, connections=64"; "" if there are none */
+
+    bool linear;
+    double sign;   /* +1 if higher is better, else -1 */
+    double alpha;  /* as used: a third of the setting under `rounds: auto` */
+    double margin; /* on the analysis scale; NAN if that is linear and the baseline is 0 or unknown */
+    enum method method;
+    size_t trials, failed, cells, rounds;
+    struct cell_summary *summaries; /* one for each of `data->cells` */
+    struct analysis_flags flags;
+
+    struct amount baseline, all_on;
+    struct number total;
+    bool complete;          /* there are at most ANALYSIS_MAX_FACTORS factors; else effects and shapley are unknown */
+    struct change *changes; /* by factor, then by level */
+    size_t change_count;
+    struct pair *pairs;
+    size_t pair_count;
+    bool pairs_omitted;     /* because of either limit */
+    struct credit *credits; /* one for each factor */
+
+    enum tier order_tier;          /* also covers the smallest set */
+    bool no_order;                 /* the constraints leave no complete order */
+    const struct ladder *declared; /* never NULL; a factor waits for those that it requires */
+    /* NULL where there is none. The `working` ones are there only if the plain one meets a cell that always failed. */
+    const struct ladder *best, *worst, *best_working;
+    const struct smallest_set *smallest, *smallest_working;
+
+    struct engine *engine; /* private */
+};
+
+/* Every part of a data set. Verdicts are corrected over all of them together. */
+struct analyses {
+    const struct dataset *data;
+    /* By metric, the geometric mean first if there is one, then by context, baselines first. parts[0] is the one to
+     * show where there is room for one only. */
+    struct analysis *parts;
+    size_t part_count;
+    size_t metric_count, context_count; /* their product is part_count */
+};
+
+/* Fails with ERROR_INPUT if a value does not suit the scale. With no valid trial, every number is unknown. */
+bool analyses_run(const struct dataset *data, struct analyses *out, struct error *err);
+
+/* The set of all factors. */
+uint64_t analysis_all(const struct analysis *analysis);
+/* The set's cell: LEVELS receives one for each factor. */
+void analysis_levels(const struct analysis *analysis, uint64_t set, uint16_t *levels);
+/* Whether the constraints allow the set, and whether its cell always failed. */
+bool analysis_allows(const struct analysis *analysis, uint64_t set);
+bool analysis_fails(const struct analysis *analysis, uint64_t set);
+/* The value of any set, and the gain from one set to another. Where a cell was not run, each call walks all that
+ * were; analysis_quick_gain does not. */
+struct amount analysis_value(const struct analysis *analysis, uint64_t set);
+struct number analysis_gain(const struct analysis *analysis, uint64_t from, uint64_t to);
+/* The `est` of the gain from the baseline to SET, and its tier. */
+double analysis_quick_gain(const struct analysis *analysis, uint64_t set, enum tier *tier);
+/* The gain of one of `data->cells` over the baseline cell. */
+struct number analysis_cell_gain(const struct analysis *analysis, size_t cell);
+/* A difference on the analysis scale as a percentage. */
+double analysis_pct(const struct analysis *analysis, double difference);
+/* Prices the distinct factors of SEQUENCE, in that order. */
+const struct ladder *analysis_ladder(const struct analysis *analysis, const size_t *sequence, size_t count);
+/* Reads "a,b,c". Factors that it leaves out follow in declared order. ERROR_INPUT for an unknown or repeated name,
+ * or an order that the constraints forbid. */
+bool analysis_parse_order(const struct analysis *analysis, const char *text, const struct ladder **out,
+                          struct error *err);
+
+#endif

@@ -1,0 +1,153 @@
+#include "experiments/analysis/dataset.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+struct dataset *dataset_new(struct arena *arena, const char *title)
+{
+    struct dataset *data = ARENA_NEW(arena, struct dataset, 1);
+    data->arena = arena;
+    data->title = title;
+    data->settings = (struct dataset_settings){.margin = 0.05, .alpha = 0.05};
+    return data;
+}
+
+/* The slot that holds the cell's index plus 1, or the empty one where it belongs. */
+static uint32_t *slot_of(const struct dataset *data, const uint16_t *levels)
+{
+    uint64_t hash = 0;
+    for (size_t f = 0; f < data->factor_count; f++)
+        hash = (hash + levels[f] + 1) * 0x9e3779b97f4a7c15U;
+    for (size_t at = hash >> 32;; at++) {
+        uint32_t *slot = &data->slots[at & (data->slot_count - 1)];
+        if (!*slot || !data->factor_count ||
+            memcmp(data->cells[*slot - 1].levels, levels, data->factor_count * sizeof *levels) == 0)
+            return slot;
+    }
+}
+
+static void grow_slots(struct dataset *data)
+{
+    data->slot_count = data->slot_count ? 2 * data->slot_count : 64;
+    data->slots = ARENA_NEW(data->arena, uint32_t, data->slot_count);
+    for (size_t cell = 0; cell < data->cell_count; cell++)
+        *slot_of(data, data->cells[cell].levels) = (uint32_t)cell + 1;
+}
+
+size_t dataset_add_cell(struct dataset *data, const uint16_t *levels)
+{
+    if (2 * data->cell_count >= data->slot_count)
+        grow_slots(data);
+    uint32_t *slot = slot_of(data, levels);
+    if (!*slot) {
+        uint16_t *copy = ARENA_NEW(data->arena, uint16_t, data->factor_count);
+        for (size_t f = 0; f < data->factor_count; f++)
+            copy[f] = levels[f];
+        *ARENA_PUSH(data->arena, data->cells, data->cell_count) = (struct dataset_cell){.levels = copy};
+        *slot = (uint32_t)data->cell_count;
+    }
+    return *slot - 1;
+}
+
+void dataset_add_row(struct dataset *data, struct dataset_row row, const double *values)
+{
+    for (size_t m = 0; m < data->metric_count; m++) {
+        struct dataset_metric *metric = &data->metrics[m];
+        metric->values = arena_grow(data->arena, metric->values, data->row_count, sizeof *metric->values);
+        metric->values[data->row_count] = values ? values[m] : NAN;
+    }
+    *ARENA_PUSH(data->arena, data->rows, data->row_count) = row;
+}
+
+void dataset_require(struct dataset *data, size_t factor, struct dataset_term needed)
+{
+    for (size_t level = 0; level < data->factors[factor].level_count; level++) {
+        for (size_t other = 0; other < data->factors[needed.factor].level_count; other++) {
+            if (level == data->factors[factor].baseline || other == needed.level)
+                continue;
+            struct dataset_term *terms = ARENA_NEW(data->arena, struct dataset_term, 2);
+            terms[0] = (struct dataset_term){factor, level};
+            terms[1] = (struct dataset_term){needed.factor, other};
+            *ARENA_PUSH(data->arena, data->exclusions, data->exclusion_count) = (struct dataset_exclusion){terms, 2};
+        }
+    }
+}
+
+void dataset_note(struct dataset *data, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *note = arena_vprintf(data->arena, format, arguments);
+    va_end(arguments);
+    *ARENA_PUSH(data->arena, data->notes, data->note_count) = note;
+}
+
+size_t dataset_find_cell(const struct dataset *data, const uint16_t *levels)
+{
+    uint32_t found = data->slot_count ? *slot_of(data, levels) : 0;
+    return found ? found - 1 : DATASET_NONE;
+}
+
+size_t dataset_find_factor(const struct dataset *data, const char *name)
+{
+    for (size_t f = 0; f < data->factor_count; f++)
+        if (text_equal(data->factors[f].name, name))
+            return f;
+    return DATASET_NONE;
+}
+
+size_t dataset_find_level(const struct dataset_factor *factor, const char *name)
+{
+    for (size_t level = 0; level < factor->level_count; level++)
+        if (text_equal(factor->levels[level], name))
+            return level;
+    return DATASET_NONE;
+}
+
+const char *dataset_cell_name(struct arena *arena, const struct dataset *data, const uint16_t *levels)
+{
+    if (!data->factor_count)
+        return "the only cell";
+    struct buffer name = {0};
+    for (size_t f = 0; f < data->factor_count; f++)
+        buffer_printf(&name, "%s%s=%s", f ? ", " : "", data->factors[f].name, data->factors[f].levels[levels[f]]);
+    return buffer_finish(&name, arena);
+}
+
+bool dataset_lower_is_better(const char *metric)
+{
+    static const char *const endings[] = {"_us", "_ms", "_s", "_bytes", ".errors"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends(metric, endings[i]))
+            return true;
+    return text_equal(metric, "errors");
+}
+
+bool dataset_is_pattern(const char *metric)
+{
+    return strpbrk(metric, "*?") != NULL;
+}
+
+/* Not fnmatch, since a column's name may well hold brackets: "latency [ms]". */
+bool dataset_matches(const char *pattern, const char *name)
+{
+    const char *after_star = NULL, *retry = NULL;
+    while (*name) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = name;
+        } else if (*pattern == '?' || *pattern == *name) {
+            pattern++;
+            name++;
+        } else if (after_star) {
+            pattern = after_star;
+            name = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}

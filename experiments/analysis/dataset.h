@@ -1,0 +1,120 @@
+/* What an analysis reads: factors, constraints, and one row for each trial. It knows nothing of where they came from.
+ *
+ * To fill one: start with dataset_new, push every factor and metric with ARENA_PUSH, then add the rows. Levels may
+ * still be added to a factor between rows; factors and metrics may not. Everything lives in the data set's arena. */
+#ifndef EXPERIMENTS_ANALYSIS_DATASET_H
+#define EXPERIMENTS_ANALYSIS_DATASET_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+enum {
+    DATASET_MAX_FACTORS = 64,
+    DATASET_MAX_LEVELS = UINT16_MAX
+};
+
+/* "No such factor, level or cell." */
+#define DATASET_NONE SIZE_MAX
+
+struct dataset_factor {
+    const char *name;
+    const char *about;   /* or NULL */
+    const char **levels; /* in the order declared, or first seen */
+    size_t level_count;  /* a factor with one level is held there, and left out of the analysis */
+    size_t baseline;
+    size_t target;      /* the level to take when the data cannot choose; the baseline means the first change */
+    double cost;        /* relative effort; 0 means 1 */
+    bool context;       /* a condition: analysed at each level, never ordered */
+    uint64_t overrides; /* bit i: this factor overrides a setting of factor i, so they overlap by construction */
+};
+
+struct dataset_term {
+    size_t factor, level;
+};
+
+/* No cell may match all of the terms. */
+struct dataset_exclusion {
+    struct dataset_term *terms;
+    size_t term_count;
+};
+
+struct dataset_metric {
+    const char *name;
+    bool lower_is_better;
+    double *values; /* one for each row, kept by dataset_add_row; not finite where the trial failed */
+};
+
+struct dataset_cell {
+    const uint16_t *levels; /* one for each factor */
+    const char *cause;      /* why its latest failed trial failed, or NULL */
+};
+
+struct dataset_row {
+    uint32_t cell;
+    uint32_t round; /* any number that names it; 0 in every row if there are no rounds */
+    int64_t trial;  /* what names it to the user: a trial's number, or a file's row */
+};
+
+struct dataset_settings {
+    bool linear;     /* gains add, where by default percentages multiply */
+    double margin;   /* 0.05 for 5% */
+    double alpha;    /* as the user gave it */
+    bool sequential; /* the run was `rounds: auto`, so alpha is shared among its looks */
+};
+
+struct dataset {
+    struct arena *arena;
+    const char *title;   /* "run 3 (json-tuning)", or a file's name */
+    bool stored;         /* a run, and not a file: `rounds` and `design` are the cures, and `trial` is no row */
+    const char *pattern; /* such as "*.rps", if that chose the metrics; else NULL, and there is one metric */
+    struct dataset_settings settings;
+
+    struct dataset_factor *factors; /* in declared order */
+    size_t factor_count;
+    struct dataset_exclusion *exclusions;
+    size_t exclusion_count;
+    struct dataset_metric *metrics;
+    size_t metric_count;
+    /* Whole sentences that the findings repeat: extended by hand, one host, --set, a column that was left out... */
+    const char **notes;
+    size_t note_count;
+
+    /* Kept by the functions below. */
+    struct dataset_cell *cells;
+    size_t cell_count;
+    struct dataset_row *rows;
+    size_t row_count;
+    uint32_t *slots; /* a hash table of the cells */
+    size_t slot_count;
+};
+
+/* Empty, with the default settings. */
+struct dataset *dataset_new(struct arena *arena, const char *title);
+/* The index of the cell with these levels, which is added if it is new. */
+size_t dataset_add_cell(struct dataset *data, const uint16_t *levels);
+/* VALUES holds one for each metric; NULL is a trial that failed. */
+void dataset_add_row(struct dataset *data, struct dataset_row row, const double *values);
+/* Says that FACTOR may leave its baseline only where NEEDED holds. Call it once all levels are there. */
+void dataset_require(struct dataset *data, size_t factor, struct dataset_term needed);
+void dataset_note(struct dataset *data, const char *format, ...) PRINTF_LIKE(2);
+
+/* These give an index, or DATASET_NONE. */
+size_t dataset_find_cell(const struct dataset *data, const uint16_t *levels);
+size_t dataset_find_factor(const struct dataset *data, const char *name);
+size_t dataset_find_level(const struct dataset_factor *factor, const char *name);
+
+/* "o3=on, reno=off" for people to read, or "the only cell" when there are no factors. */
+const char *dataset_cell_name(struct arena *arena, const struct dataset *data, const uint16_t *levels);
+/* The direction that a metric's name implies: true for `errors`, and names that end in _us, _ms, _s or _bytes. */
+bool dataset_lower_is_better(const char *metric);
+/* Whether METRIC holds a `*` or `?`, and whether NAME matches it; other characters match only themselves. */
+bool dataset_is_pattern(const char *metric);
+bool dataset_matches(const char *pattern, const char *name);
+
+/* A copy with only the factors KEPT, in that order, and only the rows that match every term of WHERE. Cells that
+ * differed only in other factors become one. */
+struct dataset *dataset_select(const struct dataset *data, const size_t *kept, size_t kept_count,
+                               const struct dataset_term *where, size_t where_count);
+
+#endif
