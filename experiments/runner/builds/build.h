@@ -6,8 +6,7 @@
 #define RUNNER_BUILDS_BUILD_H
 
 #include "base/schema.h"
-
-struct host;
+#include "remote/host/journal.h"
 
 enum build_role {
     BUILD_SERVER, /* `build`, for the server's host */
@@ -48,7 +47,7 @@ bool builder_pin(struct builder *builder, const struct node *cell, struct error 
 const char *builder_identity(struct builder *builder);
 
 struct build_request {
-    struct host *host; /* whose journal must be taken: a build is a process like any other */
+    struct journal *journal; /* of the host that will run it */
     const struct node *cell;
     enum build_role role;
     const char *cell_name; /* for messages */

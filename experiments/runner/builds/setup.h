@@ -3,14 +3,13 @@
 #define RUNNER_BUILDS_SETUP_H
 
 #include "base/schema.h"
-
-struct host;
+#include "remote/host/journal.h"
 
 /* The rows of a SCHEMA_MAP. */
 extern const struct schema setup_rows[];
 
 struct setup_request {
-    struct host *host;          /* whose journal must be taken */
+    struct journal *journal;
     const struct node *section; /* may be NULL */
     double deadline_s;
     /* Told what is being installed or run, and what a lab host skips. Optional. */

@@ -6,14 +6,17 @@
 #define RUNNER_TOOLS_LOAD_H
 
 #include "base/schema.h"
+#include "experiments/matrix/matrix.h"
 #include "experiments/runner/builds/build.h"
+#include "remote/host/process.h"
 
 /* The rows of a SCHEMA_MAP. */
 extern const struct schema load_rows[];
 
-/* Refuses keys that the tool cannot honour or that contradict one another, a header's secret that the cell's
- * `secrets` does not list, and a tool whose results from several clients cannot be merged. Touches no host. */
-void load_check(const struct node *cell, size_t client_count, struct problems *problems);
+/* Refuses keys that the tool cannot honour or that contradict one another, a header's secret that `secrets` does not
+ * list, a `metric` that the tool cannot report, and results from several clients that cannot be merged.
+ * Touches no host. */
+void load_check(const struct matrix *matrix, const struct node *cell, size_t client_count, struct problems *problems);
 /* The name of the tool, or "command". */
 const char *load_tool_name(const struct node *cell);
 /* Warm-up and measuring together, or a negative number where that is unknown. */
@@ -22,10 +25,11 @@ double load_planned_s(const struct node *cell);
 double load_default_deadline_s(const struct node *cell);
 
 struct load_client {
-    struct host *host;
-    const char *trial_folder;       /* TRIAL_DIR, which exists */
-    const char *const *environment; /* NAME=VALUE, secrets included, ending with NULL */
-    const struct build *build;      /* of BUILD_LOAD, or NULL */
+    struct journal *journal;
+    const char *trial_folder;                 /* TRIAL_DIR, which exists */
+    const struct process_variable *variables; /* secrets included */
+    size_t variable_count;
+    const struct build *build; /* of BUILD_LOAD, or NULL */
 };
 
 enum load_moment {
