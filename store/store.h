@@ -118,6 +118,24 @@ struct store_totals {
 };
 bool store_get_totals(struct store *store, int64_t run, struct store_totals *totals, struct error *err);
 
+/* Those of them that failed in one cell for one cause. */
+struct store_failure {
+    const char *cell, *cause;
+    size_t count;
+    int64_t first_trial;
+};
+/* Up to MOST, in the order in which they first happened. */
+bool store_get_failures(struct store *store, int64_t run, size_t most, struct arena *arena,
+                        struct store_failure **failures, size_t *count, struct error *err);
+
+/* Those of them that carry one flag, with the first one's detail. */
+struct store_flag_total {
+    struct store_flag flag;
+    size_t count;
+};
+bool store_get_flags(struct store *store, int64_t run, struct arena *arena, struct store_flag_total **flags,
+                     size_t *count, struct error *err);
+
 /* ---- Streaming. What a visitor is given lasts until it returns; on false, it has filled ERR and the walk ends. ----
  */
 
