@@ -10,6 +10,7 @@
 
 enum {
     ANALYSIS_MAX_FACTORS = 16, /* above it there are no effects, pairs, credits or best order */
+    ANALYSIS_MAX_CHANGES = 2048, /* above it there is no analysis */
     ANALYSIS_MAX_PAIRS = 2016, /* above it there are no pairs, and nothing is predicted */
 };
 
@@ -150,6 +151,9 @@ struct analyses {
 /* Fails with ERROR_INPUT if a value does not suit the scale. With no valid trial, every number is unknown. */
 bool analyses_run(const struct dataset *data, struct analyses *out, struct error *err);
 
+/* The rounds that were used or, without rounds, the trials that a cell has on average. */
+size_t analysis_repeats(const struct analysis *analysis);
+
 /* The set of all factors. */
 uint64_t analysis_all(const struct analysis *analysis);
 /* The set's cell: LEVELS receives one for each factor. */
@@ -157,6 +161,8 @@ void analysis_levels(const struct analysis *analysis, uint64_t set, uint16_t *le
 /* Whether the constraints allow the set, and whether its cell always failed. */
 bool analysis_allows(const struct analysis *analysis, uint64_t set);
 bool analysis_fails(const struct analysis *analysis, uint64_t set);
+/* Whether one of `data->cells` always failed; false for DATASET_NONE. */
+bool analysis_cell_fails(const struct analysis *analysis, size_t cell);
 /* The value of any set, and the gain from one set to another. Where a cell was not run, each call walks all that
  * were; analysis_quick_gain does not. */
 struct amount analysis_value(const struct analysis *analysis, uint64_t set);
@@ -169,6 +175,8 @@ struct number analysis_cell_gain(const struct analysis *analysis, size_t cell);
 double analysis_pct(const struct analysis *analysis, double difference);
 /* Prices the distinct factors of SEQUENCE, in that order. */
 const struct ladder *analysis_ladder(const struct analysis *analysis, const size_t *sequence, size_t count);
+/* Whether any of its steps reaches a cell that always failed. */
+bool ladder_fails(const struct ladder *ladder);
 /* Reads "a,b,c". Factors that it leaves out follow in declared order. ERROR_INPUT for an unknown or repeated name,
  * or an order that the constraints forbid. */
 bool analysis_parse_order(const struct analysis *analysis, const char *text, const struct ladder **out,

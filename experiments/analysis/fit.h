@@ -1,0 +1,53 @@
+/* From trials to cell means, with what is needed for the error of any weighted sum of them. Private to this folder. */
+#ifndef EXPERIMENTS_ANALYSIS_FIT_H
+#define EXPERIMENTS_ANALYSIS_FIT_H
+
+#include "experiments/analysis/analysis.h"
+
+/* A valid trial on the analysis scale; under by_round, the mean of a cell's trials in one round. */
+struct observation {
+    uint32_t cell, round;
+    size_t row; /* of several, the one that lies furthest out */
+    double z;
+};
+
+/* Sorted by cell, then by round. */
+struct observations {
+    struct observation *items;
+    size_t count;
+};
+
+/* A cell that counts as run. Its index among these is its place. */
+struct fitted_cell {
+    size_t cell;
+    size_t first, count; /* its observations */
+    double mean, variance;
+};
+
+struct fit {
+    struct fitted_cell *cells;
+    size_t count;
+    size_t *places; /* for each cell of the data set, or DATASET_NONE */
+    double epsilon; /* anything smaller is rounding */
+
+    /* by_round */
+    size_t rounds;
+    double *drift;  /* each round's own level; they add up to 0 */
+    double *shifts; /* [place * rounds + round]: how far the cell's mean moves when that round is left out */
+
+    /* pooled and lenth */
+    double variance, df;
+};
+
+/* Also fills the method, the counts, the flags, and the summaries but for their means. */
+bool fit_cells(struct analysis *analysis, struct fit *fit, struct error *err);
+
+/* rounds.c. If two or more rounds are not short, reduces SEEN to one observation for each cell in each of them,
+ * numbers them from 0 and returns how many they are. Otherwise returns 0, and SEEN is as it was. */
+size_t rounds_keep_whole(struct observations *seen, struct analysis_flags *flags);
+/* jackknife.c. Corrects the means for drift, and fills `drift` and `shifts`. */
+void jackknife_rounds(struct arena *arena, struct fit *fit, const struct observations *seen);
+/* flags.c. Looks at the residuals for drift, outliers and two modes. */
+void flags_raise(struct analysis *analysis, const struct fit *fit, const struct observations *seen);
+
+#endif

@@ -1,0 +1,206 @@
+/* Effects, targets, pairs, and each factor's gain first and last. */
+#include <math.h>
+
+#include "experiments/analysis/engine.h"
+#include "experiments/analysis/planning.h"
+
+static void list_changes(struct analysis *analysis)
+{
+    const struct dataset *data = analysis->data;
+    for (size_t f = 0; f < data->factor_count; f++) {
+        const struct dataset_factor *factor = &data->factors[f];
+        for (size_t level = 0; level < factor->level_count; level++) {
+            if (level == factor->baseline)
+                continue;
+            const char *name = factor->name;
+            if (factor->level_count > 2)
+                name = arena_printf(data->arena, "%s=%s", name, factor->levels[level]);
+            *ARENA_PUSH(data->arena, analysis->changes, analysis->change_count) =
+                (struct change){name, f, level, number_unknown()};
+        }
+    }
+}
+
+static struct number effect_of(const struct analysis *analysis, const struct change *change)
+{
+    struct contrast contrast = {.a = change, .corners = {{-1}, {1}}};
+    return weights_of_contrast(analysis, &contrast, TIER_ASSUMED);
+}
+
+static const struct change *choose_target(const struct analysis *analysis, size_t f)
+{
+    const struct columns *columns = &analysis->engine->columns;
+    const struct dataset_factor *factor = &analysis->data->factors[f];
+    const struct change *first = analysis->changes + columns->first_change[f];
+    const struct change *end = analysis->changes + columns->first_change[f + 1];
+    if (factor->level_count == 2)
+        return first;
+
+    const struct change *best = first;
+    if (factor->target != factor->baseline)
+        best = analysis->changes + columns_change(columns, f, factor->target);
+    double best_gain = analysis->sign * effect_of(analysis, best).est;
+    for (const struct change *change = first; change < end; change++) {
+        double gain = analysis->sign * (analysis->complete ? change->effect : effect_of(analysis, change)).est;
+        if (isnan(best_gain) ? !isnan(gain) : gain > best_gain + 1000 * analysis->engine->fit.epsilon) {
+            best = change;
+            best_gain = gain;
+        }
+    }
+    return best;
+}
+
+static void find_effects_and_targets(struct analysis *analysis)
+{
+    const struct dataset *data = analysis->data;
+    struct engine *engine = analysis->engine;
+    for (size_t i = 0; analysis->complete && i < analysis->change_count; i++)
+        analysis->changes[i].effect = effect_of(analysis, &analysis->changes[i]);
+    analysis->credits = ARENA_NEW(data->arena, struct credit, data->factor_count);
+    for (size_t f = 0; f < data->factor_count; f++) {
+        analysis->credits[f].target = choose_target(analysis, f);
+        engine->targets[f] = (uint16_t)analysis->credits[f].target->level;
+    }
+    engine->rules = rules_of(data->arena, data, engine->targets);
+}
+
+static bool is_in_a_corner(const struct dataset *data, const struct change *change, struct dataset_term term)
+{
+    return term.factor == change->factor &&
+           (term.level == change->level || term.level == data->factors[term.factor].baseline);
+}
+
+static bool is_ruled_out(const struct dataset *data, const struct pair *pair)
+{
+    for (size_t i = 0; i < data->exclusion_count; i++) {
+        const struct dataset_exclusion *exclusion = &data->exclusions[i];
+        size_t inside = 0;
+        for (size_t t = 0; t < exclusion->term_count; t++)
+            inside += is_in_a_corner(data, pair->a, exclusion->terms[t]) ||
+                      is_in_a_corner(data, pair->b, exclusion->terms[t]);
+        if (inside == exclusion->term_count)
+            return true;
+    }
+    return false;
+}
+
+static struct pair pair_of(const struct analysis *analysis, const struct change *a, const struct change *b)
+{
+    const struct dataset *data = analysis->data;
+    struct pair pair = {.name = arena_printf(data->arena, "%s:%s", a->name, b->name), .a = a, .b = b};
+    pair.by_construction = set_has(data->factors[a->factor].overrides, b->factor) ||
+                           set_has(data->factors[b->factor].overrides, a->factor);
+    pair.ruled_out = is_ruled_out(data, &pair);
+    const struct {
+        struct number *number;
+        struct contrast contrast;
+    } sums[] = {
+        {&pair.interaction, {a, b, {{1, -1}, {-1, 1}}}}, {&pair.a_alone, {a, b, {{-1, 0}, {1, 0}}}},
+        {&pair.b_alone, {a, b, {{-1, 1}, {0, 0}}}},      {&pair.expected, {a, b, {{-2, 1}, {1, 0}}}},
+        {&pair.observed, {a, b, {{-1, 0}, {0, 1}}}},
+    };
+    /* The model without pairs would only hand back its own premise, that the two do not interact. */
+    for (size_t i = 0; i < COUNT_OF(sums); i++)
+        *sums[i].number = weights_of_contrast(analysis, &sums[i].contrast, TIER_PREDICTED);
+    return pair;
+}
+
+static void find_pairs(struct analysis *analysis)
+{
+    const struct columns *columns = &analysis->engine->columns;
+    analysis->pairs_omitted = !analysis->complete || !columns->paired;
+    if (analysis->pairs_omitted)
+        return;
+    analysis->pairs = ARENA_NEW(analysis->data->arena, struct pair, columns->pair_count);
+    for (size_t i = 0; i < analysis->change_count; i++) {
+        const struct change *a = &analysis->changes[i];
+        for (size_t j = columns->first_change[a->factor + 1]; j < analysis->change_count; j++)
+            analysis->pairs[analysis->pair_count++] = pair_of(analysis, a, &analysis->changes[j]);
+    }
+}
+
+static void find_first_and_last(struct analysis *analysis, size_t f)
+{
+    struct credit *credit = &analysis->credits[f];
+    credit->first = credit->last = credit->gap = credit->shapley = number_unknown();
+    credit->share = credit->least_pct = credit->most_pct = NAN;
+    const struct rules *rules = &analysis->engine->rules;
+    bool can_be_first = rules_before_first(rules, f, &credit->before_first);
+    bool can_be_last = rules_before_last(rules, f, &credit->before_last);
+    uint64_t early = credit->before_first, late = credit->before_last;
+    if (can_be_first)
+        credit->first = analysis_gain(analysis, early, early | set_of(f));
+    if (can_be_last) {
+        credit->last = analysis_gain(analysis, late, late | set_of(f));
+        struct set_weight terms[] = {{late | set_of(f), 1}, {late, -1}, {early | set_of(f), -1}, {early, 1}};
+        credit->gap = weights_of_sets(analysis, terms, COUNT_OF(terms), TIER_PREDICTED);
+    } else {
+        credit->before_last = early;
+    }
+}
+
+static void find_cell_means(struct analysis *analysis)
+{
+    const struct dataset *data = analysis->data;
+    for (size_t cell = 0; cell < data->cell_count; cell++) {
+        struct number level = number_unknown();
+        if (analysis->summaries[cell].used) {
+            weights_add_cell(analysis, data->cells[cell].levels, 1);
+            level = weights_estimate(analysis, TIER_MEASURED);
+        }
+        analysis->summaries[cell].mean = amount_of(analysis, &level);
+    }
+}
+
+/* On the linear scale, percentages and the margin are shares of the baseline. */
+static void find_baseline(struct analysis *analysis)
+{
+    struct engine *engine = analysis->engine;
+    double margin = analysis->data->settings.margin;
+    engine->reference = NAN;
+    analysis->baseline = analysis_value(analysis, 0);
+    if (fabs(analysis->baseline.value) > engine->fit.epsilon)
+        engine->reference = fabs(analysis->baseline.value);
+    analysis->margin = analysis->linear ? margin * engine->reference : log1p(margin);
+}
+
+static bool check_size(const struct analysis *analysis, struct error *err)
+{
+    const struct dataset *data = analysis->data;
+    if (analysis->engine->columns.change_count <= ANALYSIS_MAX_CHANGES)
+        return true;
+    const struct dataset_factor *largest = data->factors;
+    for (size_t f = 1; f < data->factor_count; f++)
+        if (data->factors[f].level_count > largest->level_count)
+            largest = &data->factors[f];
+    return error_input(err,
+                       "%s: '%s' has %zu levels, and all factors together may have %d beside their baselines; "
+                       "leave it out of --factors",
+                       data->title, largest->name, largest->level_count, ANALYSIS_MAX_CHANGES);
+}
+
+bool quantities_find(struct analysis *out, struct error *err)
+{
+    const struct dataset *data = out->data;
+    out->engine = ARENA_NEW(data->arena, struct engine, 1);
+    out->engine->columns = columns_of(data->arena, data);
+    out->linear = data->settings.linear;
+    out->sign = out->metric->lower_is_better ? -1 : 1;
+    out->alpha = data->settings.alpha / (data->settings.sequential ? PLANNING_LOOKS : 1);
+    out->complete = data->factor_count <= ANALYSIS_MAX_FACTORS;
+    if (!check_size(out, err) || !fit_cells(out, &out->engine->fit, err))
+        return false;
+
+    weights_prepare(out);
+    find_baseline(out);
+    find_cell_means(out);
+    list_changes(out);
+    find_effects_and_targets(out);
+    find_pairs(out);
+    out->all_on = analysis_value(out, analysis_all(out));
+    out->total = analysis_gain(out, 0, analysis_all(out));
+    for (size_t f = 0; f < data->factor_count; f++)
+        find_first_and_last(out, f);
+    orders_find(out);
+    return true;
+}

@@ -1,0 +1,119 @@
+/* Verdicts, corrected for how many questions were asked. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "experiments/analysis/engine.h"
+#include "experiments/analysis/planning.h"
+
+/* One kind of verdict: which numbers of a part get it, and its words. */
+struct family {
+    size_t (*count)(const struct analysis *part);
+    struct number *(*member)(const struct analysis *part, size_t index);
+    enum verdict nil, good, bad;
+};
+
+static size_t count_interactions(const struct analysis *part)
+{
+    return part->pair_count + part->data->factor_count;
+}
+
+static struct number *interaction_at(const struct analysis *part, size_t index)
+{
+    return index < part->pair_count ? &part->pairs[index].interaction : &part->credits[index - part->pair_count].gap;
+}
+
+static size_t count_effects(const struct analysis *part)
+{
+    return part->change_count;
+}
+
+static struct number *effect_at(const struct analysis *part, size_t index)
+{
+    return &part->changes[index].effect;
+}
+
+static const struct family families[] = {
+    {count_interactions, interaction_at, VERDICT_INDEPENDENT, VERDICT_SYNERGY, VERDICT_OVERLAP},
+    {count_effects, effect_at, VERDICT_EQUIVALENT, VERDICT_BETTER, VERDICT_WORSE},
+};
+
+static int by_p(const void *a, const void *b)
+{
+    double x = (*(struct number *const *)a)->p, y = (*(struct number *const *)b)->p;
+    return (x > y) - (x < y);
+}
+
+size_t verdicts_adjust(struct number **family, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(family[i]->p))
+            family[size++] = family[i];
+    if (size)
+        qsort(family, size, sizeof *family, by_p);
+    double highest = 0;
+    for (size_t i = 0; i < size; i++) {
+        highest = fmax(highest, (double)(size - i) * family[i]->p);
+        family[i]->p_holm = fmin(1, highest);
+    }
+    return size;
+}
+
+/* Either would settle it: an interval within the margin, or the value seen so far standing clear of 0. */
+static size_t rounds_needed(const struct analysis *part, const struct number *number, size_t family_size)
+{
+    if (!(number->se > 0))
+        return 0;
+    size_t so_far = analysis_repeats(part);
+    double sigma = number->se * sqrt((double)so_far);
+    size_t to_clear = planning_rounds_to_clear(sigma, 1, part->margin, part->alpha);
+    size_t to_detect = planning_rounds_to_detect(sigma, 1, fabs(number->est), part->alpha, family_size);
+    size_t needed = to_clear < to_detect ? to_clear : to_detect;
+    return needed > so_far ? needed : so_far + 1;
+}
+
+size_t analysis_repeats(const struct analysis *analysis)
+{
+    if (analysis->method == METHOD_BY_ROUND)
+        return analysis->rounds;
+    return analysis->cells ? analysis->trials / analysis->cells : 0;
+}
+
+static enum verdict judge(const struct family *family, const struct analysis *part, const struct number *number)
+{
+    if (!number_known(number))
+        return VERDICT_UNKNOWN;
+    if (-part->margin <= number->lo && number->hi <= part->margin)
+        return family->nil;
+    if (number->p_holm < part->alpha)
+        return part->sign * number->est > 0 ? family->good : family->bad;
+    return VERDICT_UNDECIDED;
+}
+
+static size_t adjust_family(const struct family *family, const struct analyses *analyses)
+{
+    struct arena scratch = {0};
+    struct number **members = NULL;
+    size_t count = 0;
+    for (size_t p = 0; p < analyses->part_count; p++)
+        for (size_t i = 0; i < family->count(&analyses->parts[p]); i++)
+            *ARENA_PUSH(&scratch, members, count) = family->member(&analyses->parts[p], i);
+    size_t size = verdicts_adjust(members, count);
+    arena_release(&scratch);
+    return size;
+}
+
+void verdicts_give(struct analyses *analyses)
+{
+    for (const struct family *family = families; family < families + COUNT_OF(families); family++) {
+        size_t size = adjust_family(family, analyses);
+        for (const struct analysis *part = analyses->parts; part < analyses->parts + analyses->part_count; part++) {
+            for (size_t i = 0; i < family->count(part); i++) {
+                struct number *number = family->member(part, i);
+                number->verdict = judge(family, part, number);
+                if (number->verdict == VERDICT_UNDECIDED)
+                    number->rounds_needed = rounds_needed(part, number, size);
+            }
+        }
+    }
+}
