@@ -1,0 +1,19 @@
+/* The sections `files` and `files_client`: keeping a post's FILES_DIR as the cell wants it. */
+#ifndef EXPERIMENTS_RUNNER_PLACEMENT_H
+#define EXPERIMENTS_RUNNER_PLACEMENT_H
+
+#include "experiments/runner/trial.h"
+
+/* The row of one file, and the check of the mapping that names them. */
+extern const struct schema placement_row;
+void placement_check_names(const struct node *files, struct problems *problems);
+/* Checks a resolved cell: each file has one origin, and `expand` names only variables that will exist. */
+void placement_check(const struct matrix *matrix, const struct cell *cell, const struct node *settings,
+                     struct problems *problems);
+
+/* Remembers what was placed, so that a trial sends only what differs. */
+struct placement *placement_open(void);
+void placement_close(struct placement *placement);
+bool placement_apply(const struct trial_post *post, const struct node *files, struct error *err);
+
+#endif
