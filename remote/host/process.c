@@ -1,0 +1,347 @@
+#include "remote/host/process.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "remote/host/journal_scripts.h"
+
+enum {
+    LOG_BYTES = 65536,  /* as in process.sh */
+    TICKS_PER_S = 100,  /* USER_HZ, the unit of /proc/PID/stat */
+    STAT_UTIME = 11,    /* fields after the command's name; then come stime, cutime and cstime */
+    SHELL_SIGNAL = 128, /* what a shell adds to a signal's number */
+};
+
+struct process {
+    struct journal *journal;
+    struct arena *arena;
+    struct journal_ticket ticket;
+    const char *names; /* the arguments STATE and ID of process.sh */
+    const char *marks; /* MARK and DRAIN; NULL once stopped */
+    const char *ids_script, *poll_script, *usage_script;
+};
+
+/* ---- How a process ended ---- */
+
+static const char *signal_name(struct arena *arena, int number)
+{
+    static const char *const names[] = {
+        [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",
+        [SIGTRAP] = "SIGTRAP", [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
+        [SIGKILL] = "SIGKILL", [SIGUSR1] = "SIGUSR1", [SIGSEGV] = "SIGSEGV", [SIGUSR2] = "SIGUSR2",
+        [SIGPIPE] = "SIGPIPE", [SIGALRM] = "SIGALRM", [SIGTERM] = "SIGTERM", [SIGXCPU] = "SIGXCPU",
+        [SIGXFSZ] = "SIGXFSZ", [SIGSYS] = "SIGSYS",
+    };
+    if (number > 0 && (size_t)number < COUNT_OF(names) && names[number])
+        return names[number];
+    return arena_printf(arena, "signal %d", number);
+}
+
+bool process_succeeded(struct process_end end)
+{
+    return end.state == PROCESS_EXITED && end.code == 0;
+}
+
+const char *process_describe(struct arena *arena, struct process_end end)
+{
+    switch (end.state) {
+    case PROCESS_RUNNING:
+        return "is still running";
+    case PROCESS_KILLED:
+        return arena_printf(arena, "was killed by %s", signal_name(arena, end.code));
+    case PROCESS_DAEMONISED:
+        return "went into the background";
+    case PROCESS_TIMED_OUT:
+        return "missed its deadline";
+    case PROCESS_EXITED:
+        break;
+    }
+    if (end.code > SHELL_SIGNAL && end.code <= SHELL_SIGNAL + SIGSYS)
+        return arena_printf(arena, "exited with status %d, as a shell does when its command is killed by %s", end.code,
+                            signal_name(arena, end.code - SHELL_SIGNAL));
+    return arena_printf(arena, "exited with status %d", end.code);
+}
+
+static const char END_LINE[] = "process-end ", USAGE_LINE[] = "process-usage ";
+
+static struct process_end parse_end(const char *fate)
+{
+    static const struct {
+        const char *word;
+        enum process_state state;
+    } fates[] = {{"exited ", PROCESS_EXITED}, {"killed ", PROCESS_KILLED}, {"daemonised", PROCESS_DAEMONISED}};
+    for (size_t i = 0; i < COUNT_OF(fates); i++) {
+        if (!text_starts(fate, fates[i].word))
+            continue;
+        bool has_code = fates[i].state != PROCESS_DAEMONISED;
+        return (struct process_end){fates[i].state, has_code ? (int)strtol(fate + strlen(fates[i].word), NULL, 10) : 0};
+    }
+    return (struct process_end){PROCESS_RUNNING, 0};
+}
+
+static void add_usage(struct arena *arena, const char *line, struct process_status *status)
+{
+    const char *name_end = strrchr(line, ')');
+    if (text_starts(line, "VmHWM:")) {
+        status->peak_bytes += 1024 * strtod(line + strlen("VmHWM:"), NULL);
+    } else if (name_end) {
+        size_t count;
+        char **fields = text_split(arena, name_end + 1, " ", &count);
+        for (size_t i = STAT_UTIME; i < STAT_UTIME + 4 && i < count; i++)
+            status->cpu_s += strtod(fields[i], NULL) / TICKS_PER_S;
+    }
+}
+
+void process_poll_parse(const char *output, struct process_status *status)
+{
+    struct arena arena = {0};
+    *status = (struct process_status){.end.state = PROCESS_RUNNING};
+    for (char **line = text_split(&arena, output, "\n", NULL); *line; line++) {
+        if (text_starts(*line, END_LINE))
+            status->end = parse_end(*line + strlen(END_LINE));
+        else if (text_starts(*line, USAGE_LINE))
+            add_usage(&arena, *line + strlen(USAGE_LINE), status);
+    }
+    arena_release(&arena);
+}
+
+/* Output as a string: a NUL in it would hide all that follows. */
+static char *output_text(struct arena *arena, const struct buffer *output)
+{
+    char *text = arena_copy(arena, buffer_text(output), output->length);
+    for (size_t i = 0; i < output->length; i++)
+        if (!text[i])
+            text[i] = '?';
+    return text;
+}
+
+static char *after_line(char *text)
+{
+    char *end = strchrnul(text, '\n');
+    return *end ? end + 1 : end;
+}
+
+/* ---- Starting ---- */
+
+static const char *ticket_names(struct arena *arena, const struct journal *journal, const struct journal_ticket *ticket)
+{
+    const char *state = arena_printf(arena, "%s/process-%zu", journal_folder(journal), ticket->slot);
+    return arena_printf(arena, "%s %s", shell_quote(arena, state), ticket->id);
+}
+
+/* A call of FUNCTION with the arguments STATE ID FOLDER TEXT. */
+static const char *launch_script(struct arena *arena, struct journal *journal, const char *function,
+                                 const struct journal_ticket *ticket, const struct process_spec *spec)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < spec->variable_count; i++) {
+        const struct process_variable *variable = &spec->variables[i];
+        buffer_add_text(&text, "export ");
+        buffer_add_quoted(&text, arena_printf(arena, "%s=%s", variable->name, variable->value));
+        buffer_add_char(&text, '\n');
+    }
+    buffer_add_text(&text, "exec \"$process_setsid\" ");
+    if (spec->cpus && *spec->cpus)
+        buffer_printf(&text, "\"$process_taskset\" -c %s ", shell_quote(arena, spec->cpus));
+    if (spec->words)
+        buffer_add_text(&text, spec->command);
+    else
+        buffer_printf(&text, "/bin/sh -c %s", shell_quote(arena, spec->command));
+    const char *folder = spec->folder ? spec->folder : journal_host(journal)->work;
+    return arena_printf(arena, "%s %s %s %s", function, ticket_names(arena, journal, ticket),
+                        shell_quote(arena, folder), shell_quote(arena, buffer_finish(&text, arena)));
+}
+
+/* ---- To the end ---- */
+
+static bool pass_line(void *context, const char *line, struct error *err)
+{
+    (void)err;
+    const struct process_run *run = context;
+    run->on_line(run->context, line);
+    return true;
+}
+
+/* TEXT starts with the two lines of `times`; the second has the children's, as "0m1.25s 0m0.5s". */
+static double children_cpu_s(char *text)
+{
+    double sum = 0;
+    char *at = after_line(text);
+    for (int i = 0; i < 2 && *at; i++) {
+        sum += 60 * strtod(at, &at);
+        at += *at == 'm';
+        sum += strtod(at, &at);
+        at += *at == 's';
+    }
+    return sum;
+}
+
+/* Takes process_run's frame off the error output. A call without its end was cancelled. */
+static void read_result(struct process_run *run, const struct host_call *call, struct arena *arena)
+{
+    char *framed = output_text(arena, &call->errors), *errors = after_line(after_line(framed)), *last = NULL;
+    const char *end_line = arena_printf(arena, "\n%s", END_LINE);
+    for (char *at = errors; call->status == 0 && (at = strstr(at, end_line)); at++)
+        last = at;
+    run->out = output_text(arena, &call->out);
+    run->errors = errors;
+    run->end = (struct process_end){PROCESS_TIMED_OUT, 0};
+    run->cpu_s = 0;
+    if (last) {
+        run->end = parse_end(last + strlen(end_line));
+        run->cpu_s = fmax(0, children_cpu_s(after_line(last + 1)) - children_cpu_s(framed));
+        *last = '\0';
+    }
+}
+
+/* After a cancelled call, the command lives on in its own session. */
+static bool end_cancelled(struct journal *journal, enum host_shell shell, const struct journal_ticket *ticket,
+                          struct arena *arena, struct error *err)
+{
+    interrupt_hold(true);
+    bool ok =
+        journal_do(journal, shell, "ending a command", arena_printf(arena, "process_end %s", ticket->id), NULL, err);
+    interrupt_hold(false);
+    return ok;
+}
+
+static struct host_call run_call(struct process_run *runs, size_t index, const struct journal_ticket *ticket,
+                                 struct arena *arena)
+{
+    struct process_run *run = &runs[index];
+    struct host *host = journal_host(run->journal);
+    bool second_is_busy = false;
+    for (size_t i = 0; i < index; i++)
+        second_is_busy |= journal_host(runs[i].journal) == host;
+    /* The hold is checked afterwards too, since a host that restores itself ends the command. */
+    const char *body =
+        arena_printf(arena, "%s && %s", launch_script(arena, run->journal, "process_run", ticket, &run->spec),
+                     journal_script(run->journal, arena, "true"));
+    return (struct host_call){.host = host,
+                              .shell = second_is_busy ? HOST_USER : HOST_SECOND,
+                              .script = journal_script(run->journal, arena, body),
+                              .timeout_s = run->timeout_s,
+                              .on_line = run->on_line ? pass_line : NULL,
+                              .context = run};
+}
+
+bool process_run(struct process_run *runs, size_t count, struct arena *arena, struct error *err)
+{
+    struct journal_ticket *tickets = ARENA_NEW(arena, struct journal_ticket, count);
+    struct host_call *calls = ARENA_NEW(arena, struct host_call, count);
+    struct host_call **waited = ARENA_NEW(arena, struct host_call *, count);
+    for (size_t i = 0; i < count; i++) {
+        tickets[i] = journal_ticket_take(runs[i].journal);
+        calls[i] = run_call(runs, i, &tickets[i], arena);
+        waited[i] = &calls[i];
+    }
+    size_t started = 0;
+    while (started < count && host_start(&calls[started], err))
+        started++;
+    bool ok = started == count && host_wait(waited, count, err);
+    for (size_t i = 0; i < count; i++)
+        ok |= calls[i].timed_out && err->kind == ERROR_FAILED;
+
+    for (size_t i = 0; i < count; i++) {
+        struct error later;
+        if (i < started && !calls[i].done)
+            host_cancel(&calls[i]);
+        if (i < started && calls[i].status < 0)
+            ok &= end_cancelled(runs[i].journal, calls[i].shell, &tickets[i], arena, ok ? err : &later);
+        else if (ok)
+            ok = journal_succeeded(&calls[i], err);
+        read_result(&runs[i], &calls[i], arena);
+        host_call_release(&calls[i]);
+        journal_ticket_return(runs[i].journal, &tickets[i]);
+    }
+    return ok;
+}
+
+/* ---- In the background ---- */
+
+bool process_start(struct journal *journal, const struct process_spec *spec, struct arena *arena,
+                   struct process **started, struct error *err)
+{
+    struct process *process = ARENA_NEW(arena, struct process, 1);
+    *process = (struct process){.journal = journal, .arena = arena, .ticket = journal_ticket_take(journal)};
+    process->names = ticket_names(arena, journal, &process->ticket);
+    process->ids_script = arena_printf(arena, "process_find %s", process->ticket.id);
+    process->poll_script = arena_printf(arena, "process_poll %s", process->names);
+    process->usage_script = arena_printf(arena, "%s; process_usage %s", process->poll_script, process->ticket.id);
+
+    struct buffer out = {0};
+    const char *body = launch_script(arena, journal, "process_start", &process->ticket, spec);
+    interrupt_hold(true);
+    bool ok = journal_do(journal, HOST_USER, "starting a command", body, &out, err);
+    interrupt_hold(false);
+    process->marks = text_trim(buffer_finish(&out, arena));
+    /* After a failure the slot stays taken: the command may have started, and then only the replay ends it. */
+    *started = ok ? process : NULL;
+    return ok;
+}
+
+const char *process_ids_script(const struct process *process)
+{
+    return process->ids_script;
+}
+
+const char *process_poll_script(const struct process *process, bool usage)
+{
+    return usage ? process->usage_script : process->poll_script;
+}
+
+static bool ask(struct process *process, const char *body, double timeout_s, struct process_status *status,
+                struct error *err)
+{
+    struct arena arena = {0};
+    struct host_call call = {.host = journal_host(process->journal),
+                             .script = journal_script(process->journal, &arena, body),
+                             .what = "watching a command",
+                             .timeout_s = timeout_s + HOST_TIMEOUT_S};
+    bool ok = host_run(&call, err) && journal_succeeded(&call, err);
+    process_poll_parse(buffer_text(&call.out), status);
+    host_call_release(&call);
+    arena_release(&arena);
+    return ok;
+}
+
+bool process_poll(struct process *process, bool usage, struct process_status *status, struct error *err)
+{
+    return ask(process, process_poll_script(process, usage), 0, status, err);
+}
+
+bool process_wait(struct process *process, double timeout_s, struct process_end *end, struct error *err)
+{
+    struct process_status status;
+    const char *body = arena_printf(process->arena, "process_wait %s %.0f", process->names, ceil(100 * timeout_s));
+    bool ok = ask(process, body, timeout_s, &status, err);
+    *end = status.end;
+    return ok;
+}
+
+bool process_stop(struct process *process, struct process_end *end, const char **log, struct error *err)
+{
+    if (!process || !process->marks)
+        return true;
+    struct arena *arena = process->arena;
+    struct buffer out = {0};
+    const char *body = arena_printf(arena, "process_stop %s %s", process->names, process->marks);
+    process->marks = NULL;
+    interrupt_hold(true);
+    bool ok = journal_do(process->journal, HOST_USER, "stopping a command", body, &out, err);
+    interrupt_hold(false);
+    if (ok)
+        journal_ticket_return(process->journal, &process->ticket);
+
+    char *text = output_text(arena, &out), *kept = after_line(text);
+    buffer_release(&out);
+    if (end)
+        *end = parse_end(text_starts(text, END_LINE) ? text + strlen(END_LINE) : "");
+    if (log)
+        *log = strlen(kept) < LOG_BYTES ? kept : arena_printf(arena, "[earlier output was dropped]\n%s", kept);
+    return ok;
+}
