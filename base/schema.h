@@ -45,9 +45,14 @@ void schema_check(const struct schema *row, const struct node *node, struct prob
 /* The same for a part of the whole, such as a patch: it may lack what is `required`, and may hold tags. A row's `check`
  * never sees a key that is !unset. */
 void schema_check_part(const struct schema *row, const struct node *node, struct problems *problems);
-/* Calls VISIT for every scalar that ROW makes a SCHEMA_PATH. */
-void schema_visit_paths(const struct schema *row, struct node *node, void (*visit)(struct node *path, void *context),
-                        void *context);
+/* Calls VISIT for NODE and all below it that has a row, parents first. The row is never a SCHEMA_EITHER, but the form
+ * that fits. */
+void schema_walk(const struct schema *row, struct node *node,
+                 void (*visit)(const struct schema *row, struct node *node, void *context), void *context);
+/* Whether a node of this type can fit ROW. */
+bool schema_takes(const struct schema *row, enum node_type type);
+/* Whether NODE is YAML's null, which stands for an empty list or mapping where one is due. */
+bool schema_blank(const struct node *node);
 /* What ROW takes, for people: "a duration such as 10s". */
 const char *schema_describe(const struct schema *row, struct arena *arena);
 

@@ -11,6 +11,8 @@ enum {
     MATRIX_AUTO_ROUNDS = 20, /* the most that `rounds: auto` runs */
 };
 
+#define FACTOR_BIT(index) ((uint64_t)1 << (index))
+
 struct matrix_level {
     const char *name;
     struct place place;
@@ -65,7 +67,7 @@ struct matrix {
     bool auto_rounds;
     uint64_t seed;
 
-    const char *metric;               /* a name, or a pattern such as *.rps: see matrix_metric_matches */
+    const char *metric;               /* a name, or a pattern such as *.rps */
     const char *better;               /* "higher", "lower", or NULL for each metric's own */
     const char *scale;                /* "log" or "linear" */
     double margin, alpha, max_errors; /* shares: 5% is 0.05 */
@@ -81,6 +83,8 @@ struct matrix {
     const char *const *sets; /* --set and --without, as given */
     const char *const *withouts;
     size_t set_count, without_count;
+    const char **held; /* "FACTOR=LEVEL" for each factor that is left with one level, and so is not in `factors` */
+    size_t held_count;
 
     const struct node *base;     /* the sections outside `factors` */
     const struct node *resolved; /* the whole file with aliases, --set and defaults applied: for the record */
@@ -97,28 +101,44 @@ struct matrix_request {
     size_t set_count, without_count, testbed_count;
     const struct schema *sections; /* every section but `env` and `deadlines` */
     const struct schema *testbed;  /* one row, for a word or a mapping; a file's content is checked by it too */
+    const struct schema *design;   /* one row */
 };
 
-/* Everything lives in problems->arena. NULL if there are problems, all of which are then in PROBLEMS. */
+/* Everything lives in problems->arena. With problems the result is fit only for finding more of them, and it is NULL
+ * if not even its factors could be made out. */
 struct matrix *matrix_read(const struct matrix_request *request, struct problems *problems);
-/* A test bed on its own, as --testbed takes it: a word, a file's path or a mapping in braces. NULL likewise. */
+/* A test bed on its own, as --testbed takes it: a word, a file's path or a mapping in braces. NULL if it has
+ * problems. */
 const struct node *matrix_read_testbed(const char *value, const struct schema *row, struct problems *problems);
 
+/* The row of a whole file, from the request's rows. */
+const struct schema *matrix_schema(const struct matrix_request *request, struct arena *arena);
+/* The index of the factor or level with that name. If there is none, ERR says so and offers what there is. */
+bool matrix_find_factor(const struct matrix *matrix, const char *name, size_t *index, struct error *err);
+bool matrix_find_level(const struct matrix_factor *factor, const char *name, size_t *index, struct error *err);
+
 /* The cell's settings: a mapping of sections with every patch applied, no tags, and local paths absolute.
- * `deadlines` always holds build, ready, hook and boot; its `load` is there only if it was set.
- * The result shares nodes with the matrix. */
+ * `deadlines` always holds build, ready, hook and boot; its `load` is there only if it was set. `secrets` is the
+ * matrix's list. * The result shares nodes with the matrix. */
 const struct node *matrix_resolve(const struct matrix *matrix, const struct cell *cell, struct arena *arena);
+/* Checks what matrix_resolve gave against the rows, `required` included. True if it passes. */
+bool matrix_check_resolved(const struct matrix *matrix, const struct node *resolved, struct problems *problems);
+/* Whether two levels of different factors set one thing differently while neither factor overrides the other.
+ * If PROBLEMS is not NULL, it is told where. */
+bool matrix_conflict(const struct matrix *matrix, struct matrix_term a, struct matrix_term b,
+                     struct problems *problems);
+/* Reports the same of CELL for the factors that are held, which no term can name. */
+void matrix_check_held(const struct matrix *matrix, const struct cell *cell, struct problems *problems);
 /* A mapping from FACTOR_<NAME> to the level, for every factor, those that --without holds too. */
 const struct node *matrix_variables(const struct matrix *matrix, const struct cell *cell, struct arena *arena);
 /* The first constraint that rules the cell out, or NULL. */
 const struct matrix_exclusion *matrix_excludes(const struct matrix *matrix, const struct cell *cell);
+bool matrix_exclusion_holds(const struct matrix_exclusion *exclusion, const struct cell *cell);
 /* The factors with a level that patches SECTION. */
 uint64_t matrix_factors_of(const struct matrix *matrix, const char *section);
-/* Whether NAME is the matrix's `metric`, or one that its pattern covers. */
-bool matrix_metric_matches(const struct matrix *matrix, const char *name);
 
-/* The SHA-256, in hex, of what is measured: it reads every local file and source folder that the matrix names.
- * PINS is what else the run depends on, such as the commits and digests that refs resolved to, or "". */
+/* The SHA-256, in hex, of what is measured: it reads every local file and folder that the matrix names.
+ * PINS is what else the run depends on, or "": the commits and digests that refs resolved to, the kind of test bed. */
 bool matrix_identity(const struct matrix *matrix, const char *pins, struct arena *arena, const char **identity,
                      struct error *err);
 
