@@ -14,11 +14,24 @@ struct plan {
     struct cell_set *cells;
 };
 
+/* The row of `design`. */
+const struct schema *design_row(void);
+/* The designs that a name alone selects, ending with NULL. */
+const char *const *design_names(void);
+
 /* Plans DESIGN, which is usually matrix->design. It lives in problems->arena. NULL if there are problems. */
 struct plan *plan_make(const struct matrix *matrix, const struct node *design, struct problems *problems);
 struct cell plan_cell(const struct plan *plan, size_t index);
 /* Whether CELL is planned. INDEX may be NULL. */
 bool plan_find(const struct plan *plan, const struct cell *cell, size_t *index);
+
+/* Reports two factors that set one thing differently in a planned cell. */
+void plan_check_conflicts(const struct plan *plan, struct problems *problems);
+/* The cells to check: all of a small plan; of a large one, a cell for each level and a seeded sample of the rest. */
+struct plan *plan_sample(const struct plan *plan, struct arena *arena);
+/* The factors that change what DESCRIBE says of a resolved cell, next to the baseline or to the all-on cell. */
+uint64_t plan_factors_changing(const struct matrix *matrix,
+                               const char *(*describe)(struct arena *arena, const struct node *resolved));
 
 /* Every planned cell once: shuffled boot groups of shuffled cells. Without reboot factors there is one group. */
 struct round_order {
@@ -28,6 +41,8 @@ struct round_order {
 };
 /* A pure function of the plan, the matrix's seed and ROUND, which counts from 1. */
 struct round_order plan_round(const struct plan *plan, size_t round, struct arena *arena);
+/* The cells grouped by their levels of FACTORS, in the plan's own order. */
+struct round_order plan_groups(const struct plan *plan, uint64_t factors, struct arena *arena);
 
 /* "o3=on,reno=off", with %, comma and = percent-encoded inside a level. It is "" without factors. */
 const char *cell_name(const struct matrix *matrix, const struct cell *cell, struct arena *arena);

@@ -26,7 +26,8 @@ static void read_exclusion(struct matrix *matrix, const struct node *node, struc
     struct matrix_exclusion exclusion = new_exclusion(node->count, node->place, problems->arena);
     bool ok = node->count > 0;
     if (!ok)
-        problems_add(problems, node->place, "an empty entry of 'exclude' matches every cell; name a factor and a level");
+        problems_add(problems, node->place,
+                     "an empty entry of 'exclude' matches every cell; name a factor and a level");
     for (size_t i = 0; i < node->count; i++)
         ok = read_term(matrix, node->items[i], &exclusion.terms[i], problems) && ok;
     if (ok)
@@ -73,8 +74,10 @@ static void order_layers(struct matrix *matrix, struct problems *problems)
         }
         if (next == SIZE_MAX) {
             next = first_left;
-            problems_add(problems, matrix->factors[next].place, "the 'overrides' of '%s' lead round in a circle; let "
-                         "only one of two factors override the other", matrix->factors[next].name);
+            problems_add(problems, matrix->factors[next].place,
+                         "the 'overrides' of '%s' lead round in a circle; let "
+                         "only one of two factors override the other",
+                         matrix->factors[next].name);
         }
         placed |= FACTOR_BIT(next);
         matrix->layers->order[position] = next;

@@ -26,6 +26,14 @@ static bool refuse_name(const char *problem, struct spelling *spelling, const ch
     return false;
 }
 
+bool matrix_holds(const struct matrix *matrix, const char *name)
+{
+    for (size_t i = 0; i < matrix->held_count; i++)
+        if (text_starts(matrix->held[i], name) && matrix->held[i][strlen(name)] == '=')
+            return true;
+    return false;
+}
+
 bool matrix_find_factor(const struct matrix *matrix, const char *name, size_t *index, struct error *err)
 {
     const char *names[MATRIX_MOST_FACTORS];
@@ -34,9 +42,8 @@ bool matrix_find_factor(const struct matrix *matrix, const char *name, size_t *i
         if (text_equal(names[*index], name))
             return true;
     }
-    for (size_t i = 0; i < matrix->held_count; i++)
-        if (text_starts(matrix->held[i], name) && matrix->held[i][strlen(name)] == '=')
-            return error_input(err, "'%s' does not vary, as it is held at %s; leave it out", name, matrix->held[i]);
+    if (matrix_holds(matrix, name))
+        return error_input(err, "the factor '%s' is held at one level, so it is no part of a cell; leave it out", name);
     return refuse_name("there is no factor", &(struct spelling){.typed = name}, names, matrix->factor_count, err);
 }
 
@@ -93,7 +100,8 @@ static bool read_sweep(struct matrix_factor *factor, const struct node *node, co
 {
     const struct node *set = node_get(node, "set"), *values = node_get(node, "values");
     if (!set || set->type != NODE_SCALAR || !values || values->type != NODE_LIST) {
-        problems_add(problems, factor->place, "a sweep needs both `set: KEY` and `values: [A, B]`; for levels that "
+        problems_add(problems, factor->place,
+                     "a sweep needs both `set: KEY` and `values: [A, B]`; for levels that "
                      "only set a FACTOR_ variable, write `levels: [A, B]`");
         return false;
     }
@@ -141,8 +149,10 @@ static bool read_levels(struct matrix_factor *factor, const struct node *node, c
     const struct node *levels = node_get(node, "levels");
     bool sweep = node_get(node, "set") || node_get(node, "values");
     if ((patch->count > 0) + (levels != NULL) + sweep > 1)
-        problems_add(problems, factor->place, "the factor '%s' mixes forms; give it either sections (a switch), or "
-                     "`levels`, or `set` and `values`", factor->name);
+        problems_add(problems, factor->place,
+                     "the factor '%s' mixes forms; give it either sections (a switch), or "
+                     "`levels`, or `set` and `values`",
+                     factor->name);
     if (levels) {
         read_named_levels(factor, levels, problems);
     } else if (sweep) {
@@ -203,8 +213,10 @@ static void check_name(const struct matrix *matrix, size_t index, struct problem
     static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
     const struct matrix_factor *factor = &matrix->factors[index];
     if (!isalpha((unsigned char)*factor->name) || factor->name[strspn(factor->name, letters)]) {
-        problems_add(problems, factor->place, "'%s' cannot name a factor; start with a letter, and go on with "
-                     "letters, digits, _ and -", factor->name);
+        problems_add(problems, factor->place,
+                     "'%s' cannot name a factor; start with a letter, and go on with "
+                     "letters, digits, _ and -",
+                     factor->name);
         return;
     }
     const char *variable = factor_variable(factor->name, problems->arena);

@@ -51,7 +51,8 @@ static void describe_sections(struct describer *describer, const struct node *se
     struct node *copy = node_new(&describer->arena, NODE_MAP, sections->place);
     for (size_t i = 0; i < sections->count; i++)
         if (schema_find(row->rows, sections->items[i]->key)) /* which leaves out `secrets` */
-            node_add(&describer->arena, copy, sections->items[i]->key, node_copy(&describer->arena, sections->items[i]));
+            node_add(&describer->arena, copy, sections->items[i]->key,
+                     node_copy(&describer->arena, sections->items[i]));
     schema_walk(row, copy, replace_path, describer);
     node_write(&describer->text, copy, true);
 }

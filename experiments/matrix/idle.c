@@ -35,8 +35,10 @@ static void check_unsets(const struct matrix *matrix, size_t factor, const struc
 {
     if (patch->tag == NODE_UNSET && !follow(matrix->base, trail, false) &&
         !set_by_another(matrix->layers, factor, trail))
-        problems_add(problems, patch->place, "!unset removes nothing, as neither the base nor another factor sets "
-                     "'%s'; check its spelling, or set it in the base", patch->key);
+        problems_add(problems, patch->place,
+                     "!unset removes nothing, as neither the base nor another factor sets "
+                     "'%s'; check its spelling, or set it in the base",
+                     patch->key);
     for (size_t i = 0; patch->type == NODE_MAP && i < patch->count && !problems->overflowed; i++)
         check_unsets(matrix, factor, patch->items[i], &(struct trail){patch->items[i]->key, trail}, problems);
 }
@@ -58,9 +60,10 @@ static void check_sets(const struct matrix_layers *layers, const struct node *no
         check_sets(layers, node->items[i], &(struct trail){node->items[i]->key, trail}, problems);
     for (size_t i = 0; node->type != NODE_MAP && text_equal(node->place.file, "--set") && i < layers->count; i++)
         if (replaced_by_every_level(&layers->declared[i], trail))
-            problems_add(problems, node->place, "'%s' would have no effect, as every level of the factor '%s' replaces "
-                         "it; set the factor's values or levels instead, as in factors.%s.values=[...]", node->key,
-                         layers->declared[i].name, layers->declared[i].name);
+            problems_add(problems, node->place,
+                         "'%s' would have no effect, as every level of the factor '%s' replaces "
+                         "it; set the factor's values or levels instead, as in factors.%s.values=[...]",
+                         node->key, layers->declared[i].name, layers->declared[i].name);
 }
 
 void idle_check(const struct matrix *matrix, struct problems *problems)

@@ -16,7 +16,8 @@ static struct node *read_tree(struct matrix *matrix, const struct matrix_request
     if (!file)
         return NULL;
     if (file->type != NODE_MAP || file->count == 0) {
-        problems_add(problems, file->place, "a matrix is a mapping with keys such as 'name' and 'factors'; "
+        problems_add(problems, file->place,
+                     "a matrix is a mapping with keys such as 'name' and 'factors'; "
                      "'perfexp init' writes one to start from");
         return NULL;
     }

@@ -56,8 +56,10 @@ bool matrix_check_resolved(const struct matrix *matrix, const struct node *resol
     for (size_t i = 0; i < matrix->secret_count; i++) {
         const struct node *variable = node_get(node_get(resolved, "env"), matrix->secrets[i]);
         if (variable)
-            problems_add(&found, variable->key_place, "'%s' is a secret, so its value comes from perfexp's own "
-                         "environment; remove it from 'env'", variable->key);
+            problems_add(&found, variable->key_place,
+                         "'%s' is a secret, so its value comes from perfexp's own "
+                         "environment; remove it from 'env'",
+                         variable->key);
     }
     for (size_t i = 0; i < found.count; i++)
         problems_add(problems, found.items[i].place, "%s", found.items[i].message);

@@ -11,9 +11,11 @@
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define ROWS(...) ((const struct schema[]){__VA_ARGS__, {0}})
-#define DEADLINE(key, default_text, help_text) \
-    {.name = (key), .type = SCHEMA_DURATION, .min = 0.001, .max = 7 * 24 * 3600, .fallback = (default_text), \
-     .help = (help_text)}
+#define DEADLINE(key, default_text, help_text)                                                                  \
+    {                                                                                                           \
+        .name = (key), .type = SCHEMA_DURATION, .min = 0.001, .max = 7 * 24 * 3600, .fallback = (default_text), \
+        .help = (help_text)                                                                                     \
+    }
 
 static void check_variable(const char *name, struct place place, struct problems *problems)
 {
@@ -59,25 +61,38 @@ static void check_version(const struct node *node, struct problems *problems)
 
 static void refuse_in_patch(const struct node *node, struct problems *problems)
 {
-    problems_add(problems, node->key_place, "'%s' is done once for each host, so no patch can hold it; move it to the "
-                 "top level", node->key);
+    problems_add(problems, node->key_place,
+                 "'%s' is done once for each host, so no patch can hold it; move it to the "
+                 "top level",
+                 node->key);
 }
 
 static const struct schema text_row = {.type = SCHEMA_TEXT};
 
 static const struct schema head_rows[] = {
-    {.name = "name", .type = SCHEMA_TEXT, .required = true, .check = check_line,
+    {.name = "name",
+     .type = SCHEMA_TEXT,
+     .required = true,
+     .check = check_line,
      .help = "What runs of this matrix are called."},
     {.name = "about", .type = SCHEMA_TEXT, .help = "What the experiment is for; its first line describes a study."},
-    {.name = "version", .type = SCHEMA_TEXT, .fallback = "1", .check = check_version,
+    {.name = "version",
+     .type = SCHEMA_TEXT,
+     .fallback = "1",
+     .check = check_version,
      .help = "The version of the matrix language."},
     {0},
 };
 
 static const struct schema own_sections[] = {
-    {.name = "env", .type = SCHEMA_NAMED, .each = &text_row, .check = check_env,
+    {.name = "env",
+     .type = SCHEMA_NAMED,
+     .each = &text_row,
+     .check = check_env,
      .help = "Variables for the server, the load and the hooks."},
-    {.name = "deadlines", .type = SCHEMA_MAP, .help = "How long each step may take before it fails.",
+    {.name = "deadlines",
+     .type = SCHEMA_MAP,
+     .help = "How long each step may take before it fails.",
      .rows = ROWS(DEADLINE("build", "1h", "For a build, and again for its check."),
                   DEADLINE("ready", "30s", "For the server's first right answer."),
                   DEADLINE("load", NULL, "For the load: by default its planned time and a minute, or 1h if unknown."),
@@ -87,46 +102,84 @@ static const struct schema own_sections[] = {
 };
 
 static const struct schema secret_rows[] = {
-    {.name = "secrets", .type = SCHEMA_LIST, .each = &(const struct schema){.type = SCHEMA_TEXT, .check = check_secret},
+    {.name = "secrets",
+     .type = SCHEMA_LIST,
+     .each = &(const struct schema){.type = SCHEMA_TEXT, .check = check_secret},
      .help = "Variables of the controller that commands may use, and that are masked in all that is stored."},
     {0},
 };
 
 static const struct schema tail_rows[] = {
-    {.name = "exclude", .type = SCHEMA_LIST, .each = &(const struct schema){.type = SCHEMA_NAMED, .each = &text_row},
+    {.name = "exclude",
+     .type = SCHEMA_LIST,
+     .each = &(const struct schema){.type = SCHEMA_NAMED, .each = &text_row},
      .help = "Combinations not to run, each as a mapping from factors to levels."},
-    {.name = "rounds", .type = SCHEMA_EITHER, .fallback = "5",
-     .rows = ROWS({.type = SCHEMA_INTEGER, .min = 1, .max = 1000000}, {.type = SCHEMA_CHOICE, .choices = CHOICES("auto")}),
+    {.name = "rounds",
+     .type = SCHEMA_EITHER,
+     .fallback = "5",
+     .rows =
+         ROWS({.type = SCHEMA_INTEGER, .min = 1, .max = 1000000}, {.type = SCHEMA_CHOICE, .choices = CHOICES("auto")}),
      .help = "How often each cell is run; auto stops after 5, 10 or 20 rounds, once no verdict is undecided."},
-    {.name = "seed", .type = SCHEMA_INTEGER, .fallback = "1",
+    {.name = "seed",
+     .type = SCHEMA_INTEGER,
+     .fallback = "1",
      .help = "Fixes the order of the trials, and the orders that a permutations design draws."},
-    {.name = "metric", .type = SCHEMA_TEXT, .fallback = "rps", .check = check_line,
+    {.name = "metric",
+     .type = SCHEMA_TEXT,
+     .fallback = "rps",
+     .check = check_line,
      .help = "The metric that the findings are about, or a pattern such as '*.rps' for several."},
-    {.name = "better", .type = SCHEMA_CHOICE, .choices = CHOICES("higher", "lower"),
+    {.name = "better",
+     .type = SCHEMA_CHOICE,
+     .choices = CHOICES("higher", "lower"),
      .help = "The good direction: by default lower for errors, times and bytes, and otherwise higher."},
-    {.name = "scale", .type = SCHEMA_CHOICE, .choices = CHOICES("log", "linear"), .fallback = "log",
+    {.name = "scale",
+     .type = SCHEMA_CHOICE,
+     .choices = CHOICES("log", "linear"),
+     .fallback = "log",
      .help = "Whether independent changes multiply their percentages (log) or add their gains (linear)."},
-    {.name = "margin", .type = SCHEMA_PERCENT, .min = 0.00001, .max = 1, .fallback = "5%",
+    {.name = "margin",
+     .type = SCHEMA_PERCENT,
+     .min = 0.00001,
+     .max = 1,
+     .fallback = "5%",
      .help = "The largest difference that counts as none."},
-    {.name = "alpha", .type = SCHEMA_NUMBER, .min = 0.000001, .max = 0.5, .fallback = "0.05",
+    {.name = "alpha",
+     .type = SCHEMA_NUMBER,
+     .min = 0.000001,
+     .max = 0.5,
+     .fallback = "0.05",
      .help = "The accepted chance of a false finding; 0.05 gives 95% intervals."},
-    {.name = "max_errors", .type = SCHEMA_PERCENT, .max = 1, .fallback = "0.1%",
+    {.name = "max_errors",
+     .type = SCHEMA_PERCENT,
+     .max = 1,
+     .fallback = "0.1%",
      .help = "The share of requests that may fail before the trial does."},
     {0},
 };
 
 static const struct schema factor_rows[] = {
     {.name = "about", .type = SCHEMA_TEXT, .help = "What the change is, for reports."},
-    {.name = "cost", .type = SCHEMA_NUMBER, .min = 0.000001, .max = 1000000000, .fallback = "1",
+    {.name = "cost",
+     .type = SCHEMA_NUMBER,
+     .min = 0.000001,
+     .max = 1000000000,
+     .fallback = "1",
      .help = "The relative effort of making the change, for the best order."},
-    {.name = "context", .type = SCHEMA_SWITCH, .fallback = "off",
+    {.name = "context",
+     .type = SCHEMA_SWITCH,
+     .fallback = "off",
      .help = "A condition, not an optimisation: analysed at each of its levels, and never ordered."},
     {.name = "set", .type = SCHEMA_TEXT, .help = "The key that a sweep replaces, such as load.connections."},
     {.name = "values", .type = SCHEMA_ANY, .help = "A sweep's list of values; the first is the baseline."},
     {.name = "target", .type = SCHEMA_TEXT, .help = "The level that designs for two levels use; by default the last."},
-    {.name = "requires", .type = SCHEMA_NAMED, .each = &text_row,
+    {.name = "requires",
+     .type = SCHEMA_NAMED,
+     .each = &text_row,
      .help = "The levels that other factors must have before this one leaves its baseline."},
-    {.name = "overrides", .type = SCHEMA_LIST, .each = &text_row,
+    {.name = "overrides",
+     .type = SCHEMA_LIST,
+     .each = &text_row,
      .help = "The factors whose settings give way where this one sets the same key."},
     {0},
 };
@@ -156,10 +209,12 @@ static const struct schema *kept(struct arena *arena, struct schema row)
 
 static struct schema factors_row(struct schema patch, struct arena *arena)
 {
-    const struct schema *forms = ROWS({.type = SCHEMA_NAMED, .each = kept(arena, patch)},
-                                      {.type = SCHEMA_LIST, .each = &text_row});
+    const struct schema *forms =
+        ROWS({.type = SCHEMA_NAMED, .each = kept(arena, patch)}, {.type = SCHEMA_LIST, .each = &text_row});
     const struct schema *levels =
-        ROWS({.name = "levels", .type = SCHEMA_EITHER, .rows = JOIN(arena, forms),
+        ROWS({.name = "levels",
+              .type = SCHEMA_EITHER,
+              .rows = JOIN(arena, forms),
               .help = "Named levels, each a patch, or only their names; the first is the baseline."});
     return (struct schema){
         .name = "factors",
@@ -176,7 +231,8 @@ struct matrix_rows rows_join(const struct matrix_request *request, struct arena 
     for (struct schema *row = patchable; row->type != SCHEMA_END; row++)
         if (row->base_only)
             *row = (struct schema){.name = row->name, .type = SCHEMA_ANY, .check = refuse_in_patch, .base_only = true};
-    struct schema testbed[2] = {*request->testbed}, varying[3] = {factors_row(map_of(patchable), arena), *request->design};
+    struct schema testbed[2] = {*request->testbed},
+                  varying[3] = {factors_row(map_of(patchable), arena), *request->design};
     testbed[0].name = "testbed";
     testbed[0].fallback = "lab";
     return (struct matrix_rows){
@@ -209,8 +265,10 @@ static void settle_path(struct node *node, const struct settling *settling)
     struct arena *arena = settling->problems->arena;
     const char *path = file_beside(arena, node->place.file, node->text);
     if (settling->paths_exist && access(path, R_OK) != 0)
-        problems_add(settling->problems, node->place, "cannot read '%s': %s; a path is relative to the file that "
-                     "holds it", path, strerror(errno));
+        problems_add(settling->problems, node->place,
+                     "cannot read '%s': %s; a path is relative to the file that "
+                     "holds it",
+                     path, strerror(errno));
     char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
     node->text = folder ? arena_printf(arena, "%s/%s", folder, path) : path;
     free(folder);

@@ -55,8 +55,8 @@ static bool drop_as_asked(const struct matrix *matrix, const char *asked, struct
 }
 
 /* Gives the terms that are still open in REST, whose room is the exclusion's. False if it can never hold. */
-static bool simplify(const struct matrix_exclusion *exclusion, const struct remains *remains,
-                     struct matrix_term *rest, size_t *count)
+static bool simplify(const struct matrix_exclusion *exclusion, const struct remains *remains, struct matrix_term *rest,
+                     size_t *count)
 {
     *count = 0;
     for (size_t i = 0; i < exclusion->count; i++) {
@@ -80,8 +80,10 @@ static bool drop_unreachable(const struct matrix *matrix, struct remains *remain
             if (!simplify(&matrix->exclusions[i], remains, rest, &count) || count > 1)
                 continue;
             if (count == 0) {
-                problems_add(problems, matrix->exclusions[i].place, "this constraint rules out every cell that is "
-                             "left; loosen it%s", matrix->without_count ? ", or leave out less with --without" : "");
+                problems_add(problems, matrix->exclusions[i].place,
+                             "this constraint rules out every cell that is "
+                             "left; loosen it%s",
+                             matrix->without_count ? ", or leave out less with --without" : "");
                 return false;
             }
             drop(matrix, rest[0], remains);

@@ -142,8 +142,10 @@ static bool within_limits(struct reader *reader, struct place place, int depth, 
         problems_add(reader->problems, place, "with aliases expanded, this passes the limit of %s nodes; use fewer",
                      units_grouped(YAML_MOST_NODES).text);
     else if (reader->text_bytes > YAML_MOST_EXPANDED)
-        problems_add(reader->problems, place, "with aliases expanded, this passes the limit of %d MiB of text; use "
-                     "fewer, or move long text to a file", YAML_MOST_EXPANDED >> 20);
+        problems_add(reader->problems, place,
+                     "with aliases expanded, this passes the limit of %d MiB of text; use "
+                     "fewer, or move long text to a file",
+                     YAML_MOST_EXPANDED >> 20);
     else
         return true;
     return false;
@@ -162,8 +164,10 @@ static struct node *read_alias(struct reader *reader, const char *name, struct p
 {
     struct node *const *anchor = tfind(&(struct node){.key = name}, &reader->anchors, by_key);
     if (!anchor) {
-        problems_add(reader->problems, place, "no anchor '&%s' ends before this alias; define it above, or put text "
-                     "that starts with * in quotes", name);
+        problems_add(reader->problems, place,
+                     "no anchor '&%s' ends before this alias; define it above, or put text "
+                     "that starts with * in quotes",
+                     name);
         return NULL;
     }
     if (!copy_within_limits(reader, *anchor, place, depth))
@@ -181,7 +185,8 @@ static void read_tag(struct reader *reader, struct node *node, const char *tag)
         node->tag = NODE_UNSET;
     else if (tag && !text_equal(tag, YAML_STR_TAG) && !text_equal(tag, YAML_SEQ_TAG) && !text_equal(tag, YAML_MAP_TAG))
         problems_add(reader->problems, node->place,
-                     "unknown tag '%s'; the tags are !replace and !unset, and text that starts with ! needs quotes", tag);
+                     "unknown tag '%s'; the tags are !replace and !unset, and text that starts with ! needs quotes",
+                     tag);
     if (node->tag == NODE_UNSET && (node->type != NODE_SCALAR || *node->text))
         problems_add(reader->problems, node->place, "!unset takes no value; remove the value, or use !replace");
 }
@@ -224,12 +229,12 @@ static void merge_from(struct reader *reader, struct node *map, void **keys, con
             node_add(reader->problems->arena, map, source->items[i]->key, source->items[i]);
 }
 
-struct entry {
+struct member {
     struct node *value;
     bool is_merge;
 };
 
-static bool name_entry(struct reader *reader, void **keys, const struct node *key, struct node *value)
+static bool name_member(struct reader *reader, void **keys, const struct node *key, struct node *value)
 {
     if (key->type != NODE_SCALAR || key->tag != NODE_PLAIN) {
         problems_add(reader->problems, key->place, "a key must be plain text; put it in quotes");
@@ -246,21 +251,21 @@ static bool name_entry(struct reader *reader, void **keys, const struct node *ke
 
 static bool read_map(struct reader *reader, struct node *map, int depth)
 {
-    struct entry *entries = NULL, entry;
+    struct member *members = NULL, member;
     size_t count = 0;
     void *keys = NULL;
     struct node *key;
     bool ok;
-    while ((ok = read_item(reader, depth, &key, &entry.is_merge)) && key &&
-           (ok = read_item(reader, depth, &entry.value, NULL)) && entry.value)
-        if (name_entry(reader, &keys, key, entry.value))
-            *ARENA_PUSH(reader->problems->arena, entries, count) = entry;
+    while ((ok = read_item(reader, depth, &key, &member.is_merge)) && key &&
+           (ok = read_item(reader, depth, &member.value, NULL)) && member.value)
+        if (name_member(reader, &keys, key, member.value))
+            *ARENA_PUSH(reader->problems->arena, members, count) = member;
     /* Merged keys stand where << does, because the order of factors and levels has a meaning. */
     for (size_t i = 0; ok && i < count; i++) {
-        if (entries[i].is_merge)
-            merge_from(reader, map, &keys, entries[i].value);
+        if (members[i].is_merge)
+            merge_from(reader, map, &keys, members[i].value);
         else
-            node_add(reader->problems->arena, map, entries[i].value->key, entries[i].value);
+            node_add(reader->problems->arena, map, members[i].value->key, members[i].value);
     }
     tdestroy(keys, keep);
     return ok;
@@ -329,7 +334,8 @@ static struct node *read_stream(struct reader *reader)
 struct node *yaml_read(const char *file, const char *text, size_t length, struct problems *problems)
 {
     if (length > YAML_MOST_BYTES) {
-        problems_add(problems, (struct place){.file = file}, "this passes the limit of 1 MiB of YAML; move long text "
+        problems_add(problems, (struct place){.file = file},
+                     "this passes the limit of 1 MiB of YAML; move long text "
                      "to a file of its own");
         return NULL;
     }

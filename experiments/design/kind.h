@@ -1,0 +1,61 @@
+/* A kind of design is one file under kinds/ and one row in design.c. Private to this module. */
+#ifndef EXPERIMENTS_DESIGN_KIND_H
+#define EXPERIMENTS_DESIGN_KIND_H
+
+#include "experiments/design/cell_set.h"
+
+/* Where a design chooses its cells: the changes, at one level of each context factor. A set of changes is a mask of
+ * the matrix's factors, and stands for the cell with those at their targets. */
+struct space {
+    const struct matrix *matrix;
+    struct cell context;
+    size_t changes[MATRIX_MOST_FACTORS]; /* the factors that are no context, as declared */
+    size_t count;
+    uint64_t all;
+    struct cell_set *cells;
+    bool overflowed; /* there are too many cells, and adding more is of no use */
+};
+
+/* What follows the name in `{pair: [a, b]}` or `{permutations: 8}`. All zero for a name alone. */
+struct design_argument {
+    struct place place;
+    size_t factors[MATRIX_MOST_FACTORS];
+    size_t count;
+    bool incomplete; /* it named a factor that does not vary */
+    size_t number;
+};
+
+struct design_kind {
+    const char *name;
+    const char *help;
+    bool alone;             /* the name alone selects it */
+    struct schema argument; /* a SCHEMA_LIST of factors or a SCHEMA_INTEGER, if it takes one */
+    void (*add)(struct space *space, const struct design_argument *argument, struct problems *problems);
+};
+
+extern const struct design_kind full_design, one_at_a_time_design, ladder_design, first_and_last_design,
+    fraction_design, permutations_design, pair_design;
+
+struct space space_new(const struct matrix *matrix, const struct cell *context, struct cell_set *cells);
+struct cell space_cell(const struct space *space, uint64_t set);
+bool space_allows(const struct space *space, uint64_t set);
+/* These add nothing that the constraints rule out. */
+void space_add(struct space *space, uint64_t set);
+void space_add_cell(struct space *space, const struct cell *cell);
+
+/* Moves other factors off their baselines, as far as that is the only way to make CELL allowed. */
+void space_meet_needs(const struct space *space, struct cell *cell);
+/* SET and the changes that it requires. */
+uint64_t space_with_needs(const struct space *space, uint64_t set);
+/* Every change but those of SET and those that require one of them. */
+uint64_t space_all_but(const struct space *space, uint64_t set);
+/* The rungs of the ladder that takes at each step the earliest of WISH that is allowed next. RUNGS[0] is the empty
+ * set; returns how many there are. WISH holds every change. */
+size_t space_climb(const struct space *space, const size_t *wish, uint64_t rungs[MATRIX_MOST_FACTORS + 1]);
+
+/* Calls VISIT, in sorted order, for each allowed combination of the levels of FACTORS, the rest being as in START.
+ * Only constraints among FACTORS and FIXED count. False if VISIT says so, or if the search would take too long. */
+bool combinations_visit(const struct matrix *matrix, uint64_t factors, uint64_t fixed, const struct cell *start,
+                        bool (*visit)(const struct cell *cell, void *context), void *context);
+
+#endif
