@@ -120,16 +120,21 @@ static void read_parts(struct planner *planner, const struct node *design)
 static bool plan_context(const struct cell *context, void *state)
 {
     struct planner *planner = state;
-    struct space space = space_new(planner->matrix, context, &planner->cells);
+    struct arena arena = {0};
+    const struct cell targets = cell_all_on(planner->matrix);
+    struct space space = space_new(planner->matrix, context, &targets, &planner->cells, &arena);
     for (size_t i = 0; i < planner->part_count && !space.overflowed; i++)
         planner->parts[i].kind->add(&space, &planner->parts[i].argument, planner->problems);
+    arena_release(&arena);
     return !space.overflowed;
 }
 
 static void choose_cells(struct planner *planner, struct place place)
 {
     const struct cell baseline = {0};
-    uint64_t contexts = ~space_new(planner->matrix, &baseline, NULL).all;
+    uint64_t contexts = 0;
+    for (size_t i = 0; i < planner->matrix->factor_count; i++)
+        contexts |= planner->matrix->factors[i].context ? FACTOR_BIT(i) : 0;
     bool fits = combinations_visit(planner->matrix, contexts, 0, &baseline, plan_context, planner);
     if (fits)
         cell_set_sort(&planner->cells);

@@ -2,13 +2,15 @@
 #ifndef EXPERIMENTS_DESIGN_KIND_H
 #define EXPERIMENTS_DESIGN_KIND_H
 
+#include "experiments/analysis/rules.h"
 #include "experiments/design/cell_set.h"
 
 /* Where a design chooses its cells: the changes, at one level of each context factor. A set of changes is a mask of
  * the matrix's factors, and stands for the cell with those at their targets. */
 struct space {
     const struct matrix *matrix;
-    struct cell context;
+    struct cell context, targets;
+    struct rules rules; /* the analysis's own, so that a design runs the very cells that it will look for */
     size_t changes[MATRIX_MOST_FACTORS]; /* the factors that are no context, as declared */
     size_t count;
     uint64_t all;
@@ -36,19 +38,17 @@ struct design_kind {
 extern const struct design_kind full_design, one_at_a_time_design, ladder_design, first_and_last_design,
     fraction_design, permutations_design, pair_design;
 
-struct space space_new(const struct matrix *matrix, const struct cell *context, struct cell_set *cells);
+struct space space_new(const struct matrix *matrix, const struct cell *context, const struct cell *targets,
+                       struct cell_set *cells, struct arena *arena);
 struct cell space_cell(const struct space *space, uint64_t set);
-bool space_allows(const struct space *space, uint64_t set);
-/* These add nothing that the constraints rule out. */
+/* Adds nothing that the constraints rule out. */
 void space_add(struct space *space, uint64_t set);
-void space_add_cell(struct space *space, const struct cell *cell);
-
-/* Moves other factors off their baselines, as far as that is the only way to make CELL allowed. */
-void space_meet_needs(const struct space *space, struct cell *cell);
+/* Adds the cells before and after FACTOR, when it comes as early as it can. */
+void space_add_first(struct space *space, size_t factor);
 /* SET and the changes that it requires. */
 uint64_t space_with_needs(const struct space *space, uint64_t set);
-/* Every change but those of SET and those that require one of them. */
-uint64_t space_all_but(const struct space *space, uint64_t set);
+/* The changes that precede FACTOR when it comes as late as it can. */
+uint64_t space_before_last(const struct space *space, size_t factor);
 /* The rungs of the ladder that takes at each step the earliest of WISH that is allowed next. RUNGS[0] is the empty
  * set; returns how many there are. WISH holds every change. */
 size_t space_climb(const struct space *space, const size_t *wish, uint64_t rungs[MATRIX_MOST_FACTORS + 1]);

@@ -1,13 +1,36 @@
 #include "experiments/design/kind.h"
 
-struct space space_new(const struct matrix *matrix, const struct cell *context, struct cell_set *cells)
+/* False if no cell of the space can meet the exclusion. */
+static bool to_rule(const struct space *space, const struct matrix_exclusion *exclusion, struct rule *rule)
 {
-    struct space space = {.matrix = matrix, .context = *context, .cells = cells};
+    for (const struct matrix_term *term = exclusion->terms; term < exclusion->terms + exclusion->count; term++) {
+        uint64_t bit = FACTOR_BIT(term->factor);
+        bool holds_off = (space->context.levels[term->factor] == term->level) != term->negated;
+        bool holds_on =
+            space->all & bit ? (space->targets.levels[term->factor] == term->level) != term->negated : holds_off;
+        if (!holds_off && !holds_on)
+            return false;
+        rule->on |= holds_off ? 0 : bit;
+        rule->off |= holds_on ? 0 : bit;
+    }
+    return true;
+}
+
+struct space space_new(const struct matrix *matrix, const struct cell *context, const struct cell *targets,
+                       struct cell_set *cells, struct arena *arena)
+{
+    struct space space = {.matrix = matrix, .context = *context, .targets = *targets, .cells = cells};
     for (size_t i = 0; i < matrix->factor_count; i++) {
         if (matrix->factors[i].context)
             continue;
         space.changes[space.count++] = i;
         space.all |= FACTOR_BIT(i);
+    }
+    space.rules = (struct rules){.factor_count = matrix->factor_count, .all = space.all};
+    for (size_t i = 0; i < matrix->exclusion_count; i++) {
+        struct rule rule = {0};
+        if (to_rule(&space, &matrix->exclusions[i], &rule))
+            *ARENA_PUSH(arena, space.rules.items, space.rules.count) = rule;
     }
     return space;
 }
@@ -17,77 +40,39 @@ struct cell space_cell(const struct space *space, uint64_t set)
     struct cell cell = space->context;
     for (size_t i = 0; i < space->matrix->factor_count; i++)
         if (set & FACTOR_BIT(i))
-            cell.levels[i] = (uint16_t)space->matrix->factors[i].target;
+            cell.levels[i] = space->targets.levels[i];
     return cell;
-}
-
-bool space_allows(const struct space *space, uint64_t set)
-{
-    struct cell cell = space_cell(space, set);
-    return !matrix_excludes(space->matrix, &cell);
-}
-
-void space_add_cell(struct space *space, const struct cell *cell)
-{
-    if (!space->overflowed && !matrix_excludes(space->matrix, cell))
-        space->overflowed = !cell_set_add(space->cells, cell);
 }
 
 void space_add(struct space *space, uint64_t set)
 {
     struct cell cell = space_cell(space, set);
-    space_add_cell(space, &cell);
+    if (!space->overflowed && rules_allow(&space->rules, set))
+        space->overflowed = !cell_set_add(space->cells, &cell);
 }
 
-/* The exclusion's one term that a change still at its baseline could break, or NULL if there is not just one. */
-static const struct matrix_term *only_way_out(const struct space *space, const struct matrix_exclusion *exclusion,
-                                              const struct cell *cell)
+void space_add_first(struct space *space, size_t factor)
 {
-    const struct matrix_term *way = NULL;
-    for (const struct matrix_term *term = exclusion->terms; term < exclusion->terms + exclusion->count; term++) {
-        if (!(space->all & FACTOR_BIT(term->factor)) || cell->levels[term->factor] != 0)
-            continue;
-        if (way)
-            return NULL;
-        way = term;
-    }
-    return way;
-}
-
-void space_meet_needs(const struct space *space, struct cell *cell)
-{
-    const struct matrix *matrix = space->matrix;
-    for (bool moved = true; moved;) {
-        moved = false;
-        for (size_t i = 0; i < matrix->exclusion_count; i++) {
-            const struct matrix_exclusion *exclusion = &matrix->exclusions[i];
-            const struct matrix_term *way =
-                matrix_exclusion_holds(exclusion, cell) ? only_way_out(space, exclusion, cell) : NULL;
-            if (!way)
-                continue;
-            cell->levels[way->factor] = (uint16_t)(way->negated ? way->level : matrix->factors[way->factor].target);
-            moved = true;
-        }
-    }
+    uint64_t before;
+    if (!rules_before_first(&space->rules, factor, &before))
+        return;
+    space_add(space, before);
+    space_add(space, before | FACTOR_BIT(factor));
 }
 
 uint64_t space_with_needs(const struct space *space, uint64_t set)
 {
-    struct cell cell = space_cell(space, set);
-    space_meet_needs(space, &cell);
-    for (size_t i = 0; i < space->count; i++)
-        if (cell.levels[space->changes[i]])
-            set |= FACTOR_BIT(space->changes[i]);
-    return set;
+    uint64_t whole = set, needs;
+    for (size_t i = 0; i < space->count && !rules_allow(&space->rules, whole); i++)
+        if (set & FACTOR_BIT(space->changes[i]) && rules_before_first(&space->rules, space->changes[i], &needs))
+            whole |= needs;
+    return whole;
 }
 
-uint64_t space_all_but(const struct space *space, uint64_t set)
+uint64_t space_before_last(const struct space *space, size_t factor)
 {
-    uint64_t rest = 0;
-    for (size_t i = 0; i < space->count; i++)
-        if (!(space_with_needs(space, FACTOR_BIT(space->changes[i])) & set))
-            rest |= FACTOR_BIT(space->changes[i]);
-    return rest;
+    uint64_t before;
+    return rules_before_last(&space->rules, factor, &before) ? before : 0;
 }
 
 size_t space_climb(const struct space *space, const size_t *wish, uint64_t rungs[MATRIX_MOST_FACTORS + 1])
@@ -96,7 +81,7 @@ size_t space_climb(const struct space *space, const size_t *wish, uint64_t rungs
     rungs[0] = 0;
     for (size_t i = 0; i < space->count;) {
         uint64_t next = rungs[count - 1] | FACTOR_BIT(wish[i]);
-        bool step = next != rungs[count - 1] && space_allows(space, next);
+        bool step = next != rungs[count - 1] && rules_allow(&space->rules, next);
         if (step)
             rungs[count++] = next;
         i = step ? 0 : i + 1;

@@ -234,7 +234,7 @@ struct matrix_rows rows_join(const struct matrix_request *request, struct arena 
     struct schema testbed[2] = {*request->testbed},
                   varying[3] = {factors_row(map_of(patchable), arena), *request->design};
     testbed[0].name = "testbed";
-    testbed[0].fallback = "lab";
+    testbed[0].fallback = DEFAULT_TESTBED;
     return (struct matrix_rows){
         .file = map_of(JOIN(arena, head_rows, testbed, sections, secret_rows, varying, tail_rows)),
         .base = map_of(sections),

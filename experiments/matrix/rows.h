@@ -4,6 +4,8 @@
 
 #include "experiments/matrix/matrix.h"
 
+#define DEFAULT_TESTBED "lab"
+
 /* Each is a SCHEMA_MAP. */
 struct matrix_rows {
     struct schema file;

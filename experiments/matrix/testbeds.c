@@ -20,6 +20,13 @@ static bool is_word(const struct schema *row, const char *word, struct spelling 
     return found;
 }
 
+/* A matrix will do as the file, so that any command can be pointed at its hosts. */
+static struct node *testbed_of_matrix(const struct node *file, struct arena *arena)
+{
+    const struct node *own = node_get(file, "testbed");
+    return own ? (struct node *)own : node_scalar(arena, DEFAULT_TESTBED, file->place);
+}
+
 static struct node *read_named(struct node *name, const struct schema *row, struct problems *problems)
 {
     struct spelling spelling = {.typed = name->text};
@@ -28,8 +35,7 @@ static struct node *read_named(struct node *name, const struct schema *row, stru
     const char *path = file_beside(problems->arena, name->place.file, name->text), *text;
     if (access(path, F_OK) == 0) {
         struct node *content = yaml_read_file(path, name->place, &text, problems);
-        /* A matrix will do as the file, so that any command can be pointed at its hosts. */
-        return node_get(content, "testbed") ? (struct node *)node_get(content, "testbed") : content;
+        return content && node_get(content, "name") ? testbed_of_matrix(content, problems->arena) : content;
     }
     problems_add(problems, name->place, "there is no test bed or file '%s'%s", path,
                  spelling.best ? spelling_hint(&spelling, problems->arena)

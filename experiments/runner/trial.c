@@ -4,6 +4,7 @@
 #include "base/cpus.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "experiments/analysis/dataset.h"
 #include "experiments/runner/counters.h"
 #include "experiments/runner/hooks.h"
 #include "experiments/runner/placement.h"
@@ -249,7 +250,7 @@ static bool run_load(struct trial *trial, struct error *err)
 static bool require_metric(const struct trial *trial, struct error *err)
 {
     for (size_t i = 0; i < trial->record.metric_count; i++)
-        if (matrix_metric_matches(matrix_of(trial), trial->record.metrics[i].name))
+        if (dataset_matches(matrix_of(trial)->metric, trial->record.metrics[i].name))
             return true;
     return error_set(err, "the trial gave no %s; that needs a server and a measured window of 100 ms or more",
                      matrix_of(trial)->metric);

@@ -6,12 +6,10 @@ static void add_first_and_last(struct space *space, const struct design_argument
     space_add(space, 0);
     space_add(space, space->all);
     for (size_t i = 0; i < space->count; i++) {
-        uint64_t change = FACTOR_BIT(space->changes[i]);
-        uint64_t before[] = {space_with_needs(space, change) & ~change, space_all_but(space, change)};
-        for (size_t end = 0; end < COUNT_OF(before); end++) {
-            space_add(space, before[end]);
-            space_add(space, before[end] | change);
-        }
+        uint64_t before = space_before_last(space, space->changes[i]);
+        space_add_first(space, space->changes[i]);
+        space_add(space, before);
+        space_add(space, before | FACTOR_BIT(space->changes[i]));
     }
 }
 

@@ -29,7 +29,8 @@ static void add_ladder(struct space *space, const struct design_argument *argume
 
 struct cell *cell_ladder(const struct matrix *matrix, struct arena *arena, size_t *count)
 {
-    struct space space = space_new(matrix, &(struct cell){0}, NULL);
+    const struct cell targets = cell_all_on(matrix);
+    struct space space = space_new(matrix, &(struct cell){0}, &targets, NULL, arena);
     uint64_t rungs[MATRIX_MOST_FACTORS + 1];
     *count = space_climb(&space, space.changes, rungs);
     struct cell *cells = ARENA_NEW(arena, struct cell, *count);

@@ -11,7 +11,8 @@ static void add_pair(struct space *space, const struct design_argument *pair, st
         return;
     }
     uint64_t a = FACTOR_BIT(pair->factors[0]), b = FACTOR_BIT(pair->factors[1]);
-    uint64_t around[] = {space_with_needs(space, a | b) & ~(a | b), space_all_but(space, a | b)};
+    uint64_t all_else = space_before_last(space, pair->factors[0]) & space_before_last(space, pair->factors[1]);
+    uint64_t around[] = {space_with_needs(space, a | b) & ~(a | b), all_else};
     for (size_t i = 0; i < COUNT_OF(around); i++) {
         space_add(space, around[i]);
         space_add(space, around[i] | a);

@@ -1,0 +1,69 @@
+#include "experiments/design/coverage.h"
+
+#include "base/text.h"
+
+enum {
+    MOST_CELLS_ANALYSED = 1 << 13
+};
+
+static struct dataset_factor to_factor(const struct matrix_factor *factor, struct arena *arena)
+{
+    const char **levels = ARENA_NEW(arena, const char *, factor->level_count);
+    for (size_t i = 0; i < factor->level_count; i++)
+        levels[i] = factor->levels[i].name;
+    return (struct dataset_factor){
+        .name = factor->name,
+        .about = factor->about,
+        .levels = levels,
+        .level_count = factor->level_count,
+        .target = factor->target,
+        .cost = factor->cost,
+        .context = factor->context,
+        .overrides = factor->overrides,
+    };
+}
+
+static void add_exclusion(struct dataset *data, const struct matrix_exclusion *exclusion)
+{
+    const struct matrix_term *given = exclusion->terms;
+    if (given[0].negated) {
+        dataset_require(data, given[0].factor, (struct dataset_term){given[1].factor, given[1].level});
+        return;
+    }
+    struct dataset_term *terms = ARENA_NEW(data->arena, struct dataset_term, exclusion->count);
+    for (size_t i = 0; i < exclusion->count; i++)
+        terms[i] = (struct dataset_term){given[i].factor, given[i].level};
+    *ARENA_PUSH(data->arena, data->exclusions, data->exclusion_count) =
+        (struct dataset_exclusion){terms, exclusion->count};
+}
+
+struct dataset *plan_dataset(const struct matrix *matrix, struct arena *arena)
+{
+    struct dataset *data = dataset_new(arena, matrix->name);
+    data->settings = (struct dataset_settings){
+        .linear = text_equal(matrix->scale, "linear"),
+        .margin = matrix->margin,
+        .alpha = matrix->alpha,
+        .sequential = matrix->auto_rounds,
+    };
+    for (size_t i = 0; i < matrix->factor_count; i++)
+        *ARENA_PUSH(arena, data->factors, data->factor_count) = to_factor(&matrix->factors[i], arena);
+    for (size_t i = 0; i < matrix->exclusion_count; i++)
+        add_exclusion(data, &matrix->exclusions[i]);
+    return data;
+}
+
+bool plan_coverage(const struct plan *plan, struct coverage *coverage)
+{
+    if (plan->cell_count > MOST_CELLS_ANALYSED)
+        return false;
+    struct arena arena = {0};
+    struct dataset *data = plan_dataset(plan->matrix, &arena);
+    for (size_t i = 0; i < plan->cell_count; i++) {
+        struct cell cell = plan_cell(plan, i);
+        dataset_add_cell(data, cell.levels);
+    }
+    *coverage = planning_coverage(data);
+    arena_release(&arena);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* A plan in the analysis's terms. */
+#ifndef EXPERIMENTS_DESIGN_COVERAGE_H
+#define EXPERIMENTS_DESIGN_COVERAGE_H
+
+#include "experiments/analysis/planning.h"
+#include "experiments/design/design.h"
+
+/* The matrix's factors, constraints and settings, with no cells, metrics or rows. */
+struct dataset *plan_dataset(const struct matrix *matrix, struct arena *arena);
+/* What the plan's cells can answer. False if there are too many to work that out at once. */
+bool plan_coverage(const struct plan *plan, struct coverage *coverage);
+
+#endif
