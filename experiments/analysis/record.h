@@ -69,7 +69,7 @@ struct record_evidence {
 };
 
 struct record_trial {
-    int64_t id;           /* in a CSV file its `trial`, or else its row */
+    int64_t id;           /* in a CSV file, its row */
     size_t round, repeat; /* round is 0 where there is none */
     const char *cell;
     const uint16_t *levels; /* for each of the record's factors, an index into its levels */
