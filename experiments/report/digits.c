@@ -1,4 +1,3 @@
-/* explorer.js rounds percentages and values by the same rules. */
 #include "experiments/report/digits.h"
 
 #include <math.h>

@@ -16,23 +16,23 @@ struct table_flow {
     bool measuring;
     size_t *sources;          /* for each of the writer's columns, the table's */
     struct table_cell *shown; /* a row as the writer sees it */
-    bool tiers_seen[TABLE_UNKNOWN + 1];
+    bool tiers_seen[TIER_UNKNOWN + 1];
 
     struct table_cell *row; /* the streamed row that is being filled */
     size_t filled, rows_streamed;
     struct arena row_arena;
 };
 
-const char *table_tier_mark(enum table_tier tier)
+const char *table_tier_mark(enum tier tier)
 {
-    return tier == TABLE_PREDICTED ? "†" : tier == TABLE_ASSUMED ? "‡" : "";
+    return tier == TIER_PREDICTED ? "†" : tier == TIER_ASSUMED ? "‡" : "";
 }
 
-const char *table_tier_note(enum table_tier tier)
+const char *table_tier_note(enum tier tier)
 {
-    static const char *const notes[TABLE_UNKNOWN + 1] = {
-        [TABLE_PREDICTED] = "† Predicted in part, for cells that were not run; its interval covers noise only.",
-        [TABLE_ASSUMED] = "‡ Assumes that the changes do not interact; it was not measured.",
+    static const char *const notes[TIER_UNKNOWN + 1] = {
+        [TIER_PREDICTED] = "† Predicted in part, for cells that were not run; its interval covers noise only.",
+        [TIER_ASSUMED] = "‡ Assumes that the changes do not interact; it was not measured.",
     };
     return notes[tier];
 }
@@ -149,10 +149,10 @@ struct table_cell *table_number(struct table *table, double value)
 }
 
 static struct table_cell *add_estimate(struct table *table, struct interval number, struct digits digits,
-                                       enum table_tier tier)
+                                       enum tier tier)
 {
     if (!isfinite(number.value))
-        tier = TABLE_UNKNOWN;
+        tier = TIER_UNKNOWN;
     struct table_cell *cell = table_printf(table, "%s%s", digits.value, table_tier_mark(tier));
     cell->range = *digits.range ? arena_printf(cell_arena(table), "(%s)", digits.range) : NULL;
     cell->number = number;
@@ -160,17 +160,17 @@ static struct table_cell *add_estimate(struct table *table, struct interval numb
     return cell;
 }
 
-struct table_cell *table_percent(struct table *table, struct interval percent, enum table_tier tier)
+struct table_cell *table_percent(struct table *table, struct interval percent, enum tier tier)
 {
     return add_estimate(table, percent, digits_percent(percent), tier);
 }
 
-struct table_cell *table_change(struct table *table, struct interval change, enum table_tier tier)
+struct table_cell *table_change(struct table *table, struct interval change, enum tier tier)
 {
     return add_estimate(table, change, digits_change(change), tier);
 }
 
-struct table_cell *table_value(struct table *table, struct interval value, enum table_tier tier)
+struct table_cell *table_value(struct table *table, struct interval value, enum tier tier)
 {
     return add_estimate(table, value, digits_value(value), tier);
 }
@@ -211,7 +211,7 @@ static void gather_notes(struct table_flow *flow, const struct table *table)
     struct table_writer *writer = &flow->writer;
     for (size_t i = 0; i < table->note_count; i++)
         *ARENA_PUSH(&writer->arena, writer->notes, writer->note_count) = table->notes[i];
-    for (enum table_tier tier = TABLE_MEASURED; tier <= TABLE_UNKNOWN; tier++)
+    for (enum tier tier = TIER_MEASURED; tier <= TIER_UNKNOWN; tier++)
         if (flow->tiers_seen[tier] && table_tier_note(tier))
             *ARENA_PUSH(&writer->arena, writer->notes, writer->note_count) = table_tier_note(tier);
 }
@@ -235,7 +235,8 @@ bool table_write(struct table *table, const struct table_format *format, FILE *o
     }
     if (ok) {
         gather_notes(&flow, table);
-        format->end(&flow.writer);
+        if (format->end)
+            format->end(&flow.writer);
         flush(&flow);
     }
     arena_release(&flow.row_arena);

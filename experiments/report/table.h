@@ -4,7 +4,7 @@
  *     table_column(&table, TABLE_TEXT, "change", "Change");
  *     table_column(&table, TABLE_ESTIMATE, "gain_pct", "Gain");
  *     table_text(&table, "o3");
- *     table_percent(&table, (struct interval){25.1, 22.3, 28.0}, TABLE_MEASURED);
+ *     table_percent(&table, (struct interval){25.1, 22.3, 28.0}, TIER_MEASURED);
  *     table_print(&table, stdout, (struct table_style){0});
  *
  * Columns come first. Cells fill rows from left to right, and their text is copied. Text is always plain text: each
@@ -16,6 +16,7 @@
 #include <stdio.h>
 
 #include "base/arena.h"
+#include "experiments/analysis/number.h"
 #include "experiments/report/digits.h"
 
 enum table_type {
@@ -23,14 +24,6 @@ enum table_type {
     TABLE_PROSE,    /* text that a terminal may wrap to fit */
     TABLE_NUMBER,   /* aligned right */
     TABLE_ESTIMATE, /* "+25% (+22 to +28)" for people; the fields KEY, KEY_lo, KEY_hi and KEY_tier for programs */
-};
-
-/* How well an estimate is founded. The weaker two get a mark and a footnote. */
-enum table_tier {
-    TABLE_MEASURED,
-    TABLE_PREDICTED,
-    TABLE_ASSUMED,
-    TABLE_UNKNOWN,
 };
 
 /* Emphasis where a format has it. It must repeat what the text says, never add to it. */
@@ -52,7 +45,7 @@ struct table_cell {
     const char *text;       /* for people; for programs too in a column of text. NULL is a blank */
     const char *range;      /* of an estimate, for people, or NULL */
     struct interval number; /* for programs; NAN where there is none */
-    enum table_tier tier;
+    enum tier tier;
     enum table_tone tone;
 };
 
@@ -87,14 +80,15 @@ struct table_cell *table_count(struct table *table, int64_t count);
 struct table_cell *table_number(struct table *table, double value);
 /* A value that people see as TEXT, such as "2.5 s". */
 struct table_cell *table_shown(struct table *table, double value, const char *text);
-/* For TABLE_ESTIMATE: a change in percent, a change in the metric's unit, and a value in that unit. */
-struct table_cell *table_percent(struct table *table, struct interval percent, enum table_tier tier);
-struct table_cell *table_change(struct table *table, struct interval change, enum table_tier tier);
-struct table_cell *table_value(struct table *table, struct interval value, enum table_tier tier);
+/* For TABLE_ESTIMATE: a change in percent, a change in the metric's unit, and a value in that unit. One that is
+ * predicted or assumed gets a mark and a footnote. */
+struct table_cell *table_percent(struct table *table, struct interval percent, enum tier tier);
+struct table_cell *table_change(struct table *table, struct interval change, enum tier tier);
+struct table_cell *table_value(struct table *table, struct interval value, enum tier tier);
 
 /* The mark that follows a number of this tier ("" if none), and the footnote that explains it (NULL if none). */
-const char *table_tier_mark(enum table_tier tier);
-const char *table_tier_note(enum table_tier tier);
+const char *table_tier_mark(enum tier tier);
+const char *table_tier_note(enum tier tier);
 
 /* For the text format only. */
 struct table_style {

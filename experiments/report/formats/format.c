@@ -2,6 +2,58 @@
 
 #include "base/text.h"
 
+const struct table_format *const table_formats[] = {
+    &table_format_text,     &table_format_markdown, &table_format_csv,
+    &table_format_json,     &table_format_latex,    &table_format_html,
+    &table_format_asciidoc, &table_format_org,      NULL,
+};
+
+const struct table_format *format_named(const char *name)
+{
+    const struct table_format *const *format = table_formats;
+    while (*format && !text_equal((*format)->name, name))
+        format++;
+    return *format;
+}
+
+void format_add_cell(struct table_writer *writer, const struct table_cell *cell, format_escaper *escape)
+{
+    escape(&writer->out, cell->text);
+    if (cell->range)
+        buffer_printf(&writer->out, " %s", cell->range);
+}
+
+void format_add_title(struct table_writer *writer, size_t column, format_escaper *escape)
+{
+    const char *group = writer->columns[column].group, *title = writer->columns[column].title;
+    escape(&writer->out, group ? arena_printf(&writer->arena, "%s: %s", group, title) : title);
+}
+
+void format_add_notes(struct table_writer *writer, const char *before, const char *after, format_escaper *escape)
+{
+    for (size_t i = 0; i < writer->note_count; i++) {
+        buffer_add_text(&writer->out, before);
+        escape(&writer->out, writer->notes[i]);
+        buffer_add_text(&writer->out, after);
+    }
+}
+
+size_t format_field_count(const struct table_column *column)
+{
+    return column->type == TABLE_ESTIMATE ? 4 : 1;
+}
+
+struct format_field format_field(const struct table_column *column, const struct table_cell *cell, size_t index)
+{
+    const struct format_field fields[] = {
+        {"", !format_aligns_right(column), cell->text, cell->number.value},
+        {"_lo", false, NULL, cell->number.low},
+        {"_hi", false, NULL, cell->number.high},
+        {"_tier", true, cell->text ? tier_name(cell->tier) : NULL, 0},
+    };
+    return fields[index];
+}
+
 bool format_aligns_right(const struct table_column *column)
 {
     return column->type == TABLE_NUMBER || column->type == TABLE_ESTIMATE;

@@ -27,8 +27,33 @@ struct table_format {
     void (*measure)(struct table_writer *writer, const struct table_cell *row);
     void (*begin)(struct table_writer *writer);
     void (*row)(struct table_writer *writer, const struct table_cell *row);
-    void (*end)(struct table_writer *writer);
+    void (*end)(struct table_writer *writer); /* may be NULL */
 };
+
+extern const struct table_format table_format_markdown, table_format_csv, table_format_json, table_format_latex,
+    table_format_html, table_format_asciidoc, table_format_org;
+/* Ends with NULL. */
+extern const struct table_format *const table_formats[];
+/* NULL if there is none. */
+const struct table_format *format_named(const char *name);
+
+typedef void format_escaper(struct buffer *out, const char *text);
+/* Adds the cell's text and interval. */
+void format_add_cell(struct table_writer *writer, const struct table_cell *cell, format_escaper *escape);
+/* Adds the column's title, after its group, for a format in which a heading cannot span columns. */
+void format_add_title(struct table_writer *writer, size_t column, format_escaper *escape);
+/* Adds each note between BEFORE and AFTER. */
+void format_add_notes(struct table_writer *writer, const char *before, const char *after, format_escaper *escape);
+
+/* One value of a row, for programs. A column of estimates has four, and any other column one. */
+struct format_field {
+    const char *suffix; /* of the column's key */
+    bool is_text;
+    const char *text; /* NULL for a blank */
+    double number;    /* NAN for a blank */
+};
+size_t format_field_count(const struct table_column *column);
+struct format_field format_field(const struct table_column *column, const struct table_cell *cell, size_t index);
 
 bool format_aligns_right(const struct table_column *column);
 bool format_has_groups(const struct table_writer *writer);

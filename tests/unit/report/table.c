@@ -27,11 +27,11 @@ TEST(wide_characters_and_intervals_line_up)
     table_column(&table, TABLE_NUMBER, "hidden", NULL);
     table_column(&table, TABLE_NUMBER, "n", "n");
     table_text(&table, "优化编译");
-    table_percent(&table, (struct interval){125.1, 121.9, 128.4}, TABLE_MEASURED);
+    table_percent(&table, (struct interval){125.1, 121.9, 128.4}, TIER_MEASURED);
     table_count(&table, 1);
     table_count(&table, 1200);
     table_text(&table, "e\xcc\x81");
-    table_percent(&table, (struct interval){-5, NAN, NAN}, TABLE_ASSUMED);
+    table_percent(&table, (struct interval){-5, NAN, NAN}, TIER_ASSUMED);
     table_count(&table, 1);
     table_blank(&table);
     assert_renders(&table, &table_format_text, (struct table_style){0},

@@ -1,0 +1,72 @@
+/* One <table>, to paste into a page. It is aligned without a style sheet, and has classes for one. */
+#include "experiments/report/formats/escape.h"
+#include "experiments/report/formats/format.h"
+
+static const char *alignment(const struct table_column *column)
+{
+    return format_aligns_right(column) ? " align=\"right\"" : " align=\"left\"";
+}
+
+static void add_groups(struct table_writer *writer)
+{
+    buffer_add_text(&writer->out, "<tr>");
+    for (size_t i = 0, span; i < writer->column_count; i += span) {
+        span = format_group_span(writer, i);
+        const char *group = writer->columns[i].group;
+        buffer_printf(&writer->out, "<%s colspan=\"%zu\">", group ? "th scope=\"colgroup\"" : "td", span);
+        escape_html(&writer->out, group);
+        buffer_add_text(&writer->out, group ? "</th>" : "</td>");
+    }
+    buffer_add_text(&writer->out, "</tr>\n");
+}
+
+static void begin(struct table_writer *writer)
+{
+    struct buffer *out = &writer->out;
+    buffer_add_text(out, "<table>\n");
+    if (writer->table->title) {
+        buffer_add_text(out, "<caption>");
+        escape_html(out, writer->table->title);
+        buffer_add_text(out, "</caption>\n");
+    }
+    buffer_add_text(out, "<thead>\n");
+    if (format_has_groups(writer))
+        add_groups(writer);
+    buffer_add_text(out, "<tr>");
+    for (size_t i = 0; i < writer->column_count; i++) {
+        buffer_printf(out, "<th scope=\"col\"%s>", alignment(&writer->columns[i]));
+        escape_html(out, writer->columns[i].title);
+        buffer_add_text(out, "</th>");
+    }
+    buffer_add_text(out, "</tr>\n</thead>\n<tbody>\n");
+}
+
+static void row(struct table_writer *writer, const struct table_cell *cells)
+{
+    static const char *const classes[] = {
+        [TABLE_PLAIN] = "",
+        [TABLE_GOOD] = " class=\"good\"",
+        [TABLE_BAD] = " class=\"bad\"",
+        [TABLE_FAINT] = " class=\"faint\"",
+    };
+    struct buffer *out = &writer->out;
+    buffer_add_text(out, "<tr>");
+    for (size_t i = 0; i < writer->column_count; i++) {
+        const struct table_column *column = &writer->columns[i];
+        buffer_printf(out, "<td%s%s>", format_aligns_right(column) ? alignment(column) : "", classes[cells[i].tone]);
+        escape_html(out, cells[i].text);
+        if (cells[i].range)
+            buffer_printf(out, " <small>%s</small>", cells[i].range);
+        buffer_add_text(out, "</td>");
+    }
+    buffer_add_text(out, "</tr>\n");
+}
+
+static void end(struct table_writer *writer)
+{
+    buffer_add_text(&writer->out, "</tbody>\n</table>\n");
+    format_add_notes(writer, "<p class=\"note\">", "</p>\n", escape_html);
+}
+
+const struct table_format table_format_html = {
+    .name = "html", .extension = ".html", .begin = begin, .row = row, .end = end};

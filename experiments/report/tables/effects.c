@@ -1,0 +1,144 @@
+/* The tables with a row for each change, pair or factor. */
+#include <math.h>
+
+#include "experiments/report/tables/columns.h"
+#include "experiments/report/tables/tables.h"
+
+static void note_if_too_many(const struct writeup *writeup, struct table *table)
+{
+    if (!writeup->analyses->parts[0].complete)
+        table_note(table, "Effects, pairs and order-free credit are not worked out for more than %d factors.",
+                   ANALYSIS_MAX_FACTORS);
+}
+
+bool tables_effects(const struct writeup *writeup, struct table *table, struct error *err)
+{
+    (void)err;
+    table->title = arena_printf(table->arena, "Effect of each change on %s", columns_subject(writeup));
+    columns_part(writeup, table);
+    table_column(table, TABLE_TEXT, "change", "Change");
+    table_column(table, TABLE_TEXT, "factor", NULL);
+    table_column(table, TABLE_TEXT, "level", NULL);
+    columns_gain(writeup, table, "effect", "Effect", NULL);
+    columns_verdict(table);
+    table_note(table, "An effect is averaged over all settings of the other factors.");
+    columns_note_basis(writeup, table);
+    note_if_too_many(writeup, table);
+
+    for (size_t p = 0; p < writeup->analyses->part_count; p++) {
+        const struct analysis *part = &writeup->analyses->parts[p];
+        for (size_t i = 0; i < part->change_count; i++) {
+            const struct change *change = &part->changes[i];
+            const struct dataset_factor *factor = &part->data->factors[change->factor];
+            cells_part(writeup, table, part);
+            table_text(table, change->name);
+            table_text(table, factor->name);
+            table_text(table, factor->levels[change->level]);
+            cells_gain(table, part, &change->effect);
+            cells_verdict(table, part, &change->effect);
+        }
+    }
+    return true;
+}
+
+/* Intervals are for the interaction; on every gain they would make the table too wide to read. */
+static void add_plain_gain(struct table *table, const struct analysis *part, const struct number *gain)
+{
+    struct table_cell *cell = cells_gain(table, part, gain);
+    cell->range = NULL;
+    cell->tone = TABLE_PLAIN;
+}
+
+static void add_pair(const struct writeup *writeup, struct table *table, const struct analysis *part,
+                     const struct pair *pair)
+{
+    cells_part(writeup, table, part);
+    table_text(table, pair->a->name);
+    table_text(table, pair->b->name);
+    add_plain_gain(table, part, &pair->a_alone);
+    add_plain_gain(table, part, &pair->b_alone);
+    add_plain_gain(table, part, &pair->expected);
+    add_plain_gain(table, part, &pair->observed);
+    cells_gain(table, part, &pair->interaction);
+    cells_verdict(table, part, &pair->interaction);
+    if (pair->by_construction)
+        table_note(table, "%s and %s overlap by construction: one overrides a setting of the other.", pair->a->name,
+                   pair->b->name);
+    if (pair->ruled_out)
+        table_note(table, "The matrix rules out a combination of %s and %s.", pair->a->name, pair->b->name);
+}
+
+bool tables_pairs(const struct writeup *writeup, struct table *table, struct error *err)
+{
+    (void)err;
+    table->title = arena_printf(table->arena, "Pairs of changes, and their effect on %s", columns_subject(writeup));
+    columns_part(writeup, table);
+    table_column(table, TABLE_TEXT, "a", "A");
+    table_column(table, TABLE_TEXT, "b", "B");
+    columns_gain(writeup, table, "a_alone", "A alone", NULL);
+    columns_gain(writeup, table, "b_alone", "B alone", NULL);
+    columns_gain(writeup, table, "expected", "Expected", NULL);
+    columns_gain(writeup, table, "observed", "Observed", NULL);
+    columns_gain(writeup, table, "interaction", "Interaction", NULL);
+    columns_verdict(table);
+    table_note(table, "Expected is what the two gains alone predict for both; the interaction is how far the observed "
+                      "result lies from that.");
+    columns_note_basis(writeup, table);
+    if (writeup->analyses->parts[0].pairs_omitted)
+        table_note(table, "Pairs are not worked out for more than %d factors or %d pairs.", ANALYSIS_MAX_FACTORS,
+                   ANALYSIS_MAX_PAIRS);
+
+    for (size_t p = 0; p < writeup->analyses->part_count; p++) {
+        const struct analysis *part = &writeup->analyses->parts[p];
+        const struct pair **pairs = writeup_ranked_pairs(table->arena, part);
+        for (size_t i = 0; i < part->pair_count; i++)
+            add_pair(writeup, table, part, pairs[i]);
+    }
+    return true;
+}
+
+static void add_credit(const struct writeup *writeup, struct table *table, const struct analysis *part,
+                       const struct credit *credit)
+{
+    cells_part(writeup, table, part);
+    table_text(table, credit->target->name);
+    cells_gain(table, part, &credit->first);
+    cells_gain(table, part, &credit->last);
+    cells_gain(table, part, &credit->gap);
+    table_text(table, verdict_name(credit->gap.verdict))->tone = writeup_tone(part, &credit->gap);
+    table_number(table, credit->least_pct);
+    table_number(table, credit->most_pct);
+    cells_gain(table, part, &credit->shapley);
+    /* Adding 0 turns a rounded -0 into 0. */
+    table_shown(table, credit->share,
+                isfinite(credit->share) ? arena_printf(table->arena, "%.0f%%", round(100 * credit->share) + 0.0)
+                                        : NULL);
+}
+
+bool tables_credit(const struct writeup *writeup, struct table *table, struct error *err)
+{
+    (void)err;
+    table->title =
+        arena_printf(table->arena, "What each change is worth to %s, by its place", columns_subject(writeup));
+    columns_part(writeup, table);
+    table_column(table, TABLE_TEXT, "change", "Change");
+    columns_gain(writeup, table, "first", "Made first", NULL);
+    columns_gain(writeup, table, "last", "Made last", NULL);
+    columns_gain(writeup, table, "gap", "Gap", NULL);
+    table_column(table, TABLE_TEXT, "verdict", "Verdict");
+    table_column(table, TABLE_NUMBER, "least_pct", NULL);
+    table_column(table, TABLE_NUMBER, "most_pct", NULL);
+    columns_gain(writeup, table, "shapley", "Order-free", NULL);
+    table_column(table, TABLE_NUMBER, "share", "Share");
+    table_note(table, "The gap is last against first. Order-free credit is the gain averaged over all orders (the "
+                      "Shapley value), and the share is its part of the total.");
+    columns_note_basis(writeup, table);
+    note_if_too_many(writeup, table);
+
+    for (size_t p = 0; p < writeup->analyses->part_count; p++) {
+        const struct analysis *part = &writeup->analyses->parts[p];
+        for (size_t i = 0; i < part->data->factor_count; i++)
+            add_credit(writeup, table, part, &part->credits[i]);
+    }
+    return true;
+}

@@ -1,0 +1,134 @@
+/* Every measuring trial, streamed. As CSV it has the columns that record.h lays down, so that it reads back. */
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "experiments/report/formats/format.h"
+#include "experiments/report/tables/tables.h"
+
+enum {
+    MOST_PLAIN_LEVELS = 8, /* the CSV reader may take a column with more for notes */
+};
+
+struct listing {
+    const struct record *record;
+    size_t *metrics; /* the record's, in the order of the columns */
+    struct table *table;
+    struct arena scratch;
+    size_t count;
+};
+
+static bool is_one_of(const char *text, const char *const *words)
+{
+    while (*words && !text_equal(*words, text))
+        words++;
+    return *words != NULL;
+}
+
+static bool is_plain_word(const char *text)
+{
+    return *text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_-")];
+}
+
+/* Whether the CSV reader, left to its own rules, finds this factor, its levels and its baseline. */
+static bool reads_back_unaided(const struct record_factor *factor, const char *baseline)
+{
+    static const char *const baselines[] = {"off", "0", "false", "no", NULL};
+    static const char *const taken[] = {"trial", "round", NULL};
+    if (!is_plain_word(factor->name) || is_one_of(factor->name, taken) || factor->level_count > MOST_PLAIN_LEVELS)
+        return false;
+    for (size_t i = 0; i < factor->level_count; i++) {
+        const char *level = factor->levels[i];
+        if (!is_plain_word(level) || is_one_of(level, baselines) != text_equal(level, baseline))
+            return false;
+    }
+    return true;
+}
+
+static const char *factor_key(const struct writeup *writeup, const struct record_factor *factor)
+{
+    const struct dataset *data = writeup->analyses->data;
+    size_t index = dataset_find_factor(data, factor->name);
+    if (index == DATASET_NONE || factor->level_count < 2)
+        return arena_printf(writeup->arena, "trial:factor:%s", factor->name);
+    const char *baseline = data->factors[index].levels[data->factors[index].baseline];
+    if (writeup->format == &table_format_csv && !reads_back_unaided(factor, baseline))
+        return arena_printf(writeup->arena, "factor:%s=%s", factor->name, baseline);
+    if (text_equal(factor->name, "trial") || text_equal(factor->name, "round"))
+        return arena_printf(writeup->arena, "factor:%s", factor->name);
+    return factor->name;
+}
+
+static bool is_analysed(const struct dataset *data, const char *metric)
+{
+    for (size_t i = 0; i < data->metric_count; i++)
+        if (text_equal(data->metrics[i].name, metric))
+            return true;
+    return false;
+}
+
+/* The analysed metrics come first, and people see only those. */
+static void add_metric_columns(const struct writeup *writeup, struct table *table, size_t *order)
+{
+    for (int analysed = 1; analysed >= 0; analysed--) {
+        for (size_t i = 0; i < writeup->record->metric_count; i++) {
+            const char *name = writeup->record->metrics[i];
+            if (is_analysed(writeup->analyses->data, name) != analysed)
+                continue;
+            table_column(table, TABLE_NUMBER, arena_printf(table->arena, "metric:%s", name), analysed ? name : NULL);
+            *order++ = i;
+        }
+    }
+}
+
+static bool add_trial(void *context, const struct record_trial *trial, struct error *err)
+{
+    (void)err;
+    struct listing *listing = context;
+    const struct record *record = listing->record;
+    struct table *table = listing->table;
+    table_count(table, trial->id);
+    table_number(table, trial->round ? (double)trial->round : NAN);
+    for (size_t f = 0; f < record->factor_count; f++)
+        table_text(table, record->factors[f].levels[trial->levels[f]]);
+    for (size_t m = 0; m < record->metric_count; m++)
+        table_number(table, trial->cause ? NAN : trial->values[listing->metrics[m]]);
+    table_text(table, writeup_time(&listing->scratch, trial->started_s));
+    table_text(table, trial->testbed);
+    table_text(table, trial->flag_count ? text_join(&listing->scratch, trial->flags, trial->flag_count, " ") : NULL);
+    table_text(table, trial->cause);
+    if (++listing->count % 256 == 0)
+        arena_release(&listing->scratch);
+    return true;
+}
+
+static bool stream_trials(struct table *table, void *context, struct error *err)
+{
+    struct listing *listing = context;
+    listing->table = table;
+    bool ok = listing->record->each_trial(listing->record, &(struct record_query){0}, add_trial, listing, err);
+    arena_release(&listing->scratch);
+    return ok;
+}
+
+bool tables_trials(const struct writeup *writeup, struct table *table, struct error *err)
+{
+    (void)err;
+    const struct record *record = writeup->record;
+    struct listing *listing = ARENA_NEW(table->arena, struct listing, 1);
+    *listing = (struct listing){.record = record, .metrics = ARENA_NEW(table->arena, size_t, record->metric_count)};
+    table->title = "Trials, in the order in which they ran";
+    table->stream = stream_trials;
+    table->context = listing;
+
+    table_column(table, TABLE_NUMBER, "trial", "Trial");
+    table_column(table, TABLE_NUMBER, "round", "Round");
+    for (size_t f = 0; f < record->factor_count; f++)
+        table_column(table, TABLE_TEXT, factor_key(writeup, &record->factors[f]), record->factors[f].name);
+    add_metric_columns(writeup, table, listing->metrics);
+    table_column(table, TABLE_TEXT, "trial:started", record->run ? "Started" : NULL);
+    table_column(table, TABLE_TEXT, "trial:testbed", NULL);
+    table_column(table, TABLE_TEXT, "trial:flags", record->flag_count ? "Flags" : NULL);
+    table_column(table, TABLE_PROSE, "trial:cause", record->failed_count ? "Failure" : NULL);
+    return true;
+}

@@ -1,0 +1,209 @@
+#include "experiments/report/writeup.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "experiments/report/formats/format.h"
+
+bool writeup_for_programs(const struct writeup *writeup)
+{
+    return writeup->format && writeup->format->for_programs;
+}
+
+static void add_order(struct arena *arena, struct named_orders *orders, const char *name, const struct ladder *ladder)
+{
+    for (size_t i = 0; i < orders->count; i++)
+        if (text_equal(orders->items[i].name, name))
+            return;
+    if (ladder)
+        *ARENA_PUSH(arena, orders->items, orders->count) = (struct named_order){name, ladder};
+}
+
+static bool find_order(const struct analysis *part, const struct named_order *known, const char *text,
+                       const struct ladder **ladder, struct error *err)
+{
+    while (known->name && !text_equal(known->name, text))
+        known++;
+    if (!known->name || dataset_find_factor(part->data, text) != DATASET_NONE)
+        return analysis_parse_order(part, text, ladder, err);
+    *ladder = known->ladder;
+    return *ladder || error_input(err, "these trials cannot tell which order is %s; give --order a,b,c", text);
+}
+
+bool writeup_orders(const struct writeup *writeup, const struct analysis *part, bool with_extremes,
+                    struct named_orders *out, struct error *err)
+{
+    const struct named_order known[] = {
+        {"declared", part->declared},
+        {"best", part->best},
+        {"best that works", part->best_working},
+        {"worst", part->worst},
+        {0},
+    };
+    *out = (struct named_orders){0};
+    for (size_t i = 0; with_extremes && known[i].name; i++)
+        add_order(writeup->arena, out, known[i].name, known[i].ladder);
+    for (size_t i = 0; i < writeup->order_count; i++) {
+        const struct ladder *ladder;
+        if (!find_order(part, known, writeup->orders[i], &ladder, err))
+            return false;
+        add_order(writeup->arena, out, writeup->orders[i], ladder);
+    }
+    if (out->count == 0)
+        add_order(writeup->arena, out, known[0].name, known[0].ladder);
+    return true;
+}
+
+bool writeup_interacts(const struct number *interaction)
+{
+    return interaction->verdict == VERDICT_SYNERGY || interaction->verdict == VERDICT_OVERLAP;
+}
+
+static int clearer_first(const void *left, const void *right)
+{
+    const struct pair *a = *(const struct pair *const *)left, *b = *(const struct pair *const *)right;
+    if (writeup_interacts(&a->interaction) != writeup_interacts(&b->interaction))
+        return writeup_interacts(&a->interaction) ? -1 : 1;
+    /* fmax passes over NAN, which puts what is unknown last. */
+    double a_size = fmax(fabs(a->interaction.est), -1), b_size = fmax(fabs(b->interaction.est), -1);
+    if (a_size != b_size)
+        return a_size > b_size ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+const struct pair **writeup_ranked_pairs(struct arena *arena, const struct analysis *part)
+{
+    const struct pair **pairs = ARENA_NEW(arena, const struct pair *, part->pair_count);
+    for (size_t i = 0; i < part->pair_count; i++)
+        pairs[i] = &part->pairs[i];
+    qsort(pairs, part->pair_count, sizeof *pairs, clearer_first);
+    return pairs;
+}
+
+bool writeup_pair(const struct writeup *writeup, const struct analysis *part, const struct pair **out,
+                  struct error *err)
+{
+    if (part->pair_count == 0)
+        return error_input(err, "there are no pairs: they need from 2 to %d factors", ANALYSIS_MAX_FACTORS);
+    const struct pair **pairs = writeup_ranked_pairs(writeup->arena, part);
+    for (size_t i = 0; i < part->pair_count; i++) {
+        const char *a = pairs[i]->a->name, *b = pairs[i]->b->name;
+        *out = pairs[i];
+        if (!writeup->pair || text_equal(writeup->pair, pairs[i]->name) ||
+            text_equal(writeup->pair, arena_printf(writeup->arena, "%s,%s", a, b)) ||
+            text_equal(writeup->pair, arena_printf(writeup->arena, "%s,%s", b, a)))
+            return true;
+    }
+    return error_input(err, "there is no pair '%s'; name two changes of different factors, as in --pair %s,%s",
+                       writeup->pair, pairs[0]->a->name, pairs[0]->b->name);
+}
+
+struct interval writeup_gain(const struct analysis *part, const struct number *gain)
+{
+    if (part->linear)
+        return (struct interval){gain->est, gain->lo, gain->hi};
+    return (struct interval){gain->pct, gain->pct_lo, gain->pct_hi};
+}
+
+struct digits writeup_digits(const struct analysis *part, struct interval gain)
+{
+    return part->linear ? digits_change(gain) : digits_percent(gain);
+}
+
+const char *writeup_gain_text(struct arena *arena, const struct analysis *part, const struct number *gain)
+{
+    return arena_printf(arena, "%s%s", writeup_digits(part, writeup_gain(part, gain)).value,
+                        table_tier_mark(gain->tier));
+}
+
+const char *writeup_gain_full(struct arena *arena, const struct analysis *part, const struct number *gain)
+{
+    const char *text = writeup_gain_text(arena, part, gain);
+    struct digits digits = writeup_digits(part, writeup_gain(part, gain));
+    return *digits.range ? arena_printf(arena, "%s (%s)", text, digits.range) : text;
+}
+
+struct digits writeup_score(const struct analysis *part, const struct ladder *ladder)
+{
+    return writeup_digits(part, (struct interval){part->linear ? ladder->score : ladder->score_pct, NAN, NAN});
+}
+
+struct interval writeup_amount(struct amount amount)
+{
+    return (struct interval){amount.value, amount.lo, amount.hi};
+}
+
+const char *writeup_amount_text(struct arena *arena, struct amount amount)
+{
+    return arena_printf(arena, "%s%s", digits_value(writeup_amount(amount)).value, table_tier_mark(amount.tier));
+}
+
+enum table_tone writeup_tone(const struct analysis *part, const struct number *gain)
+{
+    bool called = gain->verdict == VERDICT_NONE || gain->verdict == VERDICT_BETTER || gain->verdict == VERDICT_WORSE ||
+                  writeup_interacts(gain);
+    if (!called || !(gain->lo > 0 || gain->hi < 0))
+        return TABLE_PLAIN;
+    return part->sign * gain->est > 0 ? TABLE_GOOD : TABLE_BAD;
+}
+
+const char *writeup_context(const struct writeup *writeup, const struct analysis *part)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < part->context_count; i++) {
+        const struct dataset_factor *factor = &writeup->analyses->data->factors[part->context[i].factor];
+        buffer_printf(&text, "%s%s=%s", i ? "," : "", factor->name, factor->levels[part->context[i].level]);
+    }
+    return buffer_finish(&text, writeup->arena);
+}
+
+static const struct dataset_factor *lone_factor(const struct analysis *part)
+{
+    return part->data->factor_count == 1 && part->change_count > 1 ? part->data->factors : NULL;
+}
+
+const char *writeup_change_heading(const struct analysis *part, size_t change)
+{
+    const struct dataset_factor *factor = lone_factor(part);
+    return factor ? factor->levels[part->changes[change].level] : part->changes[change].name;
+}
+
+const char *writeup_baseline_heading(struct arena *arena, const struct analysis *part)
+{
+    const struct dataset_factor *factor = lone_factor(part);
+    return factor ? arena_printf(arena, "Baseline (%s)", factor->levels[factor->baseline]) : "Baseline";
+}
+
+const char *writeup_confidence(struct arena *arena, const struct analysis *part)
+{
+    return arena_printf(arena, "%.4g%%", 100 * (1 - part->alpha));
+}
+
+const char *writeup_sample(struct arena *arena, const struct analysis *part)
+{
+    const char *trials =
+        arena_printf(arena, "%s trial%s", units_grouped((int64_t)part->trials).text, text_plural(part->trials));
+    const char *rounds = part->rounds ? arena_printf(arena, " in %zu rounds", part->rounds) : "";
+    const char *failed = part->failed ? arena_printf(arena, ", not counting %zu that failed", part->failed) : "";
+    if (part->method == METHOD_NONE)
+        return arena_printf(arena, "%s%s, too few for intervals", trials, failed);
+    return arena_printf(arena, "%s intervals from %s%s%s", writeup_confidence(arena, part), trials, rounds, failed);
+}
+
+const char *writeup_direction(const struct analysis *part)
+{
+    return part->sign > 0 ? "higher is better" : "lower is better";
+}
+
+const char *writeup_time(struct arena *arena, double since_1970_s)
+{
+    struct tm parts;
+    char text[64];
+    if (!(since_1970_s > 0 && since_1970_s < 1e11) || !gmtime_r(&(time_t){(time_t)since_1970_s}, &parts))
+        return NULL;
+    return arena_copy(arena, text, strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &parts));
+}

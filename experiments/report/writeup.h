@@ -1,0 +1,72 @@
+/* What every table, chart and report is made from, and the wording that they share. */
+#ifndef EXPERIMENTS_REPORT_WRITEUP_H
+#define EXPERIMENTS_REPORT_WRITEUP_H
+
+#include "experiments/analysis/analysis.h"
+#include "experiments/analysis/record.h"
+#include "experiments/report/table.h"
+
+struct writeup {
+    struct arena *arena;
+    const struct analyses *analyses;
+    const struct record *record;
+    const struct table_format *format; /* that tables will be written in; NULL for people */
+    /* As typed after the flags of those names. */
+    const char *const *orders; /* "a,b,c", or declared, best or worst */
+    size_t order_count;
+    const char *const *cells; /* "a=on,b=off" */
+    size_t cell_count;
+    const char *pair; /* "a,b", or NULL */
+};
+
+bool writeup_for_programs(const struct writeup *writeup);
+
+struct named_order {
+    const char *name; /* "declared", "best", "best that works", "worst", or the order as typed */
+    const struct ladder *ladder;
+};
+
+struct named_orders {
+    struct named_order *items;
+    size_t count;
+};
+
+/* The write-up's own orders, or else the declared one. WITH_EXTREMES puts the declared, best and worst first. */
+bool writeup_orders(const struct writeup *writeup, const struct analysis *part, bool with_extremes,
+                    struct named_orders *out, struct error *err);
+/* The write-up's own pair, or else the clearest interaction. ERROR_INPUT if there is none. */
+bool writeup_pair(const struct writeup *writeup, const struct analysis *part, const struct pair **out,
+                  struct error *err);
+/* PART's pairs: those that interact, then the rest, and in each group the largest first. */
+const struct pair **writeup_ranked_pairs(struct arena *arena, const struct analysis *part);
+bool writeup_interacts(const struct number *interaction);
+
+/* A gain as write-ups show it: in percent on the log scale, and in the metric's units on the linear. */
+struct interval writeup_gain(const struct analysis *part, const struct number *gain);
+struct digits writeup_digits(const struct analysis *part, struct interval gain);
+/* "+25%†", and the same with " (+22 to +28)". */
+const char *writeup_gain_text(struct arena *arena, const struct analysis *part, const struct number *gain);
+const char *writeup_gain_full(struct arena *arena, const struct analysis *part, const struct number *gain);
+/* The mean gain in hand while an order's work is under way. */
+struct digits writeup_score(const struct analysis *part, const struct ladder *ladder);
+struct interval writeup_amount(struct amount amount);
+/* "224,000†" */
+const char *writeup_amount_text(struct arena *arena, struct amount amount);
+/* Good or bad only where the interval lies on one side of 0, and a verdict, if there is one, agrees. */
+enum table_tone writeup_tone(const struct analysis *part, const struct number *gain);
+
+/* "connections=64", or "" if there is no context factor. */
+const char *writeup_context(const struct writeup *writeup, const struct analysis *part);
+/* For a column of its own. Where one factor has many levels, they stand without its name: "zig", "Baseline (apt)". */
+const char *writeup_change_heading(const struct analysis *part, size_t change);
+const char *writeup_baseline_heading(struct arena *arena, const struct analysis *part);
+/* "95%" */
+const char *writeup_confidence(struct arena *arena, const struct analysis *part);
+/* "95% intervals from 40 trials in 5 rounds", or that there are none. */
+const char *writeup_sample(struct arena *arena, const struct analysis *part);
+/* "higher is better" */
+const char *writeup_direction(const struct analysis *part);
+/* "2026-01-31 14:05:09 UTC", or NULL for 0. */
+const char *writeup_time(struct arena *arena, double since_1970_s);
+
+#endif
