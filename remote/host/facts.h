@@ -18,6 +18,9 @@ struct facts {
 
 /* One round trip in HOST_USER. */
 bool facts_gather(struct host *host, struct arena *arena, struct facts *facts, struct error *err);
+/* Runs SCRIPT in HOST_USER, and adds each line NAME=VALUE that it prints. */
+bool facts_ask(struct host *host, const char *what, const char *script, struct arena *arena, struct facts *facts,
+               struct error *err);
 /* Copies VALUE; an empty or NULL one is left out. */
 void facts_add(struct facts *facts, struct arena *arena, const char *name, const char *value);
 /* Or NULL. */

@@ -97,7 +97,8 @@ void host_load(struct host *host, const char *library);
 bool host_become_root(struct host *host, struct error *err);
 
 /* Runs SCRIPT about every INTERVAL_S in a shell of its own, as privileged as SHELL, during every wait on any host
- * of the test bed, and again after host_reconnect. Its output and status are dropped. A NULL script stops it. */
+ * of the test bed, and again after host_reconnect. It has run once when this returns. Its output and status are
+ * dropped, and a late beat is left alone. A NULL script stops it and ends the shell's input. */
 bool host_heartbeat(struct host *host, enum host_shell shell, const char *script, double interval_s, struct error *err);
 /* Sleeps, with heartbeats and keepalives going for the whole test bed. Fails if interrupted or if HOST is lost. */
 bool host_sleep(struct host *host, double seconds, struct error *err);

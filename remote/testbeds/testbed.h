@@ -12,6 +12,9 @@ extern const struct schema testbed_rows[];
 /* The kinds that a name alone selects, ending with NULL. Any other scalar is a file's path. */
 extern const char *const testbed_names[];
 
+/* Either of those, with testbed_check. */
+extern const struct schema testbed_schema;
+
 /* For a node that fits the rows: all that can be found wrong without a host, such as hosts in two zones. */
 void testbed_check(const struct node *node, struct problems *problems);
 

@@ -1,0 +1,204 @@
+#include "remote/testbeds/keeper.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/units.h"
+#include "remote/ssh/wait.h"
+
+/* The descriptor that is returned holds the lock. Where the file system has no locks, nothing is swept either. */
+static int lock_folder(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(descriptor, LOCK_EX);
+    return descriptor;
+}
+
+static void remove_abandoned(struct arena *arena, const char *parent)
+{
+    DIR *listing = opendir(parent);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        const char *path = arena_printf(arena, "%s/%s", parent, entry->d_name);
+        int lock = entry->d_name[0] == '.' ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
+            file_remove_tree(path);
+        close(lock);
+    }
+    if (listing)
+        closedir(listing);
+}
+
+bool keeper_open(struct keeper *keeper, struct arena *arena, struct error *err)
+{
+    *keeper = (struct keeper){.lock = -1, .socket = -1};
+    const char *parent;
+    if (!file_cache_folder(arena, "running", &parent, err))
+        return false;
+    /* So that another perfexp never finds the new folder before it is locked. */
+    int parent_lock = lock_folder(parent);
+    remove_abandoned(arena, parent);
+    keeper->folder = mkdtemp(arena_printf(arena, "%s/XXXXXX", parent));
+    if (keeper->folder)
+        keeper->lock = lock_folder(keeper->folder);
+    else
+        error_fill(err, ERROR_FAILED,
+                   "cannot make a folder in '%s': %s; set XDG_CACHE_HOME to a folder that you can write", parent,
+                   strerror(errno));
+    close(parent_lock);
+    return keeper->folder != NULL;
+}
+
+bool keeper_write(const struct keeper *keeper, const char *name, const char *text, mode_t mode, struct error *err)
+{
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/%s", keeper->folder, name);
+    int descriptor = open(path.data, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    bool ok = (descriptor >= 0 && fchmod(descriptor, mode) == 0 && dprintf(descriptor, "%s", text) >= 0) ||
+              error_set(err, "cannot write '%s': %s", path.data, strerror(errno));
+    close(descriptor);
+    buffer_release(&path);
+    return ok;
+}
+
+/* Calls VISIT for each entry of a /proc folder whose name is a number. */
+static void for_each_number(const char *folder, void (*visit)(int number, const void *context), const void *context)
+{
+    DIR *listing = opendir(folder);
+    int64_t number;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (units_parse_integer(entry->d_name, &number))
+            visit((int)number, context);
+    if (listing)
+        closedir(listing);
+}
+
+/* Anything else that stayed open here, such as a pipe or another keeper's socket, would never reach its end. */
+static void close_unless_needed(int descriptor, const void *context)
+{
+    const struct keeper *keeper = context;
+    char path[64], target[8] = "";
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    bool is_the_listing = readlink(path, target, sizeof target - 1) > 0 && strncmp(target, "/proc/", 6) == 0;
+    if (descriptor > STDERR_FILENO && descriptor != keeper->socket && descriptor != keeper->lock && !is_the_listing)
+        close(descriptor);
+}
+
+/* Only for a child does waitid answer. */
+static void kill_if_child(int process, const void *context)
+{
+    (void)context;
+    siginfo_t ignored;
+    if (waitid(P_PID, (id_t)process, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0)
+        kill(process, SIGKILL);
+}
+
+static void detach(const struct keeper *keeper)
+{
+    setsid();
+    prctl(PR_SET_NAME, "testbed-keeper");
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    for_each_number("/proc/self/fd", close_unless_needed, keeper);
+    int nothing = open("/dev/null", O_RDWR);
+    for (int standard = 0; standard <= STDERR_FILENO; standard++)
+        dup2(nothing, standard);
+    close(nothing);
+}
+
+static void report(int socket, const struct error *err)
+{
+    send(socket, err, sizeof *err, MSG_NOSIGNAL);
+}
+
+static _Noreturn void be_child(const struct keeper_task *task, int socket)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    struct error err = {0};
+    bool ok = !task->set_up || task->set_up(task->context, &err);
+    report(socket, ok ? &(struct error){0} : &err);
+    if (ok && task->serve)
+        task->serve(task->context, socket);
+    for (;;)
+        pause();
+}
+
+static void start_child(const struct keeper_task *task, int socket)
+{
+    struct error err = {0};
+    if (task->prepare && !task->prepare(task->context, &err)) {
+        report(socket, &err);
+        return;
+    }
+    pid_t child = fork();
+    if (child == 0)
+        be_child(task, socket);
+    if (child < 0) {
+        error_fill(&err, ERROR_FAILED, "cannot start a process: %s", strerror(errno));
+        report(socket, &err);
+    }
+}
+
+static _Noreturn void be_keeper(const struct keeper *keeper, const struct keeper_task *task)
+{
+    detach(keeper);
+    start_child(task, keeper->socket);
+    /* A signal sent to every perfexp by name must not end the hosts before the controller has finished with them. */
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGINT, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    /* Orphans come here, and are reaped so that a process that has ended is seen to be gone. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDWAIT}, NULL);
+    while (poll(&(struct pollfd){.fd = keeper->socket, .events = POLLRDHUP}, 1, -1) <= 0)
+        continue;
+    signal(SIGCHLD, SIG_DFL);
+    do
+        for_each_number("/proc", kill_if_child, NULL);
+    while (wait(NULL) > 0);
+    file_remove_tree(keeper->folder);
+    _exit(0);
+}
+
+bool keeper_start(struct keeper *keeper, const struct keeper_task *task, double timeout_s, struct error *err)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return error_set(err, "cannot make a socket: %s", strerror(errno));
+    keeper->process = fork();
+    keeper->socket = ends[keeper->process == 0];
+    if (keeper->process == 0)
+        be_keeper(keeper, task);
+    close(ends[1]);
+    if (keeper->process < 0)
+        return error_set(err, "cannot start a process: %s", strerror(errno));
+    struct ssh_wait wait = {.start_s = clock_now_s(), .timeout_s = timeout_s};
+    if (!ssh_wait_for(&wait, (struct pollfd){.fd = keeper->socket, .events = POLLIN}, err))
+        return false;
+    struct error outcome;
+    if (recv(keeper->socket, &outcome, sizeof outcome, 0) != sizeof outcome)
+        return error_set(err, "the process that was setting it up was killed");
+    if (*outcome.message)
+        *err = outcome;
+    return !*outcome.message;
+}
+
+void keeper_close(struct keeper *keeper)
+{
+    shutdown(keeper->socket, SHUT_RDWR);
+    close(keeper->socket);
+    while (keeper->process > 0 && waitpid(keeper->process, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    file_remove_tree(keeper->folder);
+    close(keeper->lock);
+    *keeper = (struct keeper){0};
+}

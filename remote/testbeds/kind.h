@@ -1,0 +1,35 @@
+/* A kind of test bed: one file that defines one of these, and one row in each table of testbed.c. */
+#ifndef REMOTE_TESTBEDS_KIND_H
+#define REMOTE_TESTBEDS_KIND_H
+
+#include "remote/host/host_open.h"
+#include "remote/testbeds/testbed.h"
+
+/* OPTIONS is the mapping under the kind's name, or NULL; for existing hosts it is the test bed's own mapping. */
+struct testbed_kind {
+    const char *name;
+    struct host_traits traits;
+    /* Fills in the pairs and the clients, and may change the traits. */
+    void (*outline)(const struct node *options, struct testbed_outline *outline);
+    void (*check)(const struct node *options, struct problems *problems); /* may be NULL */
+    /* Adds the server and then the clients, and opens each. */
+    bool (*open)(struct testbed *testbed, const struct node *options, const struct testbed_request *request,
+                 struct error *err);
+    /* Called once the hosts are closed, even if `open` failed. May be NULL. */
+    void (*close)(struct testbed *testbed);
+};
+
+extern const struct testbed_kind hosts_kind, lab_kind;
+extern const struct schema hosts_host_rows[], lab_rows[];
+
+/* Of the host at INDEX, the server being 0. */
+const char *testbed_host_name(struct arena *arena, size_t index);
+/* The next host, with its name and the outline's traits, to be filled in and given to host_open. */
+struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request);
+/* For host_open: a host that was added before HOST, or NULL. */
+struct host *testbed_peer(const struct testbed *testbed, const struct host *host);
+void testbed_notice(struct testbed *testbed, const char *format, ...) PRINTF_LIKE(2);
+/* The `outline` of a kind whose options have `clients` and `count`. */
+void testbed_outline_own(const struct node *options, struct testbed_outline *outline);
+
+#endif

@@ -1,0 +1,64 @@
+/* Which CPUs each host of the lab runs on. */
+#include <stdlib.h>
+
+#include "base/cpus.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "remote/testbeds/lab.h"
+
+size_t *lab_list_cpus(struct arena *arena, size_t *count)
+{
+    cpu_set_t left;
+    if (sched_getaffinity(0, sizeof left, &left) != 0)
+        cpus_parse("0", &left);
+    size_t *list = NULL;
+    *count = 0;
+    while (CPU_COUNT(&left) > 0) {
+        size_t first = cpus_nth(&left, 0);
+        const char *path = arena_printf(arena, "/sys/devices/system/cpu/cpu%zu/topology/thread_siblings_list", first);
+        struct buffer text = {0};
+        struct error ignored;
+        cpu_set_t core;
+        bool readable = file_read(path, 4096, &text, &ignored);
+        if (!cpus_parse(text_trim(buffer_finish(&text, arena)), &core) || !readable)
+            CPU_ZERO(&core);
+        CPU_SET(first, &core);
+        CPU_AND(&core, &core, &left);
+        CPU_XOR(&left, &left, &core);
+        for (size_t i = 0; i < (size_t)CPU_COUNT(&core); i++)
+            *ARENA_PUSH(arena, list, *count) = cpus_nth(&core, i);
+    }
+    return list;
+}
+
+struct span {
+    size_t first, count;
+};
+
+/* The INDEXth of PARTS equal parts. With too few CPUs, parts take turns at them. */
+static struct span part_of(struct span whole, size_t index, size_t parts)
+{
+    if (whole.count < parts)
+        return (struct span){whole.first + index % whole.count, 1};
+    return (struct span){whole.first + index * (whole.count / parts), whole.count / parts};
+}
+
+bool lab_share_cpus(struct lab *lab, const size_t *allowed, size_t count, size_t pair, size_t pairs)
+{
+    struct span ours = part_of((struct span){0, count}, pair, pairs), server = ours, rest = ours;
+    size_t clients = lab->host_count - 1;
+    if (ours.count > 1) {
+        /* Half, or less if that lets every client have a CPU of its own. */
+        server.count = ours.count / 2;
+        if (ours.count > clients && ours.count - clients < server.count)
+            server.count = ours.count - clients;
+        rest = (struct span){ours.first + server.count, ours.count - server.count};
+    }
+    for (size_t i = 0; i < lab->host_count; i++) {
+        struct span span = i == 0 ? server : part_of(rest, i - 1, clients);
+        CPU_ZERO(&lab->hosts[i].cpus);
+        for (size_t n = 0; n < span.count; n++)
+            CPU_SET(allowed[span.first + n], &lab->hosts[i].cpus);
+    }
+    return ours.count > 1;
+}

@@ -1,0 +1,135 @@
+#include "base/text.h"
+#include "remote/testbeds/kind.h"
+
+/* Those that have a name in a test bed's mapping. The first is the default. */
+static const struct testbed_kind *const named_kinds[] = {&lab_kind};
+
+const char *const testbed_names[] = {"lab", NULL};
+
+static const char *const consents[] = {"reboot", "insecure", "cross-zone", NULL};
+
+const struct schema testbed_rows[] = {
+    {"server", SCHEMA_MAP, "The host that runs the server.", .rows = hosts_host_rows},
+    {"client", SCHEMA_MAP, "The host that sends the load; by default the server's.", .rows = hosts_host_rows},
+    {"clients", SCHEMA_LIST, "Several hosts that send the load together.",
+     .each = &(const struct schema){.type = SCHEMA_MAP, .rows = hosts_host_rows}},
+    {"allow", SCHEMA_LIST, "What the owner of these hosts consents to.",
+     .each = &(const struct schema){.type = SCHEMA_CHOICE, .choices = consents}},
+    {"lab", SCHEMA_MAP, "Hosts in namespaces on this machine, made for the run.", .rows = lab_rows},
+    {0},
+};
+
+static const struct schema forms[] = {
+    {.type = SCHEMA_CHOICE, .choices = testbed_names},
+    {.type = SCHEMA_MAP, .rows = testbed_rows, .check = testbed_check},
+    {0},
+};
+
+const struct schema testbed_schema = {
+    "testbed",
+    SCHEMA_EITHER,
+    "Where to run: a kind of test bed, the path of a test bed file, or such a file's mapping.",
+    "lab",
+    .rows = forms,
+};
+
+static const struct testbed_kind *kind_of(const struct node *node, const struct node **options)
+{
+    *options = NULL;
+    if (!node)
+        return named_kinds[0];
+    for (size_t i = 0; i < COUNT_OF(named_kinds); i++) {
+        *options = node_get(node, named_kinds[i]->name);
+        if (*options || (node->type == NODE_SCALAR && text_equal(node->text, named_kinds[i]->name)))
+            return named_kinds[i];
+    }
+    *options = node;
+    return &hosts_kind;
+}
+
+void testbed_check(const struct node *node, struct problems *problems)
+{
+    const struct node *options;
+    const struct testbed_kind *kind = kind_of(node, &options);
+    for (size_t i = 0; options && kind != &hosts_kind && i < node->count; i++) {
+        const struct node *other = node->items[i];
+        if (other != options)
+            problems_add(problems, other->key_place, "'%s' does not go with '%s', %s; remove one of them", other->key,
+                         kind->name,
+                         text_equal(other->key, "allow") ? "whose hosts are perfexp's own and need no consent"
+                                                         : "which makes its own hosts");
+    }
+    if (kind->check)
+        kind->check(options, problems);
+}
+
+void testbed_outline_own(const struct node *options, struct testbed_outline *outline)
+{
+    outline->pairs = (size_t)node_integer(options, "count", 1);
+    outline->clients = (size_t)node_integer(options, "clients", 1);
+}
+
+struct testbed_outline testbed_outline(const struct node *node)
+{
+    const struct node *options;
+    const struct testbed_kind *kind = kind_of(node, &options);
+    struct testbed_outline outline = {.kind = kind->name, .traits = kind->traits};
+    kind->outline(options, &outline);
+    return outline;
+}
+
+const char *testbed_host_name(struct arena *arena, size_t index)
+{
+    return index == 0 ? "server" : index == 1 ? "client" : arena_printf(arena, "client-%zu", index);
+}
+
+struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request)
+{
+    struct host *host = ARENA_NEW(&testbed->arena, struct host, 1);
+    host->name = testbed_host_name(&testbed->arena, testbed->host_count);
+    host->target = testbed->kind;
+    host->traits = testbed_outline(request->node).traits;
+    *ARENA_PUSH(&testbed->arena, testbed->hosts, testbed->host_count) = host;
+    return host;
+}
+
+struct host *testbed_peer(const struct testbed *testbed, const struct host *host)
+{
+    return host == testbed->hosts[0] ? NULL : testbed->hosts[0];
+}
+
+void testbed_notice(struct testbed *testbed, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *notice = arena_vprintf(&testbed->arena, format, arguments);
+    va_end(arguments);
+    *ARENA_PUSH(&testbed->arena, testbed->notices, testbed->notice_count) = notice;
+}
+
+bool testbed_open(struct testbed *testbed, const struct testbed_request *request, struct error *err)
+{
+    const struct node *options;
+    const struct testbed_kind *kind = kind_of(request->node, &options);
+    *testbed = (struct testbed){.kind = kind->name, .driver = kind};
+    facts_add(&testbed->facts, &testbed->arena, "kind", kind->name);
+    if (!kind->open(testbed, options, request, err)) {
+        testbed_close(testbed);
+        return false;
+    }
+    bool alone = testbed->host_count == 1;
+    testbed->server = testbed->hosts[0];
+    testbed->clients = alone ? testbed->hosts : testbed->hosts + 1;
+    testbed->client_count = alone ? 1 : testbed->host_count - 1;
+    return true;
+}
+
+void testbed_close(struct testbed *testbed)
+{
+    for (size_t i = 0; i < testbed->host_count; i++)
+        host_close(testbed->hosts[i]);
+    if (testbed->driver && testbed->driver->close)
+        testbed->driver->close(testbed);
+    arena_release(&testbed->arena);
+    *testbed = (struct testbed){0};
+}
