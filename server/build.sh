@@ -1,0 +1,67 @@
+#!/bin/sh
+# Builds perfexp-server or perfexp-load with nothing but a C compiler, as perfexp does on a test host:
+#
+#     sh server/build.sh server|load OUTPUT
+#
+# CC, CFLAGS and LDFLAGS are read as make reads them, shell quoting included. The io_uring backend is built in where
+# liburing 2.3 or later is installed.
+set -eu
+
+case $#:${1-} in
+2:server) parts='server/httpd/*.c server/contract/server.c' ;;
+2:load) parts='server/load/*.c base/histogram.c' ;;
+*) echo "usage: sh server/build.sh server|load OUTPUT" >&2 && exit 2 ;;
+esac
+output=$2
+root=$(dirname "$0")/..
+: "${CC:=cc}" "${CFLAGS=-O2}" "${LDFLAGS=}"
+
+objects=$(mktemp -d "$output.XXXXXX")
+trap 'rm -rf "$objects"' EXIT
+trap 'exit 130' INT TERM HUP
+
+compile() {
+    eval "$CC -std=c11 -D_GNU_SOURCE -pipe -pthread -I\"\$root\" $CFLAGS \"\$@\""
+}
+
+# The server reports these two, which the compiler does not tell it.
+optimization=-O0 lto=off
+eval "set -- $CC $CFLAGS"
+for flag; do
+    case $flag in
+    -O*) optimization=$flag ;;
+    -flto | -flto=*) lto=on ;;
+    -fno-lto) lto=off ;;
+    esac
+done
+
+has_liburing() {
+    printf '%s\n' '#include <liburing.h>' 'int main(void) { struct io_uring ring;' \
+        'return io_uring_queue_init(1, &ring, IORING_SETUP_DEFER_TASKRUN) + io_uring_get_events(&ring); }' \
+        >"$objects/liburing.c"
+    eval "compile \"\$objects/liburing.c\" -o \"\$objects/liburing\" $LDFLAGS -luring" 2>/dev/null
+}
+
+if has_liburing; then
+    parts="$parts server/net/uring/ring.c server/net/uring/uring.c" libraries='-luring -lm'
+else
+    parts="$parts server/net/uring/absent.c" libraries=-lm
+fi
+
+# Each file is its own unit, so that -flto has work to do, and all are compiled at once.
+jobs=
+# shellcheck disable=SC2086 # the patterns are meant to expand
+for source in $(cd "$root" && echo $parts server/net/*.c) \
+    base/arena.c base/buffer.c base/cpus.c base/error.c base/memory.c base/text.c base/units.c; do
+    folder=${source%/*}
+    compile "-DPERFEXP_OPTIMIZATION=\"$optimization\"" "-DPERFEXP_LTO=\"$lto\"" \
+        -c "$root/$source" -o "$objects/${folder##*/}-${source##*/}.o" &
+    jobs="$jobs $!"
+done
+failed=0
+for job in $jobs; do
+    wait "$job" || failed=1
+done
+[ "$failed" = 0 ] || exit 1
+
+eval "compile \"\$objects\"/*.o -o \"\$output\" $LDFLAGS $libraries"

@@ -1,0 +1,176 @@
+#include "server/load/report.h"
+
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "server/net/json.h"
+
+/* The last second may be only part of one. */
+static double rps_in_second(const struct tally *tally, size_t second)
+{
+    uint64_t length_ns = MIN(NS_PER_S, tally->duration_ns - second * NS_PER_S);
+    return length_ns ? (double)tally->by_second[second] * 1e9 / (double)length_ns : 0;
+}
+
+static void add_counts(struct buffer *out, const struct tally *tally)
+{
+    json_add_number(out, "requests", (double)tally->requests, 0);
+    json_add_number(out, "errors", (double)tally_errors(tally), 0);
+    json_add_number(out, "rps", tally_rps(tally), 3);
+    json_add_number(out, "duration_s", (double)tally->duration_ns / 1e9, 9);
+    json_add_number(out, "received_bytes", (double)tally->received_bytes, 0);
+    if (tally->latency.count) {
+        json_add_number(out, "mean_us", histogram_mean_ns(&tally->latency) / 1e3, 3);
+        for (const struct histogram_metric *metric = histogram_metrics; metric->name; metric++)
+            json_add_number(out, metric->name, (double)histogram_percentile_ns(&tally->latency, metric->percent) / 1e3,
+                            3);
+    }
+    json_add_number(out, "cpu_s", (double)tally->cpu_ns / 1e9, 6);
+    json_add_number(out, "busiest_thread_share", tally->busiest_share, 3);
+    json_add_number(out, "reconnects", (double)tally->reconnects, 0);
+    json_add_number(out, "resent", (double)tally->resent, 0);
+    json_add_number(out, "warmup_errors", (double)tally->warmup_errors, 0);
+}
+
+static void add_details(struct buffer *out, const struct tally *tally)
+{
+    json_add_name(out, "errors_by_kind");
+    buffer_add_char(out, '{');
+    for (size_t i = 0; i < MISHAP_KINDS; i++)
+        json_add_number(out, mishap_names[i], (double)tally->errors[i], 0);
+    buffer_add_char(out, '}');
+    json_add_text(out, "first_error", tally->first_error[0] ? tally->first_error : NULL);
+    json_add_name(out, "rps_by_second");
+    buffer_add_char(out, '[');
+    for (size_t i = 0; i < tally->seconds; i++)
+        buffer_printf(out, "%s%.1f", i ? "," : "", rps_in_second(tally, i));
+    buffer_add_char(out, ']');
+}
+
+static void add_search(struct buffer *out, const struct search *search)
+{
+    if (search->rate > 0)
+        json_add_number(out, "slo_rps", search->rate, 3);
+    json_add_name(out, "slo_steps");
+    buffer_add_char(out, '[');
+    for (size_t i = 0; i < search->count; i++) {
+        const struct search_step *step = &search->steps[i];
+        buffer_add_text(out, i ? ",{" : "{");
+        json_add_number(out, "rate", step->rate, 3);
+        json_add_number(out, "rps", step->rps, 3);
+        json_add_number(out, "errors", (double)step->errors, 0);
+        json_add_name(out, "met");
+        buffer_add_text(out, step->met ? "true}" : "false}");
+    }
+    buffer_add_char(out, ']');
+}
+
+static void add_settings(struct buffer *out, const struct run *run)
+{
+    const struct load_settings *settings = run->settings;
+    json_add_name(out, "settings");
+    buffer_add_char(out, '{');
+    if (run->backend)
+        json_add_text(out, "backend", run->backend);
+    json_add_text(out, "threads", units_exact((double)settings->threads).text);
+    json_add_text(out, "connections", units_exact((double)settings->connections).text);
+    json_add_text(out, "pipeline", units_exact((double)settings->pipeline).text);
+    json_add_text(out, "pin", settings->pin ? "on" : "off");
+    buffer_add_char(out, '}');
+}
+
+static void print_json(const struct run *run, const struct tally *tally, const struct search *search,
+                       const char *failure)
+{
+    struct buffer out = {0};
+    buffer_add_char(&out, '{');
+    json_add_text(&out, "failure", failure);
+    add_counts(&out, tally);
+    add_details(&out, tally);
+    if (run->settings->goal_count)
+        add_search(&out, search);
+    add_settings(&out, run);
+    json_add_name(&out, "histogram");
+    buffer_add_char(&out, '"');
+    histogram_write(&tally->latency, &out);
+    printf("%s\"}\n", out.data);
+    buffer_release(&out);
+}
+
+static struct units_text grouped(double value)
+{
+    return units_grouped((int64_t)(value + 0.5));
+}
+
+static void print_latency(const struct histogram *latency)
+{
+    printf("Latency     mean    %12.1f us\n", histogram_mean_ns(latency) / 1e3);
+    for (const struct histogram_metric *metric = histogram_metrics; metric->name; metric++) {
+        char label[16];
+        if (metric->name[0] == 'p')
+            snprintf(label, sizeof label, "p%g", metric->percent);
+        else
+            snprintf(label, sizeof label, "%.3s", metric->name);
+        printf("            %-7s %12.1f us\n", label, (double)histogram_percentile_ns(latency, metric->percent) / 1e3);
+    }
+}
+
+static void print_throughput(const struct tally *tally)
+{
+    double duration_s = (double)tally->duration_ns / 1e9;
+    printf("Throughput  %s requests/s (%s right answers in %s, %.1f MB read)\n", grouped(tally_rps(tally)).text,
+           grouped((double)tally->requests).text, units_duration(duration_s).text, (double)tally->received_bytes / 1e6);
+    size_t whole_seconds = (size_t)(tally->duration_ns / NS_PER_S);
+    double least = tally_rps(tally), most = 0;
+    for (size_t i = 0; i < whole_seconds; i++) {
+        least = i ? MIN(least, rps_in_second(tally, i)) : rps_in_second(tally, i);
+        most = MAX(most, rps_in_second(tally, i));
+    }
+    if (whole_seconds > 1)
+        printf("            from %s to %s in single seconds\n", grouped(least).text, grouped(most).text);
+}
+
+static void print_errors(const struct tally *tally)
+{
+    printf("Errors      %s", grouped((double)tally_errors(tally)).text);
+    for (size_t i = 0; i < MISHAP_KINDS; i++) {
+        if (tally->errors[i])
+            printf(", %s %s", mishap_names[i], grouped((double)tally->errors[i]).text);
+    }
+    printf("%s%s\n", tally->first_error[0] ? "; the first: " : "", tally->first_error);
+    if (tally->warmup_errors)
+        printf("            %s before the window\n", grouped((double)tally->warmup_errors).text);
+    if (tally->reconnects)
+        printf("Reconnects  %s; requests sent again: %s\n", grouped((double)tally->reconnects).text,
+               grouped((double)tally->resent).text);
+}
+
+static void print_text(const struct run *run, const struct tally *tally, const struct search *search)
+{
+    const struct load_settings *settings = run->settings;
+    printf("%s: %zu connection%s on %zu thread%s, pipeline %zu, %s\n", settings->url.text, settings->connections,
+           text_plural(settings->connections), settings->threads, text_plural(settings->threads), settings->pipeline,
+           run->backend ? run->backend : "not started");
+    for (size_t i = 0; i < search->count; i++)
+        printf("%-11s %s requests/s %s the goal\n", i ? "" : "Search", grouped(search->steps[i].rate).text,
+               search->steps[i].met ? "meets" : "misses");
+    if (search->rate > 0)
+        printf("Highest     %s requests/s, at which:\n", grouped(search->rate).text);
+    print_throughput(tally);
+    if (tally->latency.count)
+        print_latency(&tally->latency);
+    print_errors(tally);
+    printf("Own CPU     %s; the busiest thread used %.0f%% of one%s\n",
+           units_duration((double)tally->cpu_ns / 1e9).text, 100 * tally->busiest_share,
+           tally->busiest_share > 0.9 ? ", so this client may have been the limit" : "");
+}
+
+void report_print(const struct run *run, const struct tally *tally, const struct search *search, const char *failure)
+{
+    if (run->settings->json)
+        print_json(run, tally, search, failure);
+    else
+        print_text(run, tally, search);
+}

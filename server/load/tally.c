@@ -1,0 +1,86 @@
+#include "server/load/tally.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+const char *const mishap_names[MISHAP_KINDS] = {"connect", "closed", "timeout", "status", "body", "malformed"};
+
+void mishap_describe(char *text, size_t size, enum mishap mishap, int detail)
+{
+    static const char *const words[MISHAP_KINDS] = {
+        [MISHAP_CONNECT] = "cannot connect",
+        [MISHAP_CLOSED] = "the server closed the connection before it had answered",
+        [MISHAP_TIMEOUT] = "no answer within the timeout",
+        [MISHAP_BODY] = "a wrong body",
+        [MISHAP_MALFORMED] = "a reply that is not valid HTTP/1.1, or that no request asked for",
+    };
+    if (mishap == MISHAP_STATUS)
+        snprintf(text, size, "status %d", detail);
+    else
+        snprintf(text, size, "%s%s%s", words[mishap], detail ? ": " : "", detail ? strerror(detail) : "");
+}
+
+void tally_mishap(struct tally *tally, enum mishap mishap, int detail, uint64_t count)
+{
+    if (count && !tally->first_error[0])
+        mishap_describe(tally->first_error, sizeof tally->first_error, mishap, detail);
+    tally->errors[mishap] += count;
+}
+
+void tally_reach_second(struct tally *tally, size_t seconds)
+{
+    if (seconds <= tally->seconds)
+        return;
+    tally->by_second = memory_resize(tally->by_second, seconds, sizeof *tally->by_second);
+    while (tally->seconds < seconds)
+        tally->by_second[tally->seconds++] = 0;
+}
+
+void tally_merge(struct tally *into, const struct tally *other)
+{
+    into->requests += other->requests;
+    into->late += other->late;
+    for (size_t i = 0; i < MISHAP_KINDS; i++)
+        into->errors[i] += other->errors[i];
+    into->warmup_errors += other->warmup_errors;
+    into->received_bytes += other->received_bytes;
+    into->reconnects += other->reconnects;
+    into->resent += other->resent;
+    into->duration_ns = MAX(into->duration_ns, other->duration_ns);
+    into->last_late_ns = MAX(into->last_late_ns, other->last_late_ns);
+    into->cpu_ns += other->cpu_ns;
+    into->busiest_share = MAX(into->busiest_share, other->busiest_share);
+    tally_reach_second(into, other->seconds);
+    for (size_t i = 0; i < other->seconds; i++)
+        into->by_second[i] += other->by_second[i];
+    if (!into->first_error[0])
+        memcpy(into->first_error, other->first_error, sizeof into->first_error);
+    histogram_merge(&into->latency, &other->latency);
+}
+
+uint64_t tally_errors(const struct tally *tally)
+{
+    uint64_t errors = 0;
+    for (size_t i = 0; i < MISHAP_KINDS; i++)
+        errors += tally->errors[i];
+    return errors;
+}
+
+double tally_error_share(const struct tally *tally)
+{
+    uint64_t errors = tally_errors(tally);
+    return errors ? (double)errors / (double)(errors + tally->requests + tally->late) : 0;
+}
+
+double tally_rps(const struct tally *tally)
+{
+    return tally->duration_ns ? (double)tally->requests * 1e9 / (double)tally->duration_ns : 0;
+}
+
+void tally_release(struct tally *tally)
+{
+    free(tally->by_second);
+    memset(tally, 0, sizeof *tally);
+}

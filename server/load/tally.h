@@ -1,0 +1,49 @@
+/* What a thread, or a whole load, has counted. `struct tally tally = {0}` is empty. */
+#ifndef SERVER_LOAD_TALLY_H
+#define SERVER_LOAD_TALLY_H
+
+#include "base/histogram.h"
+
+enum mishap {
+    MISHAP_CONNECT,
+    MISHAP_CLOSED, /* the connection ended before the answer did */
+    MISHAP_TIMEOUT,
+    MISHAP_STATUS,
+    MISHAP_BODY,
+    MISHAP_MALFORMED,
+    MISHAP_KINDS,
+};
+
+extern const char *const mishap_names[MISHAP_KINDS];
+
+struct tally {
+    uint64_t requests; /* right answers within the window */
+    uint64_t late;     /* right answers that were still owed at its end */
+    uint64_t errors[MISHAP_KINDS];
+    uint64_t warmup_errors, received_bytes, reconnects, resent;
+    uint64_t duration_ns;
+    uint64_t last_late_ns; /* when the last late answer came, from the window's start */
+    uint64_t cpu_ns;
+    double busiest_share; /* of one CPU, by one thread */
+    uint64_t *by_second;  /* `requests`, split by second */
+    size_t seconds;
+    char first_error[160];
+    struct histogram latency; /* of right answers, late ones too, and of timeouts at their age */
+};
+
+/* DETAIL is the errno of a failed or closed connection, or the wrong status. */
+void tally_mishap(struct tally *tally, enum mishap mishap, int detail, uint64_t count);
+/* Makes `by_second` reach at least SECONDS. */
+void tally_reach_second(struct tally *tally, size_t seconds);
+void tally_merge(struct tally *into, const struct tally *other);
+uint64_t tally_errors(const struct tally *tally);
+/* Errors as a share of all outcomes. */
+double tally_error_share(const struct tally *tally);
+double tally_rps(const struct tally *tally);
+/* Leaves it empty. */
+void tally_release(struct tally *tally);
+
+/* Words for a mishap, as first_error has them. */
+void mishap_describe(char *text, size_t size, enum mishap mishap, int detail);
+
+#endif
