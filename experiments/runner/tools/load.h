@@ -24,6 +24,10 @@ double load_planned_s(const struct node *cell);
 /* The default of `deadlines.load`. */
 double load_default_deadline_s(const struct node *cell);
 
+/* A copy of CELL whose load takes about a second at most and gives no warnings, to see that it works. A `load.command`
+ * stays as it is. */
+const struct node *load_shortened(struct arena *arena, const struct node *cell);
+
 struct load_client {
     struct journal *journal;
     const char *trial_folder;                 /* TRIAL_DIR, which exists */
@@ -62,14 +66,15 @@ struct load_metric {
 };
 
 struct load_artefact {
-    const char *name; /* "load.stdout"; with several clients, "load.client-2.stdout" */
+    const char *name; /* as in base/artefact.h */
     const char *bytes;
     size_t length;
 };
 
 /* What the tool says was in force, such as its backend. */
 struct load_evidence {
-    const char *host, *setting, *wanted, *observed;
+    const char *host, *setting, *observed;
+    const char *wanted; /* NULL if nothing was asked for */
 };
 
 struct load_result {
@@ -79,7 +84,7 @@ struct load_result {
     size_t artefact_count;
     struct load_evidence *evidence;
     size_t evidence_count;
-    const char **warnings; /* the same words in every trial, so that they can be said once */
+    const char **warnings; /* sentences, in the same words for every trial */
     size_t warning_count;
     double requests; /* answered inside the window, or 0 if unknown */
     size_t workers;  /* on each client, or 0 if unknown */
