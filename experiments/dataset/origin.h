@@ -6,6 +6,7 @@
 #include "experiments/analysis/record.h"
 
 struct origin;
+struct store;
 
 struct origin_request {
     const char *source; /* a CSV file, "-" for standard input, or [FILE.db:]RUN; NULL for the latest run */
@@ -20,6 +21,9 @@ struct origin_request {
 bool origin_open(const struct origin_request *request, struct arena *arena, struct origin **origin, struct error *err);
 /* Takes NULL too. The record's each_trial works until then. */
 void origin_close(struct origin *origin);
+
+/* Opens for reading the store that SOURCE, a [FILE.db:]RUN or NULL, lies in, and finds the run. */
+bool origin_find_run(const char *source, const char *db, struct store **store, int64_t *run, struct error *err);
 
 const struct record *origin_record(const struct origin *origin);
 /* The parts of the request's `metric`, or else the source's own: one or more. */

@@ -1,0 +1,70 @@
+/* Telling trials from the other rows that people keep in a sheet. */
+#include <string.h>
+
+#include "experiments/dataset/csv/sheet.h"
+
+size_t sheet_count_filled(const struct sheet_row *row)
+{
+    size_t filled = 0;
+    for (size_t i = 0; i < row->count; i++)
+        filled += !words_blank(row->fields[i]);
+    return filled;
+}
+
+static bool repeats_header(const struct sheet *sheet, const struct sheet_row *row)
+{
+    struct buffer scratch = {0};
+    size_t i = 0;
+    while (i < sheet->header.count &&
+           !strcmp(words_clean(sheet_field(row, i), false, &scratch), sheet->header.fields[i]))
+        i++;
+    buffer_release(&scratch);
+    return i == sheet->header.count;
+}
+
+static bool is_rule(const struct sheet_row *row)
+{
+    bool drawn = false;
+    for (size_t i = 0; i < row->count; i++) {
+        size_t length = strspn(row->fields[i], "-=_");
+        if (row->fields[i][length])
+            return false;
+        drawn |= length >= 3;
+    }
+    return drawn;
+}
+
+/* Blanks where a level would be: a failed trial has blank metrics too. */
+static size_t count_gaps(const struct sheet *sheet, const struct sheet_row *row)
+{
+    size_t gaps = 0;
+    for (size_t i = 0; i < sheet->header.count; i++)
+        gaps += sheet->columns[i].usually_filled && sheet->columns[i].role != COLUMN_METRIC &&
+                words_blank(sheet_field(row, i));
+    return gaps;
+}
+
+/* FIRST is the row's first field that is not blank. */
+static bool is_remark(const struct sheet *sheet, const struct sheet_row *row, const char *first)
+{
+    static const char *const totals[] = {"total", "total:", "totals", "grand total", NULL};
+    /* These could be levels too. */
+    static const char *const summaries[] = {"sum", "average", "avg", "mean", "median", "min", "max", NULL};
+    if ((first[0] == '#' && first[1] == ' ') || words_among(first, totals))
+        return true;
+    if (words_among(first, summaries) && count_gaps(sheet, row) > 0)
+        return true;
+    bool is_sentence = strchr(first, ' ') || first[0] == '#';
+    return is_sentence && sheet_count_filled(row) == 1 && count_gaps(sheet, row) > 0;
+}
+
+enum row_kind sheet_row_kind(const struct sheet *sheet, const struct sheet_row *row)
+{
+    size_t first = 0;
+    while (first < row->count && words_blank(row->fields[first]))
+        first++;
+    if (row->number <= sheet->header.number || first == row->count || is_rule(row) || repeats_header(sheet, row))
+        return ROW_NOTHING;
+    bool is_level = first < sheet->header.count && sheet->columns[first].baseline;
+    return !is_level && is_remark(sheet, row, row->fields[first]) ? ROW_REMARK : ROW_TRIAL;
+}

@@ -1,0 +1,118 @@
+/* Rows as trials. The survey has checked them, so only a file that changed since then can fail here. */
+#include <math.h>
+
+#include "base/cell_name.h"
+#include "base/text.h"
+#include "experiments/dataset/csv/sheet.h"
+
+struct walk {
+    const struct sheet *sheet;
+    const struct record *record;
+    const char *cell; /* the only one that is wanted, or NULL */
+    record_visitor *visit;
+    void *context;
+
+    struct buffer cleaned, folded, name;
+    uint16_t levels[DATASET_MAX_FACTORS];
+    double *values;
+    struct record_metric *metrics;
+};
+
+static const char *cleaned(struct walk *walk, const struct sheet_row *row, const struct column *column)
+{
+    bool exact = column->marked && column->role == COLUMN_FACTOR;
+    return words_clean(sheet_field(row, column->index), exact, &walk->cleaned);
+}
+
+static bool find_word(struct walk *walk, const struct sheet_row *row, const struct column *column, size_t *index,
+                      struct error *err)
+{
+    const char *key = sheet_value_key(column, cleaned(walk, row, column), &walk->folded);
+    const struct word *word = word_set_find(&column->values, key);
+    if (!word)
+        return sheet_refuse(walk->sheet, row->number, column->index, err, "the file changed while it was being read");
+    *index = (size_t)(word - column->values.words);
+    return true;
+}
+
+static bool read_cell(struct walk *walk, const struct sheet_row *row, struct record_trial *trial, struct error *err)
+{
+    buffer_truncate(&walk->name, 0);
+    for (size_t i = 0; i < walk->record->factor_count; i++) {
+        const struct column *column = walk->sheet->factors[i];
+        size_t word;
+        if (!find_word(walk, row, column, &word, err))
+            return false;
+        walk->levels[i] = sheet_level_of(column, word);
+        cell_name_add(&walk->name, column->name, column->values.words[word].text);
+    }
+    trial->levels = walk->levels;
+    trial->cell = buffer_text(&walk->name);
+    return true;
+}
+
+/* Rounds count from 1. Those with names, such as dates, are numbered as they come. */
+static bool read_round(struct walk *walk, const struct sheet_row *row, size_t *round, struct error *err)
+{
+    const struct column *column = walk->sheet->round;
+    if (!column)
+        return true;
+    struct numeral numeral = numeral_read(cleaned(walk, row, column));
+    double number = numeral_value(&numeral, numeral.mark);
+    if (column->counts && number >= 0 && number < UINT32_MAX) {
+        *round = (size_t)number + column->has_zero;
+        return true;
+    }
+    bool found = find_word(walk, row, column, round, err);
+    ++*round;
+    return found;
+}
+
+static void read_metrics(struct walk *walk, const struct sheet_row *row, struct record_trial *trial)
+{
+    for (size_t i = 0; i < walk->record->metric_count; i++) {
+        const struct column *column = walk->sheet->metrics[i];
+        struct numeral numeral = numeral_read(cleaned(walk, row, column));
+        walk->values[i] = numeral_value(&numeral, column->decimal);
+        if (!isnan(walk->values[i]))
+            walk->metrics[trial->metric_count++] = (struct record_metric){column->name, walk->values[i]};
+    }
+    trial->metrics = walk->metrics;
+    trial->values = walk->values;
+    if (trial->metric_count == 0) {
+        const char *stated = walk->sheet->cause ? cleaned(walk, row, walk->sheet->cause) : "";
+        trial->cause = *stated ? stated : "the file has no number for it";
+    }
+}
+
+static bool visit_row(void *context, const struct sheet_row *row, struct error *err)
+{
+    struct walk *walk = context;
+    if (sheet_row_kind(walk->sheet, row) != ROW_TRIAL)
+        return true;
+    struct record_trial trial = {.id = (int64_t)row->number, .testbed = ""};
+    if (!read_cell(walk, row, &trial, err) || !read_round(walk, row, &trial.round, err))
+        return false;
+    if (walk->cell && !text_equal(walk->cell, trial.cell))
+        return true;
+    read_metrics(walk, row, &trial);
+    return walk->visit(walk->context, &trial, err);
+}
+
+bool sheet_each_trial(const struct record *record, const struct record_query *query, record_visitor *visit,
+                      void *context, struct error *err)
+{
+    if (query->purpose != RECORD_MEASURE)
+        return true;
+    struct arena arena = {0};
+    struct walk walk = {
+        .sheet = record->reader, .record = record, .cell = query->cell, .visit = visit, .context = context};
+    walk.values = ARENA_NEW(&arena, double, record->metric_count);
+    walk.metrics = ARENA_NEW(&arena, struct record_metric, record->metric_count);
+    bool ok = sheet_each_row(&walk.sheet->file, visit_row, &walk, err);
+    buffer_release(&walk.cleaned);
+    buffer_release(&walk.folded);
+    buffer_release(&walk.name);
+    arena_release(&arena);
+    return ok;
+}

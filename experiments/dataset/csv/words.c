@@ -1,0 +1,133 @@
+#include "experiments/dataset/csv/words.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <locale.h>
+#include <string.h>
+#include <strings.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "base/text.h"
+
+size_t words_space(const char *text)
+{
+    static const char *const spaces[] = {"\u00a0", "\u2009", "\u200b", "\u202f", "\u3000", "\ufeff"};
+    if ((unsigned char)*text < 0x80)
+        return isspace((unsigned char)*text) ? 1 : 0;
+    for (size_t i = 0; i < COUNT_OF(spaces); i++)
+        if (text_starts(text, spaces[i]))
+            return strlen(spaces[i]);
+    return 0;
+}
+
+static const char *skip_spaces(const char *text)
+{
+    for (size_t length; (length = words_space(text)) > 0;)
+        text += length;
+    return text;
+}
+
+bool words_blank(const char *field)
+{
+    return *skip_spaces(field) == '\0';
+}
+
+static const char *unguard(const char *text)
+{
+    size_t quotes = *text == '\'' ? strspn(text, "'") : 0;
+    return quotes && text[quotes] && strchr("=+-@\t\r", text[quotes]) ? text + 1 : text;
+}
+
+const char *words_clean(const char *field, bool exact, struct buffer *scratch)
+{
+    if (exact)
+        return unguard(field);
+    const char *start = skip_spaces(unguard(skip_spaces(field))), *end = start;
+    for (const char *next = start; *next; next = skip_spaces(next))
+        end = ++next;
+    if (!*end)
+        return start;
+    buffer_truncate(scratch, 0);
+    buffer_add(scratch, start, (size_t)(end - start));
+    return buffer_text(scratch);
+}
+
+/* Adds one character that is not ASCII, and returns its length. */
+static size_t fold_wide(const char *text, struct buffer *out)
+{
+    static locale_t utf8;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t usual = uselocale(utf8);
+    wchar_t wide;
+    char lower[MB_LEN_MAX];
+    size_t length = mbrtowc(&wide, text, strnlen(text, MB_LEN_MAX), &(mbstate_t){0});
+    size_t lower_length =
+        length > MB_LEN_MAX ? length : wcrtomb(lower, (wchar_t)towlower((wint_t)wide), &(mbstate_t){0});
+    uselocale(usual);
+    bool converted = lower_length <= MB_LEN_MAX;
+    buffer_add(out, converted ? lower : text, converted ? lower_length : 1);
+    return converted ? length : 1;
+}
+
+const char *words_fold(const char *text, struct buffer *scratch)
+{
+    buffer_truncate(scratch, 0);
+    while (*text) {
+        if ((unsigned char)*text < 0x80)
+            buffer_add_char(scratch, (char)tolower((unsigned char)*text++));
+        else
+            text += fold_wide(text, scratch);
+    }
+    return buffer_text(scratch);
+}
+
+bool words_same(const char *a, const char *b)
+{
+    struct buffer left = {0}, right = {0};
+    bool same = strcmp(words_fold(a, &left), words_fold(b, &right)) == 0;
+    buffer_release(&left);
+    buffer_release(&right);
+    return same;
+}
+
+bool words_among(const char *text, const char *const *words)
+{
+    for (; *words; words++)
+        if (strcasecmp(text, *words) == 0)
+            return true;
+    return false;
+}
+
+/* The slot that holds the word's index plus 1, or the empty one where it belongs. */
+static uint32_t *slot_for(const struct word_set *set, const char *key)
+{
+    uint64_t hash = 0;
+    for (const char *byte = key; *byte; byte++)
+        hash = (hash + (unsigned char)*byte) * 0x9e3779b97f4a7c15U;
+    size_t mask = set->slot_count - 1, place = (hash >> 40) & mask;
+    while (set->slots[place] && strcmp(set->words[set->slots[place] - 1].key, key) != 0)
+        place = (place + 1) & mask;
+    return &set->slots[place];
+}
+
+struct word *word_set_find(const struct word_set *set, const char *key)
+{
+    uint32_t found = set->count ? *slot_for(set, key) : 0;
+    return found ? &set->words[found - 1] : NULL;
+}
+
+struct word *word_set_add(struct word_set *set, const char *key, const char *text)
+{
+    if (set->slot_count < 2 * (set->count + 1)) {
+        set->slot_count = set->slot_count ? 4 * set->slot_count : 8;
+        set->slots = ARENA_NEW(set->arena, uint32_t, set->slot_count);
+        for (uint32_t i = 0; i < set->count; i++)
+            *slot_for(set, set->words[i].key) = i + 1;
+    }
+    *slot_for(set, key) = (uint32_t)set->count + 1;
+    struct word *word = ARENA_PUSH(set->arena, set->words, set->count);
+    *word = (struct word){arena_text(set->arena, text), arena_text(set->arena, key), 0};
+    return word;
+}

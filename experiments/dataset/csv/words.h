@@ -1,0 +1,39 @@
+/* The text of fields: cleaning it, comparing it without letter case, and counting the different values of a column. */
+#ifndef EXPERIMENTS_DATASET_CSV_WORDS_H
+#define EXPERIMENTS_DATASET_CSV_WORDS_H
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+/* The length of the space that TEXT starts with, or 0. No-break, thin and zero-width spaces count. */
+size_t words_space(const char *text);
+bool words_blank(const char *field);
+/* FIELD without export's formula guard and, unless EXACT, without the spaces around it. It may point into SCRATCH. */
+const char *words_clean(const char *field, bool exact, struct buffer *scratch);
+/* TEXT in lower case, in SCRATCH. */
+const char *words_fold(const char *text, struct buffer *scratch);
+bool words_same(const char *a, const char *b);
+/* Whether TEXT is one of WORDS, which are ASCII and end with NULL, in any letter case. */
+bool words_among(const char *text, const char *const *words);
+
+struct word {
+    const char *text; /* as first seen */
+    const char *key;
+    size_t uses;
+};
+
+/* `struct word_set set = {.arena = arena}` is empty. */
+struct word_set {
+    struct arena *arena;
+    struct word *words; /* in the order first seen */
+    size_t count;
+    uint32_t *slots;
+    size_t slot_count;
+};
+
+/* NULL if there is none. Both results last until the next word is added. */
+struct word *word_set_find(const struct word_set *set, const char *key);
+struct word *word_set_add(struct word_set *set, const char *key, const char *text);
+
+#endif

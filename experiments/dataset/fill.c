@@ -1,0 +1,152 @@
+/* From an origin's record to the analysis's data set. */
+#include <math.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "experiments/dataset/csv/words.h"
+#include "experiments/dataset/reader.h"
+
+enum {
+    LISTED_METRICS = 12,
+};
+
+struct filling {
+    struct dataset *data;
+    size_t *positions; /* of each of its metrics in the record; DATASET_NONE for one that no trial reported */
+    double *values;
+    bool imported;
+};
+
+static void add_factors(const struct origin *origin, struct dataset *data)
+{
+    for (size_t i = 0; i < origin->record.factor_count; i++) {
+        const struct record_factor *named = &origin->record.factors[i];
+        struct dataset_factor factor = {
+            .name = named->name, .about = named->about, .levels = named->levels, .level_count = named->level_count};
+        if (origin->run) {
+            const struct store_factor *stored = &origin->run->factors[i];
+            factor.target = stored->target;
+            factor.cost = stored->cost;
+            factor.context = stored->context;
+            factor.overrides = stored->overrides;
+        }
+        *ARENA_PUSH(data->arena, data->factors, data->factor_count) = factor;
+    }
+}
+
+/* The data set has no negated terms, so an exclusion becomes one for each choice of levels that meets its terms.
+ * CHOSEN holds the first DONE of them. */
+static void add_exclusion(struct dataset *data, const struct store_exclusion *stored, struct dataset_term *chosen,
+                          size_t done)
+{
+    if (done == stored->count) {
+        struct dataset_exclusion exclusion = {arena_copy(data->arena, chosen, done * sizeof *chosen), done};
+        *ARENA_PUSH(data->arena, data->exclusions, data->exclusion_count) = exclusion;
+        return;
+    }
+    const struct store_term *term = &stored->terms[done];
+    for (size_t level = 0; level < data->factors[term->factor].level_count; level++) {
+        chosen[done] = (struct dataset_term){term->factor, level};
+        if ((level == term->level) != term->negated)
+            add_exclusion(data, stored, chosen, done + 1);
+    }
+}
+
+static void apply_run(const struct store_run *run, struct dataset *data)
+{
+    /* An imported run is still a file's rows: there is no matrix whose rounds or design could be changed. */
+    data->stored = !run->imported;
+    data->settings.linear = text_equal(run->scale, "linear");
+    data->settings.sequential = run->auto_rounds;
+    if (run->alpha > 0) {
+        data->settings.margin = run->margin;
+        data->settings.alpha = run->alpha;
+    }
+    for (const struct store_exclusion *stored = run->exclusions; stored < run->exclusions + run->exclusion_count;
+         stored++)
+        add_exclusion(data, stored, ARENA_NEW(data->arena, struct dataset_term, stored->count), 0);
+}
+
+static void add_metric(const struct origin *origin, struct filling *filling, const char *name, size_t position)
+{
+    const struct store_run *run = origin->run;
+    bool stated = run && run->better && run->metric && dataset_matches(run->metric, name);
+    struct dataset *data = filling->data;
+    struct buffer folded = {0};
+    bool lower = stated ? text_equal(run->better, "lower") : dataset_lower_is_better(words_fold(name, &folded));
+    buffer_release(&folded);
+    filling->positions[data->metric_count] = position;
+    *ARENA_PUSH(data->arena, data->metrics, data->metric_count) = (struct dataset_metric){name, lower, NULL};
+}
+
+static bool refuse_metric(const struct origin *origin, const char *metric, struct error *err)
+{
+    const struct record *record = &origin->record;
+    struct spelling spelling = {.typed = metric};
+    for (size_t i = 0; i < record->metric_count; i++)
+        spelling_offer(&spelling, record->metrics[i]);
+    bool many = record->metric_count > LISTED_METRICS;
+    return error_input(err, "%s has no metric '%s'; it has %s%s%s", record->source, metric,
+                       text_join(origin->arena, record->metrics, many ? LISTED_METRICS : record->metric_count, ", "),
+                       many ? " and more" : "", spelling_hint(&spelling, origin->arena));
+}
+
+static bool add_metrics(const struct origin *origin, const char *metric, struct filling *filling, struct error *err)
+{
+    const struct record *record = &origin->record;
+    struct dataset *data = filling->data;
+    for (size_t i = 0; i < record->metric_count && !data->metric_count; i++)
+        if (text_equal(record->metrics[i], metric))
+            add_metric(origin, filling, metric, i);
+    if (data->metric_count)
+        return true;
+
+    /* Names from a CSV file match in any letter case. */
+    bool any_case = !origin->run || origin->run->imported;
+    struct buffer pattern = {0}, name = {0};
+    for (size_t i = 0; i < record->metric_count; i++)
+        if (any_case ? dataset_matches(words_fold(metric, &pattern), words_fold(record->metrics[i], &name))
+                     : dataset_matches(metric, record->metrics[i]))
+            add_metric(origin, filling, record->metrics[i], i);
+    buffer_release(&pattern);
+    buffer_release(&name);
+    if (data->metric_count && dataset_is_pattern(metric))
+        data->pattern = metric;
+    /* A run in which nothing worked has no metrics, and its findings are its failures. */
+    if (!record->metric_count)
+        add_metric(origin, filling, metric, DATASET_NONE);
+    return data->metric_count || refuse_metric(origin, metric, err);
+}
+
+static bool add_trial(void *context, const struct record_trial *trial, struct error *err)
+{
+    (void)err;
+    struct filling *filling = context;
+    struct dataset *data = filling->data;
+    size_t cell = dataset_add_cell(data, trial->levels);
+    for (size_t i = 0; i < data->metric_count; i++)
+        filling->values[i] = filling->positions[i] == DATASET_NONE ? NAN : trial->values[filling->positions[i]];
+    int64_t name = filling->imported ? (int64_t)trial->repeat : trial->id;
+    dataset_add_row(data, (struct dataset_row){(uint32_t)cell, (uint32_t)trial->round, name}, filling->values);
+    if (trial->cause && !text_equal(trial->cause, data->cells[cell].cause))
+        data->cells[cell].cause = arena_text(data->arena, trial->cause);
+    return true;
+}
+
+bool origin_dataset(const struct origin *origin, const char *metric, struct dataset **data, struct error *err)
+{
+    const struct record *record = &origin->record;
+    struct filling filling = {
+        .data = *data = dataset_new(origin->arena, origin->title),
+        .positions = ARENA_NEW(origin->arena, size_t, record->metric_count + 1),
+        .values = ARENA_NEW(origin->arena, double, record->metric_count + 1),
+        .imported = origin->run && origin->run->imported,
+    };
+    add_factors(origin, *data);
+    if (origin->run)
+        apply_run(origin->run, *data);
+    for (size_t i = 0; i < record->note_count; i++)
+        dataset_note(*data, "%s", record->notes[i]);
+    return add_metrics(origin, metric ? metric : origin->metrics[0], &filling, err) &&
+           record->each_trial(record, &(struct record_query){0}, add_trial, &filling, err);
+}

@@ -1,0 +1,156 @@
+/* The record of a stored run. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "base/utf8.h"
+#include "experiments/dataset/reader.h"
+#include "experiments/dataset/stored_trials.h"
+
+static void describe_run(struct origin *origin)
+{
+    const struct store_run *run = origin->run;
+    const char *path = store_path(origin->store);
+    origin->title = arena_printf(origin->arena, "run %" PRId64 " (%s)", run->id, run->label ? run->label : run->name);
+    origin->record = (struct record){
+        .source = arena_printf(origin->arena, "run %" PRId64 " of %s", run->id,
+                               utf8_repaired(origin->arena, path, strlen(path))),
+        .name = run->name,
+        .run = run->id,
+        .uid = run->uid,
+        .label = run->label,
+        .about = run->about,
+        .identity = run->imported ? NULL : run->identity,
+        .version = run->version,
+        .command = run->command,
+        .matrix_path = run->matrix_path,
+        .matrix_text = run->matrix_text,
+        .design = run->design,
+        .sets = run->sets,
+        .set_count = run->set_count,
+        .withouts = run->withouts,
+        .without_count = run->without_count,
+        .finished = run->finished,
+        .started_s = run->started_s,
+        .ended_s = run->ended_s,
+        .seed = run->seed,
+        .rounds = run->rounds,
+        .first_rounds = run->first_rounds,
+        .auto_rounds = run->auto_rounds,
+        .shard = run->shard,
+        .shards = run->shards,
+        .planned_cells = run->planned_cells,
+        .factors = ARENA_NEW(origin->arena, struct record_factor, run->factor_count),
+        .factor_count = run->factor_count,
+        .each_trial = stored_each_trial,
+        .reader = origin,
+    };
+    for (size_t i = 0; i < run->factor_count; i++) {
+        const struct store_factor *factor = &run->factors[i];
+        origin->record.factors[i] =
+            (struct record_factor){factor->name, factor->about, factor->levels, factor->level_count};
+    }
+}
+
+static bool read_setup(struct origin *origin, struct error *err)
+{
+    struct record *record = &origin->record;
+    struct store_fact *facts;
+    struct store_build *builds;
+    if (!store_get_facts(origin->store, record->run, origin->arena, &facts, &record->fact_count, err) ||
+        !store_get_builds(origin->store, record->run, origin->arena, &builds, &record->build_count, err))
+        return false;
+    record->facts = ARENA_NEW(origin->arena, struct record_fact, record->fact_count);
+    for (size_t i = 0; i < record->fact_count; i++)
+        record->facts[i] = (struct record_fact){facts[i].testbed, facts[i].host, facts[i].name, facts[i].value};
+    record->builds = ARENA_NEW(origin->arena, struct record_build, record->build_count);
+    for (size_t i = 0; i < record->build_count; i++) {
+        const struct store_build *build = &builds[i];
+        record->builds[i] = (struct record_build){build->testbed,  build->host,  build->role, build->cell,
+                                                  build->compiler, build->flags, build->hash, build->cause};
+    }
+    return true;
+}
+
+static bool read_outcomes(struct origin *origin, struct error *err)
+{
+    struct record *record = &origin->record;
+    struct arena *arena = origin->arena;
+    struct store_totals totals;
+    struct store_failure *failures;
+    struct store_flag_total *flags;
+    if (!store_get_totals(origin->store, record->run, &totals, err) ||
+        !store_get_metrics(origin->store, record->run, arena, &record->metrics, &record->metric_count, err) ||
+        !store_get_failures(origin->store, record->run, ORIGIN_MOST_FAILURES, arena, &failures, &record->failure_count,
+                            err) ||
+        !store_get_flags(origin->store, record->run, arena, &flags, &record->flag_count, err))
+        return false;
+    record->trial_count = totals.trials;
+    record->failed_count = totals.failed;
+    record->failures = ARENA_NEW(arena, struct record_failure, record->failure_count);
+    for (size_t i = 0; i < record->failure_count; i++)
+        record->failures[i] =
+            (struct record_failure){failures[i].cell, failures[i].cause, failures[i].count, failures[i].first_trial};
+    record->flags = ARENA_NEW(arena, struct record_flag, record->flag_count);
+    for (size_t i = 0; i < record->flag_count; i++)
+        record->flags[i] = (struct record_flag){flags[i].flag.name, flags[i].flag.detail, flags[i].count};
+    return true;
+}
+
+static void note_history(struct origin *origin)
+{
+    const struct store_run *run = origin->run;
+    size_t trials = origin->record.trial_count;
+    if (run->shards > 1)
+        origin_note(origin, "This is only shard %zu of %zu; `perfexp merge` joins the shards.", run->shard,
+                    run->shards);
+    if (!run->finished)
+        origin_note(origin, "The run is unfinished, with %s trial%s so far.", units_grouped((int64_t)trials).text,
+                    text_plural(trials));
+    if (run->rounds > run->first_rounds)
+        origin_note(origin,
+                    "The run was extended from %zu to %zu rounds. Adding rounds after a look at the results makes "
+                    "chance findings likelier than the intervals say.",
+                    run->first_rounds, run->rounds);
+    if (run->set_count)
+        origin_note(origin, "The matrix was changed with --set %s.",
+                    text_join(origin->arena, run->sets, run->set_count, " --set "));
+    if (run->without_count)
+        origin_note(origin, "The matrix was run --without %s.",
+                    text_join(origin->arena, run->withouts, run->without_count, " --without "));
+}
+
+static bool read_notes(struct origin *origin, struct error *err)
+{
+    note_history(origin);
+    const char **notes;
+    size_t count;
+    if (!store_get_notes(origin->store, origin->run->id, origin->arena, &notes, &count, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        origin_note(origin, "%s", notes[i]);
+    return true;
+}
+
+bool reader_open_run(struct origin *origin, const struct origin_request *request, struct error *err)
+{
+    struct store_run *run = ARENA_NEW(origin->arena, struct store_run, 1);
+    int64_t id;
+    if (!origin_find_run(request->source, request->db, &origin->store, &id, err) ||
+        !store_get_run(origin->store, id, origin->arena, run, err))
+        return false;
+    if (run->factor_count > DATASET_MAX_FACTORS)
+        return error_input(err, "'%s' is damaged: a run has too many factors", store_path(origin->store));
+    origin->run = run;
+    describe_run(origin);
+    if (!read_setup(origin, err) || !read_outcomes(origin, err) || !read_notes(origin, err))
+        return false;
+    if (!request->metric)
+        origin_set_metric(origin, run->metric ? run->metric : ORIGIN_USUAL_METRIC);
+    /* A name from a CSV file may hold a comma itself. */
+    for (size_t i = 0; i < origin->record.metric_count; i++)
+        if (text_equal(origin->record.metrics[i], request->metric))
+            origin_set_metric(origin, request->metric);
+    return true;
+}

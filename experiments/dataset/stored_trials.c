@@ -1,0 +1,111 @@
+#include "experiments/dataset/stored_trials.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "experiments/dataset/reader.h"
+
+/* The arrays serve one trial after another, and grow to the largest. */
+struct walk {
+    const struct record *record;
+    record_visitor *visit;
+    void *context;
+    struct arena arena;
+    double *values;
+    struct record_metric *metrics;
+    struct record_evidence *evidence;
+    const char **flags;
+    size_t metric_room, evidence_room, flag_room;
+};
+
+#define MAKE_ROOM(walk, items, room, count) \
+    while ((walk)->room < (count))          \
+    (void)ARENA_PUSH(&(walk)->arena, (walk)->items, (walk)->room)
+
+static bool cell_fits(const struct record *record, const struct store_cell *cell)
+{
+    if (cell->level_count != record->factor_count)
+        return false;
+    for (size_t i = 0; i < cell->level_count; i++)
+        if (cell->levels[i] >= record->factors[i].level_count)
+            return false;
+    return true;
+}
+
+static void copy_metrics(struct walk *walk, const struct store_trial *stored)
+{
+    MAKE_ROOM(walk, metrics, metric_room, stored->metric_count);
+    for (size_t i = 0; i < stored->metric_count; i++)
+        walk->metrics[i] = (struct record_metric){stored->metrics[i].name, stored->metrics[i].value};
+    /* A measuring trial's metrics come in the record's order. */
+    size_t next = 0, count = stored->purpose == STORE_MEASURE ? stored->metric_count : 0;
+    for (size_t i = 0; i < walk->record->metric_count; i++) {
+        bool reported = next < count && text_equal(stored->metrics[next].name, walk->record->metrics[i]);
+        walk->values[i] = reported ? stored->metrics[next++].value : NAN;
+    }
+}
+
+static void copy_proof(struct walk *walk, const struct store_trial *stored)
+{
+    MAKE_ROOM(walk, flags, flag_room, stored->flag_count);
+    for (size_t i = 0; i < stored->flag_count; i++)
+        walk->flags[i] = stored->flags[i].name;
+    MAKE_ROOM(walk, evidence, evidence_room, stored->evidence_count);
+    for (size_t i = 0; i < stored->evidence_count; i++) {
+        const struct store_evidence *row = &stored->evidence[i];
+        walk->evidence[i] =
+            (struct record_evidence){row->host, row->phase, row->setting, row->wanted, row->observed, row->status};
+    }
+}
+
+static bool visit_stored(void *context, const struct store_trial *stored, struct error *err)
+{
+    struct walk *walk = context;
+    if (!cell_fits(walk->record, &stored->cell))
+        return error_input(err, "%s is damaged: the cell of trial %" PRId64 " does not fit the run's factors",
+                           walk->record->source, stored->id);
+    copy_metrics(walk, stored);
+    copy_proof(walk, stored);
+    struct record_trial trial = {
+        .id = stored->id,
+        .round = stored->round,
+        .repeat = stored->repeat,
+        .cell = stored->cell.name,
+        .levels = stored->cell.levels,
+        .testbed = stored->testbed,
+        .started_s = stored->started_s,
+        .cause = stored->cause,
+        .metrics = walk->metrics,
+        .metric_count = stored->metric_count,
+        .values = walk->values,
+        .flags = walk->flags,
+        .flag_count = stored->flag_count,
+        .evidence = walk->evidence,
+        .evidence_count = stored->evidence_count,
+        .artefact = stored->artefact_count ? stored->artefacts[0].bytes : NULL,
+        .artefact_length = stored->artefact_count ? stored->artefacts[0].length : 0,
+    };
+    return walk->visit(walk->context, &trial, err);
+}
+
+bool stored_each_trial(const struct record *record, const struct record_query *query, record_visitor *visit,
+                       void *context, struct error *err)
+{
+    static const enum store_purpose purposes[] = {
+        [RECORD_MEASURE] = STORE_MEASURE, [RECORD_PILOT] = STORE_PILOT, [RECORD_PROFILE] = STORE_PROFILE};
+    const struct origin *origin = record->reader;
+    struct store_filter filter = {
+        .purpose = purposes[query->purpose], .cell = query->cell, .parts = STORE_METRICS, .artefact = query->artefact};
+    if (record->flag_count || query->purpose != RECORD_MEASURE)
+        filter.parts |= STORE_FLAGS;
+    if (query->evidence)
+        filter.parts |= STORE_EVIDENCE;
+    if (query->artefact)
+        filter.parts |= STORE_ARTEFACTS;
+    struct walk walk = {.record = record, .visit = visit, .context = context};
+    walk.values = ARENA_NEW(&walk.arena, double, record->metric_count);
+    bool ok = store_each_trial(origin->store, record->run, &filter, visit_stored, &walk, err);
+    arena_release(&walk.arena);
+    return ok;
+}
