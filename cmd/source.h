@@ -4,23 +4,42 @@
 
 #include "cmd/command.h"
 #include "experiments/analysis/analysis.h"
+#include "experiments/report/findings/text.h"
 
-/* --metric, --better, --scale, --margin, --alpha, --factors, --baseline and --cost. Take db_flags with them. */
+/* A paragraph for a command's description. */
+#define SOURCE_HELP \
+    "SOURCE is a CSV file or [FILE.db:]RUN, by default the latest run. RUN is a number, a label, or a matrix's name " \
+    "for its latest finished run; NAME~1 is the one before."
+
+/* --metric, --better, --scale, --margin, --alpha, --factors, --baseline, --cost and --decimal. They need db_flags. */
 extern const struct flag source_flags[];
 
 struct source {
     struct dataset *data; /* with the flags applied */
     struct analyses analyses;
     const struct record *record; /* what else a write-up needs */
-    struct origin *origin;       /* private */
+    struct origin *origin;
+    const struct invocation *call;
 };
 
 /* Reads and analyses OPERAND, or the latest run if it is NULL. Memory is the call's. After true, call source_close. */
 bool source_open(const struct invocation *call, const char *operand, struct source *out, struct error *err);
+/* Likewise for the call's own operand, but it is an error if no trial has a value. */
+bool source_open_with_trials(const struct invocation *call, struct source *out, struct error *err);
+/* Only reads: the flags of cmd/overrides.h are not applied, and nothing is analysed. METRIC stands in for a --metric
+ * that was not given, unless it is NULL. */
+bool source_read(const struct invocation *call, const char *operand, const char *metric, struct source *out,
+                 struct error *err);
+/* With the same flags, every metric of the source that suits the scale, and no geometric mean. */
+bool source_analyse_all(const struct source *source, struct analyses *out, struct error *err);
 void source_close(struct source *source);
 /* The first operand, or NULL. */
 const char *source_operand(const struct invocation *call);
 
+/* Standard output. */
+struct screen source_screen(struct arena *arena);
+/* Prints what `analyze` does. */
+bool source_print(struct arena *arena, const struct analyses *analyses, bool json, struct error *err);
 /* Prints what `analyze` would for a stored run, by the run's own settings. A run in which nothing worked is no
  * error here: the findings say so. */
 bool source_print_run(struct arena *arena, const char *db, int64_t run, bool json, struct error *err);

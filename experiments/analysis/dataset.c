@@ -1,7 +1,9 @@
 #include "experiments/analysis/dataset.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
@@ -62,6 +64,22 @@ void dataset_add_row(struct dataset *data, struct dataset_row row, const double 
     *ARENA_PUSH(data->arena, data->rows, data->row_count) = row;
 }
 
+void dataset_copy_rows(struct dataset *data, const struct dataset *source, const size_t *cells,
+                       const double *const *columns)
+{
+    double *values = memory_new(data->metric_count, sizeof *values);
+    for (size_t r = 0; r < source->row_count; r++) {
+        struct dataset_row row = source->rows[r];
+        if (cells[row.cell] == DATASET_NONE)
+            continue;
+        row.cell = (uint32_t)cells[row.cell];
+        for (size_t m = 0; m < data->metric_count; m++)
+            values[m] = columns[m][r];
+        dataset_add_row(data, row, values);
+    }
+    free(values);
+}
+
 void dataset_require(struct dataset *data, size_t factor, struct dataset_term needed)
 {
     for (size_t level = 0; level < data->factors[factor].level_count; level++) {
@@ -105,6 +123,42 @@ size_t dataset_find_level(const struct dataset_factor *factor, const char *name)
         if (text_equal(factor->levels[level], name))
             return level;
     return DATASET_NONE;
+}
+
+size_t dataset_find_metric(const struct dataset *data, const char *name)
+{
+    for (size_t m = 0; m < data->metric_count; m++)
+        if (text_equal(data->metrics[m].name, name))
+            return m;
+    return DATASET_NONE;
+}
+
+size_t dataset_typed_level(const struct dataset_factor *factor, const char *name)
+{
+    size_t found = dataset_find_level(factor, name);
+    for (size_t level = 0; found == DATASET_NONE && level < factor->level_count; level++)
+        if (strcasecmp(factor->levels[level], name) == 0)
+            found = level;
+    return found;
+}
+
+bool dataset_typed_factor(const struct dataset *data, const char *name, size_t *factor, struct error *err)
+{
+    *factor = dataset_find_factor(data, name);
+    struct spelling spelling = {.typed = name};
+    const char *names[DATASET_MAX_FACTORS] = {0};
+    for (size_t f = 0; f < data->factor_count; f++) {
+        names[f] = data->factors[f].name;
+        spelling_offer(&spelling, names[f]);
+        if (*factor == DATASET_NONE && strcasecmp(names[f], name) == 0)
+            *factor = f;
+    }
+    if (*factor != DATASET_NONE)
+        return true;
+    if (spelling.best)
+        return error_input(err, "unknown factor '%s'%s", name, spelling_hint(&spelling, data->arena));
+    return error_input(err, "unknown factor '%s'; %s has %s", name, data->title,
+                       data->factor_count ? text_join(data->arena, names, data->factor_count, ", ") : "none");
 }
 
 const char *dataset_cell_name(struct arena *arena, const struct dataset *data, const uint16_t *levels)

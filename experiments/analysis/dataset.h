@@ -67,7 +67,7 @@ struct dataset {
     struct arena *arena;
     const char *title;   /* "run 3 (json-tuning)", or a file's name */
     bool stored;         /* a run, and not a file: `rounds` and `design` are the cures, and `trial` is no row */
-    const char *pattern; /* such as "*.rps", if that chose the metrics; else NULL, and there is one metric */
+    const char *pattern; /* such as "*.rps", if that chose the metrics, which then get a geometric mean; or NULL */
     struct dataset_settings settings;
 
     struct dataset_factor *factors; /* in declared order */
@@ -95,6 +95,10 @@ struct dataset *dataset_new(struct arena *arena, const char *title);
 size_t dataset_add_cell(struct dataset *data, const uint16_t *levels);
 /* VALUES holds one for each metric; NULL is a trial that failed. */
 void dataset_add_row(struct dataset *data, struct dataset_row row, const double *values);
+/* Adds SOURCE's rows. CELLS maps its cells to DATA's, or to DATASET_NONE to leave their rows out. COLUMNS holds, for
+ * each of DATA's metrics, a value for each row of SOURCE. */
+void dataset_copy_rows(struct dataset *data, const struct dataset *source, const size_t *cells,
+                       const double *const *columns);
 /* Says that FACTOR may leave its baseline only where NEEDED holds. Call it once all levels are there. */
 void dataset_require(struct dataset *data, size_t factor, struct dataset_term needed);
 void dataset_note(struct dataset *data, const char *format, ...) PRINTF_LIKE(2);
@@ -103,6 +107,11 @@ void dataset_note(struct dataset *data, const char *format, ...) PRINTF_LIKE(2);
 size_t dataset_find_cell(const struct dataset *data, const uint16_t *levels);
 size_t dataset_find_factor(const struct dataset *data, const char *name);
 size_t dataset_find_level(const struct dataset_factor *factor, const char *name);
+size_t dataset_find_metric(const struct dataset *data, const char *name);
+/* For a name that someone typed: failing an exact match, one in another letter case does. */
+size_t dataset_typed_level(const struct dataset_factor *factor, const char *name);
+/* Likewise; with no match, ERROR_INPUT says which factors there are. */
+bool dataset_typed_factor(const struct dataset *data, const char *name, size_t *factor, struct error *err);
 
 /* "o3=on, reno=off" for people to read, or "the only cell" when there are no factors. */
 const char *dataset_cell_name(struct arena *arena, const struct dataset *data, const uint16_t *levels);

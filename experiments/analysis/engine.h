@@ -71,8 +71,9 @@ void number_add_percentages(struct number *number, bool linear, double reference
 /* A sum whose weights add up to 1, in the metric's units. */
 struct amount amount_of(const struct analysis *analysis, const struct number *level);
 
-/* quantities.c: all of one part but its verdicts. OUT has its data, metric and label. */
-bool quantities_find(struct analysis *out, struct error *err);
+/* quantities.c: all of one part but its verdicts. OUT has its data, metric and label. It takes the targets of
+ * LEAD, unless that is NULL. */
+bool quantities_find(struct analysis *out, const struct analysis *lead, struct error *err);
 /* orders.c: the declared, best and worst orders, Shapley credit and the smallest set. */
 void orders_find(struct analysis *analysis);
 double orders_cost(const struct analysis *analysis, size_t factor);

@@ -74,17 +74,10 @@ bool ladder_fails(const struct ladder *ladder)
 static bool find_named(const struct analysis *analysis, const char *name, size_t *factor, struct error *err)
 {
     const struct dataset *data = analysis->data;
-    struct spelling spelling = {.typed = name};
-    const char *names[DATASET_MAX_FACTORS];
-    for (size_t f = 0; f < data->factor_count; f++) {
-        names[f] = data->factors[f].name;
-        spelling_offer(&spelling, names[f]);
-        *factor = f;
-        if (text_equal(names[f], name) || text_equal(analysis->credits[f].target->name, name))
+    for (*factor = 0; *factor < data->factor_count; ++*factor)
+        if (text_equal(analysis->credits[*factor].target->name, name))
             return true;
-    }
-    return error_input(err, "'%s' is not among the factors to order (%s)%s", name,
-                       text_join(data->arena, names, data->factor_count, ", "), spelling_hint(&spelling, data->arena));
+    return dataset_typed_factor(data, name, factor, err);
 }
 
 bool analysis_parse_order(const struct analysis *analysis, const char *text, const struct ladder **out,

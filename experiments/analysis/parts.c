@@ -86,7 +86,7 @@ static bool has_geometric_mean(const struct dataset *data)
             if (isfinite(metric->values[r]) && metric->values[r] <= 0)
                 return false;
     }
-    return data->metric_count > 1;
+    return data->pattern && data->metric_count > 1;
 }
 
 /* Of each trial; one that lacks any of the metrics has none. */
@@ -138,7 +138,9 @@ bool analyses_run(const struct dataset *data, struct analyses *out, struct error
         part->geometric_mean = metric < means;
         part->metric = part->geometric_mean ? geometric_mean(slice->data) : &slice->data->metrics[metric - means];
         part->label = label_of(out, part);
-        if (!quantities_find(part, err))
+        /* Metrics that were listed are read side by side, so their steps must lead through the same cells. */
+        const struct analysis *lead = metric && !data->pattern ? &out->parts[p % slices.count] : NULL;
+        if (!quantities_find(part, lead, err))
             return false;
     }
     verdicts_give(out);

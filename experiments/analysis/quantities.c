@@ -50,7 +50,7 @@ static const struct change *choose_target(const struct analysis *analysis, size_
     return best;
 }
 
-static void find_effects_and_targets(struct analysis *analysis)
+static void find_effects_and_targets(struct analysis *analysis, const struct analysis *lead)
 {
     const struct dataset *data = analysis->data;
     struct engine *engine = analysis->engine;
@@ -58,7 +58,7 @@ static void find_effects_and_targets(struct analysis *analysis)
         analysis->changes[i].effect = effect_of(analysis, &analysis->changes[i]);
     analysis->credits = ARENA_NEW(data->arena, struct credit, data->factor_count);
     for (size_t f = 0; f < data->factor_count; f++) {
-        analysis->credits[f].target = choose_target(analysis, f);
+        analysis->credits[f].target = lead ? analysis->changes + (lead->credits[f].target - lead->changes) : choose_target(analysis, f);
         engine->targets[f] = (uint16_t)analysis->credits[f].target->level;
     }
     engine->rules = rules_of(data->arena, data, engine->targets);
@@ -179,7 +179,7 @@ static bool check_size(const struct analysis *analysis, struct error *err)
                        data->title, largest->name, largest->level_count, ANALYSIS_MAX_CHANGES);
 }
 
-bool quantities_find(struct analysis *out, struct error *err)
+bool quantities_find(struct analysis *out, const struct analysis *lead, struct error *err)
 {
     const struct dataset *data = out->data;
     out->engine = ARENA_NEW(data->arena, struct engine, 1);
@@ -195,7 +195,7 @@ bool quantities_find(struct analysis *out, struct error *err)
     find_baseline(out);
     find_cell_means(out);
     list_changes(out);
-    find_effects_and_targets(out);
+    find_effects_and_targets(out, lead);
     find_pairs(out);
     out->all_on = analysis_value(out, analysis_all(out));
     out->total = analysis_gain(out, 0, analysis_all(out));

@@ -74,17 +74,11 @@ static void copy_rows(struct dataset *copy, const struct dataset *data, const st
     for (size_t cell = 0; cell < data->cell_count; cell++)
         new_cell[cell] = copy_cell(copy, selection, &data->cells[cell]);
 
-    double *values = memory_new(data->metric_count, sizeof *values);
-    for (size_t r = 0; r < data->row_count; r++) {
-        struct dataset_row row = data->rows[r];
-        if (new_cell[row.cell] == DATASET_NONE)
-            continue;
-        row.cell = (uint32_t)new_cell[row.cell];
-        for (size_t m = 0; m < data->metric_count; m++)
-            values[m] = data->metrics[m].values[r];
-        dataset_add_row(copy, row, values);
-    }
-    free(values);
+    const double **columns = memory_new(data->metric_count, sizeof *columns);
+    for (size_t m = 0; m < data->metric_count; m++)
+        columns[m] = data->metrics[m].values;
+    dataset_copy_rows(copy, data, new_cell, columns);
+    free(columns);
     free(new_cell);
 }
 

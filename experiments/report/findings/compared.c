@@ -1,0 +1,249 @@
+/* What changed between two runs, as sentences, as a screen and as JSON. */
+#include "experiments/report/findings/json.h"
+#include "experiments/report/findings/screen.h"
+#include "experiments/report/findings/values.h"
+#include "experiments/report/findings/words.h"
+#include "experiments/report/tables/columns.h"
+
+enum { MOST_SENTENCES = 5, MOST_ROWS = 24 };
+
+static const char *const value_keys[COMPARED_COUNT] = {"baseline", "all_on", "mean"};
+
+static const char *value_name(struct arena *arena, const struct compared_part *part, size_t value)
+{
+    if (!part->before->data->factor_count)
+        return part->before->metric->name;
+    if (value == COMPARED_MEAN)
+        return arena_printf(arena, "the mean of %s", words_count(arena, part->common_cells, "cell"));
+    return value == COMPARED_BASELINE ? "the baseline" : "the all-on cell";
+}
+
+static struct speaker speaker_for(struct speaker speaker, const struct compared_part *part)
+{
+    speaker.part = part->before;
+    speaker.label = *part->before->label ? part->before->label : NULL;
+    return speaker;
+}
+
+static void say_broken(const struct speaker *speaker, const struct compared_part *part)
+{
+    struct speaker now = *speaker;
+    now.part = part->after;
+    struct word_list cells = {0};
+    for (size_t i = 0; i < part->broken_count; i++)
+        words_add(speaker->arena, &cells, "%s", words_cell(&now, part->broken_cells[i]));
+    if (cells.count)
+        say(speaker, FINDING_RESULT, "Regressed: %s worked before, and now always %s.",
+            words_join(speaker->arena, cells, speaker->most), cells.count == 1 ? "fails" : "fail");
+}
+
+static void say_values(const struct speaker *speaker, const struct compared_part *part, enum verdict verdict)
+{
+    struct word_list values = {0};
+    for (size_t i = 0; i < COMPARED_COUNT; i++) {
+        const struct compared *value = &part->values[i];
+        if (value->present && !value->now_fails && value->difference.verdict == verdict)
+            words_add(speaker->arena, &values, "%s %s", value_name(speaker->arena, part, i),
+                      words_estimate(speaker, &value->difference));
+    }
+    const char *list = words_join(speaker->arena, values, SIZE_MAX);
+    if (!values.count)
+        return;
+    if (verdict == VERDICT_UNDECIDED)
+        say(speaker, FINDING_OPEN, "Cannot tell whether these moved by more than %s: %s.", words_margin(speaker), list);
+    else if (verdict == VERDICT_UNCHANGED)
+        say(speaker, FINDING_RESULT, "Unchanged to within %s: %s.", words_margin(speaker), list);
+    else
+        say(speaker, FINDING_RESULT, "%s: %s.", verdict == VERDICT_REGRESSED ? "Regressed" : "Improved", list);
+}
+
+static void say_effects_moved(const struct speaker *speaker, const struct compared_part *part)
+{
+    struct word_list moved = {0};
+    for (size_t i = 0; i < part->before->change_count; i++)
+        if (part->effects[i].verdict == VERDICT_IMPROVED || part->effects[i].verdict == VERDICT_REGRESSED)
+            words_add(speaker->arena, &moved, "%s from %s to %s%s", part->before->changes[i].name,
+                      words_gain(speaker, &part->before->changes[i].effect),
+                      words_gain(speaker, &part->after->changes[i].effect), words_mark(part->effects[i].tier));
+    if (moved.count)
+        say(speaker, FINDING_RESULT, "Effects that moved, which never fails the gate: %s.",
+            words_join(speaker->arena, moved, speaker->most));
+}
+
+static size_t count_values(const struct comparison *comparison, enum verdict verdict)
+{
+    size_t count = 0;
+    for (size_t p = 0; p < comparison->part_count; p++)
+        for (size_t i = 0; i < COMPARED_COUNT; i++)
+            count += comparison->parts[p].values[i].difference.verdict == verdict;
+    return count;
+}
+
+static void say_outcome(const struct speaker *speaker, const struct comparison *comparison)
+{
+    struct word_list counts = {0};
+    const enum verdict verdicts[] = {VERDICT_REGRESSED, VERDICT_IMPROVED, VERDICT_UNCHANGED, VERDICT_UNDECIDED};
+    for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
+        size_t count = count_values(comparison, verdicts[i]);
+        if (count)
+            words_add(speaker->arena, &counts, "%s %s",
+                      counts.count ? arena_printf(speaker->arena, "%zu", count) : words_count(speaker->arena, count, "value"),
+                      verdict_name(verdicts[i]));
+    }
+    const char *outcome = comparison->regressions                       ? "There is a regression"
+                          : count_values(comparison, VERDICT_UNDECIDED) ? "No regression is proved, nor ruled out"
+                                                                        : "No regression";
+    say(speaker, FINDING_RESULT, "%s: %s.", outcome, words_join(speaker->arena, counts, SIZE_MAX));
+}
+
+static void say_details(const struct speaker *speaker, const struct comparison *comparison)
+{
+    const enum verdict verdicts[] = {VERDICT_REGRESSED, VERDICT_IMPROVED, VERDICT_UNDECIDED, VERDICT_UNCHANGED};
+    size_t limit = speaker->findings->count + MOST_SENTENCES;
+    for (size_t v = 0; v <= COUNT_OF(verdicts); v++) {
+        for (size_t p = 0; p < comparison->part_count && speaker->findings->count < limit; p++) {
+            const struct compared_part *part = &comparison->parts[p];
+            struct speaker own = speaker_for(*speaker, part);
+            if (v == 0)
+                say_broken(&own, part);
+            if (v < COUNT_OF(verdicts))
+                say_values(&own, part, verdicts[v]);
+            else
+                say_effects_moved(&own, part);
+        }
+    }
+}
+
+static void say_caveats(const struct speaker *speaker, const struct comparison *comparison)
+{
+    say(speaker, FINDING_CAUTION,
+        "These intervals leave out shifts from day to day and from machine to machine. The sound test of two builds "
+        "makes them one factor of one run, with `perfexp analyze --gate FACTOR`.");
+    const struct analysis *sides[] = {comparison->parts->before, comparison->parts->after};
+    const struct dataset *wholes[] = {comparison->before, comparison->after};
+    for (size_t side = 0; side < COUNT_OF(sides); side++) {
+        struct speaker own = {speaker->arena, speaker->findings, sides[side], wholes[side]->title, speaker->most};
+        say_failures(&own);
+        say_method(&own);
+        for (size_t i = 0; i < wholes[side]->note_count; i++)
+            say(speaker, FINDING_CAUTION, "%s", wholes[side]->notes[i]);
+    }
+}
+
+static struct findings findings_of_comparison(struct arena *arena, const struct comparison *comparison)
+{
+    struct findings findings = {0};
+    struct speaker speaker = {arena, &findings, comparison->parts->before, .most = 3};
+    say_outcome(&speaker, comparison);
+    say_details(&speaker, comparison);
+    say_caveats(&speaker, comparison);
+    return findings;
+}
+
+static void add_value(struct table *table, const struct compared_part *part, size_t index)
+{
+    static const enum table_tone tones[] = {[VERDICT_IMPROVED] = TABLE_GOOD, [VERDICT_REGRESSED] = TABLE_BAD};
+    const struct compared *value = &part->values[index];
+    enum table_tone tone = tones[value->difference.verdict];
+    table_text(table, part->before->label);
+    table_text(table, value_name(table->arena, part, index));
+    table_value(table, writeup_amount(value->before), value->before.tier)->range = NULL;
+    table_value(table, writeup_amount(value->after), value->after.tier)->range = NULL;
+    cells_gain(table, part->before, &value->difference)->tone = tone;
+    table_printf(table, "%s%s", verdict_name(value->difference.verdict), value->now_fails ? " (now fails)" : "")->tone =
+        tone;
+}
+
+static void print_values(const struct screen *screen, const struct comparison *comparison,
+                         const struct writeup *writeup)
+{
+    /* With many metrics, each shows its mean, and its other values only where they moved. */
+    bool all = COMPARED_COUNT * comparison->part_count <= MOST_ROWS;
+    struct table table = {.arena = screen->arena};
+    table_column(&table, TABLE_TEXT, NULL, *comparison->parts->before->label ? "Analysis" : NULL);
+    table_column(&table, TABLE_TEXT, NULL, "Value");
+    table_column(&table, TABLE_ESTIMATE, NULL, "Before");
+    table_column(&table, TABLE_ESTIMATE, NULL, "After");
+    columns_gain(writeup, &table, NULL, "Difference", NULL);
+    table_column(&table, TABLE_TEXT, NULL, "Verdict");
+    for (size_t p = 0; p < comparison->part_count; p++) {
+        const struct compared *values = comparison->parts[p].values;
+        for (size_t i = 0; i < COMPARED_COUNT; i++) {
+            enum verdict verdict = values[i].difference.verdict;
+            bool main = i == COMPARED_MEAN || !values[COMPARED_MEAN].present;
+            if (values[i].present && (all || main || verdict == VERDICT_REGRESSED || verdict == VERDICT_IMPROVED))
+                add_value(&table, &comparison->parts[p], i);
+        }
+    }
+    screen_table(screen, &table);
+}
+
+static void print_effects(const struct screen *screen, const struct compared_part *part, const struct writeup *writeup)
+{
+    struct table table = {.arena = screen->arena};
+    table_column(&table, TABLE_TEXT, NULL, "Effect of");
+    columns_gain(writeup, &table, NULL, "Before", NULL);
+    columns_gain(writeup, &table, NULL, "After", NULL);
+    columns_gain(writeup, &table, NULL, "Difference", NULL);
+    table_column(&table, TABLE_TEXT, NULL, "Verdict");
+    table_note(&table, "Effects never fail the gate: a faster baseline shrinks every gain.");
+    for (size_t i = 0; i < part->before->change_count && i < MOST_ROWS; i++) {
+        table_text(&table, part->before->changes[i].name);
+        screen_brief_gain(&table, part->before, &part->before->changes[i].effect);
+        screen_brief_gain(&table, part->after, &part->after->changes[i].effect);
+        cells_gain(&table, part->before, &part->effects[i]);
+        table_text(&table, verdict_name(part->effects[i].verdict));
+    }
+    if (part->before->change_count > MOST_ROWS)
+        table_note(&table, "The first %d of %zu; `--format json` has all.", MOST_ROWS, part->before->change_count);
+    screen_table(screen, &table);
+}
+
+void comparison_print(const struct screen *screen, const struct comparison *comparison)
+{
+    struct analysis first = *comparison->parts->before;
+    const struct writeup writeup = {screen->arena, .analyses = &(struct analyses){comparison->before, &first, 1, 1, 1}};
+    screen_line(screen, "From %s to %s: %s; %s", comparison->before->title, comparison->after->title,
+                words_metrics(screen->arena, comparison->before), words_settings(screen->arena, &first));
+    screen_findings(screen, findings_of_comparison(screen->arena, comparison), FINDING_RESULT, FINDING_CAUTION);
+    print_values(screen, comparison, &writeup);
+    if (comparison->part_count == 1 && first.complete && first.change_count)
+        print_effects(screen, comparison->parts, &writeup);
+}
+
+static json_t *compared_json(const struct compared *value)
+{
+    if (!value->present)
+        return json_null();
+    json_t *object = value_judged(&value->difference);
+    json_object_update_new(object, json_pack("{so so sb}", "before", value_real(value->before.value), "after",
+                                             value_real(value->after.value), "now_fails", value->now_fails));
+    return object;
+}
+
+static json_t *part_json(const struct comparison *comparison, const struct compared_part *part)
+{
+    json_t *object = value_heading(comparison->before, part->before);
+    json_t *values = json_object(), *effects = json_object(), *broken = json_array();
+    for (size_t i = 0; i < COMPARED_COUNT; i++)
+        json_object_set_new(values, value_keys[i], compared_json(&part->values[i]));
+    for (size_t i = 0; i < part->before->change_count; i++)
+        json_object_set_new(effects, part->before->changes[i].name, value_judged(&part->effects[i]));
+    for (size_t i = 0; i < part->broken_count; i++)
+        json_array_append_new(broken, value_cell(part->after->data, part->broken_cells[i]));
+    json_object_update_new(object, json_pack("{sI so so so}", "cells", (json_int_t)part->common_cells, "values", values,
+                                             "effects", effects, "broken_cells", broken));
+    return object;
+}
+
+json_t *comparison_json(struct arena *arena, const struct comparison *comparison)
+{
+    json_t *parts = json_array();
+    for (size_t p = 0; p < comparison->part_count; p++)
+        json_array_append_new(parts, part_json(comparison, &comparison->parts[p]));
+    json_t *object = json_pack("{sb ss ss so}", "regressed", comparison->regressions > 0, "before",
+                               comparison->before->title, "after", comparison->after->title, "findings",
+                               value_findings(findings_of_comparison(arena, comparison)));
+    json_object_update_new(object, value_parts(parts));
+    return object;
+}

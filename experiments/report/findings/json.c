@@ -1,0 +1,189 @@
+/* The JSON of `analyze` and `orderings`. */
+#include "experiments/report/findings/json.h"
+
+#include "experiments/report/findings/values.h"
+
+static json_t *factors_json(const struct analysis *part)
+{
+    json_t *factors = json_object();
+    for (size_t f = 0; f < part->data->factor_count; f++) {
+        const struct dataset_factor *factor = &part->data->factors[f];
+        json_object_set_new(factors, factor->name,
+                            json_pack("{ss ss}", "baseline", factor->levels[factor->baseline], "target",
+                                      factor->levels[part->credits[f].target->level]));
+    }
+    return factors;
+}
+
+static json_t *effects_json(const struct analysis *part)
+{
+    if (!part->complete)
+        return json_null();
+    json_t *effects = json_object();
+    for (size_t i = 0; i < part->change_count; i++)
+        json_object_set_new(effects, part->changes[i].name, value_judged(&part->changes[i].effect));
+    return effects;
+}
+
+static json_t *pairs_json(const struct analysis *part)
+{
+    if (part->pairs_omitted)
+        return json_null();
+    json_t *pairs = json_object();
+    for (size_t i = 0; i < part->pair_count; i++) {
+        const struct pair *pair = &part->pairs[i];
+        json_t *object = value_judged(&pair->interaction);
+        json_object_update_new(object, json_pack("{so so sb sb}", "expected", value_number(&pair->expected), "observed",
+                                                 value_number(&pair->observed), "by_construction",
+                                                 pair->by_construction, "ruled_out", pair->ruled_out));
+        json_object_set_new(pairs, pair->name, object);
+    }
+    return pairs;
+}
+
+static json_t *shapley_json(const struct credit *credit)
+{
+    json_t *object = value_number(&credit->shapley);
+    json_object_set_new(object, "share", value_real(credit->share));
+    return object;
+}
+
+static json_t *credits_json(const struct analysis *part)
+{
+    json_t *first = json_object(), *last = json_object(), *gap = json_object(), *steps = json_object();
+    json_t *shapley = part->complete ? json_object() : NULL;
+    for (size_t f = 0; f < part->data->factor_count; f++) {
+        const char *name = part->data->factors[f].name;
+        const struct credit *credit = &part->credits[f];
+        json_object_set_new(first, name, value_number(&credit->first));
+        json_object_set_new(last, name, value_number(&credit->last));
+        json_object_set_new(gap, name, value_judged(&credit->gap));
+        json_object_set_new(steps, name, value_number(&credit->step));
+        if (shapley)
+            json_object_set_new(shapley, name, shapley_json(credit));
+    }
+    return json_pack("{so so so so? so}", "first", first, "last", last, "gap", gap, "shapley", shapley, "steps", steps);
+}
+
+static json_t *scored_json(const struct analysis *part, const struct ladder *ladder)
+{
+    if (!ladder)
+        return json_null();
+    return json_pack("{so so so sb}", "sequence", value_sequence(part, ladder), "score", value_real(ladder->score),
+                     "firm", value_firmness(ladder), "fails", ladder_fails(ladder));
+}
+
+static json_t *order_json(const struct analysis *part)
+{
+    if (!part->best)
+        return json_null();
+    return json_pack("{ss so so so so}", "tier", tier_name(part->order_tier), "declared",
+                     scored_json(part, part->declared), "best", scored_json(part, part->best), "worst",
+                     scored_json(part, part->worst), "best_working", scored_json(part, part->best_working));
+}
+
+static json_t *smallest_json(const struct analysis *part, const struct smallest_set *smallest)
+{
+    if (!smallest)
+        return json_null();
+    return json_pack("{so so sb}", "factors", value_set(part, smallest->set), "reach", value_real(smallest->reach),
+                     "fails", smallest->fails);
+}
+
+static json_t *failed_cells_json(const struct analysis *part)
+{
+    json_t *cells = json_array();
+    for (size_t cell = 0; cell < part->data->cell_count; cell++)
+        if (analysis_cell_fails(part, cell))
+            json_array_append_new(cells, value_cell(part->data, cell));
+    return cells;
+}
+
+static json_t *part_json(struct arena *arena, const struct dataset *whole, const struct analysis *part)
+{
+    const struct analysis_flags *flags = &part->flags;
+    json_t *object = value_heading(whole, part);
+    json_object_update_new(object, json_pack("{ss sI sI sI sI}", "method", method_name(part->method), "trials",
+                                             (json_int_t)part->trials, "failed", (json_int_t)part->failed, "cells",
+                                             (json_int_t)part->cells, "rounds", (json_int_t)part->rounds));
+    json_object_set_new(object, "factors", factors_json(part));
+    json_object_set_new(object, "baseline", value_real(part->baseline.value));
+    json_object_set_new(object, "total", value_number(&part->total));
+    json_object_set_new(object, "effects", effects_json(part));
+    json_object_set_new(object, "pairs", pairs_json(part));
+    json_object_update_new(object, credits_json(part));
+    json_object_set_new(object, "order", order_json(part));
+    json_object_set_new(object, "smallest_set", smallest_json(part, part->smallest));
+    json_object_set_new(object, "smallest_working_set", smallest_json(part, part->smallest_working));
+    json_object_set_new(object, "failed_cells", failed_cells_json(part));
+    json_object_set_new(object, "flags",
+                        json_pack("{sb sb sb sb sb}", "rounds_ignored", flags->rounds_ignored, "dropped",
+                                  flags->dropped, "drift", flags->drift, "outlier", flags->outlier, "bimodal",
+                                  flags->bimodal));
+    json_object_set_new(object, "findings", value_findings(findings_of_part(arena, part)));
+    return object;
+}
+
+json_t *findings_json(struct arena *arena, const struct analyses *analyses)
+{
+    json_t *parts = json_array();
+    for (size_t p = 0; p < analyses->part_count; p++)
+        json_array_append_new(parts, part_json(arena, analyses->data, &analyses->parts[p]));
+    json_t *object = value_parts(parts);
+    json_object_set_new(object, "findings", value_findings(findings_of(arena, analyses)));
+    return object;
+}
+
+static json_t *ladder_json(const struct analysis *part, const struct named_order *ordering)
+{
+    const struct ladder *ladder = ordering->ladder;
+    json_t *steps = json_array();
+    for (size_t i = 0; i < ladder->step_count; i++) {
+        const struct ladder_step *step = &ladder->steps[i];
+        json_array_append_new(steps, json_pack("{ss so so so sb sb}", "factor", part->data->factors[step->factor].name,
+                                               "value", value_amount(step->value), "gain", value_number(&step->gain),
+                                               "cumulative", value_number(&step->cumulative), "fails", step->fails,
+                                               "ruled_out", step->ruled_out));
+    }
+    json_t *object = json_pack("{ss ss}", "name", ordering->name, "tier", tier_name(ladder->tier));
+    json_object_update_new(object, scored_json(part, ladder));
+    json_object_set_new(object, "steps", steps);
+    return object;
+}
+
+static json_t *movement_json(const struct analysis *part)
+{
+    json_t *credits = json_object();
+    for (size_t f = 0; f < part->data->factor_count; f++) {
+        const struct credit *credit = &part->credits[f];
+        json_object_set_new(credits, part->data->factors[f].name,
+                            json_pack("{so so so so so so}", "first", value_number(&credit->first), "last",
+                                      value_number(&credit->last), "gap", value_judged(&credit->gap), "shapley",
+                                      shapley_json(credit), "least_pct", value_real(credit->least_pct), "most_pct",
+                                      value_real(credit->most_pct)));
+    }
+    return credits;
+}
+
+bool orderings_json(const struct writeup *writeup, json_t **out, struct error *err)
+{
+    const struct analyses *analyses = writeup->analyses;
+    struct named_orders *orders = ARENA_NEW(writeup->arena, struct named_orders, analyses->part_count);
+    for (size_t p = 0; p < analyses->part_count; p++)
+        if (!writeup_orders(writeup, &analyses->parts[p], true, &orders[p], err))
+            return false;
+
+    json_t *parts = json_array();
+    for (size_t p = 0; p < analyses->part_count; p++) {
+        const struct analysis *part = &analyses->parts[p];
+        json_t *object = value_heading(analyses->data, part), *ladders = json_array();
+        for (size_t i = 0; i < orders[p].count; i++)
+            json_array_append_new(ladders, ladder_json(part, &orders[p].items[i]));
+        json_object_set_new(object, "baseline", value_real(part->baseline.value));
+        json_object_set_new(object, "orders", ladders);
+        json_object_set_new(object, "credit", movement_json(part));
+        json_array_append_new(parts, object);
+    }
+    *out = value_parts(parts);
+    return true;
+}

@@ -1,0 +1,196 @@
+/* What cannot be told yet, and the rounds or the design that would tell. None of it may read as "no interaction". */
+#include "base/text.h"
+#include "base/units.h"
+#include "experiments/report/findings/words.h"
+
+/* The sizes for which there is a `fraction`; below them, the full design is no larger. */
+enum { SMALLEST_FRACTION = 5, LARGEST_FRACTION = 11 };
+
+/* One sort of undecided verdict. */
+struct sort {
+    struct ranking (*rank)(const struct speaker *speaker, unsigned verdicts);
+    const char *(*question)(const struct speaker *speaker, size_t index);
+    const char *other; /* the noun for the rest */
+};
+
+static const char *effect_question(const struct speaker *speaker, size_t index)
+{
+    return arena_printf(speaker->arena, "whether %s is better or worse", speaker->part->changes[index].name);
+}
+
+static const char *pair_question(const struct speaker *speaker, size_t index)
+{
+    const struct pair *pair = &speaker->part->pairs[index];
+    return arena_printf(speaker->arena, "whether %s and %s interact", pair->a->name, pair->b->name);
+}
+
+static const char *gap_question(const struct speaker *speaker, size_t index)
+{
+    return arena_printf(speaker->arena, "whether the gain of %s depends on the order",
+                        speaker->part->credits[index].target->name);
+}
+
+static const struct sort sorts[] = {
+    {rank_effects, effect_question, "other change"},
+    {rank_pairs, pair_question, "other pair"},
+    {rank_gaps, gap_question, "other change"},
+};
+
+static bool has_sort(const struct analysis *part, const struct sort *sort)
+{
+    /* With two factors, both gaps are the pair over again. */
+    return sort->rank != rank_gaps || part->data->factor_count > 2 || part->pairs_omitted;
+}
+
+struct rounds_needed {
+    size_t least, most, questions;
+};
+
+static void say_undecided(const struct speaker *speaker, const struct sort *sort, struct rounds_needed *needed)
+{
+    struct ranking undecided = sort->rank(speaker, VERDICTS(VERDICT_UNDECIDED));
+    const struct ranked *largest = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < undecided.count; i++) {
+        size_t rounds = undecided.items[i].number->rounds_needed;
+        if (!rounds)
+            continue;
+        largest = largest ? largest : &undecided.items[i];
+        count++;
+        needed->least = needed->questions++ && needed->least < rounds ? needed->least : rounds;
+        needed->most = needed->most > rounds ? needed->most : rounds;
+    }
+    if (!largest)
+        return;
+    const char *others = count == 1 ? ""
+                                    : arena_printf(speaker->arena, " The same goes for %s.",
+                                                   words_count(speaker->arena, count - 1, sort->other));
+    say(speaker, FINDING_OPEN, "Cannot tell yet %s: %s.%s", sort->question(speaker, largest->index),
+        words_range(speaker, largest->number), others);
+}
+
+static void say_rounds_needed(const struct speaker *speaker, struct rounds_needed needed)
+{
+    const struct analysis *part = speaker->part;
+    enum { BEYOND_PATIENCE = 1000 };
+    size_t so_far = analysis_repeats(part);
+    if (needed.least > so_far + BEYOND_PATIENCE) {
+        say(speaker, FINDING_OPEN, "At this noise, even %s more rounds would not tell; use longer trials, a quieter "
+            "host or a wider margin.", units_grouped(BEYOND_PATIENCE).text);
+        return;
+    }
+    bool all_in_reach = needed.most <= so_far + BEYOND_PATIENCE;
+    size_t rounds = all_in_reach ? needed.most : needed.least;
+    const char *which = needed.questions == 1 ? "" : all_in_reach ? " for all of these" : " for the first of these";
+    if (all_in_reach && needed.most - so_far > 2 * (needed.least - so_far))
+        which = arena_printf(speaker->arena, "%s, and %zu for the first", which, needed.least - so_far);
+    const char *cure = part->data->stored ? arena_printf(speaker->arena, ": set `rounds: %zu` and run again", rounds) : "";
+    say(speaker, FINDING_OPEN, "About %s%s would tell%s%s.", words_count(speaker->arena, rounds - so_far, "more round"),
+        part->method == METHOD_BY_ROUND ? "" : " of every cell", which, cure);
+}
+
+static void say_not_repeated(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    for (const struct sort *sort = sorts + 1; sort < sorts + COUNT_OF(sorts); sort++) {
+        struct ranking undecided = sort->rank(speaker, VERDICTS(VERDICT_UNDECIDED));
+        if (!undecided.count || !has_sort(part, sort))
+            continue;
+        say(speaker, FINDING_OPEN, "Cannot tell %s: %s, not repeated.", sort->question(speaker, undecided.items->index),
+            words_estimate(speaker, undecided.items->number));
+        break;
+    }
+    say(speaker, FINDING_OPEN, "No cell was measured twice, so no number has an interval and any of them may be noise. %s",
+        part->data->stored ? "Set `rounds: 5` and run again." : "Measure every cell in 5 rounds, with a `round` column.");
+}
+
+/* The cheapest that gives every pair. */
+static const char *design_for_pairs(const struct analysis *part)
+{
+    size_t count = part->data->factor_count;
+    if (count < SMALLEST_FRACTION || part->change_count > count)
+        return "full";
+    return count <= LARGEST_FRACTION ? "fraction" : "permutations";
+}
+
+/* No design helps where the cells were planned and failed. */
+static bool blames_failures(const struct analysis *part)
+{
+    double possible = 1;
+    for (size_t f = 0; f < part->data->factor_count; f++)
+        possible *= (double)part->data->factors[f].level_count;
+    return (double)part->data->cell_count >= possible;
+}
+
+static const char *cure_by_design(const struct speaker *speaker, const char *design)
+{
+    if (blames_failures(speaker->part))
+        return "that needs results from the cells that have none";
+    return arena_printf(speaker->arena, "run `design: %s`", design);
+}
+
+static void say_unknown_pairs(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    struct ranking unknown = rank_pairs(speaker, VERDICTS(VERDICT_UNKNOWN));
+    if (!unknown.count)
+        return;
+    const struct pair *pair = &part->pairs[unknown.items->index];
+    const char *design = design_for_pairs(part), *question = pair_question(speaker, unknown.items->index);
+    const char *one_pair = "";
+    if (!blames_failures(part) && !text_equal(design, "full"))
+        one_pair = arena_printf(speaker->arena, ", or for one pair add `{pair: [%s, %s]}` to the list of designs",
+                                part->data->factors[pair->a->factor].name, part->data->factors[pair->b->factor].name);
+    if (unknown.count > 1 && unknown.count == part->pair_count)
+        question = "which pairs of changes interact";
+    else if (unknown.count > 1)
+        question = arena_printf(speaker->arena, "%s, nor for %s", question,
+                                words_count(speaker->arena, unknown.count - 1, "other pair"));
+    say(speaker, FINDING_OPEN, "This design cannot tell %s; %s%s.", question, cure_by_design(speaker, design), one_pair);
+}
+
+void say_unknown_gaps(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    struct ranking unknown = rank_gaps(speaker, VERDICTS(VERDICT_UNKNOWN));
+    if (!unknown.count || !has_sort(part, &sorts[2]))
+        return;
+    struct word_list names = {0};
+    for (size_t i = 0; i < unknown.count; i++)
+        words_add(speaker->arena, &names, "%s", part->credits[unknown.items[i].index].target->name);
+    const char *whose = unknown.count == part->data->factor_count ? "any change"
+                                                                  : words_join(speaker->arena, names, speaker->most);
+    say(speaker, FINDING_OPEN, "This design cannot tell whether the gain of %s depends on the order; %s.", whose,
+        cure_by_design(speaker, "first-and-last"));
+}
+
+static void say_unknown_effects(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    struct ranking unknown = rank_effects(speaker, VERDICTS(VERDICT_UNKNOWN));
+    if (!unknown.count || !part->complete)
+        return;
+    struct word_list names = {0};
+    for (size_t i = 0; i < unknown.count; i++)
+        words_add(speaker->arena, &names, "%s", part->changes[unknown.items[i].index].name);
+    say(speaker, FINDING_OPEN, "This design cannot tell the effect of %s; %s.",
+        words_join(speaker->arena, names, speaker->most), cure_by_design(speaker, "one-at-a-time"));
+}
+
+void say_open_questions(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    if (!part->cells)
+        return;
+    struct rounds_needed needed = {0};
+    for (const struct sort *sort = sorts; sort < sorts + COUNT_OF(sorts); sort++)
+        if (has_sort(part, sort))
+            say_undecided(speaker, sort, &needed);
+    if (needed.questions)
+        say_rounds_needed(speaker, needed);
+    if (part->method == METHOD_NONE)
+        say_not_repeated(speaker);
+    say_unknown_effects(speaker);
+    say_unknown_gaps(speaker);
+    say_unknown_pairs(speaker);
+}

@@ -1,0 +1,138 @@
+#include "experiments/report/findings/screen.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "experiments/report/tables/columns.h"
+#include "experiments/report/unicode.h"
+
+enum { WIDEST_PROSE = 120, GUTTER = 2 };
+
+/* Controls are spelled out, so that a level's name cannot send commands to the terminal. */
+static const char *harmless(struct arena *arena, const char *text)
+{
+    struct buffer out = {0};
+    for (struct character character; unicode_next(&text, &character);) {
+        if (unicode_is_control(character.code))
+            buffer_printf(&out, "\\x%02x", character.code);
+        else
+            buffer_add(&out, character.bytes, character.length);
+    }
+    return buffer_finish(&out, arena);
+}
+
+/* The length of the next word. A short bracket or a `command` counts as one, so that it stays on one line. */
+static size_t word_length(const char *text)
+{
+    enum { LONGEST_KEPT_WHOLE = 32 };
+    const char *close = *text == '(' ? strchr(text, ')') : *text == '`' ? strchr(text + 1, '`') : NULL;
+    size_t start = close && close - text <= LONGEST_KEPT_WHOLE ? (size_t)(close - text) : 0;
+    return start + strcspn(text + start, " ");
+}
+
+static void wrap(const struct screen *screen, const char *bullet, const char *text)
+{
+    size_t limit = screen->style.width ? MIN(screen->style.width, WIDEST_PROSE) : SIZE_MAX;
+    size_t indent = strlen(bullet), used = indent;
+    fputs(bullet, screen->out);
+    for (text = harmless(screen->arena, text); *text; text += strspn(text, " ")) {
+        const char *word = arena_copy(screen->arena, text, word_length(text));
+        size_t width = unicode_width(word);
+        if (used > indent && used + 1 + width > limit) {
+            fprintf(screen->out, "\n%*s", (int)indent, "");
+            used = indent;
+        }
+        fprintf(screen->out, "%s%s", used > indent ? " " : "", word);
+        used += (used > indent) + width;
+        text += strlen(word);
+    }
+    fputc('\n', screen->out);
+}
+
+void screen_line(const struct screen *screen, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    wrap(screen, "", arena_vprintf(screen->arena, format, arguments));
+    va_end(arguments);
+}
+
+void screen_findings(const struct screen *screen, struct findings findings, enum finding_kind first,
+                     enum finding_kind last)
+{
+    static const char *const headings[] = {"Findings", "What to do", "Still open", "Bear in mind"};
+    for (enum finding_kind kind = first; kind <= last; kind++) {
+        bool headed = false;
+        for (size_t i = 0; i < findings.count; i++) {
+            if (findings.items[i].kind != kind)
+                continue;
+            if (!headed)
+                fprintf(screen->out, screen->style.colour ? "\n\033[1m%s\033[0m\n" : "\n%s\n", headings[kind]);
+            headed = true;
+            wrap(screen, "- ", findings.items[i].text);
+        }
+    }
+}
+
+static size_t column_width(const struct table *table, size_t column)
+{
+    if (!table->columns[column].title)
+        return 0;
+    size_t text = 0, range = 0;
+    for (size_t i = column; i < table->cell_count; i += table->column_count) {
+        const struct table_cell *cell = &table->cells[i];
+        text = MAX(text, cell->text ? unicode_width(cell->text) : 0);
+        range = MAX(range, cell->range ? strlen(cell->range) + 1 : 0);
+    }
+    return GUTTER + MAX(text + range, unicode_width(table->columns[column].title));
+}
+
+/* Prints the columns before FIXED, and those from START to END. */
+static void print_band(const struct screen *screen, const struct table *table, size_t fixed, size_t start, size_t end)
+{
+    struct table band = *table;
+    band.columns = arena_copy(table->arena, table->columns, table->column_count * sizeof *table->columns);
+    for (size_t column = fixed; column < table->column_count; column++)
+        if (column < start || column >= end)
+            band.columns[column].title = NULL;
+    if (start > fixed)
+        band.title = NULL;
+    if (end < table->column_count)
+        band.note_count = 0;
+    fputc('\n', screen->out);
+    table_print(&band, screen->out, screen->style);
+}
+
+void screen_table(const struct screen *screen, struct table *table)
+{
+    size_t fixed = 0, fixed_width = 0;
+    for (; fixed < table->column_count && !table->columns[fixed].group; fixed++)
+        fixed_width += column_width(table, fixed);
+    size_t start = fixed, width = fixed_width;
+    for (size_t group = fixed, end = fixed; group < table->column_count; group = end) {
+        size_t group_width = 0;
+        for (; end < table->column_count && text_equal(table->columns[end].group, table->columns[group].group); end++)
+            group_width += column_width(table, end);
+        if (group > start && screen->style.width && width + group_width > screen->style.width + GUTTER) {
+            print_band(screen, table, fixed, start, group);
+            start = group;
+            width = fixed_width;
+        }
+        width += group_width;
+    }
+    print_band(screen, table, fixed, start, table->column_count);
+}
+
+void screen_brief_gain(struct table *table, const struct analysis *part, const struct number *gain)
+{
+    struct table_cell *cell = cells_gain(table, part, gain);
+    cell->range = NULL;
+    cell->tone = TABLE_PLAIN;
+}
+
+void screen_verdict(struct table *table, const struct analysis *part, const struct number *number)
+{
+    table_text(table, verdict_name(number->verdict))->tone = writeup_tone(part, number);
+}

@@ -1,0 +1,108 @@
+#include "experiments/report/findings/values.h"
+
+#include <math.h>
+
+#include "experiments/analysis/rules.h"
+
+json_t *value_real(double value)
+{
+    return isfinite(value) ? json_real(value + 0.0) : json_null(); /* the addition turns -0 into 0 */
+}
+
+json_t *value_number(const struct number *number)
+{
+    const struct {
+        const char *key;
+        double value;
+    } fields[] = {
+        {"est", number->est},       {"se", number->se},
+        {"df", number->df},         {"lo", number->lo},
+        {"hi", number->hi},         {"p", number->p},
+        {"pct", number->pct},       {"pct_lo", number->pct_lo},
+        {"pct_hi", number->pct_hi}, {"unmeasured", number->unmeasured},
+    };
+    json_t *object = json_pack("{ss}", "tier", tier_name(number->tier));
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        json_object_set_new(object, fields[i].key, value_real(fields[i].value));
+    return object;
+}
+
+json_t *value_judged(const struct number *number)
+{
+    json_t *object = value_number(number);
+    json_t *rounds = number->rounds_needed ? json_integer((json_int_t)number->rounds_needed) : NULL;
+    json_object_update_new(object, json_pack("{so ss? so?}", "p_holm", value_real(number->p_holm), "verdict",
+                                             verdict_name(number->verdict), "rounds_needed", rounds));
+    return object;
+}
+
+json_t *value_amount(struct amount amount)
+{
+    return json_pack("{ss so so so}", "tier", tier_name(amount.tier), "value", value_real(amount.value), "lo",
+                     value_real(amount.lo), "hi", value_real(amount.hi));
+}
+
+json_t *value_set(const struct analysis *part, uint64_t set)
+{
+    json_t *names = json_array();
+    for (size_t f = 0; f < part->data->factor_count; f++)
+        if (set_has(set, f))
+            json_array_append_new(names, json_string(part->data->factors[f].name));
+    return names;
+}
+
+json_t *value_sequence(const struct analysis *part, const struct ladder *ladder)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < ladder->step_count; i++)
+        json_array_append_new(names, json_string(part->data->factors[ladder->steps[i].factor].name));
+    return names;
+}
+
+json_t *value_firmness(const struct ladder *ladder)
+{
+    json_t *firm = json_array();
+    for (size_t i = 0; i + 1 < ladder->step_count; i++)
+        json_array_append_new(firm, json_boolean(ladder->steps[i].firm));
+    return firm;
+}
+
+json_t *value_cell(const struct dataset *data, size_t cell)
+{
+    json_t *levels = json_object();
+    for (size_t f = 0; f < data->factor_count; f++)
+        json_object_set_new(levels, data->factors[f].name,
+                            json_string(data->factors[f].levels[data->cells[cell].levels[f]]));
+    return levels;
+}
+
+json_t *value_findings(struct findings findings)
+{
+    static const char *const kinds[] = {"result", "advice", "open", "caution"};
+    json_t *list = json_array();
+    for (size_t i = 0; i < findings.count; i++)
+        json_array_append_new(
+            list, json_pack("{ss ss}", "kind", kinds[findings.items[i].kind], "text", findings.items[i].text));
+    return list;
+}
+
+json_t *value_heading(const struct dataset *whole, const struct analysis *part)
+{
+    json_t *context = json_object();
+    for (size_t i = 0; i < part->context_count; i++) {
+        const struct dataset_factor *factor = &whole->factors[part->context[i].factor];
+        json_object_set_new(context, factor->name, json_string(factor->levels[part->context[i].level]));
+    }
+    return json_pack("{ss ss? sb so ss ss sf sf}", "metric", part->metric->name, "pattern", whole->pattern,
+                     "geometric_mean", part->geometric_mean, "context", context, "better",
+                     part->sign > 0 ? "higher" : "lower", "scale", part->linear ? "linear" : "log", "alpha",
+                     part->alpha, "margin", whole->settings.margin);
+}
+
+json_t *value_parts(json_t *parts)
+{
+    json_t *first = json_copy(json_array_get(parts, 0));
+    json_object_set(first, "parts", json_array_size(parts) > 1 ? parts : json_null());
+    json_decref(parts);
+    return first;
+}
