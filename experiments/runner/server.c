@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/runner/container.h"
 #include "experiments/runner/record.h"
 #include "experiments/runner/server_proof.h"
 #include "experiments/runner/server_settings.h"
@@ -52,7 +53,8 @@ static bool launch(struct trial *trial, struct error *err)
     struct process_spec spec = trial_spec(&post, ours ? own_command(trial) : node_text(section(trial), "command", ""));
     spec.words = ours;
     spec.cpus = node_text(section(trial), "cpus", NULL);
-    return process_start(post.post->journal, &spec, trial->arena, &trial->server, err);
+    return container_wrap(trial, &spec, err) &&
+           process_start(post.post->journal, &spec, trial->arena, &trial->server, err);
 }
 
 /* One way of asking whether the server is ready. */
@@ -114,6 +116,8 @@ static bool await_answer(struct trial *trial, const struct probe *probe, struct 
         if (probe->command ? !probe_with_command(trial, probe->command, left_s, &why_not, err)
                            : !probe_with_load(trial, probe, fmin(slice_s, left_s), &why_not, err))
             return false;
+        if (!why_not && !container_listens(trial, &why_not, err))
+            return false;
         if (!why_not)
             return true;
         struct process_status status;
@@ -146,7 +150,7 @@ bool server_start(struct trial *trial, struct error *err)
     if (!server_wanted(trial->settings))
         return true;
     return server_prove_port_free(trial, err) && launch(trial, err) && await_ready(trial, err) &&
-           server_prove_process(trial, err) && server_verify(trial, err);
+           server_prove_process(trial, err) && container_prove(trial, err) && server_verify(trial, err);
 }
 
 bool server_stop(struct trial *trial, bool *died, struct error *err)

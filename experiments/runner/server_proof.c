@@ -75,7 +75,9 @@ static bool prove_preloads(struct trial *trial, struct error *err)
     for (size_t i = 0; i < count; i++) {
         bool mapped;
         char *file;
-        const char *script = arena_printf(trial->arena, "trial_mapped %s", shell_quote(trial->arena, libraries[i]));
+        /* A path in a container's image cannot be followed from the host, so there its name stands for it. */
+        const char *library = trial->container ? basename(libraries[i]) : libraries[i];
+        const char *script = arena_printf(trial->arena, "trial_mapped %s", shell_quote(trial->arena, library));
         if (!ask(trial, script, &mapped, &file, err))
             return false;
         add_proof(trial, "server.preload", libraries[i], mapped ? file : "not mapped", mapped);
@@ -112,13 +114,13 @@ static bool prove_cpus(struct trial *trial, const char *wanted, struct error *er
 bool server_prove_process(struct trial *trial, struct error *err)
 {
     const char *cpus = node_text(section(trial), "cpus", NULL);
-    if (server_is_ours(trial->settings) && !node_get(section(trial), "preload") && !cpus)
+    if (server_is_ours(trial->settings) && !node_get(section(trial), "preload") && !cpus && !trial->container)
         return true;
     int port = server_port(trial->settings);
     bool own;
     char *output;
-    const char *script =
-        arena_printf(trial->arena, "%s\ntrial_serving %d $ids", process_ids_script(trial->server), port);
+    const char *script = arena_printf(trial->arena, "%s\n%s %d $ids", process_ids_script(trial->server),
+                                      trial->container ? "container_serving" : "trial_serving", port);
     if (!ask(trial, script, &own, &output, err))
         return false;
     if (!own)

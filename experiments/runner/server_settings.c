@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "experiments/runner/container.h"
 #include "server/contract/server.h"
 
 enum {
@@ -60,6 +61,7 @@ static const struct schema server_rows[] = {
     {"verify", SCHEMA_EITHER,
      "A command, or a mapping of named commands, that must exit with 0 on the server's host once it is ready.",
      .rows = verify_forms},
+    {"container", SCHEMA_MAP, "Run the server in a container, with Docker or Podman.", .rows = container_rows},
     {0},
 };
 

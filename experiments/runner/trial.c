@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "experiments/analysis/dataset.h"
+#include "experiments/runner/container.h"
 #include "experiments/runner/counters.h"
 #include "experiments/runner/hooks.h"
 #include "experiments/runner/placement.h"
@@ -144,6 +145,7 @@ bool trial_end(struct trial *trial, bool ok, struct error *err)
     struct error later;
     bool died, stopped = server_stop(trial, &died, &later);
     ok = merge_outcomes(ok || (died && err->kind == ERROR_FAILED), err, stopped, &later);
+    ok = merge_outcomes(ok, err, container_remove(trial, &later), &later);
     if (trial->started && (ok || err->kind != ERROR_HOST_LOST)) {
         interrupt_hold(true); /* these hooks are the user's clean-up */
         ok = merge_outcomes(ok, err, hooks_run(trial, "after_stop", &later), &later);

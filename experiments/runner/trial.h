@@ -45,7 +45,8 @@ struct trial {
 
     bool started;           /* its first hooks were reached, so its last ones are due */
     struct process *server; /* while it runs; else NULL */
-    const char *identity;   /* the token with which this perfexp-server answers */
+    struct container *container;
+    const char *identity; /* the token with which this perfexp-server answers */
     struct hook_process *hooks;
     size_t hook_count;
     struct counters *counters;

@@ -29,7 +29,7 @@ trial_counters() {
 # trial_listeners PORT: the inodes of the sockets that listen on it. The kernel lists listeners first, and reading
 # on would walk every connection.
 trial_listeners() {
-    for trial_entry in /proc/net/tcp /proc/net/tcp6; do
+    for trial_entry in "${trial_net:-/proc/net}/tcp" "${trial_net:-/proc/net}/tcp6"; do
         [ -r "$trial_entry" ] || continue
         awk -v port="$1" 'NR > 1 && $4 != "0A" { exit }
             NR > 1 && substr($2, length($2) - 4) == sprintf(":%04X", port) { print $10 }' "$trial_entry"

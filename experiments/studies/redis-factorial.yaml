@@ -1,0 +1,65 @@
+# What the study redis-builds cannot ask. Each of its flavours changes several things at once; here the compiler, the
+# optimisation, the allocator and pipelining are separate factors, so the findings say what each is worth, and whether
+# they interact. Without pipelining Redis mostly waits for the kernel, which may hide all that a compiler can do.
+name: redis-factorial
+about: Compiler, optimisation, allocator and pipelining for Redis, and how they interact
+
+testbed: lab
+
+setup:
+  packages:
+    apt: [gcc, clang, libc6-dev, make, pkg-config, tcl, procps, libmimalloc2.0]
+    dnf: [gcc, clang, make, pkgconf, tcl, procps-ng, which, mimalloc]
+    pacman: [gcc, clang, make, pkgconf, tcl, procps-ng, which, mimalloc]
+setup_client:
+  packages: {apt: [redis-tools], dnf: [redis], pacman: [redis]}
+
+# Four builds. Each is for libc's allocator, which a preload can replace without building again.
+build:
+  source:
+    url: https://deb.debian.org/debian/pool/main/r/redis/redis_7.0.15.orig.tar.gz
+    sha256: 4b1dc4ee6d622a09fff9c6777191209750fb5e5a725ef78ea012d6eef4c22982
+  cc: gcc
+  env: {OPTIMIZATION: -O2}
+  # Redis reads MALLOC and OPTIMIZATION only as arguments of make. V=1 puts the real commands in the build's log.
+  command: make -C src -j"$(nproc)" V=1 MALLOC=libc OPTIMIZATION="$OPTIMIZATION"
+  check: make -C src test MALLOC=libc OPTIMIZATION="$OPTIMIZATION"
+
+server:
+  # With protected mode off, anyone who can reach this port can use Redis: keep the hosts on a private network.
+  command: >-
+    "$BUILD_DIR/src/redis-server" --port "$PORT" --protected-mode no --save '' --appendonly no
+  port: 6390
+  verify:
+    allocator: '"$BUILD_DIR/src/redis-cli" -p "$PORT" INFO memory | grep ^mem_allocator:libc'
+
+hooks:
+  after_warmup:
+    - {host: server, run: 'test "$("$BUILD_DIR/src/redis-cli" -p "$PORT" FLUSHALL)" = OK'}
+
+load:
+  tool: redis-benchmark
+  tests: [set, get, lpush, hset, zadd]
+  connections: 50
+  threads: 1                       # with more, it notices the end of a test only every 250 ms
+  args: [-d, "100", -r, "100000"]  # random keys give the allocator work to do
+  warmup: 1s
+  duration: 2s                     # of each test
+
+factors:
+  clang:
+    about: Compile with Clang in place of GCC
+    build: {cc: clang}
+  o3:
+    about: Compile with -O3 -march=native in place of -O2
+    build: {env: {OPTIMIZATION: -O3 -march=native}}
+  mimalloc:
+    about: Preload mimalloc over libc's allocator
+    server: {preload: libmimalloc.so.2}
+  pipeline:
+    about: Send 16 commands at a time
+    cost: 5   # it means changing the application
+    load: {pipeline: 16}
+
+metric: '*.rps'
+rounds: 5
