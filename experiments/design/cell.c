@@ -1,48 +1,30 @@
 /* The names of cells. */
 #include <string.h>
 
+#include "base/cell_name.h"
 #include "base/text.h"
 #include "experiments/design/design.h"
-
-static const struct {
-    char plain;
-    const char *encoded;
-} escapes[] = {{'%', "%25"}, {',', "%2C"}, {'=', "%3D"}};
-
-static void add_encoded(struct buffer *name, const char *level)
-{
-    for (; *level; level++) {
-        size_t i = 0;
-        while (i < COUNT_OF(escapes) && escapes[i].plain != *level)
-            i++;
-        if (i < COUNT_OF(escapes))
-            buffer_add_text(name, escapes[i].encoded);
-        else
-            buffer_add_char(name, *level);
-    }
-}
-
-static const char *decoded(const char *text, struct arena *arena)
-{
-    struct buffer level = {0};
-    while (*text) {
-        size_t i = 0;
-        while (i < COUNT_OF(escapes) && strncasecmp(text, escapes[i].encoded, strlen(escapes[i].encoded)) != 0)
-            i++;
-        buffer_add(&level, i < COUNT_OF(escapes) ? &escapes[i].plain : text, 1);
-        text += i < COUNT_OF(escapes) ? strlen(escapes[i].encoded) : 1;
-    }
-    return buffer_finish(&level, arena);
-}
 
 const char *cell_name(const struct matrix *matrix, const struct cell *cell, struct arena *arena)
 {
     struct buffer name = {0};
-    for (size_t i = 0; i < matrix->factor_count; i++) {
-        buffer_printf(&name, "%s%s=", i ? "," : "", matrix->factors[i].name);
-        add_encoded(&name, matrix->factors[i].levels[cell->levels[i]].name);
-    }
+    for (size_t i = 0; i < matrix->factor_count; i++)
+        cell_name_add(&name, matrix->factors[i].name, matrix->factors[i].levels[cell->levels[i]].name);
     return buffer_finish(&name, arena);
+}
+
+/* Only what a name encodes, so that any other % can be typed as it is. */
+static const char *decoded(const char *text, struct arena *arena)
+{
+    struct buffer level = {0};
+    while (*text) {
+        const char *plain = *text == '%' ? "%,=" : "";
+        while (*plain && strncasecmp(text, arena_printf(arena, "%%%02X", *plain), 3) != 0)
+            plain++;
+        buffer_add(&level, *plain ? plain : text, 1);
+        text += *plain ? 3 : 1;
+    }
+    return buffer_finish(&level, arena);
 }
 
 static bool parse_part(const struct matrix *matrix, char *part, struct cell *cell, uint64_t *named, struct arena *arena,

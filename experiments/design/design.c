@@ -143,7 +143,7 @@ static void choose_cells(struct planner *planner, struct place place)
                      "the design '%s' passes the limit of %s cells; choose a smaller one, "
                      "such as `design: first-and-last`, or hold factors with --without",
                      buffer_text(&planner->title), units_grouped(MATRIX_MOST_CELLS).text);
-    else if (planner->cells.count == 0)
+    else if (planner->cells.count == 0 && planner->problems->count == 0)
         problems_add(planner->problems, place,
                      "this design has no cell that the constraints allow; choose another, "
                      "such as `design: full`, or loosen 'exclude' and 'requires'");

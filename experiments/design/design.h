@@ -27,8 +27,9 @@ bool plan_find(const struct plan *plan, const struct cell *cell, size_t *index);
 
 /* Reports two factors that set one thing differently in a planned cell. */
 void plan_check_conflicts(const struct plan *plan, struct problems *problems);
-/* The cells to check: all of a small plan; of a large one, a cell for each level and a seeded sample of the rest. */
-struct plan *plan_sample(const struct plan *plan, struct arena *arena);
+/* Does that, and checks resolved cells against the rows: all of a small plan; of a large one, a cell for each level and
+ * a seeded sample of the rest. Returns those cells, for further checks, or NULL if one does not fit the rows. */
+struct plan *plan_check(const struct plan *plan, struct problems *problems);
 /* The factors that change what DESCRIBE says of a resolved cell, next to the baseline or to the all-on cell. */
 uint64_t plan_factors_changing(const struct matrix *matrix,
                                const char *(*describe)(struct arena *arena, const struct node *resolved));

@@ -44,7 +44,7 @@ void plan_check_conflicts(const struct plan *plan, struct problems *problems)
                 check_pair(plan, (size_t[]){a, b}, problems);
 }
 
-struct plan *plan_sample(const struct plan *plan, struct arena *arena)
+static struct plan *take_sample(const struct plan *plan, struct arena *arena)
 {
     const struct matrix *matrix = plan->matrix;
     bool *seen[MATRIX_MOST_FACTORS];
@@ -66,6 +66,22 @@ struct plan *plan_sample(const struct plan *plan, struct arena *arena)
     sample->cell_count = cells.count;
     sample->cells = cell_set_keep(&cells, arena);
     return sample;
+}
+
+struct plan *plan_check(const struct plan *plan, struct problems *problems)
+{
+    const struct matrix *matrix = plan->matrix;
+    struct plan *sample = take_sample(plan, problems->arena);
+    bool fit = true;
+    for (size_t i = 0; i < sample->cell_count && !problems->overflowed; i++) {
+        struct arena scratch = {0};
+        struct cell cell = plan_cell(sample, i);
+        fit = matrix_check_resolved(matrix, matrix_resolve(matrix, &cell, &scratch), problems) && fit;
+        matrix_check_held(matrix, &cell, problems);
+        arena_release(&scratch);
+    }
+    plan_check_conflicts(plan, problems);
+    return fit && !problems->overflowed ? sample : NULL;
 }
 
 static bool changes_near(const struct matrix *matrix, size_t factor, struct cell cell,

@@ -115,7 +115,7 @@ static bool read_sweep(struct matrix_factor *factor, const struct node *node, co
         struct node *patch = NULL;
         if (known) {
             patch = key_path_patch(&path, node_copy(problems->arena, values->items[i]), problems->arena);
-            rows_settle(&rows->patch, patch, true, problems);
+            rows_settle(&rows->patch, patch, rows->paths_exist, problems);
             schema_check_part(&rows->patch, patch, problems);
         }
         add_level(factor, buffer_finish(&name, problems->arena), values->items[i]->place, patch, problems);

@@ -71,7 +71,7 @@ void idle_check(const struct matrix *matrix, struct problems *problems)
     const struct matrix_layers *layers = matrix->layers;
     for (size_t i = 0; i < layers->count; i++) {
         const struct matrix_factor *factor = &layers->declared[i];
-        if (factor->level_count == 2 && factor->levels[0].patch->count == 0)
+        if (!layers->held[i] && factor->level_count == 2 && factor->levels[0].patch->count == 0)
             check_unsets(matrix, i, factor->levels[1].patch, NULL, problems);
     }
     check_sets(layers, matrix->base, NULL, problems);

@@ -50,7 +50,7 @@ static void check_tree(struct node *file, const struct matrix_rows *rows, struct
         if (!text_equal(item->key, "testbed"))
             node_add(problems->arena, rest, item->key, item);
     }
-    rows_settle(&rows->file, rest, true, problems);
+    rows_settle(&rows->file, rest, rows->paths_exist, problems);
     schema_check_part(&rows->file, rest, problems);
     if (!node_get(file, "name"))
         problems_add(problems, file->place, "the matrix has no 'name'; add a line such as `name: my-tuning`");
@@ -115,7 +115,8 @@ struct matrix *matrix_read(const struct matrix_request *request, struct problems
         return NULL;
     check_tree(file, &matrix->layers->rows, problems);
     fill_defaults(file, &matrix->layers->rows, arena);
-    read_testbeds(matrix, file, request, problems);
+    if (!request->stored)
+        read_testbeds(matrix, file, request, problems);
     read_settings(matrix, file, arena);
     if (!factors_read(matrix, node_get(file, "factors"), problems))
         return NULL;

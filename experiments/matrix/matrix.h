@@ -102,6 +102,7 @@ struct matrix_request {
     const struct schema *sections; /* every section but `env` and `deadlines` */
     const struct schema *testbed;  /* one row, for a word or a mapping; a file's content is checked by it too */
     const struct schema *design;   /* one row */
+    bool stored; /* TEXT is from a past run, so its files may be gone: no path is checked, and no test bed is read */
 };
 
 /* Everything lives in problems->arena. With problems the result is fit only for finding more of them, and it is NULL

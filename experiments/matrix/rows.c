@@ -237,6 +237,7 @@ struct matrix_rows rows_join(const struct matrix_request *request, struct arena 
     testbed[0].fallback = DEFAULT_TESTBED;
     return (struct matrix_rows){
         .file = map_of(JOIN(arena, head_rows, testbed, sections, secret_rows, varying, tail_rows)),
+        .paths_exist = !request->stored,
         .base = map_of(sections),
         .patch = map_of(patchable),
         .cell = map_of(JOIN(arena, sections, secret_rows)),

@@ -12,6 +12,7 @@ struct matrix_rows {
     struct schema base;  /* the sections */
     struct schema patch; /* the sections that a patch may hold */
     struct schema cell;  /* what matrix_resolve gives */
+    bool paths_exist;    /* a path in a section that leads nowhere is a problem */
 };
 
 struct matrix_rows rows_join(const struct matrix_request *request, struct arena *arena);
