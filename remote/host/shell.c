@@ -11,7 +11,7 @@
 #include "base/interrupt.h"
 
 enum {
-    OPEN_TIMEOUT_S = 30,
+    OPEN_TIMEOUT_S = 20,
     CHUNK_BYTES = 32 * 1024,
     MOST_WAITING_LINE_BYTES = 1024 * 1024,
 };

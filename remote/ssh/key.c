@@ -1,6 +1,7 @@
 #include "remote/ssh/key.h"
 
 #include <openssl/core_names.h>
+#include <openssl/ec.h>
 #include <openssl/err.h>
 #include <openssl/param_build.h>
 #include <openssl/pem.h>
@@ -17,36 +18,78 @@ static const char magic[] = "openssh-key-v1";
 
 enum {
     ED25519_BYTES = 32,
+    MOST_NUMBERS = 3,
     LARGEST_FILE = 64 * 1024,
     LARGEST_NUMBER = 2048, /* bytes: OpenSSH stops at 16,384 bits */
 };
 
-static void add_rsa_number(struct buffer *out, const EVP_PKEY *secret, const char *name)
+/* SSH's signature algorithms, with libcrypto's names. */
+static const struct algorithm {
+    const char *name, *digest, *curve;
+} algorithms[] = {
+    {"ssh-ed25519", NULL, NULL},
+    {"rsa-sha2-512", "SHA512", NULL},
+    {"rsa-sha2-256", "SHA256", NULL},
+    {"ssh-rsa", "SHA1", NULL},
+    {"ecdsa-sha2-nistp256", "SHA256", "prime256v1"},
+    {"ecdsa-sha2-nistp384", "SHA384", "secp384r1"},
+    {"ecdsa-sha2-nistp521", "SHA512", "secp521r1"},
+};
+
+static const struct algorithm *algorithm_named(struct wire name)
+{
+    for (size_t i = 0; i < COUNT_OF(algorithms); i++)
+        if (wire_is(name, algorithms[i].name))
+            return &algorithms[i];
+    return NULL;
+}
+
+static void add_number(struct buffer *out, const BIGNUM *number)
 {
     unsigned char bytes[LARGEST_NUMBER + 1];
-    BIGNUM *number = NULL;
-    if (!EVP_PKEY_get_bn_param(secret, name, &number))
-        return;
     int length = BN_num_bits(number) / 8 + 1; /* with room for a sign bit */
     if (length <= (int)sizeof bytes && BN_bn2binpad(number, bytes, length) == length)
         wire_add_string(out, bytes, (size_t)length);
+}
+
+static void add_number_of(struct buffer *out, const EVP_PKEY *secret, const char *name)
+{
+    BIGNUM *number = NULL;
+    if (EVP_PKEY_get_bn_param(secret, name, &number))
+        add_number(out, number);
     BN_free(number);
 }
 
-/* SECRET is an RSA or Ed25519 key, which KEY now owns. */
+/* Adds nothing for a kind of key that SSH does not use. */
+static void add_public_half(struct buffer *out, const EVP_PKEY *secret)
+{
+    if (EVP_PKEY_is_a(secret, "RSA")) {
+        wire_add_text(out, "ssh-rsa");
+        add_number_of(out, secret, OSSL_PKEY_PARAM_RSA_E);
+        add_number_of(out, secret, OSSL_PKEY_PARAM_RSA_N);
+        return;
+    }
+    char curve[64] = "";
+    EVP_PKEY_get_group_name(secret, curve, sizeof curve, NULL);
+    for (size_t i = 0; i < COUNT_OF(algorithms); i++) {
+        if (text_equal(algorithms[i].curve, curve)) {
+            wire_add_text(out, algorithms[i].name);
+            wire_add_text(out, strrchr(algorithms[i].name, '-') + 1);
+        }
+    }
+    if (EVP_PKEY_is_a(secret, "ED25519"))
+        wire_add_text(out, "ssh-ed25519");
+    unsigned char point[LARGEST_NUMBER];
+    size_t length;
+    if (out->length && EVP_PKEY_get_octet_string_param(secret, OSSL_PKEY_PARAM_PUB_KEY, point, sizeof point, &length))
+        wire_add_string(out, point, length);
+}
+
+/* KEY now owns SECRET. */
 static void adopt(struct ssh_key *key, struct arena *arena, EVP_PKEY *secret)
 {
     struct buffer blob = {0};
-    if (EVP_PKEY_is_a(secret, "RSA")) {
-        wire_add_text(&blob, "ssh-rsa");
-        add_rsa_number(&blob, secret, OSSL_PKEY_PARAM_RSA_E);
-        add_rsa_number(&blob, secret, OSSL_PKEY_PARAM_RSA_N);
-    } else {
-        unsigned char point[ED25519_BYTES];
-        EVP_PKEY_get_raw_public_key(secret, point, &(size_t){sizeof point});
-        wire_add_text(&blob, "ssh-ed25519");
-        wire_add_string(&blob, point, sizeof point);
-    }
+    add_public_half(&blob, secret);
     key->secret = secret;
     key->blob = wire_copy(arena, wire_of(&blob));
     buffer_release(&blob);
@@ -62,15 +105,17 @@ bool ssh_key_generate(struct ssh_key *key, struct arena *arena, struct error *er
     return true;
 }
 
-static EVP_PKEY *take_rsa(struct wire *fields)
+/* Makes a key from the next numbers of FIELDS, which have these NAMES, and CURVE if it is not NULL. */
+static EVP_PKEY *take_numbers(struct wire *fields, const char *const *names, size_t count, const char *curve)
 {
-    static const char *const names[] = {OSSL_PKEY_PARAM_RSA_N, OSSL_PKEY_PARAM_RSA_E, OSSL_PKEY_PARAM_RSA_D};
-    BIGNUM *numbers[COUNT_OF(names)];
+    BIGNUM *numbers[MOST_NUMBERS];
     OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, "RSA", NULL);
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, curve ? "EC" : "RSA", NULL);
     if (!builder || !context)
         memory_exhausted();
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    if (curve)
+        OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME, curve, 0);
+    for (size_t i = 0; i < count; i++) {
         struct wire field = wire_take_string(fields);
         numbers[i] = BN_bin2bn(field.bytes, (int)field.length, NULL);
         OSSL_PARAM_BLD_push_BN(builder, names[i], numbers[i]);
@@ -82,9 +127,28 @@ static EVP_PKEY *take_rsa(struct wire *fields)
     OSSL_PARAM_free(parameters);
     EVP_PKEY_CTX_free(context);
     OSSL_PARAM_BLD_free(builder);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < count; i++)
         BN_clear_free(numbers[i]);
     return secret;
+}
+
+static EVP_PKEY *take_secret(struct wire *fields)
+{
+    static const char *const of_rsa[] = {OSSL_PKEY_PARAM_RSA_N, OSSL_PKEY_PARAM_RSA_E, OSSL_PKEY_PARAM_RSA_D};
+    static const char *const of_ecdsa[] = {OSSL_PKEY_PARAM_PRIV_KEY};
+    const struct algorithm *algorithm = algorithm_named(wire_take_string(fields));
+    if (!algorithm)
+        return NULL;
+    if (text_equal(algorithm->name, "ssh-rsa"))
+        return take_numbers(fields, of_rsa, COUNT_OF(of_rsa), NULL);
+    /* Past the public half, which signing does not need. */
+    wire_take_string(fields);
+    if (algorithm->curve) {
+        wire_take_string(fields);
+        return take_numbers(fields, of_ecdsa, COUNT_OF(of_ecdsa), algorithm->curve);
+    }
+    struct wire pair = wire_take_string(fields), seed = wire_take(&pair, ED25519_BYTES);
+    return EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, NULL, seed.bytes, seed.length);
 }
 
 static bool read_openssh(struct ssh_key *key, struct arena *arena, const char *base64)
@@ -98,8 +162,8 @@ static bool read_openssh(struct ssh_key *key, struct arena *arena, const char *b
     key->blob = wire_take_string(&file);
     struct wire fields = wire_take_string(&file);
     wire_take(&fields, 8); /* two check words */
-    if (!key->locked && wire_is(wire_take_string(&fields), "ssh-rsa"))
-        key->secret = take_rsa(&fields);
+    if (!key->locked)
+        key->secret = take_secret(&fields);
     return key->blob.length > 0;
 }
 
@@ -117,13 +181,9 @@ static bool read_pem(struct ssh_key *key, struct arena *arena, const char *text)
     EVP_PKEY *secret = PEM_read_bio_PrivateKey(source, NULL, refuse_passphrase, key);
     BIO_free(source);
     ERR_clear_error();
-    if (!secret)
-        return key->locked;
-    if (EVP_PKEY_is_a(secret, "RSA") || EVP_PKEY_is_a(secret, "ED25519"))
+    if (secret)
         adopt(key, arena, secret);
-    else
-        EVP_PKEY_free(secret);
-    return true;
+    return key->locked || key->blob.length > 0;
 }
 
 static bool read_public_line(struct ssh_key *key, struct arena *arena, const char *text)
@@ -148,8 +208,8 @@ bool ssh_key_read(struct ssh_key *key, struct arena *arena, const char *path, st
     if (armour ? read_openssh(key, arena, armour + strlen(armour_begin))
                : read_pem(key, arena, text) || read_public_line(key, arena, text))
         return true;
-    *key = (struct ssh_key){0};
-    return error_input(err, "'%s' is not a key in OpenSSH's format or PEM", path);
+    ssh_key_release(key);
+    return error_input(err, "'%s' is not an Ed25519, ECDSA or RSA key in OpenSSH's format or PEM", path);
 }
 
 void ssh_key_release(struct ssh_key *key)
@@ -158,19 +218,30 @@ void ssh_key_release(struct ssh_key *key)
     *key = (struct ssh_key){0};
 }
 
+/* libcrypto gives ECDSA's two numbers in DER. */
+static void add_ecdsa_signature(struct buffer *out, const unsigned char *der, size_t length)
+{
+    ECDSA_SIG *signature = d2i_ECDSA_SIG(NULL, &der, (long)length);
+    if (!signature)
+        memory_exhausted();
+    add_number(out, ECDSA_SIG_get0_r(signature));
+    add_number(out, ECDSA_SIG_get0_s(signature));
+    ECDSA_SIG_free(signature);
+}
+
 bool ssh_key_sign(const struct ssh_key *key, struct wire algorithm, struct wire data, struct buffer *out)
 {
-    const EVP_MD *digest = wire_is(algorithm, "rsa-sha2-512")   ? EVP_sha512()
-                           : wire_is(algorithm, "rsa-sha2-256") ? EVP_sha256()
-                           : wire_is(algorithm, "ssh-rsa")      ? EVP_sha1()
-                                                                : NULL;
+    const struct algorithm *row = algorithm_named(algorithm);
     unsigned char signature[LARGEST_NUMBER];
     size_t length = sizeof signature;
     EVP_MD_CTX *context = EVP_MD_CTX_new();
-    bool ok = context && EVP_DigestSignInit(context, NULL, digest, NULL, key->secret) > 0 &&
+    bool ok = row && key->secret && context &&
+              EVP_DigestSignInit_ex(context, NULL, row->digest, NULL, NULL, key->secret, NULL) > 0 &&
               EVP_DigestSign(context, signature, &length, data.bytes, data.length) > 0;
     EVP_MD_CTX_free(context);
-    if (ok)
+    if (ok && row->curve)
+        add_ecdsa_signature(out, signature, length);
+    else if (ok)
         buffer_add(out, signature, length);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Keys. perfexp signs with its own keys and with RSA keys itself, since libssh2 1.10 signs RSA only with SHA-1, which
+/* Keys. perfexp reads them and signs with them itself, since libssh2 1.10 signs RSA only with SHA-1, which
  * servers refuse. */
 #ifndef REMOTE_SSH_KEY_H
 #define REMOTE_SSH_KEY_H

@@ -20,13 +20,12 @@ struct login {
     struct error *err;
 };
 
-/* One key to try. It is signed with `key`, by libssh2 from `file`, or else by the agent. */
+/* One key to try. The agent signs if `key` is NULL. */
 struct attempt {
     struct login *login;
     const char *label;
     struct wire blob;
     const struct ssh_key *key;
-    const char *file;
     struct error signing;
 };
 
@@ -76,6 +75,26 @@ static struct wire blob_to_offer(struct arena *arena, struct wire blob)
     return blob;
 }
 
+/* Asking for the methods may itself be enough to log in, as with Tailscale's SSH. */
+static bool check_methods(struct transport *transport, const char *user, const struct ssh_wait *wait, struct error *err)
+{
+    const char *methods;
+    while (!(methods = libssh2_userauth_list(transport->session, user, (unsigned)strlen(user)))) {
+        if (libssh2_userauth_authenticated(transport->session))
+            return true;
+        if (libssh2_session_last_errno(transport->session) != LIBSSH2_ERROR_EAGAIN)
+            return transport_blame(transport, err);
+        if (!transport_await(transport, wait, err))
+            return false;
+    }
+    return strstr(methods, "publickey") ||
+           error_set(err,
+                     "it asks '%s' for '%s', and perfexp logs in with a key alone; set 'PubkeyAuthentication yes' and "
+                     "'AuthenticationMethods publickey' in "
+                     "its /etc/ssh/sshd_config",
+                     user, methods);
+}
+
 static bool is_supported(struct login *login, const struct attempt *attempt)
 {
     const char *type = ssh_key_type(&login->arena, attempt->blob);
@@ -96,20 +115,19 @@ static void try(struct login *login, struct attempt *attempt)
     attempt->login = login;
     int code;
     do
-        code = attempt->file ? libssh2_userauth_publickey_fromfile_ex(session, user, (unsigned)strlen(user), NULL,
-                                                                      attempt->file, "")
-                             : libssh2_userauth_publickey(session, user, blob.bytes, blob.length, sign, &context);
+        code = libssh2_userauth_publickey(session, user, blob.bytes, blob.length, sign, &context);
     while (code == LIBSSH2_ERROR_EAGAIN && transport_await(login->transport, login->wait, login->err));
     login->over = code == 0 || code == LIBSSH2_ERROR_EAGAIN;
     if (login->over)
         return;
     if (*attempt->signing.message)
         TELL(login, "%s: %s", attempt->label, attempt->signing.message);
-    else if (code == LIBSSH2_ERROR_FILE)
-        TELL(login, "libssh2 cannot read %s", attempt->label);
     else
         TELL(login, "%s was refused", attempt->label);
     login->refusals++;
+    /* libssh2 has one code for a bad signature, a host that has hung up and one that wants a second factor. */
+    if (code != LIBSSH2_ERROR_AUTHENTICATION_FAILED)
+        login->over = !check_methods(login->transport, user, login->wait, login->err);
 }
 
 static void try_agent_key(struct login *login, struct agent_key *key, const char *label)
@@ -155,7 +173,7 @@ static void try_file(struct login *login, const char *path)
             arena_printf(&login->arena, "give it to an agent: %sssh-add %s",
                          login->target->agent ? "" : "eval \"$(ssh-agent)\" && ", shell_quote(&login->arena, path));
     } else {
-        try(login, &(struct attempt){.label = path, .blob = key.blob, .key = &key, .file = key.secret ? NULL : path});
+        try(login, &(struct attempt){.label = path, .blob = key.blob, .key = &key});
     }
     ssh_key_release(&key);
 }
@@ -193,37 +211,19 @@ static bool explain(struct login *login, struct error *err)
                       shell_quote(&login->arena, target->typed));
 }
 
-/* Asking for the methods may itself be enough to log in, as with Tailscale's SSH. */
-static bool check_methods(struct transport *transport, const char *user, const struct ssh_wait *wait, struct error *err)
-{
-    const char *methods;
-    while (!(methods = libssh2_userauth_list(transport->session, user, (unsigned)strlen(user)))) {
-        if (libssh2_userauth_authenticated(transport->session))
-            return true;
-        if (libssh2_session_last_errno(transport->session) != LIBSSH2_ERROR_EAGAIN)
-            return transport_blame(transport, err);
-        if (!transport_await(transport, wait, err))
-            return false;
-    }
-    return strstr(methods, "publickey") ||
-           error_set(err,
-                     "it lets '%s' log in only by '%s', and perfexp uses keys alone; set 'PubkeyAuthentication yes' in "
-                     "its /etc/ssh/sshd_config",
-                     user, methods);
-}
-
 bool login_with_keys(struct transport *transport, const struct ssh_target *target, const struct ssh_wait *wait,
                      struct error *err)
 {
-    if (!target->key && !check_methods(transport, target->user, wait, err))
-        return false;
     struct login login = {.transport = transport, .target = target, .wait = wait, .err = err};
     if (target->key)
         try(&login, &(struct attempt){.label = "perfexp's key", .blob = target->key->blob, .key = target->key});
-    else if (!libssh2_userauth_authenticated(transport->session))
+    else
         try_users_keys(&login);
+    /* Asked last, and only if need be, since libssh2 leaks one answer when it gets another. */
+    if (!login.over)
+        login.over = !check_methods(transport, target->user, wait, err);
     bool ok = libssh2_userauth_authenticated(transport->session);
-    if (!ok && (!login.over || (login.refusals && err->kind != ERROR_INTERRUPTED)))
+    if (!ok && (!login.over || (login.refusals && err->kind == ERROR_HOST_LOST)))
         explain(&login, err);
     buffer_release(&login.story);
     arena_release(&login.arena);
