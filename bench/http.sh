@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Compares perfexp-server and perfexp-load with their peers. docs/server.md gives the method.
 #
-#     bench/http.sh build                              installs the peers and builds; the other two do so when needed
+#     bench/http.sh build                              installs the peers and builds; the others do so when needed
 #     bench/http.sh server [PIPELINE [NAME=PATH]...]   against nginx, and any server that takes its port from $PORT
 #     bench/http.sh load [PIPELINE]                    against wrk
+#     bench/http.sh parsing                            the server's own work, with and without the vector scanner
 #
 # ROUNDS (30) may be set in the environment.
 set -euo pipefail
@@ -13,29 +14,21 @@ mode=${1-} pipeline=${2-1} rounds=${ROUNDS-30} connections=256
 # shellcheck disable=SC2016 # each round's shell fills in the port
 url='http://127.0.0.1:$PORT/json'
 
-# The packages are unpacked, not installed, since installing nginx starts it as a service.
-fetch_peer() {
-    command -v "$1" >/dev/null && return
-    echo "unpacking Debian's $* into $WORK" >&2
-    (cd "$WORK" && apt-get download "$@" && for package in ./*.deb; do dpkg -x "$package" debian && rm "$package"; done)
-}
-
-build() {
-    mkdir -p "$WORK"
-    PATH=$PATH:$WORK/debian/usr/bin:$WORK/debian/usr/sbin
-    export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$WORK/debian/usr/lib/$MULTIARCH
-    fetch_peer nginx
-    fetch_peer wrk libluajit-5.1-2 libluajit-5.1-common
+build() (
     cd "$root"
-    [[ -x $WORK/http_speed && -z $(find server base bench/http_speed.c -newer "$WORK/http_speed") ]] && return
-    CFLAGS='-O3 -march=native -flto -g' sh server/build.sh server "$WORK/perfexp-server"
-    CFLAGS='-O3 -march=native -flto -g' sh server/build.sh load "$WORK/perfexp-load"
-    local sources=(server/net/*.c server/net/uring/{ring,uring}.c base/{arena,buffer,cpus,error,memory,text,units}.c)
-    for source in server/httpd/*.c; do
-        [[ $source == */main.c ]] || sources+=("$source")
-    done
-    cc -O2 -D_GNU_SOURCE -I. bench/http_speed.c "${sources[@]}" -o "$WORK/http_speed" -pthread -luring -lgsl -lm
-}
+    mkdir -p "$WORK"
+    [[ -x $WORK/http_speed && -z $(find server base bench/http* -newer "$WORK/http_speed") ]] && return
+    scripts/packages gcc libc6-dev liburing-dev libgsl-dev nginx-light wrk
+    local fastest=(-O3 -march=native -flto -g)
+    CFLAGS=${fastest[*]} sh server/build.sh server "$WORK/perfexp-server"
+    CFLAGS=${fastest[*]} sh server/build.sh load "$WORK/perfexp-load"
+    local sources=(server/net/{http,body,json}.c server/httpd/{session,answer}.c base/{arena,buffer,memory}.c)
+    cc "${fastest[@]}" -D_GNU_SOURCE -I. bench/http_parsing.c "${sources[@]}" -o "$WORK/vector"
+    cc "${fastest[@]}" -D_GNU_SOURCE -DPERFEXP_PORTABLE -I. bench/http_parsing.c "${sources[@]}" -o "$WORK/portable"
+    sources+=(server/net/{loop,epoll,system,uring/ring,uring/uring}.c server/httpd/{crew,listeners,steering,worker}.c)
+    cc -O2 -flto -D_GNU_SOURCE -I. bench/http_speed.c "${sources[@]}" base/{cpus,error,text,units}.c \
+        -o "$WORK/http_speed" -pthread -luring -lgsl -lm
+)
 
 write_nginx_starter() {
     cat >"$WORK/nginx.sh" <<'EOF'
@@ -76,18 +69,21 @@ compare_loads() {
         "perfexp-load, epoll=$load -d 60 --backend epoll $url" "wrk=$wrk $url"
 }
 
-MULTIARCH=$(cc -print-multiarch)
 load="\"\$WORK/perfexp-load\" -t 1 -c $connections --pipeline $pipeline"
 case $mode in
 build) build ;;
 server)
     build
-    cd "$OLDPWD"
     compare_servers "${@:3}"
     ;;
 load)
     build
     compare_loads
     ;;
-*) sed -n '2,8s/^# \?//p' "$0" >&2 && exit 2 ;;
+parsing)
+    build
+    "$WORK/portable"
+    "$WORK/vector"
+    ;;
+*) sed -n '2,9s/^# \?//p' "$0" >&2 && exit 2 ;;
 esac

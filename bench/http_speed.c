@@ -221,7 +221,6 @@ static void start_own_server(struct bench *bench)
     if (!system_prepare(&error) || pthread_create(&thread, NULL, serve, bench) != 0)
         errx(1, "cannot start the server");
     /* These would otherwise stop only the server. */
-    signal(SIGCHLD, SIG_DFL);
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     for (double since_s = clock_now_s(); !bench->crew.port;)

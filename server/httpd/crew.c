@@ -38,6 +38,30 @@ static bool fork_member(struct crew_member *member, struct error *err)
     return child > 0 || error_set(err, "cannot start a worker process: %s", strerror(errno));
 }
 
+static const struct crew *watched_crew;
+
+/* A shell that ran this program with exec may have left it other children, whose end means nothing. */
+static void stop_if_a_worker_ended(int signal_number)
+{
+    (void)signal_number;
+    int saved = errno;
+    for (size_t i = 1; i < watched_crew->settings->workers; i++) {
+        pid_t pid = watched_crew->members[i].pid;
+        siginfo_t info = {0};
+        if (waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == pid)
+            system_stop();
+    }
+    errno = saved;
+}
+
+static void watch_children(const struct crew *crew)
+{
+    watched_crew = crew;
+    struct sigaction action = {.sa_handler = stop_if_a_worker_ended, .sa_flags = SA_RESTART};
+    sigaction(SIGCHLD, &action, NULL);
+    stop_if_a_worker_ended(SIGCHLD);
+}
+
 static bool spawn_member(struct crew_member *member, struct error *err)
 {
     pthread_t thread;
@@ -85,6 +109,8 @@ static bool start_members(struct crew *crew, int ready_fd, struct error *err)
         if (i > 0 && !(settings->processes ? fork_member(member, err) : spawn_member(member, err)))
             return false;
     }
+    if (settings->processes)
+        watch_children(crew);
     /* The first goes last, or the others would inherit its pinning. */
     if (!worker_open(&crew->members[0].worker, err))
         return false;

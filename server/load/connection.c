@@ -230,14 +230,15 @@ static void ended(struct loop *loop, struct link *link, int cause)
         fail_to_connect(driver, connection, cause);
         return;
     }
-    if (!connection->owed) {
+    /* A server that turns every connection away is tried again at the next check, not in a tight loop. */
+    if (!connection->owed && !connection->served) {
         hang_up(driver, connection);
         return;
     }
     enum verdict verdict = cause ? VERDICT_PENDING : reply_read_end(&connection->reply, &driver->settings->expected);
     if (verdict != VERDICT_PENDING)
         count_verdict(driver, connection, verdict);
-    else if (!closed_between_replies(driver, connection))
+    else if (connection->owed && !closed_between_replies(driver, connection))
         count_loss(driver, connection, MISHAP_CLOSED, cause);
     reconnect(driver, connection);
 }

@@ -39,10 +39,9 @@ bool system_prepare(struct error *err)
     if (stop_fd < 0)
         return error_set(err, "cannot make an eventfd: %s", strerror(errno));
     signal(SIGPIPE, SIG_IGN);
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_NOCLDSTOP};
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGCHLD, &action, NULL);
     return true;
 }
 

@@ -43,8 +43,7 @@ static inline uint64_t system_until_ns(uint64_t deadline_ns)
     return deadline_ns > now_ns ? deadline_ns - now_ns : 0;
 }
 
-/* Ignores SIGPIPE, raises the limit on descriptors as far as it goes, and makes SIGINT, SIGTERM and SIGCHLD call
- * system_stop. */
+/* Ignores SIGPIPE, raises the limit on descriptors as far as it goes, and makes SIGINT and SIGTERM call system_stop. */
 bool system_prepare(struct error *err);
 /* A descriptor that is readable for ever once system_stop was called, here or in a forked child. */
 int system_stop_fd(void);
