@@ -54,6 +54,16 @@ static const char *reach_of(const struct speaker *speaker, const struct smallest
     const char *verb = smallest->set & (smallest->set - 1) ? "give" : "gives";
     if (smallest->set == analysis_all(speaker->part))
         return "90% of the total gain takes every change";
+    if (smallest->reach > 1.05) {
+        struct number gain = analysis_gain(speaker->part, 0, smallest->set);
+        return arena_printf(speaker->arena, "%s alone %s %s, against %s for all changes together",
+                            words_set(speaker, smallest->set), verb, words_gain(speaker, &gain),
+                            words_gain(speaker, &speaker->part->total));
+    }
+    uint64_t rest = analysis_all(speaker->part) & ~smallest->set;
+    if (__builtin_popcountll(smallest->set) > __builtin_popcountll(rest) + 2)
+        return arena_printf(speaker->arena, "%.0f%% of the total gain remains without %s", 100 * smallest->reach,
+                            words_set(speaker, rest));
     return arena_printf(speaker->arena, "%s alone %s %.0f%% of the total gain", words_set(speaker, smallest->set), verb,
                         100 * smallest->reach);
 }
@@ -84,6 +94,13 @@ static size_t best_cell(const struct analysis *part)
     return best;
 }
 
+static bool hurts(const struct analysis *part, const struct number *gain)
+{
+    if (number_has_interval(gain))
+        return part->sign * gain->est < 0 && gain->p < part->alpha / (double)part->data->factor_count;
+    return part->sign * gain->est < -part->margin;
+}
+
 /* Among many cells one is always on top by luck, so it is named only where making every change is a bad idea. */
 static bool should_leave_something_out(const struct speaker *speaker)
 {
@@ -92,10 +109,7 @@ static bool should_leave_something_out(const struct speaker *speaker)
     if (!analysis_allows(part, all) || analysis_fails(part, all))
         return true;
     for (size_t f = 0; f < part->data->factor_count; f++) {
-        const struct credit *credit = &part->credits[f];
-        bool hurts_last = credit->last.p < part->alpha / (double)part->data->factor_count &&
-                          part->sign * credit->last.est < 0;
-        if (hurts_last || credit->target->effect.verdict == VERDICT_WORSE)
+        if (hurts(part, &part->credits[f].last) || part->credits[f].target->effect.verdict == VERDICT_WORSE)
             return true;
     }
     return false;
@@ -112,8 +126,9 @@ static void say_best_cell(const struct speaker *speaker)
     if (cell == dataset_find_cell(part->data, all_on))
         return;
     struct number gain = analysis_cell_gain(part, cell);
-    const char *worth = number_known(&gain) && gain.weight_squares > 0 ? words_estimate(speaker, &gain)
-                                                                       : words_amount(speaker, part->summaries[cell].mean);
+    const char *worth = number_known(&gain) && gain.weight_squares > 0
+                            ? words_estimate(speaker, &gain)
+                            : words_amount(speaker, part->summaries[cell].mean);
     say(speaker, FINDING_ADVICE, "Do not make every change: the best cell measured is %s, at %s.",
         words_cell(speaker, cell), worth);
 }

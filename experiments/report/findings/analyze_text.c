@@ -1,4 +1,5 @@
 /* The screen of `analyze`. Its tables are the short forms of those that `export` writes in full. */
+#include <math.h>
 #include <sys/param.h>
 
 #include "experiments/report/findings/screen.h"
@@ -27,7 +28,7 @@ static const struct number *weight_of(const struct analysis *part, const struct 
     const struct credit *credit = &part->credits[change->factor];
     if (number_known(&change->effect) || credit->target != change)
         return &change->effect;
-    return credit->first.tier <= credit->step.tier ? &credit->first : &credit->step;
+    return fabs(credit->last.est) > fabs(credit->first.est) ? &credit->last : &credit->first;
 }
 
 /* All of them in declared order or, if they are more than MOST, the largest first. */
@@ -192,7 +193,7 @@ static void print_tables(const struct screen *screen, const struct analyses *ana
 void findings_print(const struct screen *screen, const struct analyses *analyses)
 {
     struct findings findings = findings_of(screen->arena, analyses);
-    screen_line(screen, "%s: %s", analyses->data->title, findings_basis(screen->arena, analyses));
+    screen_heading(screen, analyses->data->title, findings_basis(screen->arena, analyses));
     screen_findings(screen, findings, FINDING_RESULT, FINDING_CAUTION);
     print_tables(screen, analyses);
 }

@@ -5,7 +5,10 @@
 #include "experiments/report/findings/words.h"
 #include "experiments/report/tables/columns.h"
 
-enum { MOST_SENTENCES = 5, MOST_ROWS = 24 };
+enum {
+    MOST_SENTENCES = 5,
+    MOST_ROWS = 24
+};
 
 static const char *const value_keys[COMPARED_COUNT] = {"baseline", "all_on", "mean"};
 
@@ -87,7 +90,8 @@ static void say_outcome(const struct speaker *speaker, const struct comparison *
         size_t count = count_values(comparison, verdicts[i]);
         if (count)
             words_add(speaker->arena, &counts, "%s %s",
-                      counts.count ? arena_printf(speaker->arena, "%zu", count) : words_count(speaker->arena, count, "value"),
+                      counts.count ? arena_printf(speaker->arena, "%zu", count)
+                                   : words_count(speaker->arena, count, "value"),
                       verdict_name(verdicts[i]));
     }
     const char *outcome = comparison->regressions                       ? "There is a regression"
@@ -203,8 +207,10 @@ void comparison_print(const struct screen *screen, const struct comparison *comp
 {
     struct analysis first = *comparison->parts->before;
     const struct writeup writeup = {screen->arena, .analyses = &(struct analyses){comparison->before, &first, 1, 1, 1}};
-    screen_line(screen, "From %s to %s: %s; %s", comparison->before->title, comparison->after->title,
-                words_metrics(screen->arena, comparison->before), words_settings(screen->arena, &first));
+    struct arena *arena = screen->arena;
+    screen_heading(
+        screen, arena_printf(arena, "From %s to %s", comparison->before->title, comparison->after->title),
+        arena_printf(arena, "%s; %s", words_metrics(arena, comparison->before), words_settings(arena, &first)));
     screen_findings(screen, findings_of_comparison(screen->arena, comparison), FINDING_RESULT, FINDING_CAUTION);
     print_values(screen, comparison, &writeup);
     if (comparison->part_count == 1 && first.complete && first.change_count)

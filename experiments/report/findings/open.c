@@ -1,10 +1,14 @@
 /* What cannot be told yet, and the rounds or the design that would tell. None of it may read as "no interaction". */
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/analysis/sample.h"
 #include "experiments/report/findings/words.h"
 
 /* The sizes for which there is a `fraction`; below them, the full design is no larger. */
-enum { SMALLEST_FRACTION = 5, LARGEST_FRACTION = 11 };
+enum {
+    SMALLEST_FRACTION = 5,
+    LARGEST_FRACTION = 11
+};
 
 /* One sort of undecided verdict. */
 struct sort {
@@ -42,11 +46,13 @@ static bool has_sort(const struct analysis *part, const struct sort *sort)
     return sort->rank != rank_gaps || part->data->factor_count > 2 || part->pairs_omitted;
 }
 
-struct rounds_needed {
-    size_t least, most, questions;
+/* For each undecided verdict, how many more rounds it needs. */
+struct waits {
+    double *rounds;
+    size_t count;
 };
 
-static void say_undecided(const struct speaker *speaker, const struct sort *sort, struct rounds_needed *needed)
+static void say_undecided(const struct speaker *speaker, const struct sort *sort, struct waits *waits)
 {
     struct ranking undecided = sort->rank(speaker, VERDICTS(VERDICT_UNDECIDED));
     const struct ranked *largest = NULL;
@@ -57,35 +63,42 @@ static void say_undecided(const struct speaker *speaker, const struct sort *sort
             continue;
         largest = largest ? largest : &undecided.items[i];
         count++;
-        needed->least = needed->questions++ && needed->least < rounds ? needed->least : rounds;
-        needed->most = needed->most > rounds ? needed->most : rounds;
+        *ARENA_PUSH(speaker->arena, waits->rounds, waits->count) = (double)(rounds - analysis_repeats(speaker->part));
     }
     if (!largest)
         return;
+    bool clear_of_zero = largest->number->lo > 0 || largest->number->hi < 0;
     const char *others = count == 1 ? ""
-                                    : arena_printf(speaker->arena, " The same goes for %s.",
+                                    : arena_printf(speaker->arena, " Likewise for %s.",
                                                    words_count(speaker->arena, count - 1, sort->other));
-    say(speaker, FINDING_OPEN, "Cannot tell yet %s: %s.%s", sort->question(speaker, largest->index),
-        words_range(speaker, largest->number), others);
+    say(speaker, FINDING_OPEN, "Cannot tell yet %s: %s%s.%s", sort->question(speaker, largest->index),
+        words_range(speaker, largest->number), clear_of_zero ? ", which among this many questions may be chance" : "",
+        others);
 }
 
-static void say_rounds_needed(const struct speaker *speaker, struct rounds_needed needed)
+static void say_rounds_needed(const struct speaker *speaker, struct waits waits)
 {
+    enum {
+        BEYOND_PATIENCE = 1000
+    };
     const struct analysis *part = speaker->part;
-    enum { BEYOND_PATIENCE = 1000 };
-    size_t so_far = analysis_repeats(part);
-    if (needed.least > so_far + BEYOND_PATIENCE) {
-        say(speaker, FINDING_OPEN, "At this noise, even %s more rounds would not tell; use longer trials, a quieter "
-            "host or a wider margin.", units_grouped(BEYOND_PATIENCE).text);
+    sample_sort(waits.rounds, waits.count);
+    size_t for_half = (size_t)waits.rounds[(waits.count - 1) / 2], for_all = (size_t)waits.rounds[waits.count - 1];
+    if (for_half > BEYOND_PATIENCE) {
+        say(speaker, FINDING_OPEN,
+            "At this noise, even %s more rounds would not tell; use longer trials, a quieter host or a wider margin.",
+            units_grouped(BEYOND_PATIENCE).text);
         return;
     }
-    bool all_in_reach = needed.most <= so_far + BEYOND_PATIENCE;
-    size_t rounds = all_in_reach ? needed.most : needed.least;
-    const char *which = needed.questions == 1 ? "" : all_in_reach ? " for all of these" : " for the first of these";
-    if (all_in_reach && needed.most - so_far > 2 * (needed.least - so_far))
-        which = arena_printf(speaker->arena, "%s, and %zu for the first", which, needed.least - so_far);
-    const char *cure = part->data->stored ? arena_printf(speaker->arena, ": set `rounds: %zu` and run again", rounds) : "";
-    say(speaker, FINDING_OPEN, "About %s%s would tell%s%s.", words_count(speaker->arena, rounds - so_far, "more round"),
+    bool all_at_once = for_all <= 2 * for_half;
+    size_t more = all_at_once ? for_all : for_half;
+    const char *which = waits.count == 1 ? "" : all_at_once ? " for all of these" : " for half of these";
+    if (!all_at_once && for_all <= BEYOND_PATIENCE)
+        which = arena_printf(speaker->arena, "%s (%zu for all)", which, for_all);
+    const char *cure = !part->data->stored ? ""
+                                           : arena_printf(speaker->arena, ": set `rounds: %zu` and run again",
+                                                          analysis_repeats(part) + more);
+    say(speaker, FINDING_OPEN, "About %s%s would tell%s%s.", words_count(speaker->arena, more, "more round"),
         part->method == METHOD_BY_ROUND ? "" : " of every cell", which, cure);
 }
 
@@ -100,8 +113,10 @@ static void say_not_repeated(const struct speaker *speaker)
             words_estimate(speaker, undecided.items->number));
         break;
     }
-    say(speaker, FINDING_OPEN, "No cell was measured twice, so no number has an interval and any of them may be noise. %s",
-        part->data->stored ? "Set `rounds: 5` and run again." : "Measure every cell in 5 rounds, with a `round` column.");
+    say(speaker, FINDING_OPEN,
+        "No cell was measured twice, so no number has an interval and any of them may be noise. %s",
+        part->data->stored ? "Set `rounds: 5` and run again."
+                           : "Measure every cell in 5 rounds, with a `round` column.");
 }
 
 /* The cheapest that gives every pair. */
@@ -146,7 +161,8 @@ static void say_unknown_pairs(const struct speaker *speaker)
     else if (unknown.count > 1)
         question = arena_printf(speaker->arena, "%s, nor for %s", question,
                                 words_count(speaker->arena, unknown.count - 1, "other pair"));
-    say(speaker, FINDING_OPEN, "This design cannot tell %s; %s%s.", question, cure_by_design(speaker, design), one_pair);
+    say(speaker, FINDING_OPEN, "This design cannot tell %s; %s%s.", question, cure_by_design(speaker, design),
+        one_pair);
 }
 
 void say_unknown_gaps(const struct speaker *speaker)
@@ -158,8 +174,8 @@ void say_unknown_gaps(const struct speaker *speaker)
     struct word_list names = {0};
     for (size_t i = 0; i < unknown.count; i++)
         words_add(speaker->arena, &names, "%s", part->credits[unknown.items[i].index].target->name);
-    const char *whose = unknown.count == part->data->factor_count ? "any change"
-                                                                  : words_join(speaker->arena, names, speaker->most);
+    const char *whose =
+        unknown.count == part->data->factor_count ? "any change" : words_join(speaker->arena, names, speaker->most);
     say(speaker, FINDING_OPEN, "This design cannot tell whether the gain of %s depends on the order; %s.", whose,
         cure_by_design(speaker, "first-and-last"));
 }
@@ -182,12 +198,12 @@ void say_open_questions(const struct speaker *speaker)
     const struct analysis *part = speaker->part;
     if (!part->cells)
         return;
-    struct rounds_needed needed = {0};
+    struct waits waits = {0};
     for (const struct sort *sort = sorts; sort < sorts + COUNT_OF(sorts); sort++)
         if (has_sort(part, sort))
-            say_undecided(speaker, sort, &needed);
-    if (needed.questions)
-        say_rounds_needed(speaker, needed);
+            say_undecided(speaker, sort, &waits);
+    if (waits.count)
+        say_rounds_needed(speaker, waits);
     if (part->method == METHOD_NONE)
         say_not_repeated(speaker);
     say_unknown_effects(speaker);

@@ -1,6 +1,7 @@
 /* The screen of `orderings`. */
 #include <math.h>
 
+#include "experiments/analysis/rules.h"
 #include "experiments/report/findings/screen.h"
 #include "experiments/report/findings/words.h"
 #include "experiments/report/tables/columns.h"
@@ -12,7 +13,7 @@ static void add_extreme(struct table *table, const struct analysis *part, const 
         cells_gain(table, part, NULL);
         return;
     }
-    struct number gain = analysis_gain(part, before, before | (uint64_t)1 << credit->target->factor);
+    struct number gain = analysis_gain(part, before, before | set_of(credit->target->factor));
     screen_brief_gain(table, part, &gain);
 }
 
@@ -85,7 +86,7 @@ bool orderings_print(const struct screen *screen, const struct writeup *writeup,
             return false;
     }
 
-    screen_line(screen, "%s: %s", all->data->title, findings_basis(screen->arena, all));
+    screen_heading(screen, all->data->title, findings_basis(screen->arena, all));
     for (size_t p = 0; p < count; p++) {
         const struct analysis *part = &all->parts[p];
         screen_findings(screen, findings_on_order(screen->arena, part), FINDING_RESULT, FINDING_OPEN);

@@ -1,6 +1,7 @@
 /* What the data show: the total, interactions, gains that depend on the order, and each change's effect. */
 #include <stdlib.h>
 
+#include "experiments/analysis/rules.h"
 #include "experiments/report/findings/words.h"
 
 #define INTERACTING (VERDICTS(VERDICT_SYNERGY) | VERDICTS(VERDICT_OVERLAP))
@@ -105,13 +106,21 @@ void say_order_dependence(const struct speaker *speaker)
             words_join(speaker->arena, rest, 2 * speaker->most));
 }
 
-static const char *list_effects(const struct speaker *speaker, struct ranking effects)
+static void say_group(const struct speaker *speaker, const char *heading, struct ranking effects)
 {
+    /* A mark that all of them would carry goes on the heading. */
+    enum tier shared = effects.items->number->tier;
+    for (size_t i = 1; i < effects.count; i++)
+        shared = effects.items[i].number->tier == shared ? shared : TIER_MEASURED;
     struct word_list list = {0};
-    for (const struct ranked *item = effects.items; list.count < effects.count; item++)
+    for (const struct ranked *item = effects.items; list.count < effects.count; item++) {
+        struct number effect = *item->number;
+        effect.tier = effect.tier == shared ? TIER_MEASURED : effect.tier;
         words_add(speaker->arena, &list, "%s %s", speaker->part->changes[item->index].name,
-                  words_estimate(speaker, item->number));
-    return words_join(speaker->arena, list, speaker->most);
+                  words_estimate(speaker, &effect));
+    }
+    say(speaker, FINDING_RESULT, "%s%s: %s.", heading, words_mark(shared),
+        words_join(speaker->arena, list, speaker->most));
 }
 
 static void say_effects(const struct speaker *speaker)
@@ -120,15 +129,15 @@ static void say_effects(const struct speaker *speaker)
         enum verdict verdict;
         const char *heading;
     } groups[] = {
-        {VERDICT_BETTER, "Better"},
-        {VERDICT_WORSE, "Worse"},
+        {VERDICT_BETTER, "Changes for the better"},
+        {VERDICT_WORSE, "Changes for the worse"},
         {VERDICT_EQUIVALENT,
-         arena_printf(speaker->arena, "Equivalent to the baseline, to within %s", words_margin(speaker))},
+         arena_printf(speaker->arena, "Equivalent with and without, to within %s", words_margin(speaker))},
     };
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         struct ranking effects = rank_effects(speaker, VERDICTS(groups[i].verdict));
         if (effects.count)
-            say(speaker, FINDING_RESULT, "%s: %s.", groups[i].heading, list_effects(speaker, effects));
+            say_group(speaker, groups[i].heading, effects);
     }
 }
 
@@ -203,35 +212,54 @@ static void say_what_was_measured(const struct speaker *speaker)
         say_measured(speaker, "The largest steps in the declared order", step_of);
 }
 
+static enum tier weakest_of(struct ranking ranking)
+{
+    enum tier tier = TIER_MEASURED;
+    for (size_t i = 0; i < ranking.count; i++)
+        tier = ranking.items[i].number->tier > tier ? ranking.items[i].number->tier : tier;
+    return tier;
+}
+
+static const char *within_margin(const struct speaker *speaker, struct ranking ranking)
+{
+    return arena_printf(speaker->arena, "to within %s%s", words_margin(speaker), words_mark(weakest_of(ranking)));
+}
+
+static void say_steady_gains(const struct speaker *speaker)
+{
+    struct ranking gaps = rank_gaps(speaker, VERDICTS(VERDICT_INDEPENDENT));
+    uint64_t set = 0;
+    for (size_t i = 0; i < gaps.count; i++)
+        set |= set_of(gaps.items[i].index);
+    const char *subject = gaps.count <= speaker->most ? words_set(speaker, set)
+                                                      : arena_printf(speaker->arena, "%zu of the %zu changes",
+                                                                     gaps.count, speaker->part->data->factor_count);
+    if (gaps.count)
+        say(speaker, FINDING_RESULT, "%s %s the same gain first and last, %s.", subject,
+            gaps.count == 1 ? "gives" : "give", within_margin(speaker, gaps));
+}
+
 static void say_independence(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
     struct ranking pairs = rank_pairs(speaker, VERDICTS(VERDICT_INDEPENDENT));
-    struct ranking gaps = rank_gaps(speaker, VERDICTS(VERDICT_INDEPENDENT));
-    enum tier tier = TIER_MEASURED;
-    struct word_list names = {0};
-    for (size_t i = 0; i < pairs.count; i++) {
-        tier = pairs.items[i].number->tier > tier ? pairs.items[i].number->tier : tier;
-        words_add(speaker->arena, &names, "%s", part->pairs[pairs.items[i].index].name);
-    }
-    const char *within = arena_printf(speaker->arena, "to within %s%s", words_margin(speaker), words_mark(tier));
-    if (pairs.count == 1) {
+    const char *within = within_margin(speaker, pairs);
+    if (!pairs.count) {
+        say_steady_gains(speaker);
+    } else if (pairs.count == 1) {
         const struct pair *pair = &part->pairs[pairs.items[0].index];
         say(speaker, FINDING_RESULT, "%s and %s are independent %s.", pair->a->name, pair->b->name, within);
-    } else if (pairs.count && pairs.count == part->pair_count) {
+    } else if (pairs.count == part->pair_count) {
         say(speaker, FINDING_RESULT, "All %zu pairs of changes are independent %s: their %s.", pairs.count, within,
             part->linear ? "gains add" : "percentages multiply");
     } else if (pairs.count > speaker->most) {
         say(speaker, FINDING_RESULT, "%zu of the %zu pairs are independent %s.", pairs.count, part->pair_count, within);
-    } else if (pairs.count) {
+    } else {
+        struct word_list names = {0};
+        for (size_t i = 0; i < pairs.count; i++)
+            words_add(speaker->arena, &names, "%s", part->pairs[pairs.items[i].index].name);
         say(speaker, FINDING_RESULT, "The pairs %s are independent %s.", words_join(speaker->arena, names, SIZE_MAX),
             within);
-    } else if (gaps.count) {
-        for (size_t i = 0; i < gaps.count; i++)
-            words_add(speaker->arena, &names, "%s%s", part->credits[gaps.items[i].index].target->name,
-                      words_mark(gaps.items[i].number->tier));
-        say(speaker, FINDING_RESULT, "The same gain first and last, %s: %s.", within,
-            words_join(speaker->arena, names, 2 * speaker->most));
     }
 }
 

@@ -8,7 +8,10 @@
 #include "experiments/report/tables/columns.h"
 #include "experiments/report/unicode.h"
 
-enum { WIDEST_PROSE = 120, GUTTER = 2 };
+enum {
+    WIDEST_PROSE = 120,
+    GUTTER = 2
+};
 
 /* Controls are spelled out, so that a level's name cannot send commands to the terminal. */
 static const char *harmless(struct arena *arena, const char *text)
@@ -26,7 +29,9 @@ static const char *harmless(struct arena *arena, const char *text)
 /* The length of the next word. A short bracket or a `command` counts as one, so that it stays on one line. */
 static size_t word_length(const char *text)
 {
-    enum { LONGEST_KEPT_WHOLE = 32 };
+    enum {
+        LONGEST_KEPT_WHOLE = 32
+    };
     const char *close = *text == '(' ? strchr(text, ')') : *text == '`' ? strchr(text + 1, '`') : NULL;
     size_t start = close && close - text <= LONGEST_KEPT_WHOLE ? (size_t)(close - text) : 0;
     return start + strcspn(text + start, " ");
@@ -59,6 +64,17 @@ void screen_line(const struct screen *screen, const char *format, ...)
     va_end(arguments);
 }
 
+static void print_bold(const struct screen *screen, const char *text)
+{
+    fprintf(screen->out, screen->style.colour ? "\033[1m%s\033[0m\n" : "%s\n", harmless(screen->arena, text));
+}
+
+void screen_heading(const struct screen *screen, const char *title, const char *basis)
+{
+    print_bold(screen, title);
+    wrap(screen, "", basis);
+}
+
 void screen_findings(const struct screen *screen, struct findings findings, enum finding_kind first,
                      enum finding_kind last)
 {
@@ -68,8 +84,10 @@ void screen_findings(const struct screen *screen, struct findings findings, enum
         for (size_t i = 0; i < findings.count; i++) {
             if (findings.items[i].kind != kind)
                 continue;
-            if (!headed)
-                fprintf(screen->out, screen->style.colour ? "\n\033[1m%s\033[0m\n" : "\n%s\n", headings[kind]);
+            if (!headed) {
+                fputc('\n', screen->out);
+                print_bold(screen, headings[kind]);
+            }
             headed = true;
             wrap(screen, "- ", findings.items[i].text);
         }
@@ -105,11 +123,24 @@ static void print_band(const struct screen *screen, const struct table *table, s
     table_print(&band, screen->out, screen->style);
 }
 
+static void keep_first_intervals(struct table *table)
+{
+    size_t first = table->column_count;
+    for (size_t i = 0; i < table->cell_count; i++)
+        if (table->cells[i].range && table->columns[i % table->column_count].title)
+            first = MIN(first, i % table->column_count);
+    for (size_t i = 0; i < table->cell_count; i++)
+        if (i % table->column_count > first)
+            table->cells[i].range = NULL;
+}
+
 void screen_table(const struct screen *screen, struct table *table)
 {
     size_t fixed = 0, fixed_width = 0;
     for (; fixed < table->column_count && !table->columns[fixed].group; fixed++)
         fixed_width += column_width(table, fixed);
+    if (screen->style.width && fixed_width > screen->style.width + GUTTER)
+        keep_first_intervals(table);
     size_t start = fixed, width = fixed_width;
     for (size_t group = fixed, end = fixed; group < table->column_count; group = end) {
         size_t group_width = 0;
