@@ -205,5 +205,9 @@ bool store_claim(struct store *store, const char *identity, size_t shard, struct
 
 bool store_is_claimed(struct store *store, const struct store_run *run)
 {
-    return locks_is_claimed(store->locks, run->identity, run->shard);
+    /* A claim is on an identity, and only its latest run can be the one that is being written. */
+    int64_t latest;
+    struct error ignored;
+    return locks_is_claimed(store->locks, run->identity, run->shard) &&
+           store_latest_run(store, run->identity, run->shard, run->shards, &latest, &ignored) && latest == run->id;
 }

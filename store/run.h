@@ -4,6 +4,10 @@
 
 #include "store/trial.h"
 
+enum {
+    STORE_MOST_FACTORS = 64
+};
+
 struct store_factor {
     const char *name;
     const char *about; /* ? */

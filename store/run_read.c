@@ -102,6 +102,8 @@ bool store_get_run(struct store *store, int64_t id, struct arena *arena, struct 
     get_changing_part(&rows, arena, run);
     sql_stop(&rows);
     get_factors(store, arena, run);
+    if (run->factor_count > STORE_MOST_FACTORS)
+        sql_note(store, SQLITE_CORRUPT);
     get_exclusions(store, arena, run);
     run->sets = get_arguments(store, id, "set", arena, &run->set_count);
     run->withouts = get_arguments(store, id, "without", arena, &run->without_count);

@@ -136,6 +136,24 @@ struct store_flag_total {
 bool store_get_flags(struct store *store, int64_t run, struct arena *arena, struct store_flag_total **flags,
                      size_t *count, struct error *err);
 
+/* Those of them in one cell, and their values of one metric, which are NAN where there are none. */
+struct store_cell_total {
+    const char *cell;
+    size_t trials, failed;
+    double mean, min, max;
+};
+/* For each planned cell, in the plan's order, and any other that has trials. CELL is the only one wanted, or NULL. */
+bool store_get_cells(struct store *store, int64_t run, const char *cell, const char *metric, struct arena *arena,
+                     struct store_cell_total **cells, size_t *count, struct error *err);
+
+/* Those of them in which one setting had one status. `observed` and `phase` are as one of the latest rows has them. */
+struct store_evidence_total {
+    struct store_evidence evidence;
+    size_t trials;
+};
+bool store_get_evidence(struct store *store, int64_t run, const char *cell, struct arena *arena,
+                        struct store_evidence_total **totals, size_t *count, struct error *err);
+
 /* ---- Streaming. What a visitor is given lasts until it returns; on false, it has filled ERR and the walk ends. ----
  */
 

@@ -1,4 +1,6 @@
 /* Streaming whole trials. */
+#include "store/trial_rows.h"
+
 #include "base/text.h"
 #include "store/cells.h"
 
@@ -18,18 +20,23 @@ static void get_metrics(struct store *store, struct arena *arena, struct store_t
     }
 }
 
+struct store_evidence trial_get_evidence(struct sql_rows *rows, struct arena *arena)
+{
+    struct store_evidence row;
+    const char **columns[] = {&row.host, &row.phase, &row.setting, &row.wanted, &row.observed, &row.status};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        *columns[i] = sql_get_text(rows, arena);
+    return row;
+}
+
 static void get_evidence(struct store *store, struct arena *arena, struct store_trial *trial)
 {
     struct sql_rows rows = SQL_ROWS(
         store,
         "SELECT host, phase, setting, wanted, observed, status FROM trial_evidence WHERE trial = ? ORDER BY position",
         sql_integer(trial->id));
-    while (sql_next(&rows)) {
-        struct store_evidence *row = ARENA_PUSH(arena, trial->evidence, trial->evidence_count);
-        const char **columns[] = {&row->host, &row->phase, &row->setting, &row->wanted, &row->observed, &row->status};
-        for (size_t i = 0; i < COUNT_OF(columns); i++)
-            *columns[i] = sql_get_text(&rows, arena);
-    }
+    while (sql_next(&rows))
+        *ARENA_PUSH(arena, trial->evidence, trial->evidence_count) = trial_get_evidence(&rows, arena);
 }
 
 static void get_flags(struct store *store, struct arena *arena, struct store_trial *trial)

@@ -1,4 +1,5 @@
-#include "store/trial_write.h"
+/* Adding trials. */
+#include "store/trial_rows.h"
 
 #include <math.h>
 

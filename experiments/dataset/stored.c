@@ -140,8 +140,6 @@ bool reader_open_run(struct origin *origin, const struct origin_request *request
     if (!origin_find_run(request->source, request->db, &origin->store, &id, err) ||
         !store_get_run(origin->store, id, origin->arena, run, err))
         return false;
-    if (run->factor_count > DATASET_MAX_FACTORS)
-        return error_input(err, "'%s' is damaged: a run has too many factors", store_path(origin->store));
     origin->run = run;
     describe_run(origin);
     if (!read_setup(origin, err) || !read_outcomes(origin, err) || !read_notes(origin, err))

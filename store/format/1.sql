@@ -133,7 +133,7 @@ CREATE TABLE merged_shards (
     shard INTEGER NOT NULL,
     shards INTEGER NOT NULL,
     uid TEXT NOT NULL,
-    revision INTEGER NOT NULL, -- its trials plus its replaced trials, a sum that grows with every change
+    revision INTEGER NOT NULL, -- 1 plus its trials plus its replaced trials, a sum that grows with every change
     PRIMARY KEY (run, shard)
 ) WITHOUT ROWID;
 

@@ -111,7 +111,7 @@ TEST(a_claim_holds_while_its_writer_lives_and_no_longer)
     int lifeline;
     pid_t writer = start_writer(&lifeline);
     struct store *store = open_store("x.db", STORE_WRITE);
-    assert_true(store_is_claimed(store, &(struct store_run){.identity = "web"}));
+    assert_true(store_is_claimed(store, &(struct store_run){.identity = "web", .id = 1}));
     assert_false(store_claim(store, "web", 0, &err));
     assert_contains(err.message, "already running");
     assert_ok(store_claim(store, "web", 2, &err) && store_claim(store, "redis", 0, &err));

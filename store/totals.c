@@ -1,42 +1,7 @@
-/* How far a run has come. */
-#include <stdlib.h>
-#include <string.h>
+/* Summaries of a run's measuring trials. */
+#include <math.h>
 
-#include "store/sql.h"
-
-bool store_get_round(struct store *store, int64_t run, enum store_purpose purpose, size_t number, struct arena *arena,
-                     struct store_round *round, struct error *err)
-{
-    *round = (struct store_round){0};
-    struct sql_rows rows = SQL_ROWS(store,
-                                    "SELECT name, testbed, repeat, attempt, cause NOTNULL"
-                                    " FROM trials t INDEXED BY trials_by_slot CROSS JOIN cells c ON c.id = cell"
-                                    " WHERE t.run = ? AND purpose = ? AND round = ? AND NOT replaced"
-                                    " ORDER BY name, repeat",
-                                    sql_integer(run), sql_text(store_purpose_name(purpose)), sql_integer(number));
-    while (sql_next(&rows)) {
-        struct store_outcome *outcome = ARENA_PUSH(arena, round->outcomes, round->count);
-        outcome->cell = sql_get_text(&rows, arena);
-        outcome->testbed = sql_get_text(&rows, arena);
-        outcome->repeat = sql_get_size(&rows);
-        outcome->attempt = sql_get_size(&rows);
-        outcome->failed = sql_get_integer(&rows);
-    }
-    return sql_check(store, err);
-}
-
-static int compare_outcomes(const void *left, const void *right)
-{
-    const struct store_outcome *a = left, *b = right;
-    int order = strcmp(a->cell, b->cell);
-    return order ? order : (a->repeat > b->repeat) - (a->repeat < b->repeat);
-}
-
-const struct store_outcome *store_round_find(const struct store_round *round, const char *cell, size_t repeat)
-{
-    struct store_outcome wanted = {.cell = cell, .repeat = repeat};
-    return round->count ? bsearch(&wanted, round->outcomes, round->count, sizeof wanted, compare_outcomes) : NULL;
-}
+#include "store/trial_rows.h"
 
 bool store_get_totals(struct store *store, int64_t run, struct store_totals *totals, struct error *err)
 {
@@ -98,6 +63,54 @@ bool store_get_flags(struct store *store, int64_t run, struct arena *arena, stru
         total->flag.name = sql_get_text(&rows, arena);
         total->flag.detail = sql_get_text(&rows, arena);
         total->count = sql_get_size(&rows);
+    }
+    return sql_check(store, err);
+}
+
+bool store_get_cells(struct store *store, int64_t run, const char *cell, const char *metric, struct arena *arena,
+                     struct store_cell_total **cells, size_t *count, struct error *err)
+{
+    *cells = NULL;
+    *count = 0;
+    struct sql_rows rows = SQL_ROWS(
+        store,
+        "SELECT name, trials, failed, numbers, mean, low, high FROM cells LEFT JOIN ("
+        "  SELECT cell, count(*) trials, count(cause) failed, count(value) numbers, avg(value) mean, min(value) low,"
+        "   max(value) high"
+        "  FROM trials LEFT JOIN trial_values ON trial = id"
+        "   AND metric = (SELECT id FROM metrics WHERE run = ?1 AND purpose = 'measure' AND name = ?2)"
+        "  WHERE run = ?1 AND purpose = 'measure' AND NOT replaced GROUP BY cell"
+        ") ON cell = id WHERE run = ?1 AND name = coalesce(?3, name) AND (planned OR trials) ORDER BY id",
+        sql_integer(run), sql_text(metric), sql_text(cell));
+    while (sql_next(&rows)) {
+        struct store_cell_total *total = ARENA_PUSH(arena, *cells, *count);
+        total->cell = sql_get_text(&rows, arena);
+        total->trials = sql_get_size(&rows);
+        total->failed = sql_get_size(&rows);
+        bool any = sql_get_integer(&rows);
+        total->mean = any ? sql_get_real(&rows) : NAN;
+        total->min = any ? sql_get_real(&rows) : NAN;
+        total->max = any ? sql_get_real(&rows) : NAN;
+    }
+    return sql_check(store, err);
+}
+
+bool store_get_evidence(struct store *store, int64_t run, const char *cell, struct arena *arena,
+                        struct store_evidence_total **totals, size_t *count, struct error *err)
+{
+    *totals = NULL;
+    *count = 0;
+    struct sql_rows rows =
+        SQL_ROWS(store,
+                 "SELECT host, phase, setting, wanted, observed, status, count(DISTINCT trial), max(trial)"
+                 " FROM trials t CROSS JOIN cells c ON c.id = cell CROSS JOIN trial_evidence ON trial = t.id"
+                 " WHERE t.run = ? AND purpose = 'measure' AND NOT replaced AND name = coalesce(?, name)"
+                 " GROUP BY host, setting, wanted, status ORDER BY host != 'server', host, setting, wanted, status",
+                 sql_integer(run), sql_text(cell));
+    while (sql_next(&rows)) {
+        struct store_evidence_total *total = ARENA_PUSH(arena, *totals, *count);
+        total->evidence = trial_get_evidence(&rows, arena);
+        total->trials = sql_get_size(&rows);
     }
     return sql_check(store, err);
 }

@@ -1,0 +1,159 @@
+#include "cmd/listing.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/utf8.h"
+#include "cmd/terminal.h"
+#include "experiments/report/unicode.h"
+#include "experiments/report/writeup.h"
+
+struct listing listing_begin(struct arena *arena, bool json)
+{
+    struct listing listing = {.arena = arena, .json = json ? json_object() : NULL};
+    if (json && !listing.json)
+        memory_exhausted();
+    return listing;
+}
+
+static json_t *cell_json(const struct table_column *column, const struct table_cell *cell)
+{
+    if (column->type != TABLE_NUMBER)
+        return cell->text ? json_string(cell->text) : json_null();
+    double value = cell->number.value;
+    if (!isfinite(value))
+        return json_null();
+    return value == floor(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value) : json_real(value);
+}
+
+static json_t *add_row_json(json_t *object, const struct table *table, const struct table_cell *cells)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].key)
+            json_object_set_new(object, table->columns[i].key, cell_json(&table->columns[i], &cells[i]));
+    return object;
+}
+
+static void begin_paragraph(struct listing *listing)
+{
+    if (listing->begun)
+        putchar('\n');
+    listing->begun = true;
+}
+
+void listing_table(struct listing *listing, const char *key, struct table *table)
+{
+    if (listing->json) {
+        json_t *rows = json_array();
+        for (size_t i = 0; i < table->cell_count; i += table->column_count)
+            json_array_append_new(rows, add_row_json(json_object(), table, &table->cells[i]));
+        json_object_set_new(listing->json, key, rows);
+    } else if (table->cell_count) {
+        begin_paragraph(listing);
+        table_print(table, stdout, (struct table_style){terminal_styled(stdout), terminal_width(stdout), 0});
+    }
+}
+
+static void print_harmless(const char *text)
+{
+    for (struct character character; unicode_next(&text, &character);) {
+        if (character.code == '\r')
+            fputs(*text == '\n' ? "" : "\n", stdout);
+        else if (character.code == '\n' || character.code == '\t' || !unicode_is_control(character.code))
+            fwrite(character.bytes, 1, character.length, stdout);
+        else
+            printf("\\x%02x", character.code);
+    }
+}
+
+void listing_fields(struct listing *listing, const struct table *table)
+{
+    if (listing->json) {
+        add_row_json(listing->json, table, table->cells);
+        return;
+    }
+    begin_paragraph(listing);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const char *title = table->columns[i].title, *text = table->cells[i].text;
+        if (!title || !text || !*text)
+            continue;
+        printf("%-10s", title);
+        print_harmless(text);
+        putchar('\n');
+    }
+}
+
+void listing_log(struct listing *listing, const char *heading, const char *bytes, size_t length)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "--- %s ---\n", heading);
+    utf8_add_repaired(&text, bytes, length);
+    if (text.data[text.length - 1] != '\n')
+        buffer_add_char(&text, '\n');
+    begin_paragraph(listing);
+    print_harmless(text.data);
+    buffer_release(&text);
+}
+
+bool listing_end(struct listing *listing, bool ok, struct error *err)
+{
+    if (ok && listing->json)
+        return terminal_json(listing->json, err);
+    json_decref(listing->json);
+    return ok;
+}
+
+void listing_id(struct table *table, int64_t id)
+{
+    table_shown(table, (double)id, arena_printf(table->arena, "%" PRId64, id));
+}
+
+void listing_time(struct table *table, double since_1970_s)
+{
+    table_text(table, writeup_time(table->arena, since_1970_s));
+}
+
+void listing_run_columns(struct table *table)
+{
+    table_column(table, TABLE_NUMBER, "run", "Run");
+    table_column(table, TABLE_TEXT, "name", "Name");
+    table_column(table, TABLE_TEXT, "label", "Label");
+    table_column(table, TABLE_TEXT, "state", NULL);
+    table_column(table, TABLE_TEXT, NULL, "State");
+    table_column(table, TABLE_TEXT, "shard", NULL);
+    table_column(table, TABLE_TEXT, "started", "Started");
+    table_column(table, TABLE_TEXT, "ended", NULL);
+    table_column(table, TABLE_TEXT, "identity", NULL);
+    table_column(table, TABLE_NUMBER, "planned_cells", NULL);
+    table_column(table, TABLE_NUMBER, "planned_rounds", NULL);
+    table_column(table, TABLE_NUMBER, "rounds", "Rounds");
+    table_column(table, TABLE_NUMBER, "trials", "Trials");
+    table_column(table, TABLE_NUMBER, "failed", "Failed");
+}
+
+bool listing_run_cells(struct table *table, struct store *store, const struct store_run *run, struct error *err)
+{
+    struct store_totals totals;
+    if (!store_get_totals(store, run->id, &totals, err))
+        return false;
+    const char *state = run->finished ? "finished" : store_is_claimed(store, run) ? "running" : "unfinished";
+    const char *shard = run->shards ? arena_printf(table->arena, "%zu/%zu", run->shard, run->shards) : NULL;
+    listing_id(table, run->id);
+    table_text(table, run->name);
+    table_text(table, run->label);
+    table_text(table, state);
+    table_printf(table, "%s%s%s", run->imported ? "imported" : state, shard ? ", shard " : "", shard ? shard : "");
+    table_text(table, shard);
+    listing_time(table, run->started_s);
+    listing_time(table, run->ended_s);
+    table_text(table, run->imported ? NULL : run->identity);
+    table_number(table, run->imported ? NAN : (double)run->planned_cells);
+    table_number(table, run->imported ? NAN : (double)run->rounds);
+    if (run->finished)
+        table_count(table, (int64_t)totals.rounds);
+    else
+        table_shown(table, (double)totals.rounds, arena_printf(table->arena, "%zu of %zu", totals.rounds, run->rounds));
+    table_count(table, (int64_t)totals.trials);
+    table_count(table, (int64_t)totals.failed)->tone = totals.failed ? TABLE_BAD : TABLE_PLAIN;
+    return true;
+}

@@ -1,0 +1,69 @@
+#include "experiments/dataset/import.h"
+
+struct import {
+    const struct dataset *data;
+    struct store *store;
+    int64_t run;
+    struct store_metric *metrics;
+};
+
+/* A stored factor has its baseline first. */
+static uint16_t stored_level(const struct dataset_factor *factor, size_t level)
+{
+    return (uint16_t)(level == factor->baseline ? 0 : level + (level < factor->baseline));
+}
+
+static void describe(const struct dataset *data, struct store_run *run)
+{
+    run->identity = "imported";
+    run->imported = true;
+    run->metric = data->pattern ? data->pattern : data->metrics[0].name;
+    run->scale = data->settings.linear ? "linear" : "log";
+    run->margin = data->settings.margin;
+    run->alpha = data->settings.alpha;
+    run->factors = ARENA_NEW(data->arena, struct store_factor, data->factor_count);
+    run->factor_count = data->factor_count;
+    for (size_t i = 0; i < data->factor_count; i++) {
+        const struct dataset_factor *factor = &data->factors[i];
+        const char **levels = ARENA_NEW(data->arena, const char *, factor->level_count);
+        for (size_t level = 0; level < factor->level_count; level++)
+            levels[stored_level(factor, level)] = factor->levels[level];
+        run->factors[i] = (struct store_factor){
+            .name = factor->name, .cost = factor->cost, .levels = levels, .level_count = factor->level_count};
+    }
+}
+
+static bool add_trial(void *context, const struct record_trial *row, struct error *err)
+{
+    struct import *import = context;
+    uint16_t levels[DATASET_MAX_FACTORS];
+    for (size_t i = 0; i < import->data->factor_count; i++)
+        levels[i] = stored_level(&import->data->factors[i], row->levels[i]);
+    for (size_t i = 0; i < row->metric_count; i++)
+        import->metrics[i] = (struct store_metric){row->metrics[i].name, row->metrics[i].value};
+    /* With its row as its `repeat`, no trial replaces another, and findings can still name the row. */
+    struct store_trial trial = {
+        .round = row->round,
+        .cell = {row->cell, levels, import->data->factor_count},
+        .repeat = (size_t)row->id,
+        .cause = row->cause,
+        .metrics = import->metrics,
+        .metric_count = row->metric_count,
+    };
+    return store_add_trial(import->store, import->run, &trial, err);
+}
+
+bool import_record(const struct record *record, const struct dataset *data, struct store *store, struct store_run *run,
+                   struct error *err)
+{
+    describe(data, run);
+    bool ok = store_begin(store, err) && store_add_run(store, run, NULL, err);
+    for (size_t i = 0; ok && i < record->note_count; i++)
+        ok = store_add_note(store, run->id, NULL, record->notes[i], err);
+    struct import import = {data, store, run->id, ARENA_NEW(data->arena, struct store_metric, record->metric_count)};
+    ok = ok && record->each_trial(record, &(struct record_query){0}, add_trial, &import, err) &&
+         store_finish_run(store, run->id, 0, err) && store_commit(store, err);
+    if (!ok)
+        store_rollback(store);
+    return ok;
+}
