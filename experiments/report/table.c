@@ -2,7 +2,7 @@
 
 #include <assert.h>
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -249,4 +249,17 @@ void table_print(struct table *table, FILE *out, struct table_style style)
 {
     assert(!table->stream);
     table_write(table, &table_format_text, out, style, NULL);
+}
+
+void table_render(struct table *table, const struct table_format *format, struct buffer *out)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    assert(!table->stream);
+    if (!stream || !table_write(table, format, stream, (struct table_style){0}, NULL) || ferror(stream) ||
+        fclose(stream))
+        memory_exhausted();
+    buffer_add(out, text, length);
+    free(text);
 }

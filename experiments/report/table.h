@@ -15,7 +15,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "base/arena.h"
+#include "base/buffer.h"
 #include "experiments/analysis/number.h"
 #include "experiments/report/digits.h"
 
@@ -103,7 +103,8 @@ extern const struct table_format table_format_text;
 /* Fails only if the table's `stream` does. Errors of OUT are left in OUT, for whoever closes it. */
 bool table_write(struct table *table, const struct table_format *format, FILE *out, struct table_style style,
                  struct error *err);
-/* Writes, as text, a table that does not stream. */
+/* These are for a table that does not stream: the first writes it as text, and the second adds it to OUT. */
 void table_print(struct table *table, FILE *out, struct table_style style);
+void table_render(struct table *table, const struct table_format *format, struct buffer *out);
 
 #endif

@@ -14,47 +14,48 @@ bool writeup_for_programs(const struct writeup *writeup)
     return writeup->format && writeup->format->for_programs;
 }
 
-static void add_order(struct arena *arena, struct named_orders *orders, const char *name, const struct ladder *ladder)
+static void add_order(struct arena *arena, struct named_orders *orders, struct named_order order)
 {
     for (size_t i = 0; i < orders->count; i++)
-        if (text_equal(orders->items[i].name, name))
+        if (text_equal(orders->items[i].name, order.name))
             return;
-    if (ladder)
-        *ARENA_PUSH(arena, orders->items, orders->count) = (struct named_order){name, ladder};
+    if (order.ladder)
+        *ARENA_PUSH(arena, orders->items, orders->count) = order;
 }
 
 static bool find_order(const struct analysis *part, const struct named_order *known, const char *text,
-                       const struct ladder **ladder, struct error *err)
+                       struct named_order *order, struct error *err)
 {
     while (known->name && !text_equal(known->name, text))
         known++;
+    *order = (struct named_order){.name = text, .typed = true};
     if (!known->name || dataset_find_factor(part->data, text) != DATASET_NONE)
-        return analysis_parse_order(part, text, ladder, err);
-    *ladder = known->ladder;
-    return *ladder || error_input(err, "these trials cannot tell which order is %s; give --order a,b,c", text);
+        return analysis_parse_order(part, text, &order->ladder, err);
+    *order = *known;
+    return order->ladder || error_input(err, "these trials cannot tell which order is %s; give --order a,b,c", text);
 }
 
 bool writeup_orders(const struct writeup *writeup, const struct analysis *part, bool with_extremes,
                     struct named_orders *out, struct error *err)
 {
     const struct named_order known[] = {
-        {"declared", part->declared},
-        {"best", part->best},
-        {"best that works", part->best_working},
-        {"worst", part->worst},
+        {.name = "declared", .ladder = part->declared},
+        {.name = "best", .ladder = part->best},
+        {.name = "best that works", .ladder = part->best_working},
+        {.name = "worst", .ladder = part->worst},
         {0},
     };
     *out = (struct named_orders){0};
     for (size_t i = 0; with_extremes && known[i].name; i++)
-        add_order(writeup->arena, out, known[i].name, known[i].ladder);
+        add_order(writeup->arena, out, known[i]);
     for (size_t i = 0; i < writeup->order_count; i++) {
-        const struct ladder *ladder;
-        if (!find_order(part, known, writeup->orders[i], &ladder, err))
+        struct named_order order;
+        if (!find_order(part, known, writeup->orders[i], &order, err))
             return false;
-        add_order(writeup->arena, out, writeup->orders[i], ladder);
+        add_order(writeup->arena, out, order);
     }
     if (out->count == 0)
-        add_order(writeup->arena, out, known[0].name, known[0].ladder);
+        add_order(writeup->arena, out, known[0]);
     return true;
 }
 
@@ -159,6 +160,12 @@ const char *writeup_context(const struct writeup *writeup, const struct analysis
         buffer_printf(&text, "%s%s=%s", i ? "," : "", factor->name, factor->levels[part->context[i].level]);
     }
     return buffer_finish(&text, writeup->arena);
+}
+
+const char *writeup_title(const struct writeup *writeup, const struct analysis *part, const char *title)
+{
+    return part->context_count ? arena_printf(writeup->arena, "%s, at %s", title, writeup_context(writeup, part))
+                               : title;
 }
 
 static const struct dataset_factor *lone_factor(const struct analysis *part)

@@ -24,6 +24,7 @@ bool writeup_for_programs(const struct writeup *writeup);
 struct named_order {
     const char *name; /* "declared", "best", "best that works", "worst", or the order as typed */
     const struct ladder *ladder;
+    bool typed;
 };
 
 struct named_orders {
@@ -57,6 +58,8 @@ enum table_tone writeup_tone(const struct analysis *part, const struct number *g
 
 /* "connections=64", or "" if there is no context factor. */
 const char *writeup_context(const struct writeup *writeup, const struct analysis *part);
+/* TITLE, followed by the context if there is one. */
+const char *writeup_title(const struct writeup *writeup, const struct analysis *part, const char *title);
 /* For a column of its own. Where one factor has many levels, they stand without its name: "zig", "Baseline (apt)". */
 const char *writeup_change_heading(const struct analysis *part, size_t change);
 const char *writeup_baseline_heading(struct arena *arena, const struct analysis *part);

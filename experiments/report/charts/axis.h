@@ -1,0 +1,47 @@
+/* From numbers to pixels, with round ticks. Cover the numbers, then place the axis. */
+#ifndef EXPERIMENTS_REPORT_CHARTS_AXIS_H
+#define EXPERIMENTS_REPORT_CHARTS_AXIS_H
+
+#include "experiments/report/charts/svg.h"
+#include "experiments/report/digits.h"
+
+enum axis_kind {
+    AXIS_VALUE,        /* 200k */
+    AXIS_CHANGE,       /* +200k */
+    AXIS_PERCENT,      /* +20% */
+    AXIS_MICROSECONDS, /* 2 ms, on a logarithmic scale */
+};
+
+enum {
+    AXIS_MOST_TICKS = 24
+};
+
+struct axis {
+    enum axis_kind kind;
+    double least, most;
+    double from_px, to_px; /* where `least` and `most` are */
+    double ticks[AXIS_MOST_TICKS];
+    size_t tick_count;
+};
+
+/* One that covers nothing yet, but for 0 if it shows changes. */
+struct axis axis_new(enum axis_kind kind);
+/* Passes over what is not finite. */
+void axis_cover(struct axis *axis, double value);
+/* Covers the values, and as much of their intervals as leaves the values readable. */
+void axis_cover_intervals(struct axis *axis, const struct interval *intervals, size_t count);
+void axis_place(struct axis *axis, double from_px, double to_px);
+
+/* Values beyond the ends are held there. NAN gives NAN. */
+double axis_px(const struct axis *axis, double value);
+const char *axis_label(struct arena *arena, const struct axis *axis, double tick);
+/* The classes of a tick's grid line; zero stands out. */
+const char *axis_grid_classes(double tick);
+
+/* An interval along a horizontal axis; an end that runs off the axis is an arrow. */
+void axis_draw_interval(struct svg *svg, const struct axis *axis, struct interval interval, double y,
+                        const char *classes);
+/* Places AXIS upwards over the height of PLOT, and draws its grid there, with labels to the left. */
+void axis_draw_upright(struct svg *svg, struct axis *axis, struct box plot);
+
+#endif

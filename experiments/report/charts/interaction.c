@@ -1,0 +1,123 @@
+/* One pair: A's gain without B and with it, beside the line that would mean no interaction. */
+#include <math.h>
+
+#include "experiments/report/charts/common.h"
+
+enum {
+    PLOT_HEIGHT = 240,
+    AXIS_ROOM = 46,
+    LABEL_HEIGHT = 30,
+};
+
+struct label {
+    const char *figure, *detail, *classes;
+    double y;
+};
+
+/* Sorts the labels downwards, and pushes them apart about their middle. */
+static void spread(struct label *labels, size_t count)
+{
+    for (size_t pass = 0; pass < 8 * count; pass++) {
+        for (size_t i = 0; i + 1 < count; i++) {
+            if (labels[i].y > labels[i + 1].y) {
+                struct label upper = labels[i + 1];
+                labels[i + 1] = labels[i];
+                labels[i] = upper;
+            }
+            double overlap = fmax(LABEL_HEIGHT - (labels[i + 1].y - labels[i].y), 0);
+            labels[i].y -= overlap / 2;
+            labels[i + 1].y += overlap / 2;
+        }
+    }
+}
+
+static void draw_labels(struct svg *svg, struct label *labels, size_t count, double x)
+{
+    spread(labels, count);
+    for (size_t i = 0; i < count; i++) {
+        svg_text(svg, (struct point){x, labels[i].y - 6}, svg_classes(svg, "bold", labels[i].classes),
+                 labels[i].figure);
+        svg_text(svg, (struct point){x, labels[i].y + 7}, "small soft", labels[i].detail);
+    }
+}
+
+static void draw_point(struct svg *svg, const struct axis *axis, double x, struct interval gain, enum shape shape,
+                       const char *colour)
+{
+    svg_whisker(svg, (struct point){x, axis_px(axis, gain.low)}, (struct point){x, axis_px(axis, gain.high)}, colour);
+    svg_shape(svg, (struct point){x, axis_px(axis, gain.value)}, shape, svg_classes(svg, "solid", colour));
+}
+
+static void draw_lines(struct svg *svg, const struct analysis *part, const struct pair *pair, struct box plot)
+{
+    enum {
+        A,
+        B,
+        EXPECTED,
+        OBSERVED
+    };
+    const struct interval gains[] = {writeup_gain(part, &pair->a_alone), writeup_gain(part, &pair->b_alone),
+                                     writeup_gain(part, &pair->expected), writeup_gain(part, &pair->observed)};
+    struct axis axis = chart_gain_axis(part);
+    axis_cover_intervals(&axis, gains, COUNT_OF(gains));
+    double left = plot.x + 24, right = plot.x + plot.width - 24;
+    axis_draw_upright(svg, &axis, plot);
+    double ys[COUNT_OF(gains)], zero = axis_px(&axis, 0);
+    for (size_t i = 0; i < COUNT_OF(gains); i++)
+        ys[i] = axis_px(&axis, gains[i].value);
+
+    svg_line(svg, (struct point){left, ys[B]}, (struct point){right, ys[EXPECTED]}, "series1 dashed");
+    svg_line(svg, (struct point){left, zero}, (struct point){right, ys[A]}, "series0 thick");
+    svg_line(svg, (struct point){left, ys[B]}, (struct point){right, ys[OBSERVED]}, "series1 thick");
+    svg_shape(svg, (struct point){right, ys[EXPECTED]}, SHAPE_SQUARE, "hollow series1");
+    draw_point(svg, &axis, left, (struct interval){0, NAN, NAN}, SHAPE_CIRCLE, "series0");
+    draw_point(svg, &axis, right, gains[A], SHAPE_CIRCLE, "series0");
+    draw_point(svg, &axis, left, gains[B], SHAPE_SQUARE, "series1");
+    draw_point(svg, &axis, right, gains[OBSERVED], SHAPE_SQUARE, "series1");
+
+    struct label labels[] = {
+        {chart_gain_text(svg, part, &pair->observed), "observed", "series1", ys[OBSERVED]},
+        {chart_gain_text(svg, part, &pair->expected), "expected", "series1", ys[EXPECTED]},
+        {chart_gain_text(svg, part, &pair->a_alone), "alone", "soft", ys[A]},
+    };
+    draw_labels(svg, labels, COUNT_OF(labels), plot.x + plot.width + 8);
+    double above = ys[OBSERVED] < ys[B] - 20 && ys[B] + 30 < zero ? 15 : -15;
+    svg_text(svg, (struct point){left - 16, ys[B] + above}, "bold series1", chart_gain_text(svg, part, &pair->b_alone));
+}
+
+static void draw_sides(struct svg *svg, const struct pair *pair, struct box plot)
+{
+    struct lines without = lettering_wrap(svg->arena, arena_printf(svg->arena, "without %s", pair->a->name),
+                                          LETTERING_NORMAL, plot.width / 2 - 8, 4);
+    struct lines with = lettering_wrap(svg->arena, arena_printf(svg->arena, "with %s", pair->a->name), LETTERING_NORMAL,
+                                       plot.width / 2 - 8, 4);
+    double top = plot.y + plot.height + 12;
+    svg_lines(svg, (struct point){plot.x, top + without.height / 2}, "", without);
+    svg_lines(svg, (struct point){plot.x + plot.width, top + with.height / 2}, "end", with);
+    svg->y = top + fmax(without.height, with.height) + 8;
+}
+
+bool chart_interaction(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
+{
+    const struct pair *pair;
+    if (!chart_needs_changes(part, err) || !writeup_pair(writeup, part, &pair, err))
+        return false;
+    const char *a = pair->a->name, *b = pair->b->name;
+    if (!number_known(&pair->interaction) || !number_known(&pair->observed) || !number_known(&pair->expected))
+        return error_input(err, "these trials cannot tell whether %s and %s interact", a, b);
+
+    const struct legend_item legend[] = {
+        {SHAPE_SQUARE, "solid series1", arena_printf(svg->arena, "with %s", b)},
+        {SHAPE_CIRCLE, "solid series0", arena_printf(svg->arena, "without %s", b)},
+        {SHAPE_DASH, "line series1 dashed", "if they did not interact"},
+    };
+    chart_heading(writeup, part, svg, arena_printf(svg->arena, "%s with %s", a, b));
+    svg_legend(svg, legend, COUNT_OF(legend));
+    struct box plot = {SVG_MARGIN + AXIS_ROOM, svg->y + 16, svg->width - 2 * SVG_MARGIN - AXIS_ROOM - 76, PLOT_HEIGHT};
+    draw_lines(svg, part, pair, plot);
+    draw_sides(svg, pair, plot);
+    svg_note(svg, arena_printf(svg->arena, "Gains over having neither. Observed against expected: %s, %s.",
+                               writeup_gain_full(svg->arena, part, &pair->interaction),
+                               verdict_name(pair->interaction.verdict)));
+    return true;
+}

@@ -1,0 +1,140 @@
+/* An order as a waterfall. */
+#include <math.h>
+
+#include "experiments/report/charts/common.h"
+#include "experiments/report/charts/rows.h"
+
+enum {
+    BAR_HEIGHT = 18
+};
+
+struct waterfall {
+    const struct analysis *part;
+    const struct ladder *ladder;
+    struct row *rows; /* the baseline, the steps, and the end */
+    struct axis axis;
+    bool from_zero;
+};
+
+static struct amount value_before(const struct waterfall *chart, size_t step)
+{
+    return step ? chart->ladder->steps[step - 1].value : chart->part->baseline;
+}
+
+/* Where the step's bar could end, by the interval of its gain. */
+static struct interval reach(const struct waterfall *chart, size_t index)
+{
+    const struct ladder_step *step = &chart->ladder->steps[index];
+    double before = value_before(chart, index).value;
+    if (chart->part->linear)
+        return (struct interval){step->value.value, before + step->gain.lo, before + step->gain.hi};
+    return (struct interval){step->value.value, before * exp(step->gain.lo), before * exp(step->gain.hi)};
+}
+
+static void name_rows(struct svg *svg, struct waterfall *chart)
+{
+    const struct analysis *part = chart->part;
+    size_t count = chart->ladder->step_count;
+    chart->rows = ARENA_NEW(svg->arena, struct row, count + 2);
+    chart->rows[0] = (struct row){
+        .name = "baseline",
+        .figure = writeup_amount_text(svg->arena, part->baseline),
+        .detail = analysis_fails(part, 0) ? "always failed" : NULL,
+        .strong = true,
+    };
+    svg->tiers_seen[part->baseline.tier] = true;
+    for (size_t i = 0; i < count; i++) {
+        const struct ladder_step *step = &chart->ladder->steps[i];
+        const char *range = arena_text(svg->arena, writeup_digits(part, writeup_gain(part, &step->gain)).range);
+        chart->rows[i + 1] = (struct row){
+            .name = part->credits[step->factor].target->name,
+            .figure = chart_gain_text(svg, part, &step->gain),
+            .detail = step->fails       ? "always failed"
+                      : step->ruled_out ? "ruled out"
+                                        : range,
+        };
+    }
+    const struct ladder_step *last = &chart->ladder->steps[count - 1];
+    chart->rows[count + 1] = (struct row){
+        .name = count == 1 ? "result" : "all changes",
+        .figure = writeup_amount_text(svg->arena, last->value),
+        .detail = last->fails ? "always failed" : writeup_gain_full(svg->arena, part, &last->cumulative),
+        .strong = true,
+    };
+}
+
+/* Bars must start at zero, but small steps would vanish on such an axis. Then the ends become points. */
+static void choose_axis(struct svg *svg, struct waterfall *chart)
+{
+    size_t count = chart->ladder->step_count;
+    struct interval *intervals = ARENA_NEW(svg->arena, struct interval, count + 2);
+    for (size_t i = 0; i < count; i++)
+        intervals[i] = reach(chart, i);
+    intervals[count] = writeup_amount(chart->part->baseline);
+    intervals[count + 1] = writeup_amount(value_before(chart, count));
+    chart->axis = axis_new(AXIS_VALUE);
+    axis_cover_intervals(&chart->axis, intervals, count + 2);
+    chart->from_zero = chart->axis.least < 0.6 * chart->axis.most;
+    if (chart->from_zero)
+        axis_cover(&chart->axis, 0);
+}
+
+static void draw_bar(struct svg *svg, const struct waterfall *chart, struct interval span, double y,
+                     const char *classes)
+{
+    double from = axis_px(&chart->axis, span.low), to = axis_px(&chart->axis, span.high);
+    if (!isnan(from + to))
+        svg_box(svg, (struct box){fmin(from, to), y - BAR_HEIGHT / 2.0, fmax(fabs(to - from), 1.5), BAR_HEIGHT},
+                classes);
+}
+
+static const char *fill(enum tier tier)
+{
+    return tier == TIER_MEASURED ? "solid" : "pale";
+}
+
+static void draw_end(struct svg *svg, const struct waterfall *chart, struct amount value, double y)
+{
+    if (chart->from_zero)
+        draw_bar(svg, chart, (struct interval){.high = value.value}, y, svg_classes(svg, fill(value.tier), "plain"));
+    else
+        svg_shape(svg, (struct point){axis_px(&chart->axis, value.value), y}, SHAPE_CIRCLE, fill(value.tier));
+    axis_draw_interval(svg, &chart->axis, writeup_amount(value), y, "");
+}
+
+static void draw_bars(struct svg *svg, const struct waterfall *chart)
+{
+    size_t count = chart->ladder->step_count;
+    for (size_t i = 0; i <= count && !svg_is_narrow(svg); i++) {
+        double x = axis_px(&chart->axis, value_before(chart, i).value);
+        svg_line(svg, (struct point){x, chart->rows[i].y}, (struct point){x, chart->rows[i + 1].y}, "plain");
+    }
+    draw_end(svg, chart, chart->part->baseline, chart->rows[0].y);
+    for (size_t i = 0; i < count; i++) {
+        const struct ladder_step *step = &chart->ladder->steps[i];
+        struct interval span = {.low = value_before(chart, i).value, .high = step->value.value};
+        double y = chart->rows[i + 1].y;
+        draw_bar(svg, chart, span, y, svg_classes(svg, fill(step->gain.tier), chart_tone(chart->part, &step->gain)));
+        axis_draw_interval(svg, &chart->axis, reach(chart, i), y, "");
+    }
+    draw_end(svg, chart, value_before(chart, count), chart->rows[count + 1].y);
+}
+
+bool chart_ladder(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
+{
+    struct named_orders orders;
+    if (!chart_needs_changes(part, err) || !writeup_orders(writeup, part, false, &orders, err))
+        return false;
+    for (size_t i = 0; i < orders.count; i++) {
+        struct waterfall chart = {.part = part, .ladder = orders.items[i].ladder};
+        name_rows(svg, &chart);
+        choose_axis(svg, &chart);
+        const char *order = orders.items[i].typed ? "" : arena_printf(svg->arena, " (%s)", orders.items[i].name);
+        chart_heading(writeup, part, svg, arena_printf(svg->arena, "The changes, one after another%s", order));
+        const char *caption = arena_printf(svg->arena, "%s%s", part->metric->name,
+                                           chart.from_zero ? "" : " (the axis does not start at 0)");
+        rows_draw(svg, chart.rows, chart.ladder->step_count + 2, &chart.axis, caption);
+        draw_bars(svg, &chart);
+    }
+    return true;
+}

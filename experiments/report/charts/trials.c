@@ -1,0 +1,171 @@
+/* Every trial in the order in which it ran, and under it the same trials against their cells' means, where drift,
+ * outliers and a second mode show. */
+#include <math.h>
+
+#include "experiments/report/charts/common.h"
+
+enum {
+    AXIS_ROOM = 46,
+    PANEL_HEIGHT = 140,
+    MANY_TRIALS = 400,
+    NARROWEST_ROUND = 16, /* in pixels, to be worth a band and a number */
+};
+
+static double row_x(const struct analysis *part, struct box plot, double row)
+{
+    return plot.x + plot.width * (row + 0.5) / (double)part->data->row_count;
+}
+
+/* The end of the stretch of rows that share the round of FIRST. */
+static size_t round_end(const struct dataset *data, size_t first)
+{
+    size_t end = first + 1;
+    while (end < data->row_count && data->rows[end].round == data->rows[first].round)
+        end++;
+    return end;
+}
+
+/* A file need not keep a round's rows together, and there may be hundreds of rounds. */
+static bool shows_rounds(const struct analysis *part, struct box plot)
+{
+    size_t stretches = 0;
+    for (size_t row = 0; row < part->data->row_count; row = round_end(part->data, row))
+        stretches++;
+    return stretches > 1 && stretches < part->data->row_count && plot.width / (double)stretches >= NARROWEST_ROUND;
+}
+
+static void draw_bands(struct svg *svg, const struct analysis *part, struct box plot)
+{
+    for (size_t first = 0, end, index = 0; first < part->data->row_count; first = end, index++) {
+        end = round_end(part->data, first);
+        double left = row_x(part, plot, (double)first - 0.5), right = row_x(part, plot, (double)end - 0.5);
+        if (index % 2)
+            svg_box(svg, (struct box){left, plot.y, right - left, plot.height}, "solid band");
+    }
+}
+
+static void draw_round_means(struct svg *svg, const struct analysis *part, struct box plot, const struct axis *axis,
+                             const double *values)
+{
+    for (size_t first = 0, end; first < part->data->row_count; first = end) {
+        end = round_end(part->data, first);
+        double sum = 0, count = 0;
+        for (size_t row = first; row < end; row++) {
+            sum += isfinite(values[row]) ? values[row] : 0;
+            count += isfinite(values[row]) ? 1 : 0;
+        }
+        double y = axis_px(axis, sum / count);
+        svg_line(svg, (struct point){row_x(part, plot, (double)first - 0.5), y},
+                 (struct point){row_x(part, plot, (double)end - 0.5), y}, "thick");
+    }
+}
+
+/* A pixel is drawn once, which bounds the file whatever the number of trials. */
+static void draw_dots(struct svg *svg, const struct analysis *part, struct box plot, const struct axis *axis,
+                      const double *values)
+{
+    size_t count = part->data->row_count;
+    int columns_seen[PANEL_HEIGHT + 2] = {0};
+    buffer_printf(&svg->body, "<path class=\"line series1 %s\" d=\"", count > MANY_TRIALS ? "specks" : "dots");
+    for (size_t row = 0; row < count; row++) {
+        if (!isfinite(values[row]))
+            continue;
+        int x = (int)lround(row_x(part, plot, (double)row)), y = (int)lround(axis_px(axis, values[row]) - plot.y);
+        if (y < 0 || y > PANEL_HEIGHT || columns_seen[y] == x)
+            continue;
+        columns_seen[y] = x;
+        buffer_printf(&svg->body, "M%d %.0fh.1", x, plot.y + y);
+    }
+    buffer_add_text(&svg->body, "\"/>\n");
+}
+
+static void draw_failures(struct svg *svg, const struct analysis *part, struct box plot)
+{
+    double last_x = 0, y = svg->y + 6;
+    svg_text(svg, (struct point){plot.x - 6, y}, "small bad end", "failed");
+    for (size_t row = 0; row < part->data->row_count; row++) {
+        double x = row_x(part, plot, (double)row);
+        if (isfinite(part->metric->values[row]) || x < last_x + 2)
+            continue;
+        svg_shape(svg, (struct point){x, y}, SHAPE_CROSS, "line thick bad");
+        last_x = x;
+    }
+    svg->y += 16;
+}
+
+/* NAN for the only trial of a cell, which is its own mean. Returns NULL if all are. */
+static const double *find_departures(struct arena *arena, const struct analysis *part)
+{
+    double *departures = ARENA_NEW(arena, double, part->data->row_count);
+    bool any = false;
+    for (size_t row = 0; row < part->data->row_count; row++) {
+        const struct cell_summary *cell = &part->summaries[part->data->rows[row].cell];
+        double value = part->metric->values[row], mean = cell->used && cell->trials > 1 ? cell->mean.value : NAN;
+        departures[row] = part->linear ? value - mean : 100 * (value / mean - 1);
+        any |= isfinite(departures[row]);
+    }
+    return any ? departures : NULL;
+}
+
+static struct box draw_panel(struct svg *svg, const struct analysis *part, const char *title, struct axis *axis,
+                             const double *values)
+{
+    svg_note(svg, title);
+    struct box plot = {SVG_MARGIN + AXIS_ROOM, round(svg->y + 8), svg->width - 2 * SVG_MARGIN - AXIS_ROOM,
+                       PANEL_HEIGHT};
+    for (size_t row = 0; row < part->data->row_count; row++)
+        axis_cover(axis, values[row]);
+    if (shows_rounds(part, plot))
+        draw_bands(svg, part, plot);
+    axis_draw_upright(svg, axis, plot);
+    draw_dots(svg, part, plot, axis, values);
+    svg->y = plot.y + plot.height + 8;
+    return plot;
+}
+
+static void draw_scale(struct svg *svg, const struct analysis *part, struct box plot)
+{
+    const struct dataset *data = part->data;
+    bool rounds = shows_rounds(part, plot);
+    double y = svg->y + 4;
+    svg_text(svg, (struct point){plot.x - 6, y}, "small soft end", rounds ? "round" : data->stored ? "trial" : "row");
+    for (size_t first = 0, end; rounds && first < data->row_count; first = end) {
+        end = round_end(data, first);
+        svg_text(svg, (struct point){row_x(part, plot, (double)(first + end - 1) / 2), y}, "small soft middle",
+                 arena_printf(svg->arena, "%u", data->rows[first].round));
+    }
+    for (size_t quarter = 0; !rounds && quarter <= 4; quarter++) {
+        size_t row = (data->row_count - 1) * quarter / 4;
+        svg_text(svg, (struct point){row_x(part, plot, (double)row), y},
+                 quarter == 4 ? "small soft end" : "small soft middle",
+                 arena_printf(svg->arena, "%jd", (intmax_t)data->rows[row].trial));
+    }
+    svg->y += 14;
+}
+
+bool chart_trials(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
+{
+    if (part->trials == 0)
+        return error_input(err, "no trial gave a value for %s", part->metric->name);
+    const struct record *record = writeup->record;
+    const char *started = record->run ? writeup_time(svg->arena, record->started_s) : NULL;
+    const char *ended = writeup_time(svg->arena, record->ended_s);
+    svg_heading(svg, writeup_title(writeup, part, record->run ? "Trials over time" : "Trials, in the file's order"),
+                started && ended ? arena_printf(svg->arena, "from %s to %s", started, ended) : NULL);
+
+    struct axis values = axis_new(AXIS_VALUE), changes = chart_gain_axis(part);
+    struct box plot = draw_panel(svg, part, part->metric->name, &values, part->metric->values);
+    if (part->failed)
+        draw_failures(svg, part, plot);
+    const double *departures = find_departures(svg->arena, part);
+    if (departures) {
+        bool rounds = shows_rounds(part, plot);
+        plot = draw_panel(svg, part,
+                          rounds ? "against its cell's mean; a line is a round's average" : "against its cell's mean",
+                          &changes, departures);
+        if (rounds)
+            draw_round_means(svg, part, plot, &changes, departures);
+    }
+    draw_scale(svg, part, plot);
+    return true;
+}

@@ -1,0 +1,229 @@
+// Lets the reader reorder the changes. The data come from explorer.c; a set of changes is a bit mask.
+(() => {
+  'use strict';
+
+  function make(name, className, parent, text) {
+    const element = parent.appendChild(document.createElement(name));
+    if (className) element.className = className;
+    if (text !== undefined) element.textContent = text;
+    return element;
+  }
+
+  const shellWord = text => /^[\w.,:+@/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+  // Numbers, and the text for those that explorer.c had no room to write.
+  class Prices {
+    constructor(data) {
+      Object.assign(this, data);
+    }
+
+    allows(set) { return this.states[set] !== 'x'; }
+    fails(set) { return this.states[set] < 'a'; }
+    value(set) { return this.linear ? this.baseline + this.gains[set] : this.baseline * Math.exp(this.gains[set]); }
+    shown(gain) { return this.linear ? gain : 100 * Math.expm1(gain); }
+    gain(set, change) { return this.shown(this.gains[set | 1 << change] - this.gains[set]); }
+
+    mark(...sets) {
+      const states = sets.map(set => this.states[set].toLowerCase());
+      return states.includes('a') ? '‡' : states.includes('p') ? '†' : '';
+    }
+
+    gainText(gain) {
+      const digits = this.linear ? {maximumSignificantDigits: 3} : {maximumFractionDigits: Math.abs(gain) < 10 ? 1 : 0};
+      return gain.toLocaleString('en', {signDisplay: 'exceptZero', ...digits}) + (this.linear ? '' : '%');
+    }
+
+    valueText(set) {
+      return this.values[set] ?? this.value(set).toLocaleString('en', {maximumSignificantDigits: 3}) + this.mark(set);
+    }
+
+    step(set, change) {
+      const [text, range, tone] = this.steps[`${set},${change}`] ??
+        [this.gainText(this.gain(set, change)) + this.mark(set, set | 1 << change), null, ''];
+      return {text, range, tone};
+    }
+
+    permits(sequence) {
+      let set = 0;
+      return sequence.every(change => this.allows(set |= 1 << change));
+    }
+
+    // The mean gain in hand while the work is under way.
+    score(sequence) {
+      let set = 0, sum = 0, costs = 0;
+      for (const change of sequence) {
+        sum += this.changes[change].cost * this.gains[set];
+        costs += this.changes[change].cost;
+        set |= 1 << change;
+      }
+      return this.shown(sum / costs);
+    }
+  }
+
+  // Gives a function from a number to its place, in percent, between the least and the greatest of NUMBERS.
+  function scale(numbers) {
+    const least = numbers.reduce((a, b) => Math.min(a, b)), most = numbers.reduce((a, b) => Math.max(a, b));
+    return number => 100 * (number - least) / (most - least || 1);
+  }
+
+  function stretch(element, from, to) {
+    element.style.left = `${Math.min(from, to)}%`;
+    element.style.width = `${Math.abs(to - from)}%`;
+  }
+
+  class Explorer {
+    constructor(root) {
+      const prices = this.prices = new Prices(JSON.parse(root.querySelector('script').textContent));
+      const ends = prices.changes.flatMap((change, i) => [prices.gain(change.least, i), prices.gain(change.most, i)]);
+      this.placeValue = scale(prices.gains.map((_, set) => prices.value(set)));
+      this.placeGain = scale([0, ...ends]);
+      this.sequence = prices.orders[0].sequence;
+
+      if (prices.context) make('h3', '', root, `At ${prices.context}`);
+      this.addPresets(make('div', 'presets', root));
+      this.addHeadings(root);
+      this.list = make('ol', '', root);
+      this.rows = prices.changes.map((change, i) => this.addRow(change, i));
+      this.score = make('p', 'score', root);
+      this.command = make('code', 'command', make('p', 'note', root));
+      this.notes = make('p', 'note', root);
+      this.speech = make('p', 'speech', root);
+      this.speech.setAttribute('aria-live', 'polite');
+      this.show();
+      root.hidden = false;
+    }
+
+    addPresets(parent) {
+      make('span', 'note', parent, 'Drag a change, or select it and press ↑ or ↓. Or show:');
+      this.presets = this.prices.orders.map(order => {
+        const button = make('button', '', parent, order.name);
+        button.addEventListener('click', () => {
+          this.sequence = order.sequence;
+          this.show();
+          this.speech.textContent = this.score.textContent;
+        });
+        return button;
+      });
+    }
+
+    addHeadings(root) {
+      const headings = make('div', 'row headings', root), baseline = make('div', 'row baseline', root);
+      const titles = {name: 'Change', gain: 'Gain here', value: this.prices.metric, track: 'Ladder', range: 'Gain at any place'};
+      for (const [className, title] of Object.entries(titles)) make('span', className, headings, title);
+      make('span', 'name', baseline, 'baseline');
+      make('span', 'value', baseline, this.prices.valueText(0) + (this.prices.fails(0) ? ' !' : ''));
+    }
+
+    addRow(change, index) {
+      const prices = this.prices, item = make('li', 'row', this.list), grip = make('span', 'grip', item);
+      item.tabIndex = 0;
+      for (const [symbol, word, offset] of [['▲', 'earlier', -1], ['▼', 'later', 1]]) {
+        const button = make('button', '', grip, symbol);
+        button.tabIndex = -1;
+        button.setAttribute('aria-label', `Make ${change.name} ${word}`);
+        button.addEventListener('click', () => this.move(index, this.sequence.indexOf(index) + offset));
+      }
+      const name = make('span', 'name', item);
+      make('b', '', name, change.name);
+      if (change.about) make('small', '', name, change.about);
+      const gain = make('span', 'gain', item), value = make('span', 'value', item);
+      const bar = make('i', 'bar', make('span', 'track', item));
+      const range = make('span', 'range', item), rail = make('span', 'rail', range);
+      const [least, most] = [change.least, change.most].map(set => prices.gain(set, index));
+      stretch(make('i', 'zero', rail), this.placeGain(0), this.placeGain(0));
+      stretch(make('i', 'reach', rail), this.placeGain(least), this.placeGain(most));
+      const texts = [change.least, change.most].map(set => prices.step(set, index).text);
+      make('small', '', range, `${texts.join(' to ')}; order-free ${change.credit}`);
+
+      item.addEventListener('keydown', event => this.press(event, index));
+      item.addEventListener('pointerdown', event => this.drag(event, index));
+      return {item, value, bar, text: make('b', '', gain), interval: make('small', '', gain), dot: make('i', 'dot', rail)};
+    }
+
+    press(event, change) {
+      const place = this.sequence.indexOf(change);
+      const target = {ArrowUp: place - 1, ArrowDown: place + 1, Home: 0, End: this.sequence.length - 1}[event.key];
+      if (target === undefined) return;
+      event.preventDefault();
+      this.move(change, target);
+    }
+
+    // A finger drags only by the name, so that the rest of the row still scrolls the page.
+    drag(start, change) {
+      const item = this.rows[change].item;
+      if (start.button || start.target.closest('button') || (start.pointerType === 'touch' && !start.target.closest('.name'))) return;
+      const follow = event => {
+        const others = this.sequence.filter(other => other !== change).map(other => this.rows[other].item.getBoundingClientRect());
+        this.move(change, others.filter(box => box.top + box.height / 2 < event.clientY).length);
+      };
+      item.setPointerCapture(start.pointerId);
+      item.classList.add('dragged');
+      item.addEventListener('pointermove', follow);
+      item.addEventListener('lostpointercapture', () => {
+        item.removeEventListener('pointermove', follow);
+        item.classList.remove('dragged');
+      }, {once: true});
+    }
+
+    // Goes as far towards TARGET as the matrix's constraints let it.
+    move(change, target) {
+      const place = this.sequence.indexOf(change), name = this.prices.changes[change].name;
+      if (target === place || target < 0 || target >= this.sequence.length) return;
+      const placedAt = index => {
+        const sequence = this.sequence.filter(other => other !== change);
+        sequence.splice(index, 0, change);
+        return sequence;
+      };
+      let reached = target;
+      while (reached !== place && !this.prices.permits(placedAt(reached))) reached += Math.sign(place - target);
+      this.sequence = placedAt(reached);
+      this.show(change);
+      this.speech.textContent = reached === target
+        ? `${name} is now step ${reached + 1}, and gives ${this.rows[change].text.textContent}.`
+        : `The matrix rules out making ${name} ${target < place ? 'earlier' : 'later'} than step ${reached + 1}.`;
+    }
+
+    showRow(change, set) {
+      const prices = this.prices, row = this.rows[change], next = set | 1 << change, step = prices.step(set, change);
+      row.text.textContent = step.text;
+      row.text.className = step.tone;
+      row.interval.textContent = step.range ?? '';
+      row.value.textContent = prices.valueText(next) + (prices.fails(next) ? ' !' : '');
+      row.bar.className = `bar ${step.tone} ${prices.mark(set, next) ? 'unmeasured' : ''}`;
+      stretch(row.bar, this.placeValue(prices.value(set)), this.placeValue(prices.value(next)));
+      row.dot.style.left = `${this.placeGain(prices.gain(set, change))}%`;
+      return step.range !== null;
+    }
+
+    showNotes(allIntervals) {
+      const prices = this.prices, shows = mark => this.rows.some(row => (row.text.textContent + row.value.textContent).includes(mark));
+      this.notes.textContent = [
+        `${prices.sample}.`,
+        shows('†') && prices.predicted,
+        shows('‡') && prices.assumed,
+        (shows('!') || prices.fails(0)) && '! Every trial of this combination failed, so it may not work at all.',
+        !allIntervals && 'With this many changes the page holds only some intervals; the command above gives all.',
+      ].filter(Boolean).join(' ');
+    }
+
+    // The row that is HELD stays in the document, or it would lose the focus and the pointer.
+    show(held = this.sequence[0]) {
+      const prices = this.prices, items = this.sequence.map(change => this.rows[change].item);
+      const place = this.sequence.indexOf(held);
+      items[place].before(...items.slice(0, place));
+      items[place].after(...items.slice(place + 1));
+
+      let set = 0, allIntervals = true;
+      for (const change of this.sequence) {
+        allIntervals = this.showRow(change, set) && allIntervals;
+        set |= 1 << change;
+      }
+      prices.orders.forEach((order, i) => this.presets[i].setAttribute('aria-pressed', `${order.sequence}` === `${this.sequence}`));
+      this.score.textContent = `Mean gain in hand while the work is under way: ${prices.gainText(prices.score(this.sequence))}.`;
+      this.command.textContent = `perfexp orderings --order ${shellWord(this.sequence.map(change => prices.changes[change].factor).join(','))}`;
+      this.showNotes(allIntervals);
+    }
+  }
+
+  document.querySelectorAll('.explorer').forEach(root => new Explorer(root));
+})();

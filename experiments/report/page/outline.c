@@ -1,0 +1,344 @@
+/* What a report says, and in which order. */
+#include "base/text.h"
+#include "base/units.h"
+#include "experiments/report/catalogue.h"
+#include "experiments/report/page/document.h"
+#include "experiments/report/page/explorer.h"
+#include "experiments/report/profiles/views.h"
+
+enum {
+    MOST_CONTEXTS = 6,   /* that get charts of their own */
+    MOST_PAIRS = 3,      /* that get a plot and a mechanism */
+    MOST_ROWS = 1024,    /* of a table */
+    MOST_OPEN_ROWS = 45, /* a longer table starts folded */
+    MOST_FUNCTIONS = 15,
+};
+
+static const char warnings_section[] = "Failures and warnings";
+
+struct outline {
+    struct document document;
+    const struct document_format *format;
+    const char *command;
+    const struct writeup *whole;
+    struct writeup lead;    /* the first metric alone */
+    struct writeup metrics; /* every metric */
+    size_t context_count;   /* those that are drawn */
+    struct findings cautions;
+};
+
+static void add_table(struct outline *outline, struct table *table, const char *name)
+{
+    size_t rows = table->cell_count / table->column_count;
+    if (rows == 0)
+        return;
+    if (rows > MOST_ROWS) {
+        table->cell_count = MOST_ROWS * table->column_count;
+        table_note(table, "These are the first %s rows; `perfexp export --table %s` gives all.",
+                   units_grouped(MOST_ROWS).text, name);
+    }
+    if (rows > MOST_OPEN_ROWS)
+        outline->format->fold(&outline->document, arena_printf(table->arena, "%s (%s rows)", table->title,
+                                                               units_grouped((int64_t)rows).text));
+    outline->format->table(&outline->document, table);
+    if (rows > MOST_OPEN_ROWS)
+        outline->format->fold(&outline->document, NULL);
+}
+
+static bool build_table(struct outline *outline, const struct writeup *writeup, table_builder *build, const char *name,
+                        struct error *err)
+{
+    struct table table = {.arena = writeup->arena};
+    if (!build(writeup, &table, err))
+        return false;
+    add_table(outline, &table, name);
+    return true;
+}
+
+/* A chart with nothing to draw is left out, which is no failure. */
+static bool add_chart(struct outline *outline, const struct writeup *writeup, size_t context, chart_drawer *draw,
+                      const char *name, struct error *err)
+{
+    const struct analysis *part = &writeup->analyses->parts[context];
+    struct svg wide = {.arena = writeup->arena, .width = SVG_WIDE}, narrow = {.arena = wide.arena, .width = SVG_NARROW};
+    bool both = outline->format->wants_narrow_charts;
+    bool drawn = draw(writeup, part, &wide, err) && (!both || draw(writeup, part, &narrow, err));
+    if (drawn)
+        outline->format->figure(&outline->document,
+                                context ? arena_printf(wide.arena, "%s-%zu", name, context + 1) : name, &wide,
+                                both ? &narrow : NULL);
+    buffer_release(&wide.body);
+    buffer_release(&narrow.body);
+    return drawn || err->kind == ERROR_INPUT;
+}
+
+static const char *count_of(struct arena *arena, size_t count, const char *noun)
+{
+    return arena_printf(arena, "%s %s%s", units_grouped((int64_t)count).text, noun, text_plural(count));
+}
+
+static void point_to_warnings(struct outline *outline)
+{
+    struct arena *arena = outline->document.arena;
+    size_t failed = outline->whole->record->failed_count, warnings = outline->cautions.count;
+    const char *failures = failed ? count_of(arena, failed, "failed trial") : "";
+    if (failed || warnings)
+        outline->format->pointer(&outline->document,
+                                 arena_printf(arena, "These numbers come with %s%s%s.", failures,
+                                              failed && warnings ? " and " : "",
+                                              warnings ? count_of(arena, warnings, "warning") : ""),
+                                 warnings_section);
+}
+
+static void add_findings(struct outline *outline)
+{
+    struct document *document = &outline->document;
+    const struct writeup *writeup = outline->whole;
+    struct findings all = findings_of(writeup->arena, writeup->analyses), first = {.items = all.items};
+    while (first.count < all.count && all.items[first.count].kind != FINDING_CAUTION)
+        first.count++;
+    outline->cautions = (struct findings){all.count ? all.items + first.count : NULL, all.count - first.count};
+
+    if (writeup->record->about)
+        outline->format->paragraph(document, writeup->record->about, false);
+    outline->format->section(document, "Findings");
+    outline->format->findings(document, first.count ? first : all);
+    point_to_warnings(outline);
+    outline->format->paragraph(document,
+                               arena_printf(writeup->arena, "From %s: %s.", writeup->record->source,
+                                            findings_basis(writeup->arena, writeup->analyses)),
+                               true);
+}
+
+/* It also checks the orders that were asked for, which a chart would pass over. */
+static bool add_explorers(struct outline *outline, struct error *err)
+{
+    bool begun = false;
+    for (size_t i = 0; i < outline->context_count; i++) {
+        const struct analysis *part = &outline->lead.analyses->parts[i];
+        struct named_orders orders;
+        if (!writeup_orders(&outline->lead, part, true, &orders, err))
+            return false;
+        if (!outline->format->explorer || !explorer_suits(part))
+            continue;
+        if (!begun)
+            outline->format->section(&outline->document, "Try another order");
+        begun = true;
+        outline->format->explorer(&outline->document, explorer_data(&outline->lead, part, orders));
+    }
+    return true;
+}
+
+/* The pairs that interact most clearly. */
+static size_t choose_pairs(struct arena *arena, const struct analysis *part, const struct pair ***pairs)
+{
+    size_t count = 0;
+    *pairs = writeup_ranked_pairs(arena, part);
+    while (count < part->pair_count && count < MOST_PAIRS && writeup_interacts(&(*pairs)[count]->interaction))
+        count++;
+    return count;
+}
+
+static bool add_pair_charts(struct outline *outline, size_t context, struct error *err)
+{
+    struct writeup writeup = outline->lead;
+    const struct analysis *part = &writeup.analyses->parts[context];
+    if (part->pair_count == 1) /* a heat map of one tile would say less */
+        return add_chart(outline, &writeup, context, chart_interaction, "interaction", err);
+    const struct pair **pairs;
+    size_t count = choose_pairs(writeup.arena, part, &pairs);
+    bool ok = add_chart(outline, &writeup, context, chart_pairs, "pairs", err);
+    for (size_t i = 0; ok && i < count; i++) {
+        writeup.pair = pairs[i]->name;
+        ok = add_chart(outline, &writeup, context, chart_interaction,
+                       arena_printf(writeup.arena, "interaction-%c", (char)('a' + i)), err);
+    }
+    return ok;
+}
+
+static bool add_charts(struct outline *outline, struct error *err)
+{
+    const struct writeup *lead = &outline->lead;
+    bool ok = true, many_metrics = outline->metrics.analyses->metric_count > 1;
+    bool metrics_first = lead->analyses->parts[0].geometric_mean;
+    outline->format->section(&outline->document, "Charts");
+    for (size_t i = 0; ok && i < outline->context_count; i++)
+        ok = (!metrics_first || add_chart(outline, &outline->metrics, i, chart_metrics, "metrics", err)) &&
+             (lead->analyses->parts[i].data->factor_count < 2 ||
+              add_chart(outline, lead, i, chart_ladder, "ladder", err)) &&
+             add_chart(outline, lead, i, chart_first_last, "first-last", err) &&
+             add_chart(outline, lead, i, chart_effects, "effects", err) && add_pair_charts(outline, i, err) &&
+             (metrics_first || !many_metrics ||
+              add_chart(outline, &outline->metrics, i, chart_metrics, "metrics", err)) &&
+             add_chart(outline, lead, i, chart_latency, "latency", err) &&
+             add_chart(outline, lead, i, chart_trials, "trials", err);
+    if (outline->context_count < lead->analyses->context_count)
+        outline->format->paragraph(
+            &outline->document,
+            arena_printf(lead->arena, "Only the first %d contexts are drawn; the tables have all.", MOST_CONTEXTS),
+            true);
+    return ok;
+}
+
+static void add_mechanisms(struct outline *outline, const struct profiles *profiles, const struct analysis *part)
+{
+    const struct pair **pairs;
+    size_t count = choose_pairs(outline->lead.arena, part, &pairs);
+    for (size_t i = 0; i < count; i++) {
+        struct square square;
+        struct error reason;
+        struct table table = {.arena = outline->lead.arena};
+        if (functions_find_square(&outline->lead, part, pairs[i], profiles, &square, &reason)) {
+            functions_explain(&table, profiles, pairs[i], square, MOST_FUNCTIONS);
+            add_table(outline, &table, "mechanism");
+        } else {
+            outline->format->paragraph(&outline->document,
+                                       arena_printf(table.arena, "No mechanism yet: %s", reason.message), true);
+        }
+    }
+}
+
+static void add_difference(struct outline *outline, const struct profiles *profiles)
+{
+    const struct profile *before = &profiles->items[0], *after = &profiles->items[profiles->count - 1];
+    struct svg svg = {.arena = outline->lead.arena};
+    struct table table = {.arena = svg.arena};
+    struct error reason;
+    if (!profiles_comparable(before, after, &reason)) {
+        outline->format->paragraph(&outline->document, arena_printf(svg.arena, "No comparison: %s.", reason.message),
+                                   true);
+        return;
+    }
+    flame_draw_difference(&svg, profiles, before, after);
+    outline->format->figure(&outline->document, "flame-diff", &svg, NULL);
+    functions_compare(&table, profiles, before, after, MOST_FUNCTIONS);
+    add_table(outline, &table, "functions");
+}
+
+static bool add_profiles(struct outline *outline, struct error *err)
+{
+    struct document *document = &outline->document;
+    struct profiles profiles;
+    if (!profiles_load(&outline->lead, &profiles, err))
+        return false;
+    if (profiles.count == 0)
+        return true;
+    outline->format->section(document, "Flame graphs");
+    outline->format->paragraph(document, "These come from extra trials, so profiling touched no other number here.",
+                               true);
+    if (profiles.count > 1)
+        add_difference(outline, &profiles);
+    for (size_t i = 0; i < outline->context_count; i++)
+        add_mechanisms(outline, &profiles, &outline->lead.analyses->parts[i]);
+    for (size_t i = 0; i < profiles.count; i++) {
+        struct svg svg = {.arena = document->arena};
+        flame_draw(&svg, &profiles, &profiles.items[i]);
+        if (i)
+            outline->format->fold(document, svg.title);
+        outline->format->figure(document, arena_printf(document->arena, "flame-%zu", i + 1), &svg, NULL);
+        if (i)
+            outline->format->fold(document, NULL);
+    }
+    return true;
+}
+
+static bool add_tables(struct outline *outline, struct error *err)
+{
+    const struct writeup *lead = &outline->lead;
+    bool ok = true, orders = lead->analyses->parts[0].data->factor_count > 1;
+    outline->format->section(&outline->document, "Tables");
+    if (orders)
+        ok = build_table(outline, outline->whole, tables_ladder, "ladder", err) &&
+             build_table(outline, lead, tables_orderings, "orderings", err) &&
+             build_table(outline, lead, tables_credit, "credit", err);
+    return ok && build_table(outline, lead, tables_effects, "effects", err) &&
+           build_table(outline, lead, tables_pairs, "pairs", err) &&
+           (outline->metrics.analyses->metric_count < 2 ||
+            build_table(outline, &outline->metrics, tables_metrics, "metrics", err)) &&
+           build_table(outline, lead, tables_cells, "cells", err);
+}
+
+static bool add_warnings(struct outline *outline, struct error *err)
+{
+    const struct record *record = outline->whole->record;
+    outline->format->section(&outline->document, warnings_section);
+    if (outline->cautions.count)
+        outline->format->findings(&outline->document, outline->cautions);
+    if (record->failed_count == 0)
+        outline->format->paragraph(
+            &outline->document,
+            outline->cautions.count ? "No trial failed." : "No trial failed, and there are no warnings.", false);
+    return build_table(outline, outline->whole, tables_failures, "failures", err);
+}
+
+static bool add_evidence(struct outline *outline, struct error *err)
+{
+    struct table table = {.arena = outline->document.arena};
+    if (!tables_evidence(outline->whole, &table, err))
+        return false;
+    outline->format->section(&outline->document, "Evidence");
+    if (table.cell_count == 0)
+        outline->format->paragraph(&outline->document, "No setting was read back from a host.", false);
+    add_table(outline, &table, "evidence");
+    return build_table(outline, outline->whole, tables_setup, "setup", err);
+}
+
+static void add_recipe(struct outline *outline)
+{
+    struct document *document = &outline->document;
+    const struct record *record = outline->whole->record;
+    outline->format->section(document, "To reproduce it");
+    if (record->matrix_text) {
+        const char *path = record->matrix_path ? record->matrix_path : "The matrix";
+        outline->format->paragraph(document, arena_printf(document->arena, "%s:", path), false);
+        outline->format->code(document, "yaml", record->matrix_text);
+    }
+    outline->format->code(document, "sh",
+                          arena_printf(document->arena, "%s%s%s", record->command ? record->command : "",
+                                       record->command ? "\n" : "", outline->command));
+}
+
+static void begin(struct outline *outline, const struct page_request *request)
+{
+    const struct writeup *writeup = request->writeup;
+    const struct record *record = writeup->record;
+    struct analyses *first = ARENA_NEW(writeup->arena, struct analyses, 1);
+    *first = *writeup->analyses;
+    first->metric_count = 1;
+    first->part_count = first->context_count;
+    *outline = (struct outline){
+        .document = {.arena = writeup->arena, .title = record->name, .stem = request->stem},
+        .format = request->format,
+        .command = request->command,
+        .whole = writeup,
+        .lead = *writeup,
+        .metrics = *writeup,
+        .context_count = first->context_count < MOST_CONTEXTS ? first->context_count : MOST_CONTEXTS,
+    };
+    outline->lead.analyses = first;
+    outline->metrics.analyses = request->all_metrics;
+    if (record->label)
+        outline->document.title = arena_printf(writeup->arena, "%s: %s", record->name, record->label);
+}
+
+bool page_write(const struct page_request *request, struct page_file **files, size_t *count, struct error *err)
+{
+    struct outline outline;
+    struct document *document = &outline.document;
+    begin(&outline, request);
+    add_findings(&outline);
+    bool ok = add_explorers(&outline, err) && add_charts(&outline, err) && add_profiles(&outline, err) &&
+              add_tables(&outline, err) && add_warnings(&outline, err) && add_evidence(&outline, err);
+    if (ok) {
+        struct buffer text = {0};
+        add_recipe(&outline);
+        outline.format->finish(document, &text);
+        struct page_file page = {.length = text.length};
+        page.text = buffer_finish(&text, document->arena);
+        *ARENA_PUSH(document->arena, document->files, document->file_count) = page;
+    }
+    buffer_release(&document->body);
+    *files = document->files;
+    *count = document->file_count;
+    return ok;
+}

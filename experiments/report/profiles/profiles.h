@@ -1,0 +1,67 @@
+/* The folded stacks of a run's profiling trials, by cell, as CPU time per request. */
+#ifndef EXPERIMENTS_REPORT_PROFILES_PROFILES_H
+#define EXPERIMENTS_REPORT_PROFILES_PROFILES_H
+
+#include "experiments/report/names.h"
+#include "experiments/report/writeup.h"
+
+/* CPU time in the profiles' unit. Its variance is that of counting samples. */
+struct cost {
+    double value, variance;
+};
+
+struct stack {
+    const uint32_t *frames; /* from the root, as numbers of `functions` */
+    size_t depth;
+    struct cost cost;
+};
+
+struct profile {
+    const char *name; /* as --cell takes it */
+    const uint16_t *levels;
+    struct stack *stacks; /* the same stack may be there once for each trial */
+    size_t stack_count;
+    struct cost total;
+    size_t trials;
+    double samples, requests;
+    bool whole_host, user_only, no_stacks;
+};
+
+struct profiles {
+    struct names functions; /* as folded: kernel frames end in _[k] */
+    struct profile *items;  /* those with the fewest changes first */
+    size_t count;
+    const char *unit; /* "µs per request", or "ms per trial" if the load counts no requests */
+    bool per_request;
+};
+
+/* There may be none. */
+bool profiles_load(const struct writeup *writeup, struct profiles *out, struct error *err);
+/* Loads them and keeps only the write-up's cells, in that order; with no cells it keeps all. Fails if one of those has
+ * no profile, or none has. */
+bool profiles_choose(const struct writeup *writeup, struct profiles *out, struct error *err);
+/* Likewise for a comparison: two cells, which by default are the first and the last. */
+bool profiles_choose_two(const struct writeup *writeup, struct profiles *out, struct error *err);
+/* Fails if what one shows is hidden in the other, which would look like a change. */
+bool profiles_comparable(const struct profile *a, const struct profile *b, struct error *err);
+const struct profile *profiles_find(const struct record *record, const struct profiles *profiles,
+                                    const uint16_t *levels);
+
+bool profiles_in_kernel(const struct profiles *profiles, uint32_t function);
+/* Without the kernel's mark. */
+const char *profiles_function_name(struct arena *arena, const struct profiles *profiles, uint32_t function);
+/* A sentence on what the profile could not see, or NULL. */
+const char *profile_limit(const struct profile *profile);
+
+/* SUM + FACTOR * COST, for costs that were sampled apart. */
+struct cost cost_add(struct cost sum, double factor, struct cost cost);
+/* How many standard errors it lies from zero. */
+double cost_clarity(struct cost cost);
+/* With its 95% interval. */
+struct interval cost_interval(struct cost cost);
+
+enum {
+    COST_CLEAR = 3 /* standard errors: among hundreds of functions, some would reach two by chance */
+};
+
+#endif

@@ -1,0 +1,95 @@
+#include "experiments/report/selection.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "base/cell_name.h"
+#include "base/text.h"
+
+struct dataset_term selection_term(const struct record *record, const struct dataset_factor *factor, size_t level)
+{
+    for (size_t f = 0; f < record->factor_count; f++)
+        for (size_t i = 0; text_equal(record->factors[f].name, factor->name) && i < record->factors[f].level_count; i++)
+            if (text_equal(record->factors[f].levels[i], factor->levels[level]))
+                return (struct dataset_term){f, i};
+    assert(!"a data set's factors and levels come from its record");
+    return (struct dataset_term){0};
+}
+
+static void set_level(const struct record *record, uint16_t *levels, const struct dataset_factor *factor, size_t level)
+{
+    struct dataset_term term = selection_term(record, factor, level);
+    levels[term.factor] = (uint16_t)term.level;
+}
+
+struct selection selection_of_set(const struct writeup *writeup, const struct analysis *part, uint64_t set,
+                                  const char *name)
+{
+    const struct record *record = writeup->record;
+    uint16_t *levels = ARENA_NEW(writeup->arena, uint16_t, record->factor_count), own[DATASET_MAX_FACTORS];
+    for (size_t f = 0; f < record->factor_count; f++)
+        levels[f] = SELECTION_ANY;
+    analysis_levels(part, set, own);
+    for (size_t f = 0; f < part->data->factor_count; f++)
+        set_level(record, levels, &part->data->factors[f], own[f]);
+    for (size_t i = 0; i < part->context_count; i++)
+        set_level(record, levels, &writeup->analyses->data->factors[part->context[i].factor], part->context[i].level);
+    return (struct selection){name, levels};
+}
+
+/* Compares spellings, so that there is nothing to decode. */
+static bool find_term(const struct writeup *writeup, const char *text, struct dataset_term *term, struct error *err)
+{
+    const struct record *record = writeup->record;
+    struct spelling spelling = {.typed = text};
+    for (term->factor = 0; term->factor < record->factor_count; term->factor++) {
+        const struct record_factor *factor = &record->factors[term->factor];
+        for (term->level = 0; term->level < factor->level_count; term->level++) {
+            struct buffer encoded = {0};
+            cell_name_add(&encoded, factor->name, factor->levels[term->level]);
+            const char *name = buffer_finish(&encoded, writeup->arena);
+            const char *plain = arena_printf(writeup->arena, "%s=%s", factor->name, factor->levels[term->level]);
+            if (text_equal(text, name) || text_equal(text, plain))
+                return true;
+            spelling_offer(&spelling, name);
+        }
+    }
+    return error_input(err, "--cell: '%s' is not one of this source's FACTOR=LEVEL%s", text,
+                       spelling_hint(&spelling, writeup->arena));
+}
+
+bool selection_parse(const struct writeup *writeup, const char *text, struct selection *out, struct error *err)
+{
+    uint16_t *levels = ARENA_NEW(writeup->arena, uint16_t, writeup->record->factor_count);
+    bool *given = ARENA_NEW(writeup->arena, bool, writeup->record->factor_count);
+    for (char **piece = text_split(writeup->arena, text_equal(text, "baseline") ? "" : text, ",", NULL); *piece;
+         piece++) {
+        struct dataset_term term;
+        if (!find_term(writeup, text_trim(*piece), &term, err))
+            return false;
+        if (given[term.factor])
+            return error_input(err, "--cell: '%s' names %s twice", text, writeup->record->factors[term.factor].name);
+        given[term.factor] = true;
+        levels[term.factor] = (uint16_t)term.level;
+    }
+    *out = (struct selection){selection_name(writeup, levels), levels};
+    return true;
+}
+
+bool selection_matches(const struct record *record, struct selection selection, const uint16_t *levels)
+{
+    for (size_t f = 0; f < record->factor_count; f++)
+        if (selection.levels[f] != SELECTION_ANY && selection.levels[f] != levels[f])
+            return false;
+    return true;
+}
+
+const char *selection_name(const struct writeup *writeup, const uint16_t *levels)
+{
+    const struct record *record = writeup->record;
+    struct buffer name = {0};
+    for (size_t f = 0; f < record->factor_count; f++)
+        if (levels[f] != 0 && levels[f] != SELECTION_ANY)
+            cell_name_add(&name, record->factors[f].name, record->factors[f].levels[levels[f]]);
+    return name.length ? buffer_finish(&name, writeup->arena) : "baseline";
+}

@@ -1,0 +1,26 @@
+/* Cells named in the terms of a record, whose factors may be more than an analysis uses. */
+#ifndef EXPERIMENTS_REPORT_SELECTION_H
+#define EXPERIMENTS_REPORT_SELECTION_H
+
+#include "experiments/report/writeup.h"
+
+#define SELECTION_ANY UINT16_MAX
+
+struct selection {
+    const char *name;
+    uint16_t *levels; /* for each of the record's factors, or SELECTION_ANY */
+};
+
+/* The cell of a set of PART's factors. */
+struct selection selection_of_set(const struct writeup *writeup, const struct analysis *part, uint64_t set,
+                                  const char *name);
+/* Reads "a=on,b=off", or "baseline". Factors that it leaves out are at their baselines. */
+bool selection_parse(const struct writeup *writeup, const char *text, struct selection *out, struct error *err);
+bool selection_matches(const struct record *record, struct selection selection, const uint16_t *levels);
+/* "o3=on,reno=on" without the factors that are at their baselines, or "baseline": selection_parse reads it. */
+const char *selection_name(const struct writeup *writeup, const uint16_t *levels);
+
+/* Where a change's factor and level are in the record. */
+struct dataset_term selection_term(const struct record *record, const struct dataset_factor *factor, size_t level);
+
+#endif
