@@ -15,6 +15,7 @@
 enum {
     WAIT_MS = 5,
     MOST_WAITS = 120 * 1000 / WAIT_MS, /* long enough for another process to merge a few million trials */
+    CLOSING_WAITS = 1000 / WAIT_MS,
     CHECKPOINT_PAGES = 1000,
 };
 
@@ -169,6 +170,10 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
+    /* Under a reader the log must stay beside the file, where whoever copies the file may overlook it. */
+    bool has_written = store->mode == STORE_WRITE && store->db && sqlite3_total_changes(store->db) > 0;
+    for (int waits = 0; has_written && waits < CLOSING_WAITS && locks_is_frozen(store->locks); waits++)
+        wait_again(NULL, waits);
     sql_disconnect(store);
     locks_close(store->locks);
     arena_release(&store->arena);

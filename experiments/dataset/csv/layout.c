@@ -1,5 +1,6 @@
 /* Finding the separator and the header, by trying each separator on the file's first rows. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "experiments/dataset/csv/sheet.h"
 
@@ -12,7 +13,7 @@ struct guess {
     struct arena *arena;
     char separator;
     struct sheet_row rows[SAMPLE_ROWS]; /* cleaned, and none of them empty */
-    size_t row_count, bytes;
+    size_t row_count, width, bytes;
     bool broken; /* the rows end at a fault */
     struct error fault;
 
@@ -43,6 +44,7 @@ static bool take_sample(void *context, const struct sheet_row *row, struct error
     }
     buffer_release(&scratch);
     guess->rows[guess->row_count++] = (struct sheet_row){row->number, fields, row->count};
+    guess->width = MAX(guess->width, row->count);
     return !is_full(guess);
 }
 
@@ -50,7 +52,7 @@ static bool take_sample(void *context, const struct sheet_row *row, struct error
 static void find_usually_filled(struct guess *guess)
 {
     size_t first = guess->row_count / 2;
-    for (size_t column = 0; column < SHEET_MOST_COLUMNS; column++) {
+    for (size_t column = 0; column < guess->width; column++) {
         size_t filled = 0;
         for (size_t i = first; i < guess->row_count; i++)
             filled += *sheet_field(&guess->rows[i], column) != '\0';
@@ -61,7 +63,7 @@ static void find_usually_filled(struct guess *guess)
 /* R and pandas leave the first column, which numbers the rows, without a name. */
 static bool names_every_column(const struct guess *guess, const struct sheet_row *row)
 {
-    for (size_t column = 1; column < SHEET_MOST_COLUMNS; column++)
+    for (size_t column = 1; column < guess->width; column++)
         if (guess->usually_filled[column] && !*sheet_field(row, column))
             return false;
     return true;

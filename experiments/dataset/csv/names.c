@@ -69,11 +69,11 @@ static bool check_distinct(struct sheet *sheet, struct error *err)
         const struct word *earlier = word_set_find(&seen, key);
         if (earlier && *column->name)
             ok = sheet_refuse(sheet, sheet->header.number, i, err, "column %zu has this name too; rename one of them",
-                              earlier->uses + 1);
+                              earlier->first_place + 1);
         else if (column->marked && !*column->name)
             ok = sheet_refuse(sheet, sheet->header.number, i, err, "a name must follow the colon");
         else if (!earlier)
-            word_set_add(&seen, key, key)->uses = i;
+            word_set_add(&seen, key, key)->first_place = i;
     }
     buffer_release(&scratch);
     return ok;

@@ -27,10 +27,13 @@ static bool has_sentence(const struct column *column)
 /* Why a column is no factor, or NULL if it may be one. */
 static const char *objection(const struct sheet *sheet, const struct column *column)
 {
+    if (column->blanks == sheet->row_count)
+        return "it is empty";
     if (column->too_varied || (column->values.count > MOST_PLAIN_LEVELS && mostly_seen_once(column)))
         return "most of its values differ";
     bool sparse = 2 * column->blanks >= sheet->row_count;
-    if (sheet_is_notes(column) || (sparse && (mostly_seen_once(column) || has_sentence(column))))
+    bool varied = mostly_seen_once(column), prose = has_sentence(column);
+    if (sheet_is_notes(column) || (sparse && (varied || prose)) || (column->blanks && varied && prose))
         return "it looks like notes";
     return NULL;
 }
@@ -46,9 +49,12 @@ static void set_aside(struct sheet *sheet, struct column *column, const char *re
     struct error doubt;
     bool numbers = *column->name && column->has_numbers && sheet_check_numbers(sheet, column, &doubt);
     column->role = numbers ? COLUMN_METRIC : COLUMN_IGNORED;
-    if (!reason || column->blanks == sheet->row_count)
+    bool empty = column->blanks == sheet->row_count;
+    if (!reason || (empty && sheet_is_notes(column)))
         return;
-    if (*column->name)
+    if (empty)
+        origin_note(sheet->origin, "Column '%s' was left out, as %s.", column->name, reason);
+    else if (*column->name)
         origin_note(sheet->origin, "Column '%s' was left out, as %s; %s can name it.", column->name, reason,
                     numbers ? "--metric or --factors" : "--factors");
     else
@@ -65,7 +71,7 @@ static void choose_factors(struct sheet *sheet)
         const char *reason = objection(sheet, column);
         if (sheet->request->factors)
             set_aside(sheet, column, NULL);
-        else if (reason || !column->values.count)
+        else if (reason)
             set_aside(sheet, column, reason);
         else
             any_repeats |= !differs_in_every_row(sheet, column);
@@ -99,6 +105,21 @@ static size_t find_baseline(struct column *column)
     return 0;
 }
 
+/* A level that stands once, beside others that repeat, is most often a slip of the keyboard. */
+static void note_stray_level(struct sheet *sheet, const struct column *column)
+{
+    const struct word *stray = NULL;
+    size_t repeated = 0;
+    for (const struct word *word = column->values.words; word < column->values.words + column->values.count; word++) {
+        repeated += word->uses > 1;
+        if (word->uses == 1 && !stray)
+            stray = word;
+    }
+    if (stray && repeated > 1 && !column->marked)
+        origin_note(sheet->origin, "Only row %zu has the level '%s' of '%s'; check that it is spelt as it was meant.",
+                    stray->first_place, stray->text, column->name);
+}
+
 static bool make_factor(struct sheet *sheet, struct column *column, struct record_factor *factor, struct error *err)
 {
     if (column->blank.row)
@@ -112,6 +133,7 @@ static bool make_factor(struct sheet *sheet, struct column *column, struct recor
         return sheet_refuse(sheet, sheet->header.number, column->index, err,
                             "every row has '%.60s', and a factor needs two levels; list the factors with --factors",
                             column->values.words[0].text);
+    note_stray_level(sheet, column);
     column->baseline_word = find_baseline(column);
     *factor = (struct record_factor){.name = column->name, .level_count = column->values.count};
     factor->levels = ARENA_NEW(sheet->arena, const char *, factor->level_count);

@@ -1,6 +1,7 @@
 /* Telling trials from the other rows that people keep in a sheet. */
 #include <string.h>
 
+#include "base/text.h"
 #include "experiments/dataset/csv/sheet.h"
 
 size_t sheet_count_filled(const struct sheet_row *row)
@@ -24,6 +25,8 @@ static bool repeats_header(const struct sheet *sheet, const struct sheet_row *ro
 
 static bool is_rule(const struct sheet_row *row)
 {
+    if (text_starts(row->fields[0], "```"))
+        return true;
     bool drawn = false;
     for (size_t i = 0; i < row->count; i++) {
         size_t length = strspn(row->fields[i], "-=_");
@@ -44,13 +47,27 @@ static size_t count_gaps(const struct sheet *sheet, const struct sheet_row *row)
     return gaps;
 }
 
+/* Directly below the header: "req/s" under a metric, and nothing under the factors. */
+static bool is_units(const struct sheet *sheet, const struct sheet_row *row)
+{
+    if (row->number != sheet->header.number + 1)
+        return false;
+    for (size_t i = 0; i < row->count; i++)
+        if (numeral_read(row->fields[i]).kind >= NUMERAL_PLAIN)
+            return false;
+    for (size_t i = 0; i < sheet->header.count; i++)
+        if (sheet->columns[i].role == COLUMN_METRIC && numeral_read(sheet_field(row, i)).kind == NUMERAL_TEXT)
+            return count_gaps(sheet, row) > 0;
+    return false;
+}
+
 /* FIRST is the row's first field that is not blank. */
 static bool is_remark(const struct sheet *sheet, const struct sheet_row *row, const char *first)
 {
     static const char *const totals[] = {"total", "total:", "totals", "grand total", NULL};
     /* These could be levels too. */
     static const char *const summaries[] = {"sum", "average", "avg", "mean", "median", "min", "max", NULL};
-    if ((first[0] == '#' && first[1] == ' ') || words_among(first, totals))
+    if ((first[0] == '#' && first[1] == ' ') || words_among(first, totals) || is_units(sheet, row))
         return true;
     if (words_among(first, summaries) && count_gaps(sheet, row) > 0)
         return true;

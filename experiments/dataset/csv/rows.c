@@ -92,7 +92,7 @@ static void take_field(void *bytes, size_t length, void *context)
     else if (walk->bytes.length + length > SHEET_MOST_ROW_BYTES)
         refuse(walk, "the row passes the limit of 1 MiB");
     else if (utf8_valid_length(bytes, length) < length)
-        refuse(walk, "the text is not UTF-8; save the file as \"CSV UTF-8\"");
+        refuse(walk, "the text is not UTF-8, or holds a NUL byte; save the file as \"CSV UTF-8\"");
     if (walk->stopped)
         return;
     walk->starts[walk->count++] = walk->bytes.length;

@@ -51,7 +51,7 @@ const char *sheet_value_key(const struct column *column, const char *text, struc
 }
 
 /* Returns whether TEXT may be new to the column. */
-static bool note_value(struct survey *survey, struct column *column, const char *text)
+static bool note_value(struct survey *survey, struct column *column, size_t row, const char *text)
 {
     if (column->too_varied || column->role == COLUMN_METRIC)
         return true;
@@ -59,8 +59,10 @@ static bool note_value(struct survey *survey, struct column *column, const char 
     struct word *word = word_set_find(&column->values, key);
     size_t most = column->role == COLUMN_UNDECIDED ? MOST_GUESSED_LEVELS : DATASET_MAX_LEVELS - 1;
     column->too_varied = !word && (column->values.count == most || strlen(text) > LONGEST_LEVEL);
-    if (!word && !column->too_varied)
+    if (!word && !column->too_varied) {
         word = word_set_add(&column->values, key, text);
+        word->first_place = row;
+    }
     return !word || word->uses++ == 0;
 }
 
@@ -75,7 +77,7 @@ static void note_field(struct survey *survey, struct column *column, size_t row,
         column->blanks++;
         sight(survey->sheet, &column->blank, row, text);
     }
-    if (blank || note_value(survey, column, text))
+    if (blank || note_value(survey, column, row, text))
         note_number(survey->sheet, column, row, text);
 }
 
@@ -145,10 +147,11 @@ bool sheet_survey(struct sheet *sheet, struct error *err)
     struct survey survey = {.sheet = sheet};
     bool ok = sheet_each_row(&sheet->file, survey_row, &survey, err);
     if (survey.remarks == 1)
-        origin_note(sheet->origin, "Row %s was left out: it is a comment or a total.", survey.remark_rows.data);
+        origin_note(sheet->origin, "Row %s was left out: it looks like a comment, units or a total.",
+                    survey.remark_rows.data);
     else if (survey.remarks)
-        origin_note(sheet->origin, "Rows %s%s were left out: they are comments or totals.", survey.remark_rows.data,
-                    survey.remarks > MOST_LISTED_ROWS ? " and more" : "");
+        origin_note(sheet->origin, "Rows %s%s were left out: they look like comments, units or totals.",
+                    survey.remark_rows.data, survey.remarks > MOST_LISTED_ROWS ? " and more" : "");
     buffer_release(&survey.cleaned);
     buffer_release(&survey.folded);
     buffer_release(&survey.remark_rows);

@@ -128,6 +128,6 @@ struct word *word_set_add(struct word_set *set, const char *key, const char *tex
     }
     *slot_for(set, key) = (uint32_t)set->count + 1;
     struct word *word = ARENA_PUSH(set->arena, set->words, set->count);
-    *word = (struct word){arena_text(set->arena, text), arena_text(set->arena, key), 0};
+    *word = (struct word){.text = arena_text(set->arena, text), .key = arena_text(set->arena, key)};
     return word;
 }

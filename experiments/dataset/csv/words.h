@@ -20,7 +20,7 @@ bool words_among(const char *text, const char *const *words);
 struct word {
     const char *text; /* as first seen */
     const char *key;
-    size_t uses;
+    size_t uses, first_place; /* for the caller to keep */
 };
 
 /* `struct word_set set = {.arena = arena}` is empty. */
