@@ -147,6 +147,7 @@ static bool serve(const struct flags *flags, struct arena *arena, struct error *
 
 int main(int argc, char **argv)
 {
+    (void)argc;
     struct arena arena = {0};
     struct error err;
     struct flags flags = {
@@ -154,7 +155,7 @@ int main(int argc, char **argv)
                  "Serves /json, /plaintext and /bytes/N over HTTP/1.1, until SIGTERM or SIGINT.",
         .tables = (const struct schema *const[]){own_rows, server_option_rows, NULL},
     };
-    bool ok = flags_parse(&flags, argc, argv, &arena, &err) && (flags.answer || serve(&flags, &arena, &err));
+    bool ok = flags_parse(&flags, argv, &arena, &err) && (flags.answer || serve(&flags, &arena, &err));
     if (ok && flags.answer)
         fputs(flags.answer, stdout);
     fflush(stdout);

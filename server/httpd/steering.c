@@ -11,6 +11,9 @@
 #ifndef SO_ATTACH_REUSEPORT_CBPF
 #define SO_ATTACH_REUSEPORT_CBPF 51 /* Linux 4.5 */
 #endif
+#ifndef SKF_AD_RANDOM
+#define SKF_AD_RANDOM 56 /* Linux 3.16 */
+#endif
 
 struct program {
     struct sock_filter steps[BPF_MAXINSNS]; /* six for each two of 1,024 workers is the most */

@@ -44,10 +44,11 @@ static bool act(const struct flags *flags, struct arena *arena, struct error *er
 
 int main(int argc, char **argv)
 {
+    (void)argc;
     struct arena arena = {0};
     struct error err;
     struct flags flags = settings_flags();
-    bool ok = flags_parse(&flags, argc, argv, &arena, &err) && act(&flags, &arena, &err) &&
+    bool ok = flags_parse(&flags, argv, &arena, &err) && act(&flags, &arena, &err) &&
               (fflush(stdout) == 0 || error_set(&err, "cannot write the result: %s", strerror(errno)));
     arena_release(&arena);
     return ok ? 0 : system_report(&err);

@@ -163,9 +163,9 @@ static bool take_flag(struct flags *flags, char ***words, struct arena *arena, s
     return true;
 }
 
-bool flags_parse(struct flags *flags, int argc, char **argv, struct arena *arena, struct error *err)
+bool flags_parse(struct flags *flags, char **argv, struct arena *arena, struct error *err)
 {
-    for (char **words = argv + 1; words < argv + argc && !flags->answer; words++) {
+    for (char **words = argv + 1; *words && !flags->answer; words++) {
         const char *word = *words;
         if (text_equal(word, "--help") || text_equal(word, "-h"))
             flags->answer = help_text(flags, arena);

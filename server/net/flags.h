@@ -29,7 +29,7 @@ struct flags {
 };
 
 /* Fails with ERROR_INPUT. */
-bool flags_parse(struct flags *flags, int argc, char **argv, struct arena *arena, struct error *err);
+bool flags_parse(struct flags *flags, char **argv, struct arena *arena, struct error *err);
 
 bool flags_given(const struct flags *flags, const char *name);
 /* For a flag that may be repeated: its next value from *POSITION on, or NULL. */

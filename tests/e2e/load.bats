@@ -131,7 +131,7 @@ shows_a_stall() {
     start_server
     perfexp-load -c4 --requests 20 --wait-signal --format json "$URL/json" >load.out 3>&- &
     local load=$! status=0
-    STARTED+=("$load")
+    adopt "$load"
     eventually grep -q READY load.out
     stop_server
     kill -USR1 "$load"
@@ -179,7 +179,7 @@ http {
 }
 EOF
     nginx -p "$PWD" -e stderr -c nginx.conf 3>&- &
-    STARTED+=($!)
+    adopt $!
     perfexp-load --probe http --timeout 60s "http://127.0.0.1:$PORT/"
     measure 0 -c4 --pipeline 3 --requests 1000 --expect hello "http://127.0.0.1:$PORT/"
     holds "$output" '.requests == 1000 and .errors == 0 and .reconnects >= 96'
@@ -188,7 +188,7 @@ EOF
 @test "the window's edges are announced, after the signal or the time that starts the load" {
     start_fake
     perfexp-load -c2 -d 10ms --timeout 60s --wait-signal --announce --format json "$URL/" >load.out 3>&- &
-    STARTED+=($!)
+    adopt $!
     eventually grep -q READY load.out
     [[ ! -s requests.log ]]
     kill -USR1 $!
@@ -203,7 +203,7 @@ EOF
     start_server
     perfexp-load -t2 -c2 --rate 100 -d 1h --announce --format json "$URL/json" >load.out 3>&- &
     local load=$! status=0
-    STARTED+=("$load")
+    adopt "$load"
     eventually grep -q 'WINDOW start' load.out
     kill "$load"
     wait "$load" || status=$?
@@ -216,7 +216,7 @@ EOF
     perfexp-load --probe http --expect abc --timeout 60s --samples 3 --format json "http://127.0.0.1:$PORT/identity" \
         >probe.out 3>&- &
     local probe=$!
-    STARTED+=("$probe")
+    adopt "$probe"
     sleep 0.1
     start_server --port "$PORT" --identity abc
     wait "$probe"

@@ -125,7 +125,7 @@ needs_two_cpus() {
     # Were the number used as an index, the second CPU's connections would all go to one of these two workers.
     serve taskset -c "$SECOND" perfexp-server --address 127.0.0.1 --port 0 --steer --threads 2 --model processes
     taskset -c "$SECOND" perfexp-load -c 64 --wait-signal "$URL/json" >load.out 3>&- &
-    STARTED+=($!)
+    adopt $!
     eventually grep -q READY load.out
     has_connections() { (($(find "/proc/$1/fd" -lname 'socket:*' | wc -l) > 8)); }
     eventually has_connections "$SERVER"
@@ -148,11 +148,11 @@ needs_two_cpus() {
     local backend
     for backend in epoll io_uring; do
         needs_backend "$backend"
-        perfexp-server --address 127.0.0.1 --port 0 --backend "$backend" --busy-poll 0.05ms >"$backend" 2>&1 3>&- &
-        STARTED+=($!)
-        eventually test -s "$backend"
-        if grep -q 'cannot turn on busy polling.*Linux 6.9' "$backend"; then skip "$(<"$backend")"; fi
-        holds "$(<"$backend")" '.busy_poll == "50us"'
+        perfexp-server --address 127.0.0.1 --port 0 --backend "$backend" --busy-poll 0.05ms >"$backend.out" 2>&1 3>&- &
+        adopt $!
+        eventually test -s "$backend.out"
+        if grep -q 'cannot turn on busy polling.*Linux 6.9' "$backend.out"; then skip "$(<"$backend.out")"; fi
+        holds "$(<"$backend.out")" '.busy_poll == "50us"'
     done
 }
 

@@ -22,7 +22,8 @@ builds_and_runs() {
 
 @test "an old compiler with old headers builds both, without io_uring" {
     [[ ${PERFEXP_OLD_CC-} ]] || skip "set PERFEXP_OLD_CC to a gcc 7 whose kernel headers are from Linux 4.14 or before"
-    CC=$PERFEXP_OLD_CC CFLAGS='-O3 -march=native -flto' builds_and_runs
+    # gcc 7 wrongly gives that warning for designated initialisers that hold a compound literal.
+    CC=$PERFEXP_OLD_CC CFLAGS='-O3 -march=native -flto -Wno-missing-field-initializers' builds_and_runs
     holds "$output" '.settings.backend == "epoll"'
     run -1 "./a server" --address 127.0.0.1 --port 0 --backend io_uring
     contains "$output" "this build has no io_uring"

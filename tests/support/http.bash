@@ -3,6 +3,11 @@
 
 STARTED=()
 
+# Has the process ended when the test does.
+adopt() {
+    STARTED+=("$1")
+}
+
 teardown() {
     local pid
     for pid in "${STARTED[@]}"; do
@@ -16,7 +21,7 @@ serve() {
     : >server.out
     "$@" >>server.out 3>&- &
     SERVER=$!
-    STARTED+=("$SERVER")
+    adopt "$SERVER"
     eventually grep -q '}$' server.out
     READY=$(head -n 1 server.out)
     PORT=$(jq -r .port <<<"$READY")
