@@ -1,6 +1,5 @@
 #include "experiments/runner/sections.h"
 
-#include <search.h>
 #include <string.h>
 
 #include "base/interrupt.h"
@@ -8,6 +7,7 @@
 #include "experiments/runner/builds/setup.h"
 #include "experiments/runner/hooks.h"
 #include "experiments/runner/placement.h"
+#include "experiments/runner/secrets.h"
 #include "experiments/runner/server_settings.h"
 #include "experiments/runner/tools/load.h"
 #include "remote/testbeds/testbed.h"
@@ -48,50 +48,36 @@ const struct schema *sections_testbed(void)
     return &row;
 }
 
-static int by_levels(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct cell));
-}
-
-static void leave_to_arena(void *cell)
-{
-    (void)cell;
-}
-
-/* Whether the levels that CELL has of FACTORS are new to SEEN, a search tree whose keys live in ARENA. */
-static bool first_of_its_kind(struct cell cell, uint64_t factors, void **seen, struct arena *arena)
-{
-    for (size_t i = 0; i < MATRIX_MOST_FACTORS; i++)
-        if (!(factors >> i & 1))
-            cell.levels[i] = 0;
-    if (tfind(&cell, seen, by_levels))
-        return false;
-    if (!tsearch(arena_copy(arena, &cell, sizeof cell), seen, by_levels))
-        memory_exhausted();
-    return true;
-}
-
 bool sections_each_variant(const struct plan *plan, uint64_t factors, sections_visitor *visit, void *context,
                            struct error *err)
 {
-    struct arena kept = {0}, scratch = {0};
-    void *seen = NULL;
-    bool all_differ = (size_t)__builtin_popcountll(factors) == plan->matrix->factor_count, ok = true;
-    for (size_t i = 0; ok && i < (factors ? plan->cell_count : 1); i++) {
-        struct cell cell = plan_cell(plan, i);
-        if (!all_differ && !first_of_its_kind(cell, factors, &seen, &kept))
-            continue;
+    struct arena arena = {0}, scratch = {0};
+    struct round_order groups = plan_groups(plan, factors, &arena);
+    bool ok = true;
+    for (size_t i = 0; ok && i < groups.group_count; i++) {
+        struct cell cell = plan_cell(plan, groups.cells[groups.group_starts[i]]);
         ok = interrupt_check(err) && visit(context, &cell, matrix_resolve(plan->matrix, &cell, &scratch), err);
         arena_release(&scratch);
     }
-    tdestroy(seen, leave_to_arena);
-    arena_release(&kept);
+    arena_release(&arena);
     return ok;
 }
 
 uint64_t sections_program_factors(const struct matrix *matrix)
 {
     return matrix_factors_of(matrix, "build") | matrix_factors_of(matrix, "server") | matrix_factors_of(matrix, "load");
+}
+
+static bool pin_sources(void *builder, const struct cell *cell, const struct node *settings, struct error *err)
+{
+    (void)cell;
+    return builder_pin(builder, settings, err);
+}
+
+bool sections_pin(const struct plan *plan, struct builder *builder, struct error *err)
+{
+    return secrets_check(plan->matrix, err) &&
+           sections_each_variant(plan, sections_program_factors(plan->matrix), pin_sources, builder, err);
 }
 
 struct review {
@@ -132,46 +118,22 @@ static bool check_files(void *context, const struct cell *cell, const struct nod
     return !review->problems->overflowed;
 }
 
-/* Text that differs between two cells exactly when they cannot share a boot of SECTION's hosts. */
-static const char *boot_key(const struct matrix *matrix, const struct cell *cell, const char *section,
-                            struct arena *arena)
+static const char *server_boot_key(struct arena *arena, const struct node *settings)
 {
-    return tuning_boot_key(arena, node_get(matrix_resolve(matrix, cell, arena), section));
+    return tuning_boot_key(arena, node_get(settings, "tune"));
 }
 
-/* A level may only remove or replace what the base or another factor set, so it is tried with the others off and on. */
-static bool factor_reboots(const struct matrix *matrix, size_t factor, const char *section)
+static const char *client_boot_key(struct arena *arena, const struct node *settings)
 {
-    struct arena arena = {0};
-    struct cell surroundings[] = {{{0}}, cell_all_on(matrix)};
-    bool differs = false;
-    for (size_t i = 0; i < COUNT_OF(surroundings) && !differs; i++) {
-        struct cell *cell = &surroundings[i];
-        cell->levels[factor] = 0;
-        const char *baseline = boot_key(matrix, cell, section, &arena);
-        for (size_t level = 1; level < matrix->factors[factor].level_count && !differs; level++) {
-            cell->levels[factor] = (uint16_t)level;
-            differs = !text_equal(baseline, boot_key(matrix, cell, section, &arena));
-        }
-    }
-    arena_release(&arena);
-    return differs;
-}
-
-static uint64_t reboot_factors(const struct matrix *matrix, const char *section)
-{
-    uint64_t candidates = matrix_factors_of(matrix, section), factors = 0;
-    for (size_t i = 0; i < matrix->factor_count; i++)
-        if (candidates >> i & 1 && factor_reboots(matrix, i, section))
-            factors |= UINT64_C(1) << i;
-    return factors;
+    return tuning_boot_key(arena, node_get(settings, "tune_client"));
 }
 
 bool sections_need_boots(const struct plan *plan, const char *section)
 {
     struct arena arena = {0};
-    bool needed =
-        reboot_factors(plan->matrix, section) || *boot_key(plan->matrix, &(struct cell){{0}}, section, &arena);
+    const struct node *baseline = matrix_resolve(plan->matrix, &(struct cell){{0}}, &arena);
+    bool needed = *tuning_boot_key(&arena, node_get(baseline, section)) ||
+                  plan_factors_changing(plan->matrix, text_equal(section, "tune") ? server_boot_key : client_boot_key);
     arena_release(&arena);
     return needed;
 }
@@ -191,11 +153,7 @@ void sections_check(struct plan *plan, struct problems *problems)
         sections_each_variant(plan, matrix_factors_of(matrix, "tune") | matrix_factors_of(matrix, "tune_client"),
                               check_tunings, &review, &stopped);
     }
-    if (matrix_factors_of(matrix, "files") || matrix_factors_of(matrix, "files_client") ||
-        node_get(matrix->base, "files") || node_get(matrix->base, "files_client"))
-        sections_each_variant(plan,
-                              matrix_factors_of(matrix, "files") | matrix_factors_of(matrix, "files_client") |
-                                  matrix_factors_of(matrix, "env"),
-                              check_files, &review, &stopped);
-    plan->reboot_factors = reboot_factors(matrix, "tune") | reboot_factors(matrix, "tune_client");
+    uint64_t file_factors = matrix_factors_of(matrix, "files") | matrix_factors_of(matrix, "files_client");
+    sections_each_variant(plan, file_factors | matrix_factors_of(matrix, "env"), check_files, &review, &stopped);
+    plan->reboot_factors = plan_factors_changing(matrix, server_boot_key) | plan_factors_changing(matrix, client_boot_key);
 }

@@ -3,6 +3,7 @@
 #define EXPERIMENTS_RUNNER_SECTIONS_H
 
 #include "experiments/design/design.h"
+#include "experiments/runner/builds/build.h"
 
 /* For struct matrix_request. */
 const struct schema *sections_rows(void);
@@ -20,5 +21,7 @@ bool sections_each_variant(const struct plan *plan, uint64_t factors, sections_v
                            struct error *err);
 /* The factors on which a cell's builds, server and load depend. */
 uint64_t sections_program_factors(const struct matrix *matrix);
+/* Settles what the plan takes from this machine, before any host is touched: its secrets, and its sources. */
+bool sections_pin(const struct plan *plan, struct builder *builder, struct error *err);
 
 #endif

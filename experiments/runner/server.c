@@ -33,6 +33,9 @@ static const char *own_command(struct trial *trial)
     struct buffer command = {0};
     buffer_add_quoted(&command, trial->posts[0].build->program);
     buffer_printf(&command, " --port %d --identity %s", server_port(trial->settings), trial->identity);
+    const struct host *host = trial->station->testbed.server;
+    if (host->traits.unisolated) /* this is the user's own machine, whose network is not to see the port */
+        buffer_printf(&command, " --address %s", shell_quote(trial->arena, host->address));
     const struct node *options = node_get(section(trial), "options");
     for (size_t i = 0; i < node_count(options); i++)
         buffer_printf(&command, " --%s=%s", options->items[i]->key, shell_quote(trial->arena, options->items[i]->text));

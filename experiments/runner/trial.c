@@ -15,8 +15,6 @@
 #include "experiments/runner/server_settings.h"
 #include "experiments/runner/variables.h"
 
-const struct node *load_shortened(struct arena *arena, const struct node *cell);
-
 static const struct matrix *matrix_of(const struct trial *trial)
 {
     return trial->station->request.plan->matrix;

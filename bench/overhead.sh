@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# perfexp's own time for a trial, against a script that takes five steps through an OpenSSH ControlMaster. Both use the
+# same two sshds over TCP, the same server and the same 1 ms of load, in alternating batches.
+#   bench/overhead.sh [SYSCTLS (1, at most 20)] [BATCHES (9)]
+# shellcheck disable=SC2029 # remote commands are put together here
+# shellcheck source=bench/common.bash
+source "$(dirname "$0")/common.bash"
+count=${1:-1} batches=${2:-9} trials=20
+
+# The test suites' hosts, without bats.
+BATS_TEST_TMPDIR=$SCRATCH
+needs() { :; }
+skip() { echo "$1" >&2 && exit 2; }
+eventually() { for _ in {1..200}; do "$@" && return || sleep 0.05; done && false; }
+# shellcheck source=tests/support/sshd.bash
+source "$ROOT/tests/support/sshd.bash"
+trap 'sshd_stop_all; rm -rf "$SCRATCH"' EXIT
+sshd_start_network server client
+
+knobs=(fin_timeout keepalive_time keepalive_intvl keepalive_probes max_syn_backlog max_tw_buckets orphan_retries
+    reordering max_reordering retries1 retries2 syn_retries synack_retries min_tso_segs pacing_ca_ratio pacing_ss_ratio
+    probe_threshold min_rtt_wlen tso_win_divisor app_win)
+knobs=("${knobs[@]:0:count}")
+knobs=("${knobs[@]/#/net.ipv4.tcp_}")
+
+cat >m.yaml <<EOF
+name: overhead
+testbed: {server: {ssh: server, address: 10.9.0.2}, client: {ssh: client}}
+rounds: $((trials / 2))
+server: {options: {threads: 1}}
+load: {connections: 1, threads: 1, backend: epoll, warmup: 0, duration: 1ms}
+tune: {sysctl: {$(printf '%s: 9, ' "${knobs[@]}")}}
+factors: {knobs: {tune: {sysctl: {$(printf '%s: 10, ' "${knobs[@]}")}}}}
+EOF
+
+cat >peer <<EOF
+#!/bin/sh
+set -e
+# The wrapper on PATH would cost the peer a process for each step.
+on() { /usr/bin/ssh -F "$SSH_DIR/config" -o ControlMaster=auto -o ControlPersist=60 -o ControlPath=master-%n "\$@"; }
+on server true && on client true
+start=\$(date +%s%N)
+for trial in \$(seq $trials); do
+    value=\$((9 + trial % 2))
+    on server "/sbin/sysctl -qw $(printf "%s=\$value " "${knobs[@]}")"
+    on server "/sbin/sysctl -n ${knobs[*]}" >/dev/null
+    pid=\$(on server "$BUILD/perfexp-server --port 8080 --threads 1 >/dev/null 2>&1 & echo \\\$!")
+    on client "$BUILD/perfexp-load -t 1 -c 1 -d 1ms --backend epoll http://10.9.0.2:8080/json" >/dev/null 2>&1 || true
+    on server "kill \$pid"
+done
+echo \$(((\$(date +%s%N) - start) / $trials))
+on -O exit server 2>/dev/null && on -O exit client 2>/dev/null
+EOF
+
+for ((batch = 0; batch < batches; batch++)); do
+    rm -f perfexp.db*
+    # In 1 ms an answer may not come at all. Such a trial takes every step all the same.
+    in_network perfexp run m.yaml >log 2>&1 || grep -q 'trials\? failed;' log || { cat log >&2 && exit 1; }
+    ours=$(sqlite3 perfexp.db 'SELECT 1000 * (max(started) - min(started)) / (count(*) - 1) - 1 FROM trials')
+    theirs=$(in_network sh peer | awk '{ print $1 / 1e6 - 1 }')
+    echo "$ours $theirs" | awk '{ print $1, $2, $1 / $2 }' >>times
+done
+
+column() { cut -d ' ' -f "$1" times; }
+printf 'sysctls: %d; medians of %d alternating batches of %d trials\n' "$count" "$batches" "$trials"
+printf 'perfexp %.1f ms, script %.1f ms, ratio %.2f (%.2f to %.2f); the target is 0.50 or less\n' \
+    "$(column 1 | median)" "$(column 2 | median)" "$(column 3 | median)" "$(column 3 | sort -g | head -n 1)" \
+    "$(column 3 | sort -g | tail -n 1)"

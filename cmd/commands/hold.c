@@ -1,0 +1,83 @@
+#include "experiments/runner/hold.h"
+#include "base/interrupt.h"
+#include "cmd/experiment.h"
+#include "cmd/running.h"
+#include "cmd/terminal.h"
+#include "experiments/report/table.h"
+#include "experiments/runner/server_settings.h"
+
+static const struct flag flags[] = {
+    {.name = "cell", .value = "CELL", .help = "The levels, as a=on,b=off; factors that are left out stay at their baseline."},
+    {0},
+};
+
+static void on_status(void *context, const char *text)
+{
+    (void)context;
+    terminal_note("%s", text);
+}
+
+static void on_warning(void *context, const char *text)
+{
+    (void)context;
+    terminal_warn("%s", text);
+}
+
+static void print_evidence(const struct trial *trial)
+{
+    struct table table = {.arena = trial->arena};
+    table_column(&table, TABLE_TEXT, "host", "Host");
+    table_column(&table, TABLE_TEXT, "setting", "Setting");
+    table_column(&table, TABLE_PROSE, "observed", "Reads");
+    table_column(&table, TABLE_TEXT, "status", "Status");
+    for (size_t i = 0; i < trial->record.evidence_count; i++) {
+        const struct store_evidence *seen = &trial->record.evidence[i];
+        table_text(&table, seen->host);
+        table_text(&table, seen->setting);
+        table_text(&table, seen->observed);
+        table_text(&table, seen->status);
+    }
+    if (trial->record.evidence_count) {
+        table_print(&table, stdout, (struct table_style){terminal_styled(stdout), terminal_width(stdout), 0});
+        putchar('\n');
+    }
+}
+
+static void on_holding(void *context, const struct trial *trial)
+{
+    (void)context;
+    const struct testbed *testbed = &trial->station->testbed;
+    print_evidence(trial);
+    for (size_t i = 0; i < testbed->host_count; i++)
+        printf("%s: %s, with TRIAL_DIR %s\n", testbed->hosts[i]->name, testbed->hosts[i]->target,
+               trial->posts[i].post->trial_folder);
+    if (trial->server)
+        printf("The server answers on port %d of %s.\n", server_port(trial->settings), testbed->server->address);
+    printf("Holding %s. Ctrl-C restores the hosts.\n", *trial->record.cell.name ? trial->record.cell.name : "the base");
+    fflush(stdout);
+}
+
+static bool run(struct invocation *call, struct error *err)
+{
+    struct experiment experiment;
+    struct cell cell;
+    if (!experiment_load(call, &experiment, err) ||
+        !running_parse_cell(experiment.matrix, flag_value(call, "cell", ""), &cell, err))
+        return false;
+    interrupt_catch();
+    if (!hold_cell(experiment.plan, &cell, &(struct hold_listener){on_status, on_warning, on_holding, NULL}, err))
+        return false;
+    return error_as(err, ERROR_INTERRUPTED, "the hosts are as they were found");
+}
+
+const struct command hold_command = {
+    .name = "hold",
+    .operands = "MATRIX",
+    .least = 1,
+    .most = 1,
+    .summary = "Keep the hosts in one cell until Ctrl-C, to log in and look",
+    .description = "Applies a cell, starts its server, and waits. No load is sent and nothing is stored. Ctrl-C stops "
+                   "the server and restores the hosts.",
+    .flags = {flags, experiment_flags},
+    .run = run,
+};

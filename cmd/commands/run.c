@@ -1,0 +1,76 @@
+#include <string.h>
+
+#include "base/units.h"
+#include "cmd/experiment.h"
+#include "cmd/pilot.h"
+#include "cmd/running.h"
+#include "cmd/source.h"
+
+static const struct flag flags[] = {
+    {.name = "label", .value = "LABEL", .help = "A name for the run, which then works wherever its number does."},
+    {.name = "fresh", .help = "Start a new run, even if an unfinished one could be resumed."},
+    {.name = "retry-failed", .help = "Run the failed trials of the latest run again."},
+    {.name = "pilot", .help = "Only measure the noise, with an A/A test, and say how many rounds the margin needs."},
+    {.name = "shard", .value = "I/N", .help = "Take every Nth round, from the Ith, into perfexp-I-of-N.db or --db."},
+    {0},
+};
+
+static bool read_shard(const struct invocation *call, struct run_request *request, struct error *err)
+{
+    const char *text = flag_value(call, "shard", ""), *slash = strchr(text, '/');
+    int64_t shard, shards;
+    if (!slash || !units_parse_integer(arena_copy(call->arena, text, (size_t)(slash - text)), &shard) ||
+        !units_parse_integer(slash + 1, &shards) || shard < 1 || shard > shards)
+        return error_input(err, "--shard cannot be '%s'; write 2/8 for the second of eight", text);
+    request->shard = (size_t)shard;
+    request->shards = (size_t)shards;
+    if (!flag_given(call, "db"))
+        request->db = arena_printf(call->arena, "perfexp-%zu-of-%zu.db", request->shard, request->shards);
+    return running_can_shard(request->plan->matrix, request->shards, err);
+}
+
+static bool refuse_together(const struct invocation *call, struct error *err)
+{
+    static const char *const pairs[][2] = {
+        {"fresh", "retry-failed"}, {"pilot", "retry-failed"}, {"pilot", "shard"}, {"pilot", "profile"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (flag_given(call, pairs[i][0]) && flag_given(call, pairs[i][1]))
+            return error_input(err, "--%s and --%s do not go together; keep one", pairs[i][0], pairs[i][1]);
+    return true;
+}
+
+static bool run(struct invocation *call, struct error *err)
+{
+    struct experiment experiment;
+    if (!refuse_together(call, err) || !experiment_load(call, &experiment, err))
+        return false;
+    struct run_request request = {
+        .plan = experiment.plan,
+        .label = flag_value(call, "label", NULL),
+        .fresh = flag_given(call, "fresh"),
+        .retry_failed = flag_given(call, "retry-failed"),
+        .pilot = flag_given(call, "pilot"),
+        .measure = !flag_given(call, "pilot"),
+    };
+    struct run_outcome outcome;
+    if ((flag_given(call, "shard") && !read_shard(call, &request, err)) || !running_perform(call, &request, &outcome, err))
+        return false;
+    bool printed = request.pilot ? pilot_print(call, experiment.plan, &outcome, err)
+                                 : source_print_run(call->arena, request.db, outcome.run, flag_json(call), err);
+    return printed && running_verdict(&outcome, request.measure, err);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "MATRIX",
+    .least = 1,
+    .most = 1,
+    .summary = "Run a matrix, or resume it, and print the findings",
+    .description =
+        "Runs every planned cell once in each round, in a shuffled order, stores each trial, and prints the findings. "
+        "However it ends, the hosts are left as they were found.\n\n"
+        "After an interruption the same command resumes the run. After a finished run it starts a new one, unless "
+        "'rounds' was raised, which extends it. Editing what is measured starts a new run; editing a comment does not.",
+    .flags = {flags, experiment_flags, db_flags, format_flags},
+    .run = run,
+};

@@ -1,0 +1,115 @@
+#include "cmd/pilot.h"
+
+#include <math.h>
+
+#include "cmd/terminal.h"
+#include "experiments/design/coverage.h"
+#include "experiments/report/table.h"
+
+static const struct {
+    enum question question;
+    const char *words;
+    bool interaction; /* whose family of verdicts it is in */
+} questions[] = {
+    {QUESTION_EFFECTS, "what each change is worth", false},
+    {QUESTION_PAIRS, "which pairs interact", true},
+    {QUESTION_GAP, "whose gain depends on the order", true},
+    {QUESTION_STEPS, "each step of the ladder", false},
+};
+
+/* The rounds that one question needs. */
+struct need {
+    const char *key, *words;
+    size_t to_clear, to_detect;
+};
+
+static size_t find_needs(const struct plan *plan, const struct pilot *pilot, struct need *needs)
+{
+    struct coverage coverage;
+    size_t count = 0;
+    bool known = plan_coverage(plan, &coverage);
+    for (size_t i = 0; known && i < COUNT_OF(questions); i++) {
+        double squares = coverage.answers[questions[i].question].weight_squares, alpha = plan->matrix->alpha;
+        size_t family = questions[i].interaction ? coverage.interaction_count : coverage.effect_count;
+        if (squares > 0)
+            needs[count++] = (struct need){
+                question_name(questions[i].question), questions[i].words,
+                planning_rounds_to_clear(pilot->sigma, squares, pilot->margin, alpha),
+                planning_rounds_to_detect(pilot->sigma, squares, 2 * pilot->margin, alpha, family ? family : 1)};
+    }
+    return count;
+}
+
+static size_t most_needed(const struct need *needs, size_t count)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = needs[i].to_clear > most ? needs[i].to_clear : most;
+    return most;
+}
+
+static json_t *finite_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static bool print_json(const struct run_outcome *outcome, const struct pilot *pilot, const struct need *needs,
+                       size_t count, struct error *err)
+{
+    json_t *by_question = json_object();
+    for (size_t i = 0; i < count; i++)
+        json_object_set_new(by_question, needs[i].key,
+                            json_pack("{sI sI}", "to_clear", (json_int_t)needs[i].to_clear, "to_detect",
+                                      (json_int_t)needs[i].to_detect));
+    return terminal_json(json_pack("{sI sI so so so sb so so}", "run", (json_int_t)outcome->run, "pilot_rounds",
+                                   (json_int_t)pilot->rounds, "sigma", finite_or_null(pilot->sigma), "sigma_pct",
+                                   finite_or_null(pilot->sigma_pct), "difference_pct", finite_or_null(pilot->difference.pct),
+                                   "biased", pilot->biased, "rounds_needed",
+                                   count ? json_integer((json_int_t)most_needed(needs, count)) : json_null(),
+                                   "questions", by_question),
+                         err);
+}
+
+static void print_text(const struct matrix *matrix, const struct pilot *pilot, const struct need *needs, size_t count,
+                       struct arena *arena)
+{
+    printf("One trial's %s varies by %.2g%%, by %zu rounds of the baseline against itself.\n", matrix->metric,
+           pilot->sigma_pct, pilot->rounds);
+    if (count == 0)
+        return;
+    size_t most = most_needed(needs, count);
+    printf("A margin of %g%% needs %zu rounds%s: set 'rounds: %zu', or lengthen the trials.\n\n", 100 * matrix->margin,
+           most, most == PLANNING_MAX_ROUNDS ? " or more" : "", most);
+    struct table table = {.arena = arena};
+    table_column(&table, TABLE_TEXT, "question", "Rounds needed to tell");
+    table_column(&table, TABLE_NUMBER, "to_clear", "that it is within the margin");
+    table_column(&table, TABLE_NUMBER, "to_detect", "one of twice the margin");
+    for (size_t i = 0; i < count; i++) {
+        table_text(&table, needs[i].words);
+        table_count(&table, (int64_t)needs[i].to_clear);
+        table_count(&table, (int64_t)needs[i].to_detect);
+    }
+    table_note(&table, "Each succeeds 4 times in 5, if the noise stays as the pilot found it.");
+    table_print(&table, stdout, (struct table_style){terminal_styled(stdout), terminal_width(stdout), 0});
+}
+
+bool pilot_print(const struct invocation *call, const struct plan *plan, const struct run_outcome *outcome,
+                 struct error *err)
+{
+    struct pilot pilot;
+    if (!planning_pilot(outcome->pilot[0], outcome->pilot[1], PILOT_ROUNDS,
+                        plan_dataset(plan->matrix, call->arena)->settings, &pilot, err))
+        return false;
+    if (pilot.biased)
+        terminal_warn("the baseline differs from itself by %+.2g%% (%+.2g to %+.2g), as it does by chance once in %.0f "
+                      "pilots; if it does again, something carries over from one trial to the next",
+                      pilot.difference.pct, pilot.difference.pct_lo, pilot.difference.pct_hi, 1 / plan->matrix->alpha);
+    else if (pilot.sigma == 0)
+        terminal_warn("every trial gave the same number, which may only mean that the metric is coarsely rounded");
+    struct need needs[COUNT_OF(questions)];
+    size_t count = find_needs(plan, &pilot, needs);
+    if (flag_json(call))
+        return print_json(outcome, &pilot, needs, count, err);
+    print_text(plan->matrix, &pilot, needs, count, call->arena);
+    return true;
+}

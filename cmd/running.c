@@ -1,0 +1,69 @@
+#include "cmd/running.h"
+
+#include <inttypes.h>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "cmd/progress.h"
+#include "cmd/terminal.h"
+#include "experiments/runner/crew.h"
+#include "experiments/runner/tools/load.h"
+
+static const char *command_line(const struct invocation *call)
+{
+    struct buffer line = {0};
+    buffer_add_text(&line, "perfexp");
+    for (char **word = call->argv + 1; *word; word++) {
+        buffer_add_char(&line, ' ');
+        buffer_add_quoted(&line, *word);
+    }
+    return buffer_finish(&line, call->arena);
+}
+
+bool running_perform(const struct invocation *call, struct run_request *request, struct run_outcome *outcome,
+                     struct error *err)
+{
+    const struct matrix *matrix = request->plan->matrix;
+    struct cell first = plan_cell(request->plan, 0);
+    double pairs = request->measure ? (double)crew_size(matrix) : 1;
+    struct progress progress = {.planned_s = load_planned_s(matrix_resolve(matrix, &first, call->arena)) / pairs};
+    request->listener = progress_listener(&progress);
+    request->command = command_line(call);
+    if (!request->db)
+        request->db = flag_db(call);
+    interrupt_catch();
+    bool ok = run_experiment(request, call->arena, outcome, err);
+    progress_end(&progress);
+    if (!ok && outcome->run && request->measure && !outcome->finished && err->kind != ERROR_INPUT)
+        terminal_note("Run %" PRId64 " is unfinished. The same command resumes it%s%s.", outcome->run,
+                      request->fresh ? ", without --fresh" : "",
+                      outcome->failed ? "; add --retry-failed to run its failed trials again" : "");
+    return ok;
+}
+
+bool running_verdict(const struct run_outcome *outcome, bool can_retry, struct error *err)
+{
+    return outcome->failed == 0 ||
+           error_set(err, "%zu trial%s failed; 'perfexp show %" PRId64 "' has the causes and logs%s", outcome->failed,
+                     text_plural(outcome->failed), outcome->run,
+                     can_retry ? ", and --retry-failed tries again" : "");
+}
+
+bool running_can_shard(const struct matrix *matrix, size_t shards, struct error *err)
+{
+    if (matrix->auto_rounds)
+        return error_input(err, "a shard cannot see the other shards' trials, which 'rounds: auto' needs; set a number");
+    if (shards > matrix->rounds)
+        return error_input(err, "%zu shards cannot share %zu rounds; use fewer shards or more rounds", shards,
+                           matrix->rounds);
+    return true;
+}
+
+bool running_parse_cell(const struct matrix *matrix, const char *text, struct cell *cell, struct error *err)
+{
+    if (!cell_parse(matrix, text, cell, err))
+        return false;
+    const struct matrix_exclusion *exclusion = matrix_excludes(matrix, cell);
+    return !exclusion || error_input(err, "the cell '%s' is ruled out at %s:%d; choose another", text,
+                                     exclusion->place.file, exclusion->place.line);
+}
