@@ -31,7 +31,8 @@ bool overrides_select_factors(const struct invocation *call, struct dataset **da
     *data = dataset_select(whole, kept, count, NULL, 0);
     for (size_t f = 0; f < whole->factor_count; f++)
         if (!is_listed(kept, count, f) && whole->factors[f].level_count > 1)
-            dataset_note(*data, "--factors leaves out %s, so every number is an average over its levels as they were run.",
+            dataset_note(*data,
+                         "--factors leaves out %s, so every number is an average over its levels as they were run.",
                          whole->factors[f].name);
     return true;
 }

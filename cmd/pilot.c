@@ -63,8 +63,8 @@ static bool print_json(const struct run_outcome *outcome, const struct pilot *pi
                                       (json_int_t)needs[i].to_detect));
     return terminal_json(json_pack("{sI sI so so so sb so so}", "run", (json_int_t)outcome->run, "pilot_rounds",
                                    (json_int_t)pilot->rounds, "sigma", finite_or_null(pilot->sigma), "sigma_pct",
-                                   finite_or_null(pilot->sigma_pct), "difference_pct", finite_or_null(pilot->difference.pct),
-                                   "biased", pilot->biased, "rounds_needed",
+                                   finite_or_null(pilot->sigma_pct), "difference_pct",
+                                   finite_or_null(pilot->difference.pct), "biased", pilot->biased, "rounds_needed",
                                    count ? json_integer((json_int_t)most_needed(needs, count)) : json_null(),
                                    "questions", by_question),
                          err);

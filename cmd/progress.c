@@ -18,7 +18,8 @@ static const double LONGEST_SILENCE_S = 60;
 static void describe(const struct progress *progress, struct buffer *line)
 {
     const struct run_progress *now = &progress->latest;
-    size_t done = MIN(now->done, now->total), timed = now->done > progress->first_done ? now->done - progress->first_done : 0;
+    size_t done = MIN(now->done, now->total),
+           timed = now->done > progress->first_done ? now->done - progress->first_done : 0;
     double each_s = timed ? (clock_now_s() - progress->began_s) / (double)timed : progress->planned_s;
     buffer_printf(line, "%s of %s trials", units_grouped((int64_t)done).text, units_grouped((int64_t)now->total).text);
     if (now->failed)

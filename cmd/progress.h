@@ -7,7 +7,7 @@
 struct progress {
     double planned_s; /* of one trial, until some have been timed; 0 if unknown */
     bool redrawn;
-    bool shown;        /* the bar is on the screen */
+    bool shown; /* the bar is on the screen */
     double began_s, drawn_s;
     size_t first_done; /* what was there before a resume */
     size_t failures_told;

@@ -45,14 +45,14 @@ bool running_verdict(const struct run_outcome *outcome, bool can_retry, struct e
 {
     return outcome->failed == 0 ||
            error_set(err, "%zu trial%s failed; 'perfexp show %" PRId64 "' has the causes and logs%s", outcome->failed,
-                     text_plural(outcome->failed), outcome->run,
-                     can_retry ? ", and --retry-failed tries again" : "");
+                     text_plural(outcome->failed), outcome->run, can_retry ? ", and --retry-failed tries again" : "");
 }
 
 bool running_can_shard(const struct matrix *matrix, size_t shards, struct error *err)
 {
     if (matrix->auto_rounds)
-        return error_input(err, "a shard cannot see the other shards' trials, which 'rounds: auto' needs; set a number");
+        return error_input(err,
+                           "a shard cannot see the other shards' trials, which 'rounds: auto' needs; set a number");
     if (shards > matrix->rounds)
         return error_input(err, "%zu shards cannot share %zu rounds; use fewer shards or more rounds", shards,
                            matrix->rounds);

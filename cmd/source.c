@@ -141,7 +141,8 @@ bool source_analyse_all(const struct source *source, struct analyses *out, struc
     for (size_t m = 0; m < data->metric_count; m++) {
         /* --better speaks only of the metrics that were asked for. */
         size_t asked = dataset_find_metric(source->data, all[m].name);
-        data->metrics[m].lower_is_better = (asked == DATASET_NONE ? all[m] : source->data->metrics[asked]).lower_is_better;
+        data->metrics[m].lower_is_better =
+            (asked == DATASET_NONE ? all[m] : source->data->metrics[asked]).lower_is_better;
         if (suits_scale(data, &data->metrics[m]))
             data->metrics[kept++] = data->metrics[m];
     }

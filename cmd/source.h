@@ -7,7 +7,7 @@
 #include "experiments/report/findings/text.h"
 
 /* A paragraph for a command's description. */
-#define SOURCE_HELP \
+#define SOURCE_HELP                                                                                                   \
     "SOURCE is a CSV file or [FILE.db:]RUN, by default the latest run. RUN is a number, a label, or a matrix's name " \
     "for its latest finished run; NAME~1 is the one before."
 

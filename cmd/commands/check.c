@@ -46,7 +46,8 @@ static void on_item(void *context, const struct check_item *item)
     listing->obstacles += item->verdict == CHECK_FAILED;
     const char *latest = listing->without_count ? listing->withouts[listing->without_count - 1] : NULL;
     if (item->without && !text_equal(item->without, latest))
-        *ARENA_PUSH(listing->arena, listing->withouts, listing->without_count) = arena_text(listing->arena, item->without);
+        *ARENA_PUSH(listing->arena, listing->withouts, listing->without_count) =
+            arena_text(listing->arena, item->without);
     if (!listing->items) {
         print_item(item);
         return;
@@ -69,7 +70,8 @@ static bool conclude(const struct invocation *call, const struct listing *listin
     for (size_t i = 0; i < listing->without_count; i++)
         buffer_printf(&words, " --without %s", shell_quote(call->arena, listing->withouts[i]));
     if (words.length)
-        error_cure(err, "to leave out the levels that these hosts cannot have, add%s", buffer_finish(&words, call->arena));
+        error_cure(err, "to leave out the levels that these hosts cannot have, add%s",
+                   buffer_finish(&words, call->arena));
     return false;
 }
 
@@ -84,7 +86,8 @@ static bool run(struct invocation *call, struct error *err)
         json_decref(listing.items);
         return false;
     }
-    if (listing.items && !terminal_json(json_pack("{sb so}", "ok", listing.obstacles == 0, "checks", listing.items), err))
+    if (listing.items &&
+        !terminal_json(json_pack("{sb so}", "ok", listing.obstacles == 0, "checks", listing.items), err))
         return false;
     return conclude(call, &listing, err);
 }

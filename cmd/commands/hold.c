@@ -7,7 +7,9 @@
 #include "experiments/runner/server_settings.h"
 
 static const struct flag flags[] = {
-    {.name = "cell", .value = "CELL", .help = "The levels, as a=on,b=off; factors that are left out stay at their baseline."},
+    {.name = "cell",
+     .value = "CELL",
+     .help = "The levels, as a=on,b=off; factors that are left out stay at their baseline."},
     {0},
 };
 

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "cmd/cluster.h"
 #include "cmd/experiment.h"
 #include "cmd/pilot.h"
 #include "cmd/running.h"
@@ -32,17 +33,24 @@ static bool read_shard(const struct invocation *call, struct run_request *reques
 static bool refuse_together(const struct invocation *call, struct error *err)
 {
     static const char *const pairs[][2] = {
-        {"fresh", "retry-failed"}, {"pilot", "retry-failed"}, {"pilot", "shard"}, {"pilot", "profile"}};
+        {"fresh", "retry-failed"}, {"pilot", "retry-failed"}, {"pilot", "shard"},
+        {"pilot", "profile"},      {"slurm", "pilot"},        {"slurm", "shard"},
+        {"slurm", "profile"},      {"slurm", "fresh"},        {"slurm", "retry-failed"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (flag_given(call, pairs[i][0]) && flag_given(call, pairs[i][1]))
             return error_input(err, "--%s and --%s do not go together; keep one", pairs[i][0], pairs[i][1]);
-    return true;
+    return !flag_given(call, "slurm-arg") || flag_given(call, "slurm") ||
+           error_input(err, "--slurm-arg needs --slurm N");
 }
 
 static bool run(struct invocation *call, struct error *err)
 {
+    if (!refuse_together(call, err))
+        return false;
+    if (flag_given(call, "slurm"))
+        return cluster_run(call, err);
     struct experiment experiment;
-    if (!refuse_together(call, err) || !experiment_load(call, &experiment, err))
+    if (!experiment_load(call, &experiment, err))
         return false;
     struct run_request request = {
         .plan = experiment.plan,
@@ -53,7 +61,8 @@ static bool run(struct invocation *call, struct error *err)
         .measure = !flag_given(call, "pilot"),
     };
     struct run_outcome outcome;
-    if ((flag_given(call, "shard") && !read_shard(call, &request, err)) || !running_perform(call, &request, &outcome, err))
+    if ((flag_given(call, "shard") && !read_shard(call, &request, err)) ||
+        !running_perform(call, &request, &outcome, err))
         return false;
     bool printed = request.pilot ? pilot_print(call, experiment.plan, &outcome, err)
                                  : source_print_run(call->arena, request.db, outcome.run, flag_json(call), err);
@@ -71,6 +80,6 @@ const struct command run_command = {
         "However it ends, the hosts are left as they were found.\n\n"
         "After an interruption the same command resumes the run. After a finished run it starts a new one, unless "
         "'rounds' was raised, which extends it. Editing what is measured starts a new run; editing a comment does not.",
-    .flags = {flags, experiment_flags, db_flags, format_flags},
+    .flags = {flags, cluster_flags, experiment_flags, db_flags, format_flags},
     .run = run,
 };

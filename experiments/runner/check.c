@@ -78,10 +78,12 @@ static void describe_hosts(struct checker *self)
 {
     for (size_t i = 0; i < self->station.testbed.host_count; i++) {
         const struct host *host = self->station.testbed.hosts[i];
-        const char *zone = host->traits.local ? "" : arena_printf(&self->arena, ", zone %s", fact(self, host, "zone", "unknown"));
+        const char *zone =
+            host->traits.local ? "" : arena_printf(&self->arena, ", zone %s", fact(self, host, "zone", "unknown"));
         report(self, CHECK_PASSED, host->name,
-               arena_printf(&self->arena, "%s: %s, Linux %s, %zu CPU%s%s", host->target, fact(self, host, "os", "unknown system"),
-                            fact(self, host, "kernel", "?"), host->cpu_count, text_plural(host->cpu_count), zone));
+               arena_printf(&self->arena, "%s: %s, Linux %s, %zu CPU%s%s", host->target,
+                            fact(self, host, "os", "unknown system"), fact(self, host, "kernel", "?"), host->cpu_count,
+                            text_plural(host->cpu_count), zone));
     }
 }
 
@@ -151,7 +153,8 @@ static void on_evidence(void *context, const struct tuning_evidence *seen)
     if (!seen->problem)
         return;
     self->current->failed = true;
-    report(self, CHECK_FAILED, self->current->subject, arena_printf(&self->arena, "on '%s': %s", seen->host->name, seen->problem));
+    report(self, CHECK_FAILED, self->current->subject,
+           arena_printf(&self->arena, "on '%s': %s", seen->host->name, seen->problem));
 }
 
 /* Whether a level changes what is started, which only starting it can try. */
@@ -177,7 +180,8 @@ static bool rehearse(struct checker *self, struct rehearsal *level, const struct
     const struct node *settings = matrix_resolve(self->plan->matrix, &level->cell, &self->arena);
     const struct build *failure;
     self->current = level;
-    bool built = station_prepare_cell(&self->station, &level->cell, &failure, err) && (!failure || error_set(err, "%s", failure->failure));
+    bool built = station_prepare_cell(&self->station, &level->cell, &failure, err) &&
+                 (!failure || error_set(err, "%s", failure->failure));
     if (!survive(self, built, level->subject, err))
         return false;
     level->failed = false; /* to see whether the listener below hears of the tunings' failure */
@@ -207,7 +211,8 @@ static bool run_short_trial(struct checker *self, const struct cell *cell, struc
     const struct store_metric *metric = trial.record.metrics;
     while (!dataset_matches(self->plan->matrix->metric, metric->name))
         metric++;
-    report(self, CHECK_PASSED, "trial", arena_printf(&self->arena, "a short one gave %s %.6g", metric->name, metric->value));
+    report(self, CHECK_PASSED, "trial",
+           arena_printf(&self->arena, "a short one gave %s %.6g", metric->name, metric->value));
     return true;
 }
 

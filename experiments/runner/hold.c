@@ -28,7 +28,8 @@ static bool hold_on(struct station *station, const struct cell *cell, const stru
     return trial_end(&trial, ok && watch(&trial, err), err);
 }
 
-bool hold_cell(const struct plan *plan, const struct cell *cell, const struct hold_listener *listener, struct error *err)
+bool hold_cell(const struct plan *plan, const struct cell *cell, const struct hold_listener *listener,
+               struct error *err)
 {
     struct arena arena = {0};
     struct station station;

@@ -14,6 +14,7 @@ struct hold_listener {
 
 /* Uses the first test bed. An interrupt ends the hold; that is success, once the hosts are restored. A server that
  * dies ends it too, as a failure. Call interrupt_catch first. */
-bool hold_cell(const struct plan *plan, const struct cell *cell, const struct hold_listener *listener, struct error *err);
+bool hold_cell(const struct plan *plan, const struct cell *cell, const struct hold_listener *listener,
+               struct error *err);
 
 #endif

@@ -15,23 +15,30 @@ enum {
 /* A trial on a host that differs in one of these cannot be compared with the run's others. */
 static const struct {
     const char *name, *words;
-} defining_facts[] = {{"cpu_model", "CPU"}, {"cpu_count", "CPU count"}, {"kernel", "kernel"}, {"instance_type", "instance type"}};
+} defining_facts[] = {
+    {"cpu_model", "CPU"}, {"cpu_count", "CPU count"}, {"kernel", "kernel"}, {"instance_type", "instance type"}};
 
 static struct store_factor describe_factor(const struct matrix_factor *factor, struct arena *arena)
 {
     const char **levels = ARENA_NEW(arena, const char *, factor->level_count);
     for (size_t i = 0; i < factor->level_count; i++)
         levels[i] = factor->levels[i].name;
-    return (struct store_factor){.name = factor->name, .about = factor->about, .cost = factor->cost,
-                                 .context = factor->context, .levels = levels, .level_count = factor->level_count,
-                                 .target = factor->target, .overrides = factor->overrides};
+    return (struct store_factor){.name = factor->name,
+                                 .about = factor->about,
+                                 .cost = factor->cost,
+                                 .context = factor->context,
+                                 .levels = levels,
+                                 .level_count = factor->level_count,
+                                 .target = factor->target,
+                                 .overrides = factor->overrides};
 }
 
 static struct store_exclusion describe_exclusion(const struct matrix_exclusion *exclusion, struct arena *arena)
 {
     struct store_term *terms = ARENA_NEW(arena, struct store_term, exclusion->count);
     for (size_t i = 0; i < exclusion->count; i++)
-        terms[i] = (struct store_term){exclusion->terms[i].factor, exclusion->terms[i].level, exclusion->terms[i].negated};
+        terms[i] =
+            (struct store_term){exclusion->terms[i].factor, exclusion->terms[i].level, exclusion->terms[i].negated};
     return (struct store_exclusion){terms, exclusion->count};
 }
 
@@ -92,13 +99,15 @@ static bool find_past(struct ledger *ledger, struct error *err)
 {
     const struct run_request *request = ledger->request;
     int64_t id = 0;
-    if (!request->fresh && !store_latest_run(ledger->store, ledger->run.identity, request->shard, request->shards, &id, err))
+    if (!request->fresh &&
+        !store_latest_run(ledger->store, ledger->run.identity, request->shard, request->shards, &id, err))
         return false;
     if (id == 0)
         return true;
     struct store_run *past = ARENA_NEW(ledger->arena, struct store_run, 1);
     struct store_totals totals;
-    if (!store_get_run(ledger->store, id, ledger->arena, past, err) || !store_get_totals(ledger->store, id, &totals, err))
+    if (!store_get_run(ledger->store, id, ledger->arena, past, err) ||
+        !store_get_totals(ledger->store, id, &totals, err))
         return false;
     if (!continues(request, past, totals.failed))
         return true;
@@ -115,8 +124,7 @@ bool ledger_open(struct ledger *ledger, const struct run_request *request, struc
     *ledger = (struct ledger){.request = request, .arena = arena};
     const struct matrix *matrix = request->plan->matrix;
     const char *identity;
-    if ((request->label && !store_check_label(request->label, err)) ||
-        !sections_pin(request->plan, builder, err) ||
+    if ((request->label && !store_check_label(request->label, err)) || !sections_pin(request->plan, builder, err) ||
         !matrix_identity(matrix, pins(matrix, builder, arena), arena, &identity, err) ||
         !store_open(request->db, STORE_WRITE, &ledger->store, err))
         return false;
@@ -127,7 +135,8 @@ bool ledger_open(struct ledger *ledger, const struct run_request *request, struc
 }
 
 /* Fails if the run's hosts in the same role had this fact, and none of them had this value. */
-static bool require_known(const struct ledger *ledger, const struct store_fact *fact, const char *words, struct error *err)
+static bool require_known(const struct ledger *ledger, const struct store_fact *fact, const char *words,
+                          struct error *err)
 {
     const struct store_fact *stored = ledger->past_facts;
     const char *other = NULL;
@@ -179,14 +188,15 @@ static struct store_cell planned_cell(void *context, size_t index)
     const struct matrix *matrix = cells->plan->matrix;
     arena_release(&cells->arena);
     cells->cell = plan_cell(cells->plan, index);
-    return (struct store_cell){cell_name(matrix, &cells->cell, &cells->arena), cells->cell.levels, matrix->factor_count};
+    return (struct store_cell){cell_name(matrix, &cells->cell, &cells->arena), cells->cell.levels,
+                               matrix->factor_count};
 }
 
 static void announce(const struct ledger *ledger)
 {
     const struct store_run *past = ledger->past, *run = &ledger->run;
-    const char *verb = !past                       ? "Starting"
-                       : !ledger->request->measure ? "Adding to"
+    const char *verb = !past                                             ? "Starting"
+                       : !ledger->request->measure                       ? "Adding to"
                        : run->rounds > past->rounds && !run->auto_rounds ? "Extending"
                                                                          : "Resuming";
     const char *text = arena_printf(ledger->arena, "%s run %" PRId64 " (%s) in %s", verb, run->id, run->name,

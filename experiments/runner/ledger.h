@@ -11,8 +11,8 @@ struct ledger {
     const struct run_request *request;
     struct arena *arena;
     struct store *store;
-    struct store_run run;         /* as it is to be stored; its id is 0 until a new run has begun */
-    const struct store_run *past; /* what was stored of the run that goes on, or NULL */
+    struct store_run run;          /* as it is to be stored; its id is 0 until a new run has begun */
+    const struct store_run *past;  /* what was stored of the run that goes on, or NULL */
     struct store_fact *past_facts; /* of the hosts that gave its numbers */
     size_t past_fact_count;
     bool begun;

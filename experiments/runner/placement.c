@@ -70,9 +70,7 @@ static void check_file(const struct node *file, const char **variables, struct p
         problems_add(problems, file->place,
                      "the file '%s' needs either 'path' or 'text'; a patch changes from one to the other with !replace",
                      file->key);
-    else if (path && stat(path->text, &status) != 0)
-        problems_add(problems, path->place, "there is no '%s'; a path starts at the folder of this file", path->text);
-    else if (path && expand && S_ISDIR(status.st_mode))
+    else if (path && expand && stat(path->text, &status) == 0 && S_ISDIR(status.st_mode))
         problems_add(problems, expand->key_place, "a folder cannot be expanded; name the file in it that needs it");
     for (size_t i = 0; i < node_count(expand); i++)
         check_expanded(expand->items[i], variables, problems);

@@ -117,7 +117,8 @@ static bool take_round(struct rounds *rounds, size_t index, const struct member 
 {
     struct held_round *held = &rounds->held[member->index];
     held->number = rounds->waiting[index].number;
-    memmove(&rounds->waiting[index], &rounds->waiting[index + 1], (--rounds->waiting_count - index) * sizeof *rounds->waiting);
+    memmove(&rounds->waiting[index], &rounds->waiting[index + 1],
+            (--rounds->waiting_count - index) * sizeof *rounds->waiting);
     held->order = plan_round(request_of(rounds)->plan, held->number, &held->arena);
     if (!read_round(rounds, held->number, &held->arena, &held->stored, err))
         return false;
@@ -169,7 +170,8 @@ static bool next_of_round(const struct rounds *rounds, struct held_round *held, 
         struct cell cell = plan_cell(plan, held->order.cells[held->position++]);
         if (is_stored(rounds, held, &cell))
             continue;
-        *order = (struct trial_order){.purpose = STORE_MEASURE, .round = held->number, .cell = cell, .boot = !held->booted};
+        *order =
+            (struct trial_order){.purpose = STORE_MEASURE, .round = held->number, .cell = cell, .boot = !held->booted};
         held->booted = true;
         return true;
     }

@@ -1,4 +1,5 @@
-/* The coordinator: the one process that writes the store. It hears its workers, and answers each with its next order. */
+/* The coordinator: the one process that writes the store. It hears its workers, and answers each with its next order.
+ */
 #include "experiments/runner/run.h"
 
 #include "base/interrupt.h"
@@ -153,12 +154,13 @@ static bool on_failed(struct coordinator *self, struct member *member, const str
     bool others = crew_count(&self->crew, MEMBER_BUSY) + crew_count(&self->crew, MEMBER_IDLE) > 0;
     if (self->stopping || !others || why->kind == ERROR_INPUT || why->kind == ERROR_INTERRUPTED)
         return false;
-    return ledger_note(&self->ledger, arena_printf(arena, "The other pairs took over the rounds of %s.", err->message), err);
+    return ledger_note(&self->ledger, arena_printf(arena, "The other pairs took over the rounds of %s.", err->message),
+                       err);
 }
 
 /* WHY is NULL if its hosts are as they were found. */
-static bool on_closed(struct coordinator *self, struct member *member, const struct error *why,
-                      struct arena *arena, struct error *err)
+static bool on_closed(struct coordinator *self, struct member *member, const struct error *why, struct arena *arena,
+                      struct error *err)
 {
     if (!why)
         return true;
@@ -228,7 +230,8 @@ static bool direct(struct coordinator *self, struct member *member, struct error
     }
     member->dismissed = !found;
     member->state = found ? MEMBER_BUSY : MEMBER_LEAVING;
-    struct message message = {found ? MESSAGE_ORDER : MESSAGE_DISMISS, {{found ? (const char *)&order : NULL, sizeof order}}};
+    struct message message = {found ? MESSAGE_ORDER : MESSAGE_DISMISS,
+                              {{found ? (const char *)&order : NULL, sizeof order}}};
     message_send(member->socket, &message);
     return true;
 }

@@ -38,8 +38,8 @@ struct run_request {
 };
 
 struct run_outcome {
-    int64_t run;       /* 0 if no host was reached, and nothing is stored */
-    size_t failed;     /* of the run's measuring trials, and of the other trials of this call */
+    int64_t run;   /* 0 if no host was reached, and nothing is stored */
+    size_t failed; /* of the run's measuring trials, and of the other trials of this call */
     bool finished;
     double *pilot[2]; /* the metric under each of the two labels, by round; NAN where the trial failed */
 };

@@ -38,14 +38,7 @@ const struct schema *sections_rows(void)
 
 const struct schema *sections_testbed(void)
 {
-    static const struct schema forms[] = {
-        {.type = SCHEMA_CHOICE, .choices = testbed_names},
-        {.type = SCHEMA_MAP, .rows = testbed_rows},
-        {0},
-    };
-    static const struct schema row = {"testbed", SCHEMA_EITHER, "The hosts: lab, vm, a file's path, or a mapping.",
-                                      "lab", .rows = forms};
-    return &row;
+    return &testbed_schema;
 }
 
 bool sections_each_variant(const struct plan *plan, uint64_t factors, sections_visitor *visit, void *context,
@@ -155,5 +148,6 @@ void sections_check(struct plan *plan, struct problems *problems)
     }
     uint64_t file_factors = matrix_factors_of(matrix, "files") | matrix_factors_of(matrix, "files_client");
     sections_each_variant(plan, file_factors | matrix_factors_of(matrix, "env"), check_files, &review, &stopped);
-    plan->reboot_factors = plan_factors_changing(matrix, server_boot_key) | plan_factors_changing(matrix, client_boot_key);
+    plan->reboot_factors =
+        plan_factors_changing(matrix, server_boot_key) | plan_factors_changing(matrix, client_boot_key);
 }

@@ -19,7 +19,8 @@ struct failure_cause {
 
 static bool look_at_run(struct ledger *ledger, size_t rounds, struct look *look, struct arena *arena, struct error *err)
 {
-    struct origin_request request = {.source = arena_printf(arena, "%" PRId64, ledger->run.id), .db = ledger->request->db};
+    struct origin_request request = {.source = arena_printf(arena, "%" PRId64, ledger->run.id),
+                                     .db = ledger->request->db};
     struct origin *origin = NULL;
     struct dataset *data;
     bool ok = origin_open(&request, arena, &origin, err) && origin_dataset(origin, NULL, &data, err) &&
@@ -33,10 +34,9 @@ bool stopping_look(struct ledger *ledger, size_t rounds, bool *stop, struct erro
     struct arena arena = {0};
     struct look look = {0};
     bool ok = look_at_run(ledger, rounds, &look, &arena, err);
-    const char *text = look.undecided == 0
-                           ? arena_printf(&arena, "After %zu rounds no verdict is undecided", rounds)
-                           : arena_printf(&arena, "After %zu rounds %zu verdict%s undecided", rounds, look.undecided,
-                                          look.undecided == 1 ? " is" : "s are");
+    const char *text = look.undecided == 0 ? arena_printf(&arena, "After %zu rounds no verdict is undecided", rounds)
+                                           : arena_printf(&arena, "After %zu rounds %zu verdict%s undecided", rounds,
+                                                          look.undecided, look.undecided == 1 ? " is" : "s are");
     if (ok)
         ledger->request->listener.status(ledger->request->listener.context, text);
     arena_release(&arena);

@@ -126,7 +126,8 @@ void worker_serve(int socket, const struct station_request *request)
     struct worker worker = {.socket = socket};
     worker.recalled = node_new(&worker.arena, NODE_MAP, (struct place){0});
     struct station_request own = *request;
-    own.listener = (struct station_listener){send_status, send_note, send_fact, send_build, recall, send_remember, &worker};
+    own.listener =
+        (struct station_listener){send_status, send_note, send_fact, send_build, recall, send_remember, &worker};
     struct error err = {0};
     bool opened = station_open(&worker.station, &own, &err);
     if (!opened || !serve_orders(&worker, &err))

@@ -1,0 +1,130 @@
+#include "cmd/cluster.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cmd/experiment.h"
+#include "cmd/progress.h"
+#include "cmd/running.h"
+#include "cmd/source.h"
+#include "experiments/runner/secrets.h"
+#include "experiments/runner/slurm.h"
+#include "store/merge.h"
+
+const struct flag cluster_flags[] = {
+    {.name = "slurm", .value = "N", .help = "Run N shards as a Slurm job array, each on two nodes, and merge them."},
+    {.name = "slurm-arg",
+     .value = "ARGUMENT",
+     .help = "Passed to sbatch, as in --slurm-arg=--time=2:00:00.",
+     .repeatable = true},
+    {0},
+};
+
+/* The nodes take the place of the test bed's hosts, and its consent goes for them. */
+static bool read_consent(const struct invocation *call, const char **allowed, struct error *err)
+{
+    const struct node **testbeds;
+    size_t count;
+    if (!experiment_load_testbeds(call, call->operands[0], &testbeds, &count, err))
+        return false;
+    const struct node *allow = node_get(testbeds[0], "allow");
+    const char **words = ARENA_NEW(call->arena, const char *, node_count(allow));
+    for (size_t i = 0; i < node_count(allow); i++)
+        words[i] = allow->items[i]->text;
+    *allowed = text_join(call->arena, words, node_count(allow), ",");
+    return count == 1 || error_input(err, "--slurm finds its own hosts; give at most one --testbed, for its 'allow'");
+}
+
+/* Checks the matrix as the tasks will, against a pair of hosts like theirs. */
+static bool load_for_nodes(const struct invocation *call, const char *allowed, struct experiment *experiment,
+                           struct error *err)
+{
+    static const struct flag testbed = {.name = "testbed"};
+    struct invocation on_nodes = *call;
+    on_nodes.given = NULL;
+    on_nodes.given_count = 0;
+    for (size_t i = 0; i < call->given_count; i++)
+        if (!text_equal(call->given[i].flag->name, testbed.name))
+            *ARENA_PUSH(call->arena, on_nodes.given, on_nodes.given_count) = call->given[i];
+    const char *nodes =
+        arena_printf(call->arena, "{server: {ssh: node-2}, client: {ssh: node-1}, allow: [%s]}", allowed);
+    *ARENA_PUSH(call->arena, on_nodes.given, on_nodes.given_count) = (struct given_flag){&testbed, nodes};
+    return experiment_load(&on_nodes, experiment, err);
+}
+
+static const char *absolute(const char *path, struct arena *arena)
+{
+    char *resolved = realpath(path, NULL);
+    const char *copy = arena_text(arena, resolved ? resolved : path);
+    free(resolved);
+    return copy;
+}
+
+static const char **task_command(const struct invocation *call)
+{
+    const char **words = ARENA_NEW(call->arena, const char *, call->given_count + 4);
+    size_t count = 0;
+    words[count++] = absolute("/proc/self/exe", call->arena);
+    words[count++] = "run";
+    words[count++] = absolute(call->operands[0], call->arena);
+    for (size_t i = 0; i < call->given_count; i++) {
+        const char *name = call->given[i].flag->name;
+        if (text_equal(name, "set") || text_equal(name, "without") || text_equal(name, "label"))
+            words[count++] = arena_printf(call->arena, "--%s=%s", name, call->given[i].value);
+    }
+    return words;
+}
+
+/* The name holds all that makes one set of shards unfit for another run, so that the same command finds them again. */
+static bool name_job(const struct invocation *call, const struct matrix *matrix, struct slurm_request *request,
+                     struct error *err)
+{
+    const char *identity, *db = flag_db(call), *here = absolute(".", call->arena);
+    db = *db == '/' ? db : arena_printf(call->arena, "%s/%s", here, db);
+    const char *pins = arena_printf(call->arena, "%s %zu %zu", db, request->shards, matrix->rounds);
+    if (!matrix_identity(matrix, pins, call->arena, &identity, err))
+        return false;
+    request->name = arena_printf(call->arena, "perfexp-%.12s", identity);
+    request->folder = arena_printf(call->arena, "%s.slurm-%.12s", db, identity);
+    return true;
+}
+
+static bool merge_shards(const struct invocation *call, const struct slurm_request *request,
+                         struct run_outcome *outcome, struct error *err)
+{
+    const char **files = ARENA_NEW(call->arena, const char *, request->shards);
+    for (size_t i = 0; i < request->shards; i++)
+        files[i] = slurm_shard_file(request, i + 1, call->arena);
+    struct merge_result merged;
+    if (!store_merge(flag_db(call), files, request->shards, call->arena, &merged, err))
+        return false;
+    *outcome = (struct run_outcome){.run = merged.run, .failed = merged.totals.failed, .finished = merged.finished};
+    return merged.finished || error_set(err, "the shards in %s do not make a whole run", request->folder);
+}
+
+bool cluster_run(const struct invocation *call, struct error *err)
+{
+    struct progress progress = {0};
+    struct slurm_request request = {.command = task_command(call), .listener = progress_listener(&progress)};
+    struct experiment experiment;
+    int64_t shards;
+    size_t count;
+    if (!units_parse_integer(flag_value(call, "slurm", ""), &shards) || shards < 1)
+        return error_input(err, "--slurm cannot be '%s'; give the number of shards", flag_value(call, "slurm", ""));
+    request.shards = (size_t)shards;
+    request.arguments = flag_values(call, "slurm-arg", &count);
+    if (!read_consent(call, &request.allowed, err) || !load_for_nodes(call, request.allowed, &experiment, err) ||
+        !running_can_shard(experiment.matrix, request.shards, err) || !secrets_check(experiment.matrix, err) ||
+        !name_job(call, experiment.matrix, &request, err))
+        return false;
+    interrupt_catch();
+    struct run_outcome outcome = {0};
+    if (!slurm_run(&request, err) || !merge_shards(call, &request, &outcome, err))
+        return false;
+    file_remove_tree(request.folder);
+    return source_print_run(call->arena, flag_db(call), outcome.run, flag_json(call), err) &&
+           running_verdict(&outcome, false, err);
+}
