@@ -1,0 +1,75 @@
+#include "cmd/experiment.h"
+
+#include "base/text.h"
+#include "cmd/terminal.h"
+#include "experiments/runner/sections.h"
+#include "remote/testbeds/testbed.h"
+
+const struct flag experiment_flags[] = {
+    {.name = "set",
+     .value = "KEY=VALUE",
+     .help = "Replace one key of the matrix, as in load.duration=5s or rounds=10.",
+     .repeatable = true},
+    {.name = "without",
+     .value = "FACTOR[=LEVEL]",
+     .help = "Hold a factor at its baseline, or leave one of its levels out.",
+     .repeatable = true},
+    {.name = "testbed",
+     .value = "TESTBED",
+     .help = "Use these hosts in place of the matrix's: lab, vm, a test bed file, or a mapping in braces. Several "
+             "test beds share the rounds.",
+     .repeatable = true},
+    {0},
+};
+
+struct matrix_request experiment_rows(void)
+{
+    return (struct matrix_request){.sections = sections_rows(), .testbed = sections_testbed(), .design = design_row()};
+}
+
+/* Prints the problems, if there are any. */
+static bool conclude(struct problems *problems, struct error *err)
+{
+    if (problems->count == 0)
+        return true;
+    terminal_note("%s", text_trim(arena_text(problems->arena, problems_text(problems))));
+    return error_input(err, "%s", "");
+}
+
+bool experiment_load(const struct invocation *call, struct experiment *experiment, struct error *err)
+{
+    struct matrix_request request = experiment_rows();
+    request.path = call->operands[0];
+    request.sets = flag_values(call, "set", &request.set_count);
+    request.withouts = flag_values(call, "without", &request.without_count);
+    request.testbeds = flag_values(call, "testbed", &request.testbed_count);
+
+    struct problems problems = {.arena = call->arena};
+    const struct matrix *matrix = matrix_read(&request, &problems);
+    struct plan *plan = matrix ? plan_make(matrix, matrix->design, &problems) : NULL;
+    struct plan *sample = plan ? plan_check(plan, &problems) : NULL;
+    if (sample) {
+        sections_check(sample, &problems);
+        plan->reboot_factors = sample->reboot_factors;
+    }
+    *experiment = (struct experiment){matrix, plan};
+    return conclude(&problems, err);
+}
+
+bool experiment_load_testbeds(const struct invocation *call, const char *path, const struct node ***testbeds,
+                              size_t *count, struct error *err)
+{
+    const char **values = flag_values(call, "testbed", count);
+    if (*count == 0 && !path)
+        return error_input(err, "no test bed is named; give a matrix, or --testbed FILE");
+    if (*count == 0)
+        values[(*count)++] = path;
+    struct problems problems = {.arena = call->arena};
+    *testbeds = ARENA_NEW(call->arena, const struct node *, *count);
+    for (size_t i = 0; i < *count; i++) {
+        (*testbeds)[i] = matrix_read_testbed(values[i], sections_testbed(), &problems);
+        if ((*testbeds)[i])
+            testbed_check((*testbeds)[i], &problems);
+    }
+    return conclude(&problems, err);
+}
