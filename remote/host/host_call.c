@@ -110,12 +110,13 @@ static void kill_group(struct host *host, int group, bool privileged)
 {
     struct buffer script = {0};
     buffer_printf(&script, "group=%d\n%s", group, embedded_text(remote_files, "remote/host/shell_kill.sh"));
-    struct host_call call = {.host = host, .script = script.data, .timeout_s = KILL_TIMEOUT_S};
+    struct host_call call = {
+        .host = host, .what = "ending a command", .script = script.data, .timeout_s = KILL_TIMEOUT_S};
     call.shell = privileged ? HOST_ROOT : HOST_USER;
     struct error err;
     interrupt_hold(true);
     if (!link_start(&call, SLOT_KILLER, &err) || !host_wait((struct host_call *[]){&call}, 1, &err))
-        link_lose(host, "it has stopped answering");
+        link_lose(host, err.message);
     interrupt_hold(false);
     shell_close(&host->link->shells[SLOT_KILLER]);
     host_call_release(&call);

@@ -84,8 +84,9 @@ void frame_feed(struct frame *frame, const char *bytes, size_t length)
     if (frame->held.length < mark_length + STATUS_DIGITS)
         return;
     buffer_truncate(&frame->held, mark_length + STATUS_DIGITS);
+    const char *digits = frame->held.data + mark_length;
     int64_t status;
-    bool readable = units_parse_integer(frame->held.data + mark_length, &status) && status >= 0;
+    bool readable = strspn(digits, "0123456789") == STATUS_DIGITS && units_parse_integer(digits, &status);
     buffer_truncate(&frame->held, 0);
     frame_end(frame, readable ? (int)status : 255);
 }

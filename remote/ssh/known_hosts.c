@@ -114,17 +114,20 @@ static bool explain_unknown(const struct known_hosts *known, const char *type, c
     const char *file = target->known_hosts.count ? target->known_hosts.items[0] : "none";
     const struct known_key *other = find(known, NULL, NULL, NULL);
     const struct known_key *authority = find(known, "@cert-authority", NULL, NULL);
+    /* ssh can check the key that is known, and the host then proves that the others are its own. */
+    if (other)
+        return error_set(err,
+                         "%s has only its %s key, which it did not offer in a form that libssh2 can check; learn its "
+                         "other keys with: %s sleep 1",
+                         other->file, other->type, ssh_target_command(target, known->arena, " -o UpdateHostKeys=yes"));
     if (authority)
         error_fill(err, ERROR_FAILED, "%s trusts it by a certificate, which libssh2 cannot check", authority->file);
-    else if (other)
-        error_fill(err, ERROR_FAILED, "%s has only its %s key, which it did not offer in a form that libssh2 can check",
-                   other->file, other->type);
     else
         error_fill(err, ERROR_FAILED, "its host key is not in %s", file);
     if (text_equal(file, "/dev/null") || text_equal(file, "none"))
         return error_cure(err,
                           "perfexp always checks host keys, so give this host 'known_hosts: FILE' in the test bed");
-    const char *extra = other || authority ? arena_printf(known->arena, " -o HostKeyAlgorithms=%s", type) : "";
+    const char *extra = authority ? arena_printf(known->arena, " -o HostKeyAlgorithms=%s", type) : "";
     return error_cure(err, "if its key should be %s, accept it with: %s true", shown,
                       ssh_target_command(target, known->arena, extra));
 }

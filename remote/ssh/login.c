@@ -175,6 +175,8 @@ static void try_file(struct login *login, const char *path)
     } else {
         try(login, &(struct attempt){.label = path, .blob = key.blob, .key = &key});
     }
+    if (access(arena_printf(&login->arena, "%s-cert.pub", path), F_OK) == 0)
+        TELL(login, "%s-cert.pub is a certificate, which perfexp cannot use through libssh2", path);
     ssh_key_release(&key);
 }
 

@@ -60,15 +60,20 @@ bool keeper_open(struct keeper *keeper, struct arena *arena, struct error *err)
     return keeper->folder != NULL;
 }
 
+const char *keeper_path(const struct keeper *keeper, struct arena *arena, const char *name)
+{
+    return arena_printf(arena, "%s/%s", keeper->folder, name);
+}
+
 bool keeper_write(const struct keeper *keeper, const char *name, const char *text, mode_t mode, struct error *err)
 {
-    struct buffer path = {0};
-    buffer_printf(&path, "%s/%s", keeper->folder, name);
-    int descriptor = open(path.data, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    struct arena arena = {0};
+    const char *path = keeper_path(keeper, &arena, name);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     bool ok = (descriptor >= 0 && fchmod(descriptor, mode) == 0 && dprintf(descriptor, "%s", text) >= 0) ||
-              error_set(err, "cannot write '%s': %s", path.data, strerror(errno));
+              error_set(err, "cannot write '%s': %s", path, strerror(errno));
     close(descriptor);
-    buffer_release(&path);
+    arena_release(&arena);
     return ok;
 }
 
@@ -194,6 +199,8 @@ bool keeper_start(struct keeper *keeper, const struct keeper_task *task, double 
 
 void keeper_close(struct keeper *keeper)
 {
+    if (!keeper->folder)
+        return;
     shutdown(keeper->socket, SHUT_RDWR);
     close(keeper->socket);
     while (keeper->process > 0 && waitpid(keeper->process, NULL, 0) < 0 && errno == EINTR)

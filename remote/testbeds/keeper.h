@@ -26,11 +26,12 @@ struct keeper_task {
 
 /* Makes the folder, and removes those that a power cut left. After true, call keeper_close. */
 bool keeper_open(struct keeper *keeper, struct arena *arena, struct error *err);
+const char *keeper_path(const struct keeper *keeper, struct arena *arena, const char *name);
 /* Writes the file NAME in the folder. Unlike file_write it does not wait for the disk. */
 bool keeper_write(const struct keeper *keeper, const char *name, const char *text, mode_t mode, struct error *err);
 /* Returns once the task's set_up has ended, with its error. */
 bool keeper_start(struct keeper *keeper, const struct keeper_task *task, double timeout_s, struct error *err);
-/* Returns once the processes and the folder are gone. */
+/* Returns once the processes and the folder are gone. Does nothing to a keeper that is zeroed or closed. */
 void keeper_close(struct keeper *keeper);
 
 #endif

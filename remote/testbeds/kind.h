@@ -19,8 +19,8 @@ struct testbed_kind {
     void (*close)(struct testbed *testbed);
 };
 
-extern const struct testbed_kind hosts_kind, lab_kind;
-extern const struct schema hosts_host_rows[], lab_rows[];
+extern const struct testbed_kind hosts_kind, lab_kind, vm_kind;
+extern const struct schema hosts_host_rows[], lab_rows[], vm_rows[];
 
 /* Of the host at INDEX, the server being 0. */
 const char *testbed_host_name(struct arena *arena, size_t index);
@@ -29,6 +29,7 @@ struct host *testbed_add_host(struct testbed *testbed, const struct testbed_requ
 /* For host_open: a host that was added before HOST, or NULL. */
 struct host *testbed_peer(const struct testbed *testbed, const struct host *host);
 void testbed_notice(struct testbed *testbed, const char *format, ...) PRINTF_LIKE(2);
+void testbed_progress(const struct testbed_request *request, const char *text);
 /* The `outline` of a kind whose options have `clients` and `count`. */
 void testbed_outline_own(const struct node *options, struct testbed_outline *outline);
 

@@ -24,7 +24,7 @@ const struct schema lab_rows[] = {
 
 const char *lab_path(const struct lab *lab, const char *name)
 {
-    return arena_printf(lab->arena, "%s/%s", lab->keeper.folder, name);
+    return keeper_path(&lab->keeper, lab->arena, name);
 }
 
 static bool start(struct lab *lab, const struct keeper_task *task, struct error *err)
@@ -136,8 +136,7 @@ static bool open_lab(struct testbed *testbed, const struct node *options, const 
 static void close_lab(struct testbed *testbed)
 {
     struct lab *lab = testbed->state;
-    if (lab->keeper.folder)
-        keeper_close(&lab->keeper);
+    keeper_close(&lab->keeper);
     ssh_key_release(&lab->host_key);
     ssh_key_release(&lab->user_key);
 }

@@ -1,5 +1,5 @@
 /* Which CPUs each host of the lab runs on. */
-#include <stdlib.h>
+#include <assert.h>
 
 #include "base/cpus.h"
 #include "base/file.h"
@@ -38,6 +38,7 @@ struct span {
 /* The INDEXth of PARTS equal parts. With too few CPUs, parts take turns at them. */
 static struct span part_of(struct span whole, size_t index, size_t parts)
 {
+    assert(whole.count > 0 && parts > 0);
     if (whole.count < parts)
         return (struct span){whole.first + index % whole.count, 1};
     return (struct span){whole.first + index * (whole.count / parts), whole.count / parts};

@@ -2,9 +2,9 @@
 #include "remote/testbeds/kind.h"
 
 /* Those that have a name in a test bed's mapping. The first is the default. */
-static const struct testbed_kind *const named_kinds[] = {&lab_kind};
+static const struct testbed_kind *const named_kinds[] = {&lab_kind, &vm_kind};
 
-const char *const testbed_names[] = {"lab", NULL};
+const char *const testbed_names[] = {"lab", "vm", NULL};
 
 static const char *const consents[] = {"reboot", "insecure", "cross-zone", NULL};
 
@@ -16,6 +16,7 @@ const struct schema testbed_rows[] = {
     {"allow", SCHEMA_LIST, "What the owner of these hosts consents to.",
      .each = &(const struct schema){.type = SCHEMA_CHOICE, .choices = consents}},
     {"lab", SCHEMA_MAP, "Hosts in namespaces on this machine, made for the run.", .rows = lab_rows},
+    {"vm", SCHEMA_MAP, "QEMU guests on this machine, made for the run.", .rows = vm_rows},
     {0},
 };
 
@@ -105,6 +106,12 @@ void testbed_notice(struct testbed *testbed, const char *format, ...)
     const char *notice = arena_vprintf(&testbed->arena, format, arguments);
     va_end(arguments);
     *ARENA_PUSH(&testbed->arena, testbed->notices, testbed->notice_count) = notice;
+}
+
+void testbed_progress(const struct testbed_request *request, const char *text)
+{
+    if (request->on_progress)
+        request->on_progress(request->context, text);
 }
 
 bool testbed_open(struct testbed *testbed, const struct testbed_request *request, struct error *err)

@@ -37,10 +37,6 @@ fact() {
     sed -n "s/^$1=//p" <<<"$output"
 }
 
-none_alive() {
-    [[ $(ps -o stat= -p "$*") != *[RSDT]* ]]
-}
-
 # dies_whole USER [COMMAND...]: kills a lab in which a daemon runs.
 dies_whole() {
     local ready=$open/$1.ready family controller
@@ -124,6 +120,19 @@ dies_whole() {
     for user in "${users[@]}"; do
         dies_whole "$user"
     done
+}
+
+@test "whichever SSH step fails, it is named and nothing is left" {
+    local step
+    for ((step = 1; ; step++)); do
+        PERFEXP_FAULT=ssh:$step run as_self on_hosts lab 'root@server::' login
+        equals "$(ls -A self.cache/perfexp/running)" ''
+        ((status != 0)) || break
+        equals "$status" 1
+        [[ $output == *\'@(server|client)\'*'injected fault'* ]]
+    done
+    ((step > 4))
+    lacks "$output" injected
 }
 
 @test "a folder that a power cut left is removed" {

@@ -1,4 +1,5 @@
 # Logging in as ssh would, against real sshds on loopback.
+# shellcheck disable=SC2154 # `run` sets $stderr
 load ../support/common
 load ../support/sshd
 
@@ -112,6 +113,21 @@ follow_cure() {
     is_refused "key.ppk' is not an Ed25519, ECDSA or RSA key in OpenSSH's format or PEM" 'identity: key.ppk'
 }
 
+@test "a certificate and a FIDO key are named as what cannot be used" {
+    sshd_start a
+    only_key authority -t ed25519
+    ssh-keygen -q -s authority -I me "$SSH_DIR/id.pub"
+    is_refused 'id-cert.pub is a certificate, which perfexp cannot use'
+    # Making a real one takes the device.
+    {
+        echo '-----BEGIN OPENSSH PRIVATE KEY-----'
+        printf 'openssh-key-v1\0\0\0\0\4none\0\0\0\4none\0\0\0\0\0\0\0\1\0\0\0\36\0\0\0\32%s' \
+            sk-ssh-ed25519@openssh.com | base64
+        echo '-----END OPENSSH PRIVATE KEY-----'
+    } >fido
+    is_refused 'fido is a FIDO key, which perfexp cannot use' 'identity: fido'
+}
+
 @test "an agent with too many keys is told to name one" {
     sshd_start a 'MaxAuthTries 2'
     start_agent
@@ -168,8 +184,22 @@ follow_cure() {
     is_refused 'is revoked in'
     echo "@cert-authority * $(<"$SSH_DIR/id.pub")" >"$known"
     is_refused 'by a certificate, which libssh2 cannot check'
+    follow_cure 'accept it with: '
+    gets_in
     echo 'HostKeyAlias nickname' >>"$SSH_DIR/config"
     echo "nickname $key" >"$known"
+    gets_in
+}
+
+@test "a host that is known only by its RSA key gets in, at once or after the cure" {
+    ssh-keygen -q -N '' -t rsa -b 2048 -f rsa_key
+    sshd_start a "HostKey $PWD/rsa_key"
+    echo "[127.0.0.1]:$SSHD_PORT $(<rsa_key.pub)" >"$SSH_DIR/known_hosts"
+    log_in
+    if ((status != 0)); then # libssh2 1.10
+        contains "$stderr" 'has only its ssh-rsa key'
+        follow_cure 'other keys with: '
+    fi
     gets_in
 }
 

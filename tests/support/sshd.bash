@@ -94,6 +94,11 @@ family_of() {
     done
 }
 
+# none_alive PID...
+none_alive() {
+    [[ $(ps -o stat= -p "$*") != *[RSDT]* ]]
+}
+
 # sshd_stop NAME: kills a loopback sshd with its sessions, or with the name `network`, the whole network.
 sshd_stop() {
     local family

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "remote/host/files.h"
 #include "remote/testbeds/testbed.h"
@@ -91,6 +92,21 @@ TEST(the_shell_is_kept_through_a_syntax_error_and_a_trace)
     output_of("set -x; set");
     assert_string_equal(output_of("echo $$"), first);
     assert_string_equal(output_of("greet $kept"), "hello yes\n");
+}
+
+TEST(random_text_goes_through_the_shell_unchanged)
+{
+    static const char awkward[] = "'\"\\$`!#&;|<>(){}*?~% \t\r\n\036\201\210\377";
+    struct random random = {1};
+    for (int round = 0; round < 500; round++) {
+        char text[40] = "";
+        for (size_t i = random_below(&random, sizeof text); i > 0; i--) {
+            bool any = random_below(&random, 4) == 0;
+            text[i - 1] =
+                (char)(any ? (char)(1 + random_below(&random, 255)) : awkward[random_below(&random, strlen(awkward))]);
+        }
+        assert_string_equal(output_of(arena_printf(&arena, "printf %%s %s", shell_quote(&arena, text))), text);
+    }
 }
 
 TEST(a_library_is_loaded_once_in_every_shell)
@@ -292,6 +308,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scripts_give_their_status_and_both_outputs_exactly),
         cmocka_unit_test(the_shell_is_kept_through_a_syntax_error_and_a_trace),
+        cmocka_unit_test(random_text_goes_through_the_shell_unchanged),
         cmocka_unit_test(a_library_is_loaded_once_in_every_shell),
         cmocka_unit_test(a_flood_on_both_outputs_keeps_its_head_and_tail),
         cmocka_unit_test(every_line_arrives_whatever_the_cap_and_however_late_the_wait),

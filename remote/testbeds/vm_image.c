@@ -1,0 +1,216 @@
+#include "remote/testbeds/vm_image.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <openssl/sha.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "remote/ssh/child.h"
+#include "remote/testbeds/keeper.h"
+#include "remote/testbeds/kind.h"
+
+extern const struct embedded_file remote_files[];
+
+enum {
+    STEP_TIMEOUT_S = 3600,
+    KVM_TIMEOUT_S = 10, /* where it works, it takes about one */
+    LARGEST_LOG = 16 * 1024 * 1024,
+};
+
+struct build {
+    struct vm_image *image;
+    struct arena *arena;
+    struct keeper keeper;
+    const char *cache, *kernel;
+};
+
+void qemu_add(struct qemu_command *command, const char *option, const char *format, ...)
+{
+    const char *words[] = {option, NULL};
+    va_list arguments;
+    va_start(arguments, format);
+    if (format)
+        words[1] = arena_vprintf(command->arena, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < COUNT_OF(words) && words[i]; i++) {
+        command->words[command->count - 1] = words[i];
+        *ARENA_PUSH(command->arena, command->words, command->count) = NULL;
+    }
+}
+
+struct qemu_command qemu_begin(const struct vm_image *image, struct arena *arena, const char *log)
+{
+    struct qemu_command command = {.arena = arena};
+    *ARENA_PUSH(arena, command.words, command.count) = NULL;
+    qemu_add(&command, image->qemu, NULL);
+    qemu_add(&command, "-nodefaults", NULL);
+    qemu_add(&command, "-display", "none");
+    qemu_add(&command, "-accel", "%s", image->kvm ? "kvm" : "tcg");
+    qemu_add(&command, "-cpu", "%s", image->kvm ? "host" : "qemu64");
+    qemu_add(&command, "-serial", "file:%s", log);
+    qemu_add(&command, "-device", "virtio-rng-pci");
+    return command;
+}
+
+void qemu_add_disk(struct qemu_command *command, const char *path, const char *options)
+{
+    struct buffer escaped = {0};
+    for (; *path; path++)
+        buffer_add(&escaped, *path == ',' ? ",," : path, *path == ',' ? 2 : 1);
+    qemu_add(command, "-drive", "format=raw,if=virtio,file=%s%s", buffer_finish(&escaped, command->arena), options);
+}
+
+static const char *in_folder(const struct build *build, const char *name)
+{
+    return keeper_path(&build->keeper, build->arena, name);
+}
+
+/* Starts KERNEL without GRUB, until it reboots; its console must by then have shown EXPECTED. */
+static bool boot_kernel(const struct build *build, struct qemu_command *command, const char *kernel,
+                        const char *arguments, const char *expected, double timeout_s, struct error *err)
+{
+    qemu_add(command, "-m", "512");
+    qemu_add(command, "-no-reboot", NULL);
+    qemu_add(command, "-kernel", "%s", kernel);
+    qemu_add(command, "-append", "console=ttyS0 quiet panic=-1 %s", arguments);
+    struct buffer console = {0};
+    bool ok = child_run(command->words, timeout_s, NULL, NULL, err) &&
+              file_read(in_folder(build, "console"), LARGEST_LOG, &console, err) &&
+              (memmem(buffer_text(&console), console.length, expected, strlen(expected)) ||
+               error_set(err, "the guest's console ends: %s", child_last_words(build->arena, &console)));
+    buffer_release(&console);
+    return ok;
+}
+
+/* /dev/kvm may open and still be unable to run an ordinary kernel, as in some clouds' nested guests. So one is booted,
+ * up to its search for a disk. The answer is kept until this machine is rebooted. */
+static bool try_kvm(const struct build *build, const char *kernel, struct error *err)
+{
+    struct vm_image *image = build->image;
+    image->kvm = access("/dev/kvm", R_OK | W_OK) == 0;
+    if (!image->kvm)
+        return true;
+    struct buffer boot = {0}, kept = {0};
+    struct error why;
+    const char *path = arena_printf(build->arena, "%s/kvm", build->cache);
+    file_read("/proc/sys/kernel/random/boot_id", LARGEST_LOG, &boot, &why);
+    file_read(path, LARGEST_LOG, &kept, &why);
+    const char *boot_id = buffer_finish(&boot, build->arena), *answer = buffer_finish(&kept, build->arena);
+    if (*boot_id && text_starts(answer, boot_id)) {
+        image->kvm = text_ends(answer, "works\n");
+        return true;
+    }
+    struct qemu_command command = qemu_begin(image, build->arena, in_folder(build, "console"));
+    image->kvm = boot_kernel(build, &command, kernel, "", "Unable to mount root fs", KVM_TIMEOUT_S, &why);
+    answer = arena_printf(build->arena, "%s%s\n", boot_id, image->kvm ? "works" : why.message);
+    return interrupt_check(err) && file_write(path, answer, strlen(answer), err);
+}
+
+static bool install_grub(const struct build *build, struct error *err)
+{
+    static const char arguments[] = "root=/dev/vda1 rw norandmaps init=/usr/local/sbin/perfexp-guest -- first-boot";
+    struct qemu_command command = qemu_begin(build->image, build->arena, in_folder(build, "console"));
+    qemu_add_disk(&command, in_folder(build, "disk.img"), "");
+    qemu_add(&command, "-initrd", "%s", in_folder(build, "initrd.img"));
+    return boot_kernel(build, &command, in_folder(build, "vmlinuz"), arguments, "perfexp: the image is ready",
+                       STEP_TIMEOUT_S, err) ||
+           error_wrap(err, "installing GRUB");
+}
+
+/* In the keeper's child, so that an interrupted build leaves no process behind. */
+static bool make_disk(void *context, struct error *err)
+{
+    const struct build *build = context;
+    if (chdir(build->keeper.folder) != 0)
+        return error_set(err, "cannot enter '%s': %s", build->keeper.folder, strerror(errno));
+    return child_run((const char *[]){"/bin/sh", "vm_image.sh", NULL}, STEP_TIMEOUT_S, NULL, NULL, err);
+}
+
+/* Guests that still run on an image of an earlier release keep it open. */
+static void remove_older_images(const struct build *build)
+{
+    DIR *listing = opendir(build->cache);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (text_starts(entry->d_name, "debian-"))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    if (listing)
+        closedir(listing);
+}
+
+static bool keep(const struct build *build, const char *name, const char *path, struct error *err)
+{
+    return rename(in_folder(build, name), path) == 0 || error_set(err, "cannot make '%s': %s", path, strerror(errno));
+}
+
+static const char *script(const struct build *build, const char *name)
+{
+    return embedded_text(remote_files, arena_printf(build->arena, "remote/testbeds/%s", name));
+}
+
+static bool build_image(struct build *build, struct error *err)
+{
+    const char *found;
+    bool ok = child_find(build->arena, "mmdebstrap", "mmdebstrap", &found, err) &&
+              child_find(build->arena, "mke2fs", "e2fsprogs", &found, err) &&
+              (geteuid() == 0 || (child_find(build->arena, "newuidmap", "uidmap", &found, err) &&
+                                  child_find(build->arena, "fakeroot", "fakeroot", &found, err))) &&
+              keeper_write(&build->keeper, "vm_image.sh", script(build, "vm_image.sh"), 0644, err) &&
+              keeper_write(&build->keeper, "vm_guest.sh", script(build, "vm_guest.sh"), 0644, err) &&
+              keeper_start(&build->keeper, &(struct keeper_task){.set_up = make_disk, .context = build},
+                           2 * STEP_TIMEOUT_S, err) &&
+              try_kvm(build, in_folder(build, "vmlinuz"), err) && install_grub(build, err);
+    if (!ok)
+        return err->kind != ERROR_INTERRUPTED && error_wrap(err, "cannot build the guests' image");
+    remove_older_images(build);
+    return keep(build, "vmlinuz", build->kernel, err) && keep(build, "disk.img", build->image->disk, err);
+}
+
+/* The image is named after the scripts that make it. */
+static void name_files(struct build *build)
+{
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    const char *recipe = arena_printf(build->arena, "%s%s", script(build, "vm_image.sh"), script(build, "vm_guest.sh"));
+    SHA256((const unsigned char *)recipe, strlen(recipe), digest);
+    const char *stem = arena_printf(build->arena, "%s/debian-%02x%02x%02x%02x", build->cache, digest[0], digest[1],
+                                    digest[2], digest[3]);
+    build->image->disk = arena_printf(build->arena, "%s.img", stem);
+    build->kernel = arena_printf(build->arena, "%s.vmlinuz", stem);
+}
+
+static bool take_turn(int lock, const struct testbed_request *request, struct error *err)
+{
+    for (int tries = 0; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; tries++) {
+        if (tries == 10)
+            testbed_progress(request, "waiting for another perfexp, which is preparing the guests' image");
+        if (!interrupt_sleep(0.1, err))
+            return false;
+    }
+    return true;
+}
+
+bool vm_image_get(struct vm_image *image, struct arena *arena, const struct testbed_request *request, struct error *err)
+{
+    struct build build = {.image = image, .arena = arena};
+    if (!child_find(arena, "qemu-system-x86_64", "qemu-system-x86", &image->qemu, err) ||
+        !file_cache_folder(arena, "vm", &build.cache, err))
+        return false;
+    name_files(&build);
+    int lock = open(build.cache, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool ok = take_turn(lock, request, err) && keeper_open(&build.keeper, arena, err);
+    if (ok && access(image->disk, R_OK) != 0) {
+        testbed_progress(request, "building the guests' Debian image, which takes some minutes and is done only once");
+        ok = build_image(&build, err);
+    } else if (ok) {
+        ok = try_kvm(&build, build.kernel, err);
+    }
+    keeper_close(&build.keeper);
+    close(lock);
+    return ok;
+}

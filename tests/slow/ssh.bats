@@ -1,0 +1,21 @@
+# What takes a minute to notice.
+load ../support/common
+load ../support/sshd
+
+PATH=$BUILD/tests:$PATH
+
+teardown() {
+    sshd_stop_all
+}
+
+@test "a link that goes silent is found long before the command's deadline" {
+    sshd_start_network a
+    DEADLINE=1000 run -1 in_network on_hosts '{server: {ssh: a}}' 'root@server:ip route add blackhole 10.9.0.1'
+    contains "$output" "lost the connection to 'server' (a): Connection timed out"
+}
+
+@test "a silent command outlasts the keepalives of both sides, and a change of keys" {
+    sshd_start a 'ClientAliveInterval 2' 'RekeyLimit 1M 5s'
+    DEADLINE=1000 run -0 on_hosts '{server: {ssh: a}}' 'server:sleep 70; head -c 20000000 /dev/zero >&2; echo awake'
+    equals "$output" awake
+}

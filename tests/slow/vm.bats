@@ -1,0 +1,41 @@
+# QEMU guests. The first run builds their image, which needs Debian's archive.
+# shellcheck disable=SC2016
+load ../support/common
+load ../support/sshd
+
+PATH=$BUILD/tests:$PATH
+export DEADLINE=600
+
+setup() {
+    needs qemu-system-x86_64 mmdebstrap
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "guests reach each other, boot through GRUB, and keep their disk over a reboot" {
+    run -0 on_hosts '{vm: {clients: 2, cpus: 1, memory_mb: 512}}' describe rtt \
+        'server:echo "running: $(systemctl is-system-running --wait)" $(systemctl is-active auditd)' \
+        'root@server:echo "as $(id -un)"; echo kept >/etc/note' \
+        'root@server:sed -i "s/ quiet/ quiet marked/" /boot/grub/grub.cfg' \
+        reboot 'root@server:echo "after: $(cat /etc/note) $(grep -o marked /proc/cmdline)"' \
+        'client-2:echo "elsewhere: $(ls /etc/note 2>/dev/null)."' rtt
+    contains "$output" 'its timings mean nothing'
+    contains "$output" 'server.os=Debian GNU/Linux 12'
+    contains "$output" 'server.user=admin'
+    contains "$output" 'server.cpu_count=1'
+    contains "$output" 'server.compiler=cc '
+    contains "$output" 'client-2.hostname=client-2'
+    contains "$output" $'running: running active\nas root\nafter: kept marked\nelsewhere: .\nclient.rtt=0.'
+}
+
+has_guests() {
+    [[ $(ps -o args= -p "$(family_of "$1" | paste -sd ,)") == *perfexp-server*perfexp-client* ]]
+}
+
+@test "guests die with a controller that is killed" {
+    on_hosts vm 'server:sleep 1000' 3>&- &
+    local controller=$! family
+    eventually has_guests $controller
+    mapfile -t family < <(family_of $controller)
+    kill -s KILL $controller
+    eventually none_alive "${family[@]}"
+}
