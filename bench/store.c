@@ -67,17 +67,13 @@ static struct store *begin_run(const char *path, size_t trials, size_t shard, si
     return store;
 }
 
+static struct store_metric metrics[] = {{"rps", 1234.5}, {"p99_us", 250}, {"errors", 0}};
+
+/* It has one metric and nothing else. */
 static struct store_trial trial_at(size_t index)
 {
-    static struct store_metric metrics[] = {{"rps", 1234.5}, {"p99_us", 250}, {"errors", 0}};
-    static struct store_evidence evidence = {"server", "before", "sysctl.net.core.somaxconn",
-                                             "4096",   "4096",   "applied"};
-    return (struct store_trial){.round = 1 + index / CELLS,
-                                .cell = cell_at(NULL, index % CELLS),
-                                .metrics = metrics,
-                                .metric_count = COUNT_OF(metrics),
-                                .evidence = &evidence,
-                                .evidence_count = 1};
+    return (struct store_trial){
+        .round = 1 + index / CELLS, .cell = cell_at(NULL, index % CELLS), .metrics = metrics, .metric_count = 1};
 }
 
 /* Each trial alternates with its peer, the least that a durable record can cost: an append and an fdatasync. */
@@ -90,7 +86,10 @@ static void bench_write(void)
     for (size_t done = 1; done <= 10 * BLOCK; done++) {
         struct store_trial trial = trial_at(done - 1);
         trial.artefacts = &(struct store_artefact){"load.log", log, sizeof log};
-        trial.artefact_count = 1;
+        trial.evidence =
+            &(struct store_evidence){"server", "before", "sysctl.net.core.somaxconn", "4096", "4096", "applied"};
+        trial.artefact_count = trial.evidence_count = 1;
+        trial.metric_count = COUNT_OF(metrics);
         double start = clock_now_s();
         require(store_add_trial(store, 1, &trial, &err));
         double between = clock_now_s();
@@ -116,8 +115,10 @@ static double time_merge(size_t trials)
         struct store *store = begin_run(paths[shard], trials, shard + 1, SHARDS);
         require(store_begin(store, &err));
         for (size_t i = 0; i < trials; i++) {
+            if (i / CELLS % SHARDS != shard)
+                continue;
             struct store_trial trial = trial_at(i);
-            require(i / CELLS % SHARDS != shard || store_add_trial(store, 1, &trial, &err));
+            require(store_add_trial(store, 1, &trial, &err));
         }
         require(store_commit(store, &err));
         store_close(store);

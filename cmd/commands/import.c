@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "cmd/command_line.h"
 #include "cmd/source.h"
 #include "cmd/terminal.h"
 
@@ -12,17 +13,6 @@ static const struct flag flags[] = {
     {.name = "label", .value = "LABEL", .help = "A name for the run, which then works wherever its number does."},
     {0},
 };
-
-static const char *command_line(const struct invocation *call)
-{
-    struct buffer line = {0};
-    buffer_add_text(&line, "perfexp");
-    for (char **word = call->argv + 1; *word; word++) {
-        buffer_add_char(&line, ' ');
-        buffer_add_quoted(&line, *word);
-    }
-    return buffer_finish(&line, call->arena);
-}
 
 static bool print_result(const struct invocation *call, const struct record *record, int64_t run, struct error *err)
 {

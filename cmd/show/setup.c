@@ -1,0 +1,96 @@
+#include "cmd/show/show.h"
+
+static void add_host_columns(struct table *table)
+{
+    table_column(table, TABLE_TEXT, "testbed", NULL);
+    table_column(table, TABLE_TEXT, "host", NULL);
+    table_column(table, TABLE_TEXT, NULL, "Host");
+}
+
+static void add_host_cells(struct table *table, const char *testbed, const char *host)
+{
+    table_text(table, testbed);
+    table_text(table, host);
+    table_printf(table, "%s%s%s", testbed, *testbed && *host ? ": " : "", host);
+}
+
+static bool show_facts(struct show *show, struct error *err)
+{
+    struct store_fact *facts;
+    size_t count;
+    if (!store_get_facts(show->store, show->run.id, show->arena, &facts, &count, err))
+        return false;
+    struct table table = {.arena = show->arena, .title = "Hosts"};
+    add_host_columns(&table);
+    table_column(&table, TABLE_TEXT, "name", "Fact");
+    table_column(&table, TABLE_PROSE, "value", "Value");
+    for (const struct store_fact *fact = facts; fact < facts + count; fact++) {
+        add_host_cells(&table, fact->testbed, fact->host);
+        table_text(&table, fact->name);
+        table_text(&table, fact->value);
+    }
+    listing_table(&show->listing, "facts", &table);
+    return true;
+}
+
+static bool show_builds(struct show *show, struct error *err)
+{
+    struct store_build *builds;
+    size_t count;
+    if (!store_get_builds(show->store, show->run.id, show->arena, &builds, &count, err))
+        return false;
+    struct table table = {.arena = show->arena, .title = "Builds"};
+    add_host_columns(&table);
+    table_column(&table, TABLE_TEXT, "role", "Of");
+    table_column(&table, TABLE_PROSE, "compiler", "Compiler");
+    table_column(&table, TABLE_PROSE, "flags", "Flags");
+    table_column(&table, TABLE_TEXT, "hash", NULL);
+    table_column(&table, TABLE_TEXT, "cause", NULL);
+    table_column(&table, TABLE_PROSE, NULL, "Result");
+    for (const struct store_build *build = builds; build < builds + count; build++) {
+        add_host_cells(&table, build->testbed, build->host);
+        const char *texts[] = {build->role, build->compiler, build->flags, build->hash, build->cause};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            table_text(&table, texts[i]);
+        if (build->cause) {
+            table_text(&table, build->cause)->tone = TABLE_BAD;
+            table_note(&table, "Add --logs to see what the builds printed.");
+        } else {
+            table_printf(&table, "%.12s", build->hash ? build->hash : "built");
+        }
+    }
+    listing_table(&show->listing, "builds", &table);
+    return true;
+}
+
+static bool show_warnings(struct show *show, struct error *err)
+{
+    const char **notes;
+    struct store_flag_total *flags;
+    size_t note_count, flag_count;
+    if (!store_get_notes(show->store, show->run.id, show->arena, &notes, &note_count, err) ||
+        !store_get_flags(show->store, show->run.id, show->arena, &flags, &flag_count, err))
+        return false;
+    struct table table = {.arena = show->arena, .title = "Flagged trials"};
+    table_column(&table, TABLE_TEXT, "flag", "Flag");
+    table_column(&table, TABLE_NUMBER, "trials", "Trials");
+    table_column(&table, TABLE_PROSE, "detail", "For example");
+    for (size_t i = 0; i < flag_count; i++) {
+        table_text(&table, flags[i].flag.name);
+        table_count(&table, (int64_t)flags[i].count);
+        table_text(&table, flags[i].flag.detail);
+    }
+    listing_table(&show->listing, "flags", &table);
+
+    table = (struct table){.arena = show->arena};
+    table_column(&table, TABLE_PROSE, "text", "Notes");
+    for (size_t i = 0; i < note_count; i++)
+        table_text(&table, notes[i]);
+    listing_table(&show->listing, "notes", &table);
+    return true;
+}
+
+bool show_setup(struct show *show, struct error *err)
+{
+    return show_facts(show, err) && show_builds(show, err) && show_warnings(show, err);
+}
