@@ -161,6 +161,37 @@ bool dataset_typed_factor(const struct dataset *data, const char *name, size_t *
                        data->factor_count ? text_join(data->arena, names, data->factor_count, ", ") : "none");
 }
 
+static bool is_excluded(const struct dataset *data, const uint16_t *levels)
+{
+    for (size_t i = 0; i < data->exclusion_count; i++) {
+        const struct dataset_exclusion *exclusion = &data->exclusions[i];
+        size_t held = 0;
+        while (held < exclusion->term_count && levels[exclusion->terms[held].factor] == exclusion->terms[held].level)
+            held++;
+        if (held == exclusion->term_count)
+            return true;
+    }
+    return false;
+}
+
+bool dataset_is_full(const struct dataset *data)
+{
+    enum {
+        MOST_TRIED = 1 << 20
+    }; /* no full design has more */
+    uint16_t levels[DATASET_MAX_FACTORS] = {0};
+    for (size_t tried = 0; tried < MOST_TRIED; tried++) {
+        if (dataset_find_cell(data, levels) == DATASET_NONE && !is_excluded(data, levels))
+            return false;
+        size_t f = 0;
+        while (f < data->factor_count && ++levels[f] == data->factors[f].level_count)
+            levels[f++] = 0;
+        if (f == data->factor_count)
+            return true;
+    }
+    return false;
+}
+
 const char *dataset_cell_name(struct arena *arena, const struct dataset *data, const uint16_t *levels)
 {
     if (!data->factor_count)

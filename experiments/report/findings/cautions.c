@@ -7,7 +7,9 @@
 
 static const char *cause_of(const struct speaker *speaker, size_t cell)
 {
-    enum { LONGEST = 160 };
+    enum {
+        LONGEST = 160
+    };
     const char *cause = speaker->part->data->cells[cell].cause;
     if (!cause)
         return "";
@@ -33,12 +35,13 @@ void say_failures(const struct speaker *speaker)
                   cell == first ? cause_of(speaker, cell) : "");
     }
     if (!part->trials) {
-        say(speaker, FINDING_CAUTION, "No trial has a value of %s%s, so there is nothing to analyse.", part->metric->name,
-            cells.count ? cause_of(speaker, first) : "");
+        say(speaker, FINDING_CAUTION, "No trial has a value of %s%s, so there is nothing to analyse.",
+            part->metric->name, cells.count ? cause_of(speaker, first) : "");
         return;
     }
     if (cells.count)
-        say(speaker, FINDING_CAUTION, "%s always failed: %s. A number that leans on %s describes something that may not work.",
+        say(speaker, FINDING_CAUTION,
+            "%s always failed: %s. A number that leans on %s describes something that may not work.",
             words_count(speaker->arena, cells.count, "cell"), words_join(speaker->arena, cells, speaker->most),
             cells.count == 1 ? "it" : "them");
     size_t others = part->failed - in_those;
@@ -61,6 +64,38 @@ static void say_what_was_dropped(const struct speaker *speaker)
         say(speaker, FINDING_CAUTION, "Left out: %s.", words_join(speaker->arena, dropped, SIZE_MAX));
 }
 
+/* What the numbers that are shown have among them. */
+struct survey {
+    bool used[TIER_UNKNOWN + 1];
+    double most_unmeasured;
+    bool widthless; /* an interval */
+};
+
+static void survey_number(struct survey *survey, const struct number *number)
+{
+    survey->used[number->tier] = true;
+    survey->widthless |= number->se == 0 && number->weight_squares > 0;
+    if (number->tier == TIER_PREDICTED)
+        survey->most_unmeasured = fmax(survey->most_unmeasured, number->unmeasured);
+}
+
+static struct survey survey_numbers(const struct analysis *part)
+{
+    struct survey survey = {0};
+    survey_number(&survey, &part->total);
+    for (size_t i = 0; i < part->change_count; i++)
+        survey_number(&survey, &part->changes[i].effect);
+    for (size_t i = 0; i < part->pair_count; i++)
+        survey_number(&survey, &part->pairs[i].interaction);
+    for (const struct credit *credit = part->credits; credit < part->credits + part->data->factor_count; credit++) {
+        survey_number(&survey, &credit->first);
+        survey_number(&survey, &credit->last);
+        survey_number(&survey, &credit->gap);
+        survey_number(&survey, &credit->shapley);
+    }
+    return survey;
+}
+
 void say_method(const struct speaker *speaker)
 {
     static const char *const sources[] = {
@@ -74,13 +109,18 @@ void say_method(const struct speaker *speaker)
                       : part->data->stored       ? "There is only one round"
                                                  : "The trials are not grouped in rounds";
     if (sources[part->method])
-        say(speaker, FINDING_CAUTION, "%s, so the intervals come from %s. They are too narrow if the machine drifted "
-            "or trials shared a boot.", why, sources[part->method]);
-    if (part->flags.exact)
-        say(speaker, FINDING_CAUTION, "The repeats show no noise at all, so the intervals have no width. That may only "
-            "mean that %s is coarsely rounded.", part->metric->name);
+        say(speaker, FINDING_CAUTION,
+            "%s, so the intervals come from %s. They are too narrow if the machine drifted "
+            "or trials shared a boot.",
+            why, sources[part->method]);
+    if (part->flags.exact || survey_numbers(part).widthless)
+        say(speaker, FINDING_CAUTION,
+            "%s repeats show no noise at all, so their intervals have no width. That may only mean that %s is "
+            "coarsely rounded.",
+            part->flags.exact ? "The" : "Some", part->metric->name);
     if (isnan(part->margin) && part->change_count)
-        say(speaker, FINDING_CAUTION, "The baseline is 0 or unknown, so there are no percentages, and nothing can be "
+        say(speaker, FINDING_CAUTION,
+            "The baseline is 0 or unknown, so there are no percentages, and nothing can be "
             "called equivalent or independent.");
 }
 
@@ -89,7 +129,8 @@ static void say_flags(const struct speaker *speaker)
     const struct analysis *part = speaker->part;
     const struct analysis_flags *flags = &part->flags;
     if (flags->drift)
-        say(speaker, FINDING_CAUTION, "The machine drifted between rounds. Gains are compared within each round, which "
+        say(speaker, FINDING_CAUTION,
+            "The machine drifted between rounds. Gains are compared within each round, which "
             "removes that.");
     if (flags->outlier) {
         const struct dataset_row *row = &part->data->rows[flags->outlier_row];
@@ -102,39 +143,20 @@ static void say_flags(const struct speaker *speaker)
             digits_plain(part->metric->values[flags->outlier_row]).value, others);
     }
     if (flags->bimodal)
-        say(speaker, FINDING_CAUTION, "The trials of %s fall into two distinct groups, so their mean describes neither.",
+        say(speaker, FINDING_CAUTION,
+            "The trials of %s fall into two distinct groups, so their mean describes neither.",
             words_cell(speaker, flags->bimodal_cell));
-}
-
-struct tiers_used {
-    bool used[TIER_UNKNOWN + 1];
-    double most_unmeasured;
-};
-
-static void note_tier(struct tiers_used *tiers, const struct number *number)
-{
-    tiers->used[number->tier] = true;
-    if (number->tier == TIER_PREDICTED)
-        tiers->most_unmeasured = fmax(tiers->most_unmeasured, number->unmeasured);
 }
 
 static void say_tiers(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
-    struct tiers_used tiers = {0};
-    note_tier(&tiers, &part->total);
-    for (size_t i = 0; i < part->change_count; i++)
-        note_tier(&tiers, &part->changes[i].effect);
-    for (size_t i = 0; i < part->pair_count; i++)
-        note_tier(&tiers, &part->pairs[i].interaction);
-    for (size_t f = 0; f < part->data->factor_count; f++) {
-        note_tier(&tiers, &part->credits[f].first);
-        note_tier(&tiers, &part->credits[f].last);
-        note_tier(&tiers, &part->credits[f].shapley);
-    }
+    struct survey tiers = survey_numbers(part);
     if (tiers.used[TIER_PREDICTED])
-        say(speaker, FINDING_CAUTION, "A predicted number has up to %.3g%% of its weight on cells that were not measured, "
-            "and supposes that no three changes interact.", 100 * tiers.most_unmeasured);
+        say(speaker, FINDING_CAUTION,
+            "A predicted number has up to %.3g%% of its weight on cells that were not measured, "
+            "and supposes that no three changes interact.",
+            100 * tiers.most_unmeasured);
     if (tiers.used[TIER_ASSUMED] || part->order_tier == TIER_ASSUMED)
         say(speaker, FINDING_CAUTION, "An assumed number supposes that no changes interact, and has no interval.");
 }
@@ -150,17 +172,24 @@ static void say_construction(const struct speaker *speaker)
             words_add(speaker->arena, &overriding, "%s", pair->name);
     }
     if (overriding.count)
-        say(speaker, FINDING_CAUTION, "In %s one change overrides a setting of the other, so they overlap by construction.",
+        say(speaker, FINDING_CAUTION,
+            "In %s one change overrides a setting of the other, so they overlap by construction.",
             words_join(speaker->arena, overriding, speaker->most));
     if (ruled_out.count)
-        say(speaker, FINDING_CAUTION, "%s cannot be tested for an interaction: `requires` or `exclude` forbids one of "
-            "the four combinations.", words_join(speaker->arena, ruled_out, speaker->most));
+        say(speaker, FINDING_CAUTION,
+            "%s cannot be tested for an interaction: `requires` or `exclude` forbids one of "
+            "the four combinations.",
+            words_join(speaker->arena, ruled_out, speaker->most));
     if (!part->complete)
-        say(speaker, FINDING_CAUTION, "Above %d factors there are no effects, pairs, credits or best order. Run the "
-            "changes that matter most again, without the others.", ANALYSIS_MAX_FACTORS);
+        say(speaker, FINDING_CAUTION,
+            "Above %d factors there are no effects, pairs, credits or best order. Run the "
+            "changes that matter most again, without the others.",
+            ANALYSIS_MAX_FACTORS);
     else if (part->pairs_omitted)
-        say(speaker, FINDING_CAUTION, "The levels make more than %s pairs, so none is analysed. Use fewer levels, or mark "
-            "a sweep as `context`.", units_grouped(ANALYSIS_MAX_PAIRS).text);
+        say(speaker, FINDING_CAUTION,
+            "The levels make more than %s pairs, so none is analysed. Use fewer levels, or mark "
+            "a sweep as `context`.",
+            units_grouped(ANALYSIS_MAX_PAIRS).text);
 }
 
 void say_cautions(const struct speaker *speaker)

@@ -128,19 +128,10 @@ static const char *design_for_pairs(const struct analysis *part)
     return count <= LARGEST_FRACTION ? "fraction" : "permutations";
 }
 
-/* No design helps where the cells were planned and failed. */
-static bool blames_failures(const struct analysis *part)
-{
-    double possible = 1;
-    for (size_t f = 0; f < part->data->factor_count; f++)
-        possible *= (double)part->data->factors[f].level_count;
-    return (double)part->data->cell_count >= possible;
-}
-
 static const char *cure_by_design(const struct speaker *speaker, const char *design)
 {
-    if (blames_failures(speaker->part))
-        return "that needs results from the cells that have none";
+    if (dataset_is_full(speaker->part->data))
+        return "the cells that it needs have no results, or are ruled out";
     return arena_printf(speaker->arena, "run `design: %s`", design);
 }
 
@@ -153,7 +144,7 @@ static void say_unknown_pairs(const struct speaker *speaker)
     const struct pair *pair = &part->pairs[unknown.items->index];
     const char *design = design_for_pairs(part), *question = pair_question(speaker, unknown.items->index);
     const char *one_pair = "";
-    if (!blames_failures(part) && !text_equal(design, "full"))
+    if (!dataset_is_full(part->data) && !text_equal(design, "full"))
         one_pair = arena_printf(speaker->arena, ", or for one pair add `{pair: [%s, %s]}` to the list of designs",
                                 part->data->factors[pair->a->factor].name, part->data->factors[pair->b->factor].name);
     if (unknown.count > 1 && unknown.count == part->pair_count)

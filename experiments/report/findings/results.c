@@ -89,7 +89,7 @@ void say_order_dependence(const struct speaker *speaker)
     struct word_list rest = {0};
     for (size_t i = 0; i < gaps.count; i++) {
         const struct credit *credit = &speaker->part->credits[gaps.items[i].index];
-        if (i + 1 >= speaker->most && i > 0) {
+        if (gaps.count > speaker->most && i > 0 && i + 1 >= speaker->most) {
             words_add(speaker->arena, &rest, "%s", credit->target->name);
             continue;
         }

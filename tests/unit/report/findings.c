@@ -71,6 +71,19 @@ TEST(a_cell_that_always_failed_is_named_with_its_cause_and_no_design_is_blamed)
     assert_contains(said(trials_new("22")), "No trial has a value of y");
 }
 
+TEST(no_design_is_offered_for_what_the_constraints_forbid)
+{
+    struct dataset *data = trials_of("222", "000:10,11 100:12,13 110:14,15 001:16,17 101:x,x 111:x,x");
+    dataset_require(data, 1, (struct dataset_term){0, 1});
+    assert_contains(said(data), "have no results, or are ruled out");
+    assert_null(strstr(said(data), "design:"));
+}
+
+TEST(one_interval_without_width_is_enough_for_a_warning)
+{
+    assert_contains(said(trials_linear("3", "0:10,11 1:12,13 2:20,25")), "Some repeats show no noise");
+}
+
 TEST(a_pair_that_overlaps_by_construction_is_marked)
 {
     struct dataset *data = trials_of("22", "00:100,100 10:120,120 01:130,130 11:130,130");
@@ -118,6 +131,8 @@ int main(void)
         cmocka_unit_test(what_cannot_be_told_is_never_called_independent),
         cmocka_unit_test(an_unknown_answer_names_the_design_that_would_give_it),
         cmocka_unit_test(a_cell_that_always_failed_is_named_with_its_cause_and_no_design_is_blamed),
+        cmocka_unit_test(no_design_is_offered_for_what_the_constraints_forbid),
+        cmocka_unit_test(one_interval_without_width_is_enough_for_a_warning),
         cmocka_unit_test(a_pair_that_overlaps_by_construction_is_marked),
         cmocka_unit_test(each_context_is_named_and_what_they_share_is_said_once),
         cmocka_unit_test(any_pattern_of_failures_gives_whole_sentences),
