@@ -21,7 +21,7 @@ setup_client:
 # Compare like with like: this is the release in Debian 12. Change it, and the image's tag, to match your package.
 .redis: &redis
   source:
-    url: https://deb.debian.org/debian/pool/main/r/redis/redis_7.0.15.orig.tar.gz
+    url: https://github.com/redis/redis/archive/refs/tags/7.0.15.tar.gz
     sha256: 4b1dc4ee6d622a09fff9c6777191209750fb5e5a725ef78ea012d6eef4c22982
   # Redis reads MALLOC and OPTIMIZATION only as arguments of make. V=1 puts the real commands in the build's log.
   command: make -C src -j"$(nproc)" V=1 MALLOC="$ALLOCATOR" OPTIMIZATION="$OPTIMIZATION"

@@ -17,7 +17,7 @@ setup_client:
 # Four builds. Each is for libc's allocator, which a preload can replace without building again.
 build:
   source:
-    url: https://deb.debian.org/debian/pool/main/r/redis/redis_7.0.15.orig.tar.gz
+    url: https://github.com/redis/redis/archive/refs/tags/7.0.15.tar.gz
     sha256: 4b1dc4ee6d622a09fff9c6777191209750fb5e5a725ef78ea012d6eef4c22982
   cc: gcc
   env: {OPTIMIZATION: -O2}
