@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# `setup` on a host over real SSH. Its package managers are stand-ins that keep their packages in a folder.
+load ../support/common
+load ../support/programs
+load ../support/sshd
+
+teardown() {
+    sshd_stop_all
+}
+
+# host_with MANAGER QUERY: a host whose PATH has no other package manager, and which has the package `present`.
+host_with() {
+    mkdir bin installed
+    touch installed/present
+    cp -rs /usr/bin/. bin
+    rm -f bin/{apt-get,dpkg-query,dnf,yum,rpm,pacman,sudo}
+    printf '#!/bin/sh\nshift\nexec "$@"\n' >bin/sudo
+    cat >"bin/$1" <<END
+#!/bin/sh
+for last; do :; done
+case \$1 in
+-W | -T | -q) [ "\$2" = update ] || [ "\$2" = -o ] || { [ -e "$PWD/installed/\$last" ] && echo install ok installed; exit; } ;;
+esac
+echo "\$*" >>"$PWD/calls"
+[ "\$last" != unknown ] || { echo "no such package" >&2; exit 100; }
+touch "$PWD/installed/\$last"
+END
+    chmod +x bin/sudo "bin/$1"
+    [[ $1 == "$2" ]] || ln -s "$1" "bin/$2"
+    sshd_start box "SetEnv HOME=$PWD PATH=$PWD/bin"
+}
+
+# with_setup SECTION
+with_setup() {
+    matrix <<END
+testbed: {server: {ssh: box, address: 127.0.0.1}}
+server: none
+load: {command: echo METRIC rps 1}
+setup: $1
+END
+}
+
+# installs CALL: only the missing package is installed, and only once.
+installs() {
+    with_setup '{packages: {apt: [present, for-apt], dnf: [present, for-dnf], pacman: [present, for-pacman]}}'
+    run -0 perfexp run m.yaml
+    run -0 perfexp run m.yaml
+    equals "$(grep -v update calls)" "$1"
+}
+
+@test "apt installs what is missing" {
+    host_with apt-get dpkg-query
+    installs "-q -o DPkg::Lock::Timeout=300 install -y --no-install-recommends for-apt"
+    with_setup '{packages: [unknown]}'
+    run -1 perfexp run m.yaml
+    said "no such package"
+}
+
+@test "yum takes the list of dnf" {
+    host_with yum rpm
+    installs "install -y for-dnf"
+}
+
+@test "pacman installs what is missing" {
+    host_with pacman pacman
+    installs "-Sy --noconfirm --needed for-pacman"
+}
+
+@test "a command runs until it has succeeded once" {
+    host_with dnf rpm
+    with_setup "{commands: ['echo a >>log', 'echo b >>log; test -e allowed']}"
+    run -1 perfexp run m.yaml
+    said "the setup command 'echo b >>log; test -e allowed' on 'server' exited with status 1"
+    touch allowed
+    run -0 perfexp run m.yaml
+    run -0 perfexp run m.yaml
+    equals "$(xargs <log)" "a b b"
+}
+
+@test "a package's name is never an option or a command" {
+    for name in '--purge' 'a;b' 'a b' 'sudo-'; do
+        with_setup "{packages: ['$name']}"
+        refused "is not a package's name"
+    done
+}
