@@ -2,8 +2,11 @@
 
 #include "base/text.h"
 
+/* Up to these, the analysis takes a second or two at most. */
 enum {
-    MOST_CELLS_ANALYSED = 1 << 13
+    MOST_CELLS = 1 << 13,
+    MOST_CELLS_OF_MANY_FACTORS = 1 << 10, /* past ANALYSIS_MAX_FACTORS */
+    MOST_LEVELS = 256,                    /* of all factors together */
 };
 
 static struct dataset_factor to_factor(const struct matrix_factor *factor, struct arena *arena)
@@ -53,9 +56,19 @@ struct dataset *plan_dataset(const struct matrix *matrix, struct arena *arena)
     return data;
 }
 
+static bool quick_to_analyse(const struct plan *plan)
+{
+    const struct matrix *matrix = plan->matrix;
+    size_t levels = 0;
+    for (size_t i = 0; i < matrix->factor_count; i++)
+        levels += matrix->factors[i].level_count;
+    size_t most_cells = matrix->factor_count > ANALYSIS_MAX_FACTORS ? MOST_CELLS_OF_MANY_FACTORS : MOST_CELLS;
+    return levels <= MOST_LEVELS && plan->cell_count <= most_cells;
+}
+
 bool plan_coverage(const struct plan *plan, struct coverage *coverage)
 {
-    if (plan->cell_count > MOST_CELLS_ANALYSED)
+    if (!quick_to_analyse(plan))
         return false;
     struct arena arena = {0};
     struct dataset *data = plan_dataset(plan->matrix, &arena);

@@ -7,7 +7,7 @@
 
 /* The matrix's factors, constraints and settings, with no cells, metrics or rows. */
 struct dataset *plan_dataset(const struct matrix *matrix, struct arena *arena);
-/* What the plan's cells can answer. False if there are too many to work that out at once. */
+/* What the plan's cells can answer. False if there are too many cells or levels to work that out at once. */
 bool plan_coverage(const struct plan *plan, struct coverage *coverage);
 
 #endif

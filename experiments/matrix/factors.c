@@ -228,18 +228,20 @@ static void check_name(const struct matrix *matrix, size_t index, struct problem
 
 bool factors_read(struct matrix *matrix, const struct node *factors, struct problems *problems)
 {
-    if (factors && factors->type != NODE_MAP)
+    if (!factors)
+        return true;
+    if (factors->type != NODE_MAP)
         return false;
-    if (node_count(factors) > MATRIX_MOST_FACTORS) {
+    if (factors->count > MATRIX_MOST_FACTORS) {
         problems_add(problems, factors->items[MATRIX_MOST_FACTORS]->key_place,
                      "there are %zu factors, past the limit of %d factors; join some, or split the matrix",
                      factors->count, MATRIX_MOST_FACTORS);
         return false;
     }
     bool ok = true;
-    matrix->factor_count = node_count(factors);
+    matrix->factor_count = factors->count;
     matrix->factors = ARENA_NEW(problems->arena, struct matrix_factor, matrix->factor_count);
-    for (size_t i = 0; i < node_count(factors); i++) {
+    for (size_t i = 0; i < factors->count; i++) {
         const struct node *node = factors->items[i];
         struct matrix_factor *factor = &matrix->factors[i];
         *factor = (struct matrix_factor){

@@ -57,21 +57,27 @@ static void describe_sections(struct describer *describer, const struct node *se
     node_write(&describer->text, copy, true);
 }
 
+static void describe_level(struct describer *describer, const struct matrix_level *level)
+{
+    describe_text(describer, "level", level->name);
+    describe_sections(describer, level->patch);
+}
+
 static void describe_factors(struct describer *describer)
 {
     const struct matrix *matrix = describer->matrix;
     const struct matrix_layers *layers = matrix->layers;
     for (size_t i = 0; i < layers->count; i++) {
-        const struct matrix_factor *factor = layers->held[i] ? NULL : &matrix->factors[layers->varying[i]];
         describe_text(describer, "factor", layers->declared[i].name);
         buffer_printf(&describer->text, " layer %zu", layers->order[i]);
-        if (factor)
-            buffer_printf(&describer->text, " target %zu context %d", factor->target, factor->context);
-        for (size_t level = 0; level < (factor ? factor->level_count : 1); level++) {
-            const struct matrix_level *kept = factor ? &factor->levels[level] : layers->held[i];
-            describe_text(describer, "level", kept->name);
-            describe_sections(describer, kept->patch);
+        if (layers->held[i]) {
+            describe_level(describer, layers->held[i]);
+            continue;
         }
+        const struct matrix_factor *factor = &matrix->factors[layers->varying[i]];
+        buffer_printf(&describer->text, " target %zu context %d", factor->target, factor->context);
+        for (size_t level = 0; level < factor->level_count; level++)
+            describe_level(describer, &factor->levels[level]);
     }
     for (size_t i = 0; i < matrix->exclusion_count; i++) {
         const struct matrix_exclusion *exclusion = &matrix->exclusions[i];

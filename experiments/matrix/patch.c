@@ -11,7 +11,7 @@ static struct node *copy_with_room(const struct node *shape, const struct node *
     copy->tag = NODE_PLAIN;
     copy->count = node_count(items_of);
     copy->items = ARENA_NEW(arena, struct node *, copy->count + more);
-    if (copy->count)
+    if (items_of && copy->count > 0)
         memcpy(copy->items, items_of->items, copy->count * sizeof *copy->items);
     return copy;
 }

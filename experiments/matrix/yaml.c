@@ -2,11 +2,11 @@
 
 #include <search.h>
 #include <string.h>
-#include <yaml.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/matrix/syntax.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define UNSET_TAG "!unset"
@@ -57,71 +57,21 @@ static struct place place_at(const struct reader *reader, yaml_mark_t mark)
     return (struct place){reader->file, (int)mark.line + 1, (int)mark.column + 1};
 }
 
-static bool starts_character(char byte)
-{
-    return (byte & 0xc0) != 0x80;
-}
-
-static yaml_mark_t mark_of_offset(const struct reader *reader, size_t offset)
-{
-    yaml_mark_t mark = {0};
-    for (size_t i = 0; i < offset && i < reader->length; i++) {
-        bool line_end = reader->text[i] == '\n' || (reader->text[i] == '\r' && reader->text[i + 1] != '\n');
-        mark.line += line_end;
-        mark.column = line_end ? 0 : mark.column + starts_character(reader->text[i]);
-    }
-    return mark;
-}
-
-static char *text_at(const struct reader *reader, yaml_mark_t mark)
-{
-    char *at = reader->text;
-    for (size_t characters = 0; *at && (characters < mark.index || !starts_character(*at)); at++)
-        characters += starts_character(*at);
-    return at;
-}
-
-static const char *syntax_cure(const char *problem, const char *at)
-{
-    if (*at == '\t' || strstr(problem, "tab character"))
-        return "indent with spaces, not tabs";
-    if (*at == '}' && strstr(problem, "expected whitespace"))
-        return "put a space before the brace";
-    if (strstr(problem, "mapping values are not allowed"))
-        return "check the indentation, and put text that holds ': ' in quotes";
-    if (strstr(problem, "expected ',' or"))
-        return "close the bracket, and put text that holds any of , [ ] { } in quotes";
-    if (strstr(problem, "end of stream"))
-        return "close the quote";
-    if (strstr(problem, "escape"))
-        return "use single quotes, in which a backslash is plain text";
-    if (strstr(problem, "alphabetic or numeric") || strstr(problem, "cannot start any token"))
-        return "put text that starts with any of * & ! % @ ` in quotes";
-    return "check the indentation and the quotes";
-}
-
 static void report_syntax(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     if (parser->error == YAML_MEMORY_ERROR)
         memory_exhausted();
-    if (parser->error == YAML_READER_ERROR) {
-        problems_add(reader->problems, place_at(reader, mark_of_offset(reader, parser->problem_offset)),
-                     "this is not UTF-8 text (%s); save the file as plain UTF-8", parser->problem);
-        return;
-    }
-    char *start = text_at(reader, parser->context_mark);
+    char *start = reader->text + syntax_offset(reader->text, parser->context_mark);
     if (reader->may_mend && parser->error == YAML_SCANNER_ERROR && text_starts(start, UNSET_TAG "}")) {
-        memcpy(start, SHORT_UNSET_TAG "    ", sizeof UNSET_TAG - 1);
+        memset(start, ' ', strlen(UNSET_TAG));
+        memcpy(start, SHORT_UNSET_TAG, sizeof SHORT_UNSET_TAG - 1);
         reader->mended = true;
         return;
     }
-    const char *context = "";
-    if (parser->context && parser->context_mark.line != parser->problem_mark.line)
-        context = arena_printf(reader->problems->arena, " %s that starts on line %zu", parser->context,
-                               parser->context_mark.line + 1);
-    problems_add(reader->problems, place_at(reader, parser->problem_mark), "not valid YAML: %s%s; %s", parser->problem,
-                 context, syntax_cure(parser->problem, text_at(reader, parser->problem_mark)));
+    yaml_mark_t mark;
+    const char *message = syntax_explain(parser, reader->text, &mark, reader->problems->arena);
+    problems_add(reader->problems, place_at(reader, mark), "%s", message);
 }
 
 static bool next_event(struct reader *reader, yaml_event_t *event)
@@ -296,6 +246,8 @@ static struct node *read_node(struct reader *reader, const yaml_event_t *event, 
         struct node *node = node_scalar(arena, arena_copy(arena, event->data.scalar.value, length), place);
         if (strlen(node->text) != length)
             problems_add(reader->problems, place, "text cannot hold a NUL character; remove it");
+        if (event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && syntax_has_false_space(node->text))
+            problems_add(reader->problems, place, "%s", syntax_false_space);
         return finish_node(reader, node, event->data.scalar.tag, event->data.scalar.anchor);
     }
     if (!within_limits(reader, place, depth + 1, 0))

@@ -1,4 +1,4 @@
-/* YAML to base's tree. No other file sees libyaml. */
+/* YAML to base's tree. No other module sees libyaml. */
 #ifndef EXPERIMENTS_MATRIX_YAML_H
 #define EXPERIMENTS_MATRIX_YAML_H
 
@@ -7,8 +7,8 @@
 enum {
     YAML_MOST_BYTES = 1 << 20,
     YAML_MOST_DEPTH = 64,
-    YAML_MOST_NODES = 100000,        /* with aliases expanded */
-    YAML_MOST_EXPANDED = 16 << 20,   /* bytes of text, likewise */
+    YAML_MOST_NODES = 100000,      /* with aliases expanded */
+    YAML_MOST_EXPANDED = 16 << 20, /* bytes of text, likewise */
 };
 
 /* One document, with aliases and << expanded, in problems->arena. FILE names it in places, and one that starts with

@@ -67,7 +67,9 @@ factors:
   # Rung 4, +22%. Every packet passed through netfilter's hooks.
   netfilter:
     about: No iptables
-    tune: {iptables: {filter: absent, nat: absent}}
+    tune:
+      iptables: {filter: absent, nat: absent}
+      module: {ip_tables: absent}
 
   # Rung 5, +38%. Queue i, its interrupt and worker i all stay on CPU i, so no packet crosses between CPUs.
   locality:

@@ -114,7 +114,7 @@ TEST(neither_a_run_nor_a_comment_changes_a_source_folder)
     make_checkout("used");
     const char *before = identity_in("used");
     char database[100] = "SQLite format 3";
-    strcpy(database + 68, "Pexp");
+    memcpy(database + 68, "Pexp", sizeof "Pexp");
     put_bytes("used/src/results.db", database, sizeof database);
     put("used/src/results.db-wal", "x");
     put("used/src/report.html", "<!doctype html><meta name=\"generator\" content=\"perfexp 0.1.0\">");
@@ -123,7 +123,7 @@ TEST(neither_a_run_nor_a_comment_changes_a_source_folder)
     assert_int_equal(mkfifo("used/src/pipe", 0600), 0);
     assert_string_equal(identity_in("used"), before);
 
-    strcpy(database + 68, "else");
+    memcpy(database + 68, "else", sizeof "else");
     put_bytes("used/src/fixture.db", database, sizeof database);
     assert_int_equal(symlink("nowhere", "used/src/link"), 0);
     struct folder_digest digest;

@@ -1,4 +1,6 @@
 /* What good matrices mean. */
+#include <assert.h>
+
 #include "base/text.h"
 #include "tests/support/matrix.h"
 #include "tests/support/unit.h"
@@ -10,6 +12,7 @@ static struct loaded load_good(struct matrix_request request)
     request.text = arena_printf(&arena, "name: t\n%s\n", request.text);
     struct loaded loaded = test_load(&arena, request);
     assert_string_equal(loaded.problems, "");
+    assert(loaded.matrix && loaded.plan);
     return loaded;
 }
 

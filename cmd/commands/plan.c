@@ -1,0 +1,195 @@
+#include <math.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "cmd/experiment.h"
+#include "cmd/help.h"
+#include "cmd/offers.h"
+#include "cmd/terminal.h"
+#include "remote/testbeds/testbed.h"
+
+enum {
+    MOST_LEVELS_SHOWN = 8
+};
+
+static const char *counted(size_t count, const char *noun, struct arena *arena)
+{
+    return arena_printf(arena, "%s %s%s", units_grouped((int64_t)count).text, noun, text_plural(count));
+}
+
+static void print_table(struct table table)
+{
+    putchar('\n');
+    table_print(&table, stdout, (struct table_style){terminal_styled(stdout), terminal_width(stdout), 0});
+}
+
+static void print_summary(const struct offer *chosen, struct arena *arena)
+{
+    const struct matrix *matrix = chosen->plan->matrix;
+    const struct estimate *estimate = &chosen->estimate;
+    const char *up_to = matrix->auto_rounds ? "up to " : "";
+    struct buffer text = {0};
+    buffer_printf(&text, "%s: %s in %s%s, %s%s.\n", matrix->name, counted(chosen->plan->cell_count, "cell", arena),
+                  up_to, counted(matrix->rounds, "round", arena), up_to, counted(estimate->trials, "trial", arena));
+    buffer_printf(&text, "Test bed: %s", testbed_outline(matrix->testbeds[0]).kind);
+    if (estimate->testbeds > 1)
+        buffer_printf(&text, "; %zu of them share the rounds", estimate->testbeds);
+    if (isnan(estimate->seconds))
+        buffer_add_text(&text, ". The time is unknown, as the load runs for as long as it takes.");
+    else
+        buffer_printf(&text, ". Time: %s%s, not counting builds or starting the server.", *up_to ? up_to : "about ",
+                      offer_time(chosen, arena));
+    if (estimate->boots)
+        buffer_printf(&text, "\nThere are %s%s, reckoned at %s each.", up_to, counted(estimate->boots, "boot", arena),
+                      units_duration(ESTIMATE_BOOT_S).text);
+    if (matrix->auto_rounds)
+        buffer_add_text(&text, "\nThe run stops after 5, 10 or 20 rounds, as soon as no verdict is undecided.");
+    if (matrix->held_count)
+        buffer_printf(&text, "\nHeld: %s.", text_join(arena, matrix->held, matrix->held_count, ", "));
+    if (matrix->set_count)
+        buffer_printf(&text, "\nSet: %s.", text_join(arena, matrix->sets, matrix->set_count, ", "));
+    help_wrap(stdout, buffer_finish(&text, arena), 0);
+}
+
+static const char *list_levels(const struct matrix_factor *factor, struct arena *arena)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < factor->level_count && i < MOST_LEVELS_SHOWN; i++)
+        buffer_printf(&list, "%s%s", i ? ", " : "", factor->levels[i].name);
+    if (factor->level_count > MOST_LEVELS_SHOWN)
+        buffer_printf(&list, " and %zu more", factor->level_count - MOST_LEVELS_SHOWN);
+    return buffer_finish(&list, arena);
+}
+
+static struct table factor_table(const struct plan *plan, struct arena *arena)
+{
+    struct table table = {.arena = arena};
+    table_column(&table, TABLE_TEXT, NULL, "Factor");
+    table_column(&table, TABLE_PROSE, NULL, "Levels");
+    table_column(&table, TABLE_PROSE, NULL, "About");
+    for (size_t i = 0; i < plan->matrix->factor_count; i++) {
+        const struct matrix_factor *factor = &plan->matrix->factors[i];
+        table_printf(&table, "%s%s%s", factor->name, factor->context ? " (context)" : "",
+                     plan->reboot_factors & FACTOR_BIT(i) ? " (reboot)" : "");
+        table_text(&table, list_levels(factor, arena));
+        table_text(&table, factor->about);
+    }
+    return table;
+}
+
+static void print_text(const struct offers *offers, struct arena *arena)
+{
+    const struct plan *plan = offers->items[0].plan;
+    print_summary(&offers->items[0], arena);
+    if (plan->matrix->factor_count > 0)
+        print_table(factor_table(plan, arena));
+    print_table(offers_cost_table(offers, arena));
+    if (offers->change_count > 1)
+        print_table(offers_answer_table(offers, arena));
+}
+
+static json_t *factor_json(const struct plan *plan, size_t index)
+{
+    const struct matrix_factor *factor = &plan->matrix->factors[index];
+    json_t *levels = json_array();
+    for (size_t i = 0; i < factor->level_count; i++)
+        json_array_append_new(levels, json_string(factor->levels[i].name));
+    return json_pack("{s:s, s:s?, s:o, s:s, s:f, s:b, s:b}", "name", factor->name, "about", factor->about, "levels",
+                     levels, "target", factor->levels[factor->target].name, "cost", factor->cost, "context",
+                     factor->context, "reboot", (plan->reboot_factors & FACTOR_BIT(index)) != 0);
+}
+
+static bool print_json(const struct offers *offers, struct error *err)
+{
+    const struct plan *plan = offers->items[0].plan;
+    const struct matrix *matrix = plan->matrix;
+    json_t *factors = json_array(), *held = json_array(), *designs = json_array();
+    for (size_t i = 0; i < matrix->factor_count; i++)
+        json_array_append_new(factors, factor_json(plan, i));
+    for (size_t i = 0; i < matrix->held_count; i++)
+        json_array_append_new(held, json_string(matrix->held[i]));
+    for (size_t i = 0; i < offers->count; i++)
+        json_array_append_new(designs, offer_json(&offers->items[i]));
+    json_t *result = json_pack("{s:s, s:I, s:b, s:s, s:I}", "name", matrix->name, "rounds", (json_int_t)matrix->rounds,
+                               "auto_rounds", matrix->auto_rounds, "testbed", testbed_outline(matrix->testbeds[0]).kind,
+                               "testbeds", (json_int_t)offers->items[0].estimate.testbeds);
+    json_object_update_new(result, offer_json(&offers->items[0]));
+    json_object_update_new(result, json_pack("{s:o, s:o, s:o}", "factors", factors, "held", held, "designs", designs));
+    return terminal_json(result, err);
+}
+
+/* Written as it goes, since there may be a million. */
+static void print_cells(const struct plan *plan, bool json)
+{
+    fputs(json ? "[\n" : "", stdout);
+    struct buffer line = {0};
+    for (size_t i = 0; i < plan->cell_count; i++) {
+        struct arena scratch = {0};
+        struct cell cell = plan_cell(plan, i);
+        const char *name = cell_name(plan->matrix, &cell, &scratch);
+        if (json) {
+            buffer_truncate(&line, 0);
+            node_write(&line, &(struct node){.text = name}, false);
+            printf("  %s%s\n", line.data, i + 1 < plan->cell_count ? "," : "");
+        } else {
+            puts(name);
+        }
+        arena_release(&scratch);
+    }
+    buffer_release(&line);
+    fputs(json ? "]\n" : "", stdout);
+}
+
+/* JSON in either format, since that is YAML too. */
+static bool print_settings(const struct invocation *call, const struct plan *plan, struct error *err)
+{
+    struct cell cell;
+    if (!cell_parse(plan->matrix, flag_value(call, "cell", ""), &cell, err))
+        return error_wrap(err, "--cell");
+    if (!plan_find(plan, &cell, NULL))
+        terminal_warn("this cell is not in the plan");
+    struct buffer text = {0};
+    node_write(&text, matrix_resolve(plan->matrix, &cell, call->arena), false);
+    return terminal_json(json_loads(buffer_finish(&text, call->arena), 0, NULL), err);
+}
+
+static bool run_plan(struct invocation *call, struct error *err)
+{
+    if (flag_given(call, "cell") && flag_given(call, "cells"))
+        return error_input(err, "--cell shows one cell, and --cells names them all; give one of the two");
+    struct experiment experiment;
+    if (!experiment_load(call, &experiment, err))
+        return false;
+    if (flag_given(call, "cell"))
+        return print_settings(call, experiment.plan, err);
+    if (flag_given(call, "cells")) {
+        print_cells(experiment.plan, flag_json(call));
+        return true;
+    }
+    struct offers offers = offers_gather(experiment.plan, call->arena);
+    if (flag_json(call))
+        return print_json(&offers, err);
+    print_text(&offers, call->arena);
+    return true;
+}
+
+static const struct flag plan_flags[] = {
+    {.name = "cells", .help = "Only name the planned cells."},
+    {.name = "cell",
+     .value = "CELL",
+     .help = "Only print the settings of one cell, such as a=on,b=off, with its patches applied, as JSON."},
+    {0},
+};
+
+const struct command plan_command = {
+    .name = "plan",
+    .operands = "MATRIX",
+    .least = 1,
+    .most = 1,
+    .summary = "Check a matrix, and show what it costs and what it can answer",
+    .description = "Reports every mistake in a matrix, or else counts its cells, trials, builds and boots and reckons "
+                   "its time. The other designs are set beside the chosen one, each with what it can and cannot "
+                   "answer. No host is touched.",
+    .flags = {experiment_flags, plan_flags, format_flags},
+    .run = run_plan,
+};
