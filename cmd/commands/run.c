@@ -12,6 +12,7 @@ static const struct flag flags[] = {
     {.name = "fresh", .help = "Start a new run, even if an unfinished one could be resumed."},
     {.name = "retry-failed", .help = "Run the failed trials of the latest run again."},
     {.name = "pilot", .help = "Only measure the noise, with an A/A test, and say how many rounds the margin needs."},
+    {.name = "profile", .help = "Afterwards, profile the baseline and each rung in extra trials, for flame graphs."},
     {.name = "shard", .value = "I/N", .help = "Take every Nth round, from the Ith, into perfexp-I-of-N.db or --db."},
     {0},
 };
@@ -60,6 +61,8 @@ static bool run(struct invocation *call, struct error *err)
         .pilot = flag_given(call, "pilot"),
         .measure = !flag_given(call, "pilot"),
     };
+    if (flag_given(call, "profile"))
+        request.profiled = cell_ladder(experiment.matrix, call->arena, &request.profiled_count);
     struct run_outcome outcome;
     if ((flag_given(call, "shard") && !read_shard(call, &request, err)) ||
         !running_perform(call, &request, &outcome, err))

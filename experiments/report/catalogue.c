@@ -13,9 +13,14 @@ static size_t function_limit(const struct writeup *writeup)
 static bool table_functions(const struct writeup *writeup, struct table *table, struct error *err)
 {
     struct profiles profiles;
-    if (!profiles_choose_two(writeup, &profiles, err))
+    if (!profiles_choose(writeup, &profiles, err))
         return false;
-    functions_compare(table, &profiles, &profiles.items[0], &profiles.items[1], function_limit(writeup));
+    if (profiles.count == 1)
+        functions_list(table, &profiles, profiles.items, function_limit(writeup));
+    else if (profiles_keep_two(writeup, &profiles, err))
+        functions_compare(table, &profiles, &profiles.items[0], &profiles.items[1], function_limit(writeup));
+    else
+        return false;
     return true;
 }
 
@@ -48,7 +53,7 @@ static bool chart_flame_diff(const struct writeup *writeup, const struct analysi
 {
     (void)part;
     struct profiles profiles;
-    if (!profiles_choose_two(writeup, &profiles, err))
+    if (!profiles_choose(writeup, &profiles, err) || !profiles_keep_two(writeup, &profiles, err))
         return false;
     flame_draw_difference(svg, &profiles, &profiles.items[0], &profiles.items[1]);
     return true;

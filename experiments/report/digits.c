@@ -71,8 +71,11 @@ static struct figure figure(double value, struct rounding how)
 /* The place of the half-width's first digit, or of its second when the first is 1 or 2. */
 static struct rounding supported(struct interval number, int significant_without_range)
 {
-    if (!has_range(number))
-        return (struct rounding){.place = magnitude(number.value) - significant_without_range + 1};
+    if (!has_range(number)) {
+        /* Rounding may carry into a new digit: 9.96 is 10, not 10.0. */
+        double unit = pow(10, magnitude(number.value) - significant_without_range + 1);
+        return (struct rounding){.place = magnitude(fabs(number.value) + unit / 2) - significant_without_range + 1};
+    }
     double half = (number.high - number.low) / 2;
     if (half <= 1e-9 * fabs(number.value))
         return (struct rounding){.place = magnitude(number.value) - 5, .trim = true};

@@ -179,10 +179,10 @@ const char *writeup_change_heading(const struct analysis *part, size_t change)
     return factor ? factor->levels[part->changes[change].level] : part->changes[change].name;
 }
 
-const char *writeup_baseline_heading(struct arena *arena, const struct analysis *part)
+const char *writeup_lone_baseline(const struct analysis *part)
 {
     const struct dataset_factor *factor = lone_factor(part);
-    return factor ? arena_printf(arena, "Baseline (%s)", factor->levels[factor->baseline]) : "Baseline";
+    return factor ? factor->levels[factor->baseline] : NULL;
 }
 
 const char *writeup_confidence(struct arena *arena, const struct analysis *part)

@@ -60,9 +60,10 @@ enum table_tone writeup_tone(const struct analysis *part, const struct number *g
 const char *writeup_context(const struct writeup *writeup, const struct analysis *part);
 /* TITLE, followed by the context if there is one. */
 const char *writeup_title(const struct writeup *writeup, const struct analysis *part, const char *title);
-/* For a column of its own. Where one factor has many levels, they stand without its name: "zig", "Baseline (apt)". */
+/* Where the only factor has many levels, they stand without its name: a change's heading is then its level, and
+ * the lone baseline, which is otherwise NULL, is the baseline's. */
 const char *writeup_change_heading(const struct analysis *part, size_t change);
-const char *writeup_baseline_heading(struct arena *arena, const struct analysis *part);
+const char *writeup_lone_baseline(const struct analysis *part);
 /* "95%" */
 const char *writeup_confidence(struct arena *arena, const struct analysis *part);
 /* "95% intervals from 40 trials in 5 rounds", or that there are none. */

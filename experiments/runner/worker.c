@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "experiments/runner/message.h"
+#include "experiments/runner/profile/profiler.h"
 #include "experiments/runner/trial.h"
 
 enum {
@@ -83,7 +84,7 @@ static bool await_message(struct worker *worker, struct arena *arena, struct mes
 static bool run_ordered(struct worker *worker, const struct trial_order *order, struct arena *arena, struct error *err)
 {
     struct trial trial;
-    const struct trial_observer *observer = NULL;
+    const struct trial_observer *observer = order->purpose == STORE_PROFILE ? profiler_observer(arena) : NULL;
     if (!trial_run(&trial, &worker->station, order, observer, arena, err))
         return false;
     struct buffer packed = {0};

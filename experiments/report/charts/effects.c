@@ -78,7 +78,7 @@ static const char *describe_gap(const struct number *gap)
     case VERDICT_OVERLAP:
         return "better when first";
     case VERDICT_INDEPENDENT:
-        return "the same either way";
+        return "about the same";
     default:
         return "cannot tell if they differ";
     }

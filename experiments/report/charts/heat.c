@@ -215,9 +215,10 @@ bool chart_metrics(const struct writeup *writeup, const struct analysis *part, s
         }
     }
     lay_out(svg, &map);
-    const char *against = writeup_baseline_heading(svg->arena, part);
-    svg_heading(svg, writeup_title(writeup, part, "Every metric, as change from the baseline"),
-                arena_printf(svg->arena, "%s is 0%%; %s", against, writeup_sample(svg->arena, part)));
+    const char *baseline = writeup_lone_baseline(part);
+    const char *title =
+        arena_printf(svg->arena, "Every metric, as change from %s", baseline ? baseline : "the baseline");
+    svg_heading(svg, writeup_title(writeup, part, title), writeup_sample(svg->arena, part));
     draw_legend(svg, part, "better", "worse", "the same");
     draw_column_names(svg, &map, true);
     draw_rows(svg, &map);

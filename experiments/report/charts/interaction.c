@@ -77,12 +77,14 @@ static void draw_lines(struct svg *svg, const struct analysis *part, const struc
 
     struct label labels[] = {
         {chart_gain_text(svg, part, &pair->observed), "observed", "series1", ys[OBSERVED]},
-        {chart_gain_text(svg, part, &pair->expected), "expected", "series1", ys[EXPECTED]},
+        {chart_gain_text(svg, part, &pair->expected), "predicted", "series1", ys[EXPECTED]},
         {chart_gain_text(svg, part, &pair->a_alone), "alone", "soft", ys[A]},
     };
     draw_labels(svg, labels, COUNT_OF(labels), plot.x + plot.width + 8);
-    double above = ys[OBSERVED] < ys[B] - 20 && ys[B] + 30 < zero ? 15 : -15;
-    svg_text(svg, (struct point){left - 16, ys[B] + above}, "bold series1", chart_gain_text(svg, part, &pair->b_alone));
+    /* B's own label goes on the side that no line leaves towards, if the other line leaves room there. */
+    bool rises = fmin(ys[OBSERVED], ys[EXPECTED])<ys[B] - 10, below = ys[B]> zero || (rises && ys[B] + 30 < zero);
+    svg_text(svg, (struct point){left - 16, ys[B] + (below ? 15 : -15)}, "bold series1",
+             chart_gain_text(svg, part, &pair->b_alone));
 }
 
 static void draw_sides(struct svg *svg, const struct pair *pair, struct box plot)
@@ -116,7 +118,7 @@ bool chart_interaction(const struct writeup *writeup, const struct analysis *par
     struct box plot = {SVG_MARGIN + AXIS_ROOM, svg->y + 16, svg->width - 2 * SVG_MARGIN - AXIS_ROOM - 76, PLOT_HEIGHT};
     draw_lines(svg, part, pair, plot);
     draw_sides(svg, pair, plot);
-    svg_note(svg, arena_printf(svg->arena, "Gains over having neither. Observed against expected: %s, %s.",
+    svg_note(svg, arena_printf(svg->arena, "Gains over having neither. Observed against predicted: %s, %s.",
                                writeup_gain_full(svg->arena, part, &pair->interaction),
                                verdict_name(pair->interaction.verdict)));
     return true;

@@ -129,7 +129,8 @@ bool chart_ladder(const struct writeup *writeup, const struct analysis *part, st
         struct waterfall chart = {.part = part, .ladder = orders.items[i].ladder};
         name_rows(svg, &chart);
         choose_axis(svg, &chart);
-        const char *order = orders.items[i].typed ? "" : arena_printf(svg->arena, " (%s)", orders.items[i].name);
+        const char *order =
+            orders.items[i].typed ? "" : arena_printf(svg->arena, ", in the %s order", orders.items[i].name);
         chart_heading(writeup, part, svg, arena_printf(svg->arena, "The changes, one after another%s", order));
         const char *caption = arena_printf(svg->arena, "%s%s", part->metric->name,
                                            chart.from_zero ? "" : " (the axis does not start at 0)");

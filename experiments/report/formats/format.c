@@ -31,11 +31,11 @@ void format_add_title(struct table_writer *writer, size_t column, format_escaper
 
 void format_add_notes(struct table_writer *writer, const char *before, const char *after, format_escaper *escape)
 {
-    for (size_t i = 0; i < writer->note_count; i++) {
-        buffer_add_text(&writer->out, before);
-        escape(&writer->out, writer->notes[i]);
-        buffer_add_text(&writer->out, after);
-    }
+    if (writer->note_count == 0)
+        return;
+    buffer_add_text(&writer->out, before);
+    escape(&writer->out, text_join(&writer->arena, writer->notes, writer->note_count, " "));
+    buffer_add_text(&writer->out, after);
 }
 
 size_t format_field_count(const struct table_column *column)
@@ -65,6 +65,14 @@ bool format_has_groups(const struct table_writer *writer)
         if (writer->columns[i].group)
             return true;
     return false;
+}
+
+size_t format_split_width(const struct table_column *columns, size_t count)
+{
+    size_t width = count;
+    for (size_t i = 0; i < count; i++)
+        width += columns[i].type == TABLE_ESTIMATE;
+    return width;
 }
 
 size_t format_group_span(const struct table_writer *writer, size_t first)

@@ -42,7 +42,7 @@ typedef void format_escaper(struct buffer *out, const char *text);
 void format_add_cell(struct table_writer *writer, const struct table_cell *cell, format_escaper *escape);
 /* Adds the column's title, after its group, for a format in which a heading cannot span columns. */
 void format_add_title(struct table_writer *writer, size_t column, format_escaper *escape);
-/* Adds each note between BEFORE and AFTER. */
+/* Adds the notes as one paragraph, between BEFORE and AFTER, unless there are none. */
 void format_add_notes(struct table_writer *writer, const char *before, const char *after, format_escaper *escape);
 
 /* One value of a row, for programs. A column of estimates has four, and any other column one. */
@@ -57,6 +57,8 @@ struct format_field format_field(const struct table_column *column, const struct
 
 bool format_aligns_right(const struct table_column *column);
 bool format_has_groups(const struct table_writer *writer);
+/* How many columns these make where an estimate takes two, so that values line up whatever their intervals. */
+size_t format_split_width(const struct table_column *columns, size_t count);
 /* How many columns from FIRST on share its group, or its lack of one. */
 size_t format_group_span(const struct table_writer *writer, size_t first);
 

@@ -1,6 +1,12 @@
 /* One <table>, to paste into a page. It is aligned without a style sheet, and has classes for one. */
+#include <string.h>
+
 #include "experiments/report/formats/escape.h"
 #include "experiments/report/formats/format.h"
+
+enum {
+    LONGEST_UNWRAPPED = 20
+};
 
 static const char *alignment(const struct table_column *column)
 {
@@ -13,7 +19,8 @@ static void add_groups(struct table_writer *writer)
     for (size_t i = 0, span; i < writer->column_count; i += span) {
         span = format_group_span(writer, i);
         const char *group = writer->columns[i].group;
-        buffer_printf(&writer->out, "<%s colspan=\"%zu\">", group ? "th scope=\"colgroup\"" : "td", span);
+        buffer_printf(&writer->out, "<%s colspan=\"%zu\">", group ? "th scope=\"colgroup\"" : "td",
+                      format_split_width(writer->columns + i, span));
         escape_html(&writer->out, group);
         buffer_add_text(&writer->out, group ? "</th>" : "</td>");
     }
@@ -34,8 +41,10 @@ static void begin(struct table_writer *writer)
         add_groups(writer);
     buffer_add_text(out, "<tr>");
     for (size_t i = 0; i < writer->column_count; i++) {
-        buffer_printf(out, "<th scope=\"col\"%s>", alignment(&writer->columns[i]));
-        escape_html(out, writer->columns[i].title);
+        const struct table_column *column = &writer->columns[i];
+        buffer_printf(out, "<th scope=\"col\"%s>",
+                      column->type == TABLE_ESTIMATE ? " colspan=\"2\"" : alignment(column));
+        escape_html(out, column->title);
         buffer_add_text(out, "</th>");
     }
     buffer_add_text(out, "</tr>\n</thead>\n<tbody>\n");
@@ -53,11 +62,13 @@ static void row(struct table_writer *writer, const struct table_cell *cells)
     buffer_add_text(out, "<tr>");
     for (size_t i = 0; i < writer->column_count; i++) {
         const struct table_column *column = &writer->columns[i];
-        buffer_printf(out, "<td%s%s>", format_aligns_right(column) ? alignment(column) : "", classes[cells[i].tone]);
+        bool is_long = !format_aligns_right(column) && cells[i].text && strlen(cells[i].text) > LONGEST_UNWRAPPED;
+        buffer_printf(out, "<td%s%s>", format_aligns_right(column) ? alignment(column) : "",
+                      is_long ? " class=\"long\"" : classes[cells[i].tone]);
         escape_html(out, cells[i].text);
-        if (cells[i].range)
-            buffer_printf(out, " <small>%s</small>", cells[i].range);
         buffer_add_text(out, "</td>");
+        if (column->type == TABLE_ESTIMATE)
+            buffer_printf(out, "<td class=\"range\">%s</td>", cells[i].range ? cells[i].range : "");
     }
     buffer_add_text(out, "</tr>\n");
 }

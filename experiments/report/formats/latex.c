@@ -126,15 +126,6 @@ static void add_lines(struct table_writer *writer, const char *text, bool wraps)
     arena_release(&arena);
 }
 
-/* An estimate takes two columns, so that values line up whatever their intervals. */
-static size_t width_of(const struct table_column *columns, size_t count)
-{
-    size_t width = count;
-    for (size_t i = 0; i < count; i++)
-        width += columns[i].type == TABLE_ESTIMATE;
-    return width;
-}
-
 static void add_specification(struct table_writer *writer)
 {
     size_t wrapping = 0;
@@ -163,7 +154,8 @@ static void add_groups(struct table_writer *writer)
     struct buffer rules = {0};
     for (size_t i = 0, span; i < writer->column_count; i += span) {
         span = format_group_span(writer, i);
-        size_t first = width_of(writer->columns, i) + 1, width = width_of(writer->columns + i, span);
+        size_t first = format_split_width(writer->columns, i) + 1,
+               width = format_split_width(writer->columns + i, span);
         buffer_add_text(&writer->out, i ? " & " : "");
         add_spanning(writer, writer->columns[i].group, width);
         if (writer->columns[i].group)

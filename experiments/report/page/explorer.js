@@ -137,7 +137,7 @@
 
       item.addEventListener('keydown', event => this.press(event, index));
       item.addEventListener('pointerdown', event => this.drag(event, index));
-      return {item, value, bar, text: make('b', '', gain), interval: make('small', '', gain), dot: make('i', 'dot', rail)};
+      return {item, value, bar, figures: [gain, value, range], text: make('b', '', gain), interval: make('small', '', gain), dot: make('i', 'dot', rail)};
     }
 
     press(event, change) {
@@ -196,7 +196,7 @@
     }
 
     showNotes(allIntervals) {
-      const prices = this.prices, shows = mark => this.rows.some(row => (row.text.textContent + row.value.textContent).includes(mark));
+      const prices = this.prices, shows = mark => this.rows.some(row => row.figures.some(figure => figure.textContent.includes(mark)));
       this.notes.textContent = [
         `${prices.sample}.`,
         shows('†') && prices.predicted,

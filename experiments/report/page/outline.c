@@ -103,7 +103,8 @@ static void add_findings(struct outline *outline)
         outline->format->paragraph(document, writeup->record->about, false);
     outline->format->section(document, "Findings");
     outline->format->findings(document, first.count ? first : all);
-    point_to_warnings(outline);
+    if (first.count)
+        point_to_warnings(outline);
     outline->format->paragraph(document,
                                arena_printf(writeup->arena, "From %s: %s.", writeup->record->source,
                                             findings_basis(writeup->arena, writeup->analyses)),
@@ -321,14 +322,23 @@ static void begin(struct outline *outline, const struct page_request *request)
         outline->document.title = arena_printf(writeup->arena, "%s: %s", record->name, record->label);
 }
 
+static bool has_numbers(const struct analyses *analyses)
+{
+    for (size_t i = 0; i < analyses->part_count; i++)
+        if (analyses->parts[i].trials)
+            return true;
+    return false;
+}
+
 bool page_write(const struct page_request *request, struct page_file **files, size_t *count, struct error *err)
 {
     struct outline outline;
     struct document *document = &outline.document;
     begin(&outline, request);
     add_findings(&outline);
-    bool ok = add_explorers(&outline, err) && add_charts(&outline, err) && add_profiles(&outline, err) &&
-              add_tables(&outline, err) && add_warnings(&outline, err) && add_evidence(&outline, err);
+    bool empty = !has_numbers(request->writeup->analyses);
+    bool ok = add_explorers(&outline, err) && (empty || add_charts(&outline, err)) && add_profiles(&outline, err) &&
+              (empty || add_tables(&outline, err)) && add_warnings(&outline, err) && add_evidence(&outline, err);
     if (ok) {
         struct buffer text = {0};
         add_recipe(&outline);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/report/formats/escape.h"
+#include "experiments/report/profiles/align.h"
 #include "experiments/report/profiles/views.h"
 
 enum {
@@ -218,11 +219,15 @@ void flame_draw_difference(struct svg *svg, const struct profiles *profiles, con
         {SHAPE_TILE, "more3", "new"},
     };
     struct flame flame = {.svg = svg, .profiles = profiles, .compares = true};
-    gather(&flame, (const struct profile *[]){before, after}, 2);
+    const struct profile *sides[] = {before, after};
+    const char *alignment = align_profiles(svg->arena, profiles, sides, 2);
+    gather(&flame, sides, 2);
     widen(svg);
     svg_heading(svg, arena_printf(svg->arena, "What changed from %s to %s", before->name, after->name),
                 arena_printf(svg->arena, "%s → %s %s in all; each stack is drawn at the greater of its two costs",
                              three_digits(before->total).value, three_digits(after->total).value, profiles->unit));
     svg_legend(svg, legend, COUNT_OF(legend));
     draw_frames(&flame, profile_limit(before));
+    if (alignment)
+        svg_note(svg, alignment);
 }

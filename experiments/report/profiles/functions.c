@@ -4,14 +4,15 @@
  * call entry first. Ranking by clarity does not: a caller has the same change and more noise. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/buffer.h"
+#include "experiments/report/profiles/align.h"
 #include "experiments/report/profiles/views.h"
 #include "experiments/report/selection.h"
 
 enum {
-    MOST_SIDES = 4
+    MOST_SIDES = 4,
+    FEWEST_ROWS = 5,
 };
 
 struct function {
@@ -62,6 +63,12 @@ static int clearer_first(const void *left, const void *right)
                                   : (a->id > b->id) - (a->id < b->id);
 }
 
+static int costlier_first(const void *left, const void *right)
+{
+    double a = ((const struct function *)left)->own[0].value, b = ((const struct function *)right)->own[0].value;
+    return a != b ? (a < b) - (a > b) : clearer_first(left, right);
+}
+
 static void compare(struct arena *arena, const struct profiles *profiles, struct comparison *comparison)
 {
     struct function *functions = ARENA_NEW(arena, struct function, profiles->functions.count);
@@ -79,7 +86,7 @@ static void compare(struct arena *arena, const struct profiles *profiles, struct
         if (functions[i].contrast.variance > 0)
             functions[comparison->count++] = functions[i];
     }
-    qsort(functions, comparison->count, sizeof *functions, clearer_first);
+    qsort(functions, comparison->count, sizeof *functions, comparison->side_count > 1 ? clearer_first : costlier_first);
 }
 
 /* A column of costs has one number of decimals: enough for three digits of the whole, and one more. */
@@ -104,6 +111,13 @@ static void add_function(struct table *table, const struct profiles *profiles, c
     table_text(table, all ? "(all)" : profiles_function_name(table->arena, profiles, function->id));
     table_text(table, all ? NULL : profiles_in_kernel(profiles, function->id) ? "kernel" : "user");
     size_t last = comparison->side_count - 1;
+    if (last == 0) {
+        double share = 100 * function->own[0].value / comparison->all.total[0].value;
+        add_cost(table, comparison, function->total[0].value);
+        add_cost(table, comparison, function->own[0].value);
+        table_shown(table, share, arena_printf(table->arena, "%.1f%%", share));
+        return;
+    }
     for (size_t side = 0; side < last; side++)
         add_cost(table, comparison, function->total[side].value);
     if (comparison->side_count == MOST_SIDES)
@@ -113,15 +127,33 @@ static void add_function(struct table *table, const struct profiles *profiles, c
     add_contrast(table, all ? (struct cost){0} : function->own_contrast);
 }
 
+/* Under a LIMIT, rows that show only noise are left out too, but for a few that show how much noise there is. */
+static size_t row_count(const struct comparison *comparison, size_t limit)
+{
+    bool trims = limit != SIZE_MAX && comparison->side_count > 1;
+    size_t count = 0;
+    while (count < comparison->count && count < limit &&
+           (!trims || count < FEWEST_ROWS || cost_clarity(comparison->functions[count].contrast) >= COST_CLEAR))
+        count++;
+    return count;
+}
+
 static void add_rows(struct table *table, const struct profiles *profiles, struct comparison *comparison, size_t limit)
 {
+    const char *alignment = align_profiles(table->arena, profiles, comparison->sides, comparison->side_count);
     compare(table->arena, profiles, comparison);
+    size_t count = row_count(comparison, limit);
     add_function(table, profiles, comparison, &comparison->all);
-    for (size_t i = 0; i < comparison->count && i < limit; i++)
+    for (size_t i = 0; i < count; i++)
         add_function(table, profiles, comparison, &comparison->functions[i]);
-    table_note(table, "A function's cost includes its callees, except under \"own code\". The clearest come first%s.",
-               comparison->count > limit ? arena_printf(table->arena, ": %zu of %zu", limit, comparison->count) : "");
-    table_note(table, "The 95%% intervals cover the noise of sampling, not that between trials.");
+
+    table_note(table, "A function's cost includes its callees, except under \"own code\". The %s come first%s.",
+               comparison->side_count > 1 ? "clearest" : "costliest",
+               count < comparison->count ? arena_printf(table->arena, ": %zu of %zu", count, comparison->count) : "");
+    if (comparison->side_count > 1)
+        table_note(table, "The 95%% intervals cover the noise of sampling, not that between trials.");
+    if (alignment)
+        table_note(table, "%s", alignment);
     if (profile_limit(comparison->sides[0]))
         table_note(table, "%s", profile_limit(comparison->sides[0]));
 }
@@ -137,6 +169,16 @@ static void column_cost(struct table *table, const struct profiles *profiles, en
                         const char *title)
 {
     table_column(table, type, arena_printf(table->arena, "%s_%s", key, profiles->per_request ? "us" : "ms"), title);
+}
+
+void functions_list(struct table *table, const struct profiles *profiles, const struct profile *profile, size_t limit)
+{
+    table->title = arena_printf(table->arena, "CPU time in %s: %s", profiles->unit, profile->name);
+    columns_function(table);
+    column_cost(table, profiles, TABLE_NUMBER, "total", "Cost");
+    column_cost(table, profiles, TABLE_NUMBER, "own", "In its own code");
+    table_column(table, TABLE_NUMBER, "own_pct", "Share");
+    add_rows(table, profiles, &(struct comparison){.sides = {profile}, .weights = {1}, .side_count = 1}, limit);
 }
 
 void functions_compare(struct table *table, const struct profiles *profiles, const struct profile *before,
@@ -165,12 +207,12 @@ void functions_explain(struct table *table, const struct profiles *profiles, con
     column_cost(table, profiles, TABLE_NUMBER, "neither", "Neither");
     column_cost(table, profiles, TABLE_NUMBER, "a", pair->a->name);
     column_cost(table, profiles, TABLE_NUMBER, "b", pair->b->name);
-    column_cost(table, profiles, TABLE_NUMBER, "expected", "Expected");
+    column_cost(table, profiles, TABLE_NUMBER, "expected", "Predicted");
     column_cost(table, profiles, TABLE_NUMBER, "both", "Both");
     column_cost(table, profiles, TABLE_ESTIMATE, "departure", "Departure");
     column_cost(table, profiles, TABLE_ESTIMATE, "own_departure", "In its own code");
     table_note(table,
-               "Expected supposes that the two savings add up; below zero, both changes remove the same work. "
+               "The prediction supposes that the two savings add up; below zero, both changes remove the same work. "
                "With neither, the cell is %s.",
                square.neither->name);
     add_rows(table, profiles, &comparison, limit);

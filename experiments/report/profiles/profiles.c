@@ -188,17 +188,15 @@ bool profiles_choose(const struct writeup *writeup, struct profiles *out, struct
     return true;
 }
 
-bool profiles_choose_two(const struct writeup *writeup, struct profiles *out, struct error *err)
+bool profiles_keep_two(const struct writeup *writeup, struct profiles *chosen, struct error *err)
 {
     if (writeup->cell_count != 0 && writeup->cell_count != 2)
         return error_input(err, "a comparison takes --cell twice, as in --cell baseline --cell a=on");
-    if (!profiles_choose(writeup, out, err))
-        return false;
-    if (out->count < 2)
-        return error_input(err, "only %s has a profile, and a comparison needs two", out->items[0].name);
-    out->items[1] = out->items[out->count - 1];
-    out->count = 2;
-    return profiles_comparable(&out->items[0], &out->items[1], err);
+    if (chosen->count < 2)
+        return error_input(err, "only %s has a profile, and a comparison needs two", chosen->items[0].name);
+    chosen->items[1] = chosen->items[chosen->count - 1];
+    chosen->count = 2;
+    return profiles_comparable(&chosen->items[0], &chosen->items[1], err);
 }
 
 bool profiles_comparable(const struct profile *a, const struct profile *b, struct error *err)

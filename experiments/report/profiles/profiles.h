@@ -40,8 +40,8 @@ bool profiles_load(const struct writeup *writeup, struct profiles *out, struct e
 /* Loads them and keeps only the write-up's cells, in that order; with no cells it keeps all. Fails if one of those has
  * no profile, or none has. */
 bool profiles_choose(const struct writeup *writeup, struct profiles *out, struct error *err);
-/* Likewise for a comparison: two cells, which by default are the first and the last. */
-bool profiles_choose_two(const struct writeup *writeup, struct profiles *out, struct error *err);
+/* Narrows those that were chosen to the two of a comparison, which by default are the first and the last. */
+bool profiles_keep_two(const struct writeup *writeup, struct profiles *chosen, struct error *err);
 /* Fails if what one shows is hidden in the other, which would look like a change. */
 bool profiles_comparable(const struct profile *a, const struct profile *b, struct error *err);
 const struct profile *profiles_find(const struct record *record, const struct profiles *profiles,

@@ -15,6 +15,8 @@ void flame_draw(struct svg *svg, const struct profiles *profiles, const struct p
 void flame_draw_difference(struct svg *svg, const struct profiles *profiles, const struct profile *before,
                            const struct profile *after);
 
+/* The functions that cost most in their own code. LIMIT rows at most. */
+void functions_list(struct table *table, const struct profiles *profiles, const struct profile *profile, size_t limit);
 /* The functions whose cost changed, the clearest first. LIMIT rows at most. */
 void functions_compare(struct table *table, const struct profiles *profiles, const struct profile *before,
                        const struct profile *after, size_t limit);

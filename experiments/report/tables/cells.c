@@ -1,6 +1,7 @@
 /* What was measured in each cell. */
 #include <stdlib.h>
 
+#include "base/cell_name.h"
 #include "base/text.h"
 #include "experiments/report/tables/columns.h"
 #include "experiments/report/tables/tables.h"
@@ -25,6 +26,11 @@ static void add_cell(const struct writeup *writeup, struct table *table, const s
     const struct cell_summary *summary = &part->summaries[index];
     const struct dataset_cell *cell = &data->cells[index];
     cells_part(writeup, table, part);
+    struct buffer name = {0};
+    for (size_t f = 0; f < data->factor_count; f++)
+        cell_name_add(&name, data->factors[f].name, data->factors[f].levels[cell->levels[f]]);
+    table_text(table, buffer_text(&name));
+    buffer_release(&name);
     bool is_baseline = true;
     for (size_t f = 0; f < data->factor_count; f++) {
         bool at_baseline = cell->levels[f] == data->factors[f].baseline;
@@ -75,6 +81,7 @@ bool tables_cells(const struct writeup *writeup, struct table *table, struct err
 
     table->title = arena_printf(table->arena, "Measurements of %s in each cell", columns_subject(writeup));
     columns_part(writeup, table);
+    table_column(table, TABLE_TEXT, "cell", NULL);
     size_t first_factor = table->column_count;
     for (size_t f = 0; f < data->factor_count; f++)
         table_column(table, TABLE_TEXT, data->factors[f].name, data->factors[f].name);

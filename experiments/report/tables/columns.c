@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/text.h"
+
 void columns_context(const struct writeup *writeup, struct table *table)
 {
     if (writeup->analyses->parts[0].context_count)
@@ -79,17 +81,15 @@ const char *columns_subject(const struct writeup *writeup)
 static const char *directions(const struct writeup *writeup)
 {
     const struct analyses *analyses = writeup->analyses;
-    const struct analysis *higher = NULL, *lower = NULL;
-    size_t lower_count = 0;
-    for (size_t i = 0; i < analyses->part_count; i += analyses->context_count) {
-        const struct analysis **first = analyses->parts[i].sign > 0 ? &higher : &lower;
-        *first = *first ? *first : &analyses->parts[i];
-        lower_count += analyses->parts[i].sign < 0;
-    }
-    if (!higher || !lower)
+    const char **lower = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < analyses->part_count; i += analyses->context_count)
+        if (analyses->parts[i].sign < 0)
+            *ARENA_PUSH(writeup->arena, lower, count) = analyses->parts[i].metric->name;
+    if (count == 0 || count == analyses->metric_count)
         return arena_printf(writeup->arena, "For %s, %s", columns_subject(writeup), writeup_direction(analyses->parts));
-    return arena_printf(writeup->arena, "Lower is better for %s%s, and higher for the rest", lower->metric->name,
-                        lower_count > 1 ? " and its like" : "");
+    return arena_printf(writeup->arena, "Higher is better, except for %s",
+                        text_join(writeup->arena, lower, count, ", "));
 }
 
 void columns_note_basis(const struct writeup *writeup, struct table *table)

@@ -77,12 +77,13 @@ bool tables_pairs(const struct writeup *writeup, struct table *table, struct err
     table_column(table, TABLE_TEXT, "b", "B");
     columns_gain(writeup, table, "a_alone", "A alone", NULL);
     columns_gain(writeup, table, "b_alone", "B alone", NULL);
-    columns_gain(writeup, table, "expected", "Expected", NULL);
+    columns_gain(writeup, table, "expected", "Predicted", NULL);
     columns_gain(writeup, table, "observed", "Observed", NULL);
     columns_gain(writeup, table, "interaction", "Interaction", NULL);
     columns_verdict(table);
-    table_note(table, "Expected is what the two gains alone predict for both; the interaction is how far the observed "
-                      "result lies from that.");
+    table_note(table,
+               "Predicted is what the two gains alone would make together; the interaction is how far the observed "
+               "result lies from that.");
     columns_note_basis(writeup, table);
     if (writeup->analyses->parts[0].pairs_omitted)
         table_note(table, "Pairs are not worked out for more than %d factors or %d pairs.", ANALYSIS_MAX_FACTORS,

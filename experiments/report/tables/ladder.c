@@ -28,7 +28,7 @@ static void cells_rung(struct table *table, const struct analysis *part, const s
     if (brief)
         cell->range = NULL;
     if (step ? step->fails : analysis_fails(part, 0)) {
-        cell->text = arena_printf(table->arena, "%s !", cell->text);
+        cell->text = arena_printf(table->arena, "%s !", isfinite(value.value) ? cell->text : "failed");
         cell->tone = TABLE_BAD;
         table_note(table, "! Every trial of this combination failed, so it may not work at all.");
     }

@@ -6,7 +6,9 @@ static void cells_baseline(const struct writeup *writeup, struct table *table, c
 {
     cells_part(writeup, table, part);
     table_text(table, part->sign > 0 ? "higher" : "lower");
-    table_value(table, writeup_amount(part->baseline), part->baseline.tier)->range = NULL;
+    struct table_cell *cell = table_value(table, writeup_amount(part->baseline), part->baseline.tier);
+    if (part->change_count) /* the room goes to the changes' intervals */
+        cell->range = NULL;
 }
 
 static void add_long(const struct writeup *writeup, struct table *table)
@@ -46,11 +48,14 @@ static void add_wide(const struct writeup *writeup, struct table *table)
 bool tables_metrics(const struct writeup *writeup, struct table *table, struct error *err)
 {
     (void)err;
-    table->title = "Every metric, as change from the baseline";
+    table->title =
+        writeup->analyses->parts[0].change_count ? "Every metric, as change from the baseline" : "Every metric";
     columns_part(writeup, table);
     table->columns[0].title = "Metric";
     table_column(table, TABLE_TEXT, "better", "Better");
-    table_column(table, TABLE_ESTIMATE, "baseline", writeup_baseline_heading(table->arena, writeup->analyses->parts));
+    const char *baseline = writeup_lone_baseline(writeup->analyses->parts);
+    table_column(table, TABLE_ESTIMATE, "baseline",
+                 baseline ? arena_printf(table->arena, "Baseline (%s)", baseline) : "Baseline");
     (writeup_for_programs(writeup) ? add_long : add_wide)(writeup, table);
     if (writeup->analyses->parts[0].data->factor_count > 1)
         table_note(table, "Each change is averaged over all settings of the other factors.");
