@@ -4,21 +4,11 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "cmd/command_line.h"
 #include "cmd/progress.h"
 #include "cmd/terminal.h"
 #include "experiments/runner/crew.h"
 #include "experiments/runner/tools/load.h"
-
-static const char *command_line(const struct invocation *call)
-{
-    struct buffer line = {0};
-    buffer_add_text(&line, "perfexp");
-    for (char **word = call->argv + 1; *word; word++) {
-        buffer_add_char(&line, ' ');
-        buffer_add_quoted(&line, *word);
-    }
-    return buffer_finish(&line, call->arena);
-}
 
 bool running_perform(const struct invocation *call, struct run_request *request, struct run_outcome *outcome,
                      struct error *err)
