@@ -66,7 +66,7 @@ static bool add_shards_of(struct merge *merge, struct store *store, struct error
     if (!ok || !sql_check(store, err))
         return false;
     /* `merge -o all.db *.db` names its own output when it is repeated. */
-    bool is_output = store == merge->out && before > 0;
+    bool is_output = store->mode == STORE_WRITE && before > 0;
     return merge->shard_count > before || is_output ||
            error_input(err, "'%s' holds no shard; `perfexp run --shard I/N` makes one", store->path);
 }

@@ -47,7 +47,7 @@ struct store_run {
     const char *name;
     const char *label;           /* ? */
     const char *about;           /* ? */
-    const char *command;         /* the command line, quoted for a shell */
+    const char *command;         /* the command line, quoted for a shell; it changes only with `rounds` */
     const char *matrix_path;     /* ? as given */
     const char *matrix_text;     /* ? as typed */
     const char *matrix_resolved; /* ? as JSON */

@@ -42,11 +42,13 @@ static void set_arguments(struct store *store, int64_t run, const char *flag, co
                 sql_prose(values[i]));
 }
 
+/* Resuming keeps the command, since one with --retry-failed would not reproduce the run; extending does not. */
 static void describe(struct store *store, const struct store_run *run)
 {
     SQL_RUN(store,
             "UPDATE runs SET ended = NULL, first_rounds = min(first_rounds, ?1), rounds = ?1, auto_rounds = ?,"
-            " name = ?, label = coalesce(?, label), about = ?, command = ?, matrix_path = ?, matrix_text = ?,"
+            " name = ?, label = coalesce(?, label), about = ?,"
+            " command = CASE WHEN rounds = ?1 THEN command ELSE ? END, matrix_path = ?, matrix_text = ?,"
             " matrix_resolved = ?, metric = ?, better = ?, scale = ?, margin = ?, alpha = ? WHERE id = ?",
             sql_integer(run->rounds), sql_integer(run->auto_rounds), sql_text(sql_or_empty(run->name)),
             sql_text(run->label), sql_prose(run->about), sql_prose(run->command), sql_text(run->matrix_path),

@@ -35,7 +35,7 @@ static void add_comment(struct buffer *script, const char *text)
 {
     buffer_add_text(script, "# ");
     for (; *text; text++)
-        buffer_add_char(script, (unsigned char)*text < ' ' ? ' ' : *text);
+        buffer_add(script, (unsigned char)*text < ' ' ? " " : text, 1);
     buffer_add_char(script, '\n');
 }
 

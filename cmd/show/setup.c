@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cmd/show/show.h"
 
 static void add_host_columns(struct table *table)
@@ -7,11 +8,52 @@ static void add_host_columns(struct table *table)
     table_column(table, TABLE_TEXT, NULL, "Host");
 }
 
+static const char *host_title(struct arena *arena, const char *testbed, const char *host)
+{
+    return arena_printf(arena, "%s%s%s", testbed, *testbed && *host ? ": " : "", host);
+}
+
 static void add_host_cells(struct table *table, const char *testbed, const char *host)
 {
     table_text(table, testbed);
     table_text(table, host);
-    table_printf(table, "%s%s%s", testbed, *testbed && *host ? ": " : "", host);
+    table_text(table, host_title(table->arena, testbed, host));
+}
+
+static void list_facts(struct table *table, const struct store_fact *facts, size_t count)
+{
+    add_host_columns(table);
+    table_column(table, TABLE_TEXT, "name", NULL);
+    table_column(table, TABLE_TEXT, "value", NULL);
+    for (const struct store_fact *fact = facts; fact < facts + count; fact++) {
+        add_host_cells(table, fact->testbed, fact->host);
+        table_text(table, fact->name);
+        table_text(table, fact->value);
+    }
+}
+
+/* Hosts are mostly alike, so people get a line for each value of a fact, with the hosts that have it. */
+static void group_facts(struct table *table, const struct store_fact *facts, size_t count)
+{
+    bool *listed = ARENA_NEW(table->arena, bool, count);
+    table_column(table, TABLE_TEXT, NULL, "Fact");
+    table_column(table, TABLE_PROSE, NULL, "Of");
+    table_column(table, TABLE_PROSE, NULL, "Value");
+    for (size_t first = 0; first < count; first++) {
+        if (listed[first])
+            continue;
+        struct buffer hosts = {0};
+        for (size_t i = first; i < count; i++) {
+            if (!text_equal(facts[i].name, facts[first].name) || !text_equal(facts[i].value, facts[first].value))
+                continue;
+            buffer_printf(&hosts, "%s%s", i > first ? ", " : "",
+                          host_title(table->arena, facts[i].testbed, facts[i].host));
+            listed[i] = true;
+        }
+        table_text(table, facts[first].name);
+        table_text(table, buffer_finish(&hosts, table->arena));
+        table_text(table, facts[first].value);
+    }
 }
 
 static bool show_facts(struct show *show, struct error *err)
@@ -21,14 +63,10 @@ static bool show_facts(struct show *show, struct error *err)
     if (!store_get_facts(show->store, show->run.id, show->arena, &facts, &count, err))
         return false;
     struct table table = {.arena = show->arena, .title = "Hosts"};
-    add_host_columns(&table);
-    table_column(&table, TABLE_TEXT, "name", "Fact");
-    table_column(&table, TABLE_PROSE, "value", "Value");
-    for (const struct store_fact *fact = facts; fact < facts + count; fact++) {
-        add_host_cells(&table, fact->testbed, fact->host);
-        table_text(&table, fact->name);
-        table_text(&table, fact->value);
-    }
+    if (show->listing.json)
+        list_facts(&table, facts, count);
+    else
+        group_facts(&table, facts, count);
     listing_table(&show->listing, "facts", &table);
     return true;
 }

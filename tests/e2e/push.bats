@@ -16,7 +16,9 @@ CSV
 }
 
 teardown() {
-    [[ -z ${server-} ]] || { kill "$server" && wait "$server" || true; }
+    [[ ${server-} ]] || return 0
+    kill "$server"
+    wait "$server" || true
 }
 
 start_warp10() {

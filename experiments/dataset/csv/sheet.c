@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
 #include "base/utf8.h"
 
 void sheet_complain(const struct sheet *sheet, size_t row, size_t column, struct error *err, const char *format, ...)
@@ -17,23 +16,30 @@ void sheet_complain(const struct sheet *sheet, size_t row, size_t column, struct
                *heading ? arena_printf(sheet->arena, " (%.60s)", heading) : "", complaint);
 }
 
+struct tally {
+    struct record *record;
+    struct word_set kinds; /* a cell and a cause; in the order of the record's failures */
+    struct buffer key;
+};
+
 static bool count_failure(void *context, const struct record_trial *trial, struct error *err)
 {
     (void)err;
-    struct origin *origin = context;
-    struct record *record = &origin->record;
+    struct tally *tally = context;
+    struct record *record = tally->record;
     if (!trial->cause)
         return true;
     record->failed_count++;
-    for (struct record_failure *known = record->failures; known < record->failures + record->failure_count; known++) {
-        if (text_equal(known->cell, trial->cell) && text_equal(known->cause, trial->cause)) {
-            known->count++;
-            return true;
-        }
+    buffer_truncate(&tally->key, 0);
+    buffer_printf(&tally->key, "%s,,%s", trial->cell, trial->cause);
+    const struct word *known = word_set_find(&tally->kinds, tally->key.data);
+    if (known) {
+        record->failures[known - tally->kinds.words].count++;
+    } else if (record->failure_count < ORIGIN_MOST_FAILURES) {
+        const char *cell = word_set_add(&tally->kinds, tally->key.data, trial->cell)->text;
+        record->failures[record->failure_count++] =
+            (struct record_failure){cell, arena_text(tally->kinds.arena, trial->cause), 1, trial->id};
     }
-    if (record->failure_count < ORIGIN_MOST_FAILURES)
-        record->failures[record->failure_count++] = (struct record_failure){
-            arena_text(origin->arena, trial->cell), arena_text(origin->arena, trial->cause), 1, trial->id};
     return true;
 }
 
@@ -44,7 +50,10 @@ static bool count_failures(struct sheet *sheet, struct error *err)
         if (!sheet->metrics[i]->has_missing)
             return true;
     record->failures = ARENA_NEW(sheet->arena, struct record_failure, ORIGIN_MOST_FAILURES);
-    return sheet_each_trial(record, &(struct record_query){0}, count_failure, sheet->origin, err);
+    struct tally tally = {.record = record, .kinds = {.arena = sheet->arena}};
+    bool ok = sheet_each_trial(record, &(struct record_query){0}, count_failure, &tally, err);
+    buffer_release(&tally.key);
+    return ok;
 }
 
 static void describe_file(struct sheet *sheet)

@@ -157,6 +157,20 @@ TEST(what_is_unclear_is_refused_with_its_row_and_column)
                     "row 1, column 1: the text is not UTF-8");
 }
 
+TEST(failures_are_counted_by_cell_and_cause)
+{
+    static const char text[] = "a,rps,trial:cause\nx,1,\ny,,crashed\nx,NA,\ny,,crashed\ny,2,\n";
+    struct origin *origin;
+    assert_ok(file_write("x.csv", text, strlen(text), &err) &&
+              origin_open(&(struct origin_request){.source = "x.csv"}, &arena, &origin, &err));
+    const struct record *record = origin_record(origin);
+    assert_true(record->trial_count == 5 && record->failed_count == 3 && record->failure_count == 2);
+    assert_string_equal(record->failures[0].cell, "a=y");
+    assert_string_equal(record->failures[0].cause, "crashed");
+    assert_true(record->failures[0].count == 2 && record->failures[0].first_trial == 3);
+    origin_close(origin);
+}
+
 static const char *summary_of_repeated(const char *start, const char *piece, size_t times)
 {
     struct buffer text = {0};
@@ -185,6 +199,7 @@ int main(void)
         TEST_IN_FOLDER(files_as_people_save_them_give_the_clean_result),
         TEST_IN_FOLDER(columns_and_levels_are_what_the_rules_say),
         TEST_IN_FOLDER(what_is_unclear_is_refused_with_its_row_and_column),
+        TEST_IN_FOLDER(failures_are_counted_by_cell_and_cause),
         TEST_IN_FOLDER(limits_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

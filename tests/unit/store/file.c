@@ -26,7 +26,7 @@ static void assert_unchanged(struct buffer before)
 {
     struct buffer after = snapshot();
     assert_int_equal(after.length, before.length);
-    assert_true(memcmp(after.data, before.data, before.length) == 0);
+    assert_true(memcmp(buffer_text(&after), buffer_text(&before), before.length) == 0);
     buffer_release(&before);
     buffer_release(&after);
 }
@@ -60,7 +60,7 @@ static pid_t start_writer(int *lifeline)
 {
     int ready[2], line[2];
     char byte = 0;
-    assert_true(pipe(ready) == 0 && pipe(line) == 0);
+    assert_ok(pipe(ready) == 0 && pipe(line) == 0);
     pid_t writer = fork();
     if (writer == 0) {
         close(line[1]);
