@@ -55,11 +55,12 @@ const struct command compare_command = {
     .least = 2,
     .most = 2,
     .summary = "Say what changed between two runs; a gate for CI",
-    .description = "Compares the second source with the first: the baseline cell, the cell with every change on, and "
-                   "the mean of the cells that both have. A value has regressed if it is surely worse and by more than "
-                   "the margin, or if a cell that worked now always fails. The first source gives the metric and the "
-                   "settings.\n\n"
-                   "The exit status is 3 on a regression, 0 without one, and 2 if nothing can be compared.\n\n" SOURCE_HELP,
+    .description =
+        "Compares the second source with the first: the baseline cell, the cell with every change on, and "
+        "the mean of the cells that both have. A value has regressed if it is surely worse and by more than "
+        "the margin, or if a cell that worked now always fails. The first source gives the metric and the "
+        "settings.\n\n"
+        "The exit status is 3 on a regression, 0 without one, and 2 if nothing can be compared.\n\n" SOURCE_HELP,
     .flags = {source_flags, db_flags, format_flags},
     .run = compare,
 };

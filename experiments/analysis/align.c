@@ -1,16 +1,17 @@
 #include "experiments/analysis/align.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 /* Two spreadsheets of one experiment often differ in letter case, which therefore does not count. */
 static const struct dataset_metric *find_metric(const struct dataset *data, const char *name)
 {
-    size_t found = dataset_find_metric(data, name);
-    for (size_t m = 0; found == DATASET_NONE && m < data->metric_count; m++)
-        if (strcasecmp(data->metrics[m].name, name) == 0)
-            found = m;
-    return found == DATASET_NONE ? NULL : &data->metrics[found];
+    const struct dataset_metric *found = NULL;
+    for (size_t m = 0; m < data->metric_count; m++)
+        if (strcmp(data->metrics[m].name, name) == 0 || (!found && strcasecmp(data->metrics[m].name, name) == 0))
+            found = &data->metrics[m];
+    return found;
 }
 
 static size_t find_factor(const struct dataset *data, const char *name)
@@ -58,7 +59,8 @@ static bool share_factors(struct dataset *frame, const struct dataset *const sou
         size_t other = find_factor(sources[1], factor->name);
         if (other == DATASET_NONE)
             continue;
-        struct dataset_factor merged = merge_levels(frame->arena, factor, &sources[1]->factors[other], sources[1]->stored);
+        struct dataset_factor merged =
+            merge_levels(frame->arena, factor, &sources[1]->factors[other], sources[1]->stored);
         if (merged.level_count > DATASET_MAX_LEVELS)
             return error_input(err, "'%s' has more than %d levels; leave it out of --factors", merged.name,
                                DATASET_MAX_LEVELS);
@@ -71,14 +73,16 @@ static bool share_factors(struct dataset *frame, const struct dataset *const sou
 }
 
 /* Where the source's cell belongs in COPY, or DATASET_NONE if it sets a factor that COPY lacks. */
-static size_t place_cell(struct dataset *copy, const struct dataset *source, const size_t *shared_as, const struct dataset_cell *cell)
+static size_t place_cell(struct dataset *copy, const struct dataset *source, const size_t *shared_as,
+                         const struct dataset_cell *cell)
 {
     uint16_t levels[DATASET_MAX_FACTORS] = {0};
     for (size_t f = 0; f < source->factor_count; f++) {
         const struct dataset_factor *factor = &source->factors[f];
         size_t shared = shared_as[f];
         if (shared != DATASET_NONE)
-            levels[shared] = (uint16_t)find_level(&copy->factors[shared], factor->levels[cell->levels[f]], source->stored);
+            levels[shared] =
+                (uint16_t)find_level(&copy->factors[shared], factor->levels[cell->levels[f]], source->stored);
         else if (cell->levels[f] != factor->baseline)
             return DATASET_NONE;
     }

@@ -9,9 +9,9 @@
 #include "experiments/analysis/number.h"
 
 enum {
-    ANALYSIS_MAX_FACTORS = 16, /* above it there are no effects, pairs, credits or best order */
+    ANALYSIS_MAX_FACTORS = 16,   /* above it there are no effects, pairs, credits or best order */
     ANALYSIS_MAX_CHANGES = 2048, /* above it there is no analysis */
-    ANALYSIS_MAX_PAIRS = 2016, /* above it there are no pairs, and nothing is predicted */
+    ANALYSIS_MAX_PAIRS = 2016,   /* above it there are no pairs, and nothing is predicted */
 };
 
 /* How the standard errors were found. */

@@ -36,7 +36,8 @@ struct comparison {
 };
 
 /* Factors, levels and metrics are matched by name. BEFORE gives the baseline, the directions and the settings.
- * ERROR_INPUT if nothing can be compared or no difference has an interval, so that neither passes for "no regression". */
+ * ERROR_INPUT if nothing can be compared or no difference has an interval, so that neither passes for "no regression".
+ */
 bool comparison_run(const struct dataset *before, const struct dataset *after, struct comparison *out,
                     struct error *err);
 

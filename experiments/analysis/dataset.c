@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/buffer.h"
 #include "base/text.h"
 
 struct dataset *dataset_new(struct arena *arena, const char *title)
@@ -190,16 +189,6 @@ bool dataset_is_full(const struct dataset *data)
             return true;
     }
     return false;
-}
-
-const char *dataset_cell_name(struct arena *arena, const struct dataset *data, const uint16_t *levels)
-{
-    if (!data->factor_count)
-        return "the only cell";
-    struct buffer name = {0};
-    for (size_t f = 0; f < data->factor_count; f++)
-        buffer_printf(&name, "%s%s=%s", f ? ", " : "", data->factors[f].name, data->factors[f].levels[levels[f]]);
-    return buffer_finish(&name, arena);
 }
 
 bool dataset_lower_is_better(const char *metric)

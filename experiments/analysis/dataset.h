@@ -116,8 +116,6 @@ bool dataset_typed_factor(const struct dataset *data, const char *name, size_t *
 /* Whether it has every cell that the constraints allow, so that no other design could add one. */
 bool dataset_is_full(const struct dataset *data);
 
-/* "o3=on, reno=off" for people to read, or "the only cell" when there are no factors. */
-const char *dataset_cell_name(struct arena *arena, const struct dataset *data, const uint16_t *levels);
 /* The direction that a metric's name implies: true for `errors`, and names that end in _us, _ms, _s or _bytes. */
 bool dataset_lower_is_better(const char *metric);
 /* Whether METRIC holds a `*` or `?`, and whether NAME matches it; other characters match only themselves. */

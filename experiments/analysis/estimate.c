@@ -9,7 +9,9 @@
 
 static const double NO_WEIGHT = 1e-9;
 /* With more cells than this, one that missed a round no longer sets the degrees of freedom alone. */
-enum { FEW_CELLS = 8 };
+enum {
+    FEW_CELLS = 8
+};
 
 /* The model of a tier, or NULL if there is none. */
 static const struct stand_in *stand_in_for(const struct analysis *analysis, enum tier tier)

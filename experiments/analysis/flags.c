@@ -6,9 +6,12 @@
 #include "experiments/analysis/fit.h"
 #include "experiments/analysis/sample.h"
 
-enum { ENOUGH_TO_JUDGE = 10, SMALLEST_MODE = 3 };
-static const double FAR_OUT = 5;             /* standard deviations */
-static const double SD_PER_MEDIAN = 1.4826;  /* of the absolute values of normal noise */
+enum {
+    ENOUGH_TO_JUDGE = 10,
+    SMALLEST_MODE = 3
+};
+static const double FAR_OUT = 5;            /* standard deviations */
+static const double SD_PER_MEDIAN = 1.4826; /* of the absolute values of normal noise */
 
 struct residuals {
     double *values; /* one for each observation */

@@ -105,7 +105,7 @@ struct model *model_new(struct arena *arena, const struct model_row *rows, size_
     struct model *model = ARENA_NEW(arena, struct model, 1);
     model->size = size;
     model->pivots = ARENA_NEW(arena, size_t, size);
-    model->lower = ARENA_NEW(arena, double, size * size);
+    model->lower = ARENA_NEW(arena, double, size *size);
     double *products = cross_products(rows, row_count, size);
     factor(model, products, 1e-10 * (double)row_count);
     free(products);

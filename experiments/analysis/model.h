@@ -7,7 +7,9 @@
 
 #include "experiments/analysis/dataset.h"
 
-enum { MODEL_LONGEST_ROW = 1 + DATASET_MAX_FACTORS + DATASET_MAX_FACTORS * (DATASET_MAX_FACTORS - 1) / 2 };
+enum {
+    MODEL_LONGEST_ROW = 1 + DATASET_MAX_FACTORS + DATASET_MAX_FACTORS * (DATASET_MAX_FACTORS - 1) / 2
+};
 
 struct columns {
     const struct dataset *data;
@@ -27,9 +29,9 @@ struct model_row {
 /* X'X for the rows X of the cells that were run, factored. */
 struct model {
     size_t size, rank;
-    size_t *pivots;      /* a permutation of the columns, with `rank` independent ones first */
-    double *lower;       /* [i * size + j]: the Cholesky factor's row for pivots[i] */
-    double *null_space;  /* size - rank vectors, to each of which whatever can be estimated is orthogonal */
+    size_t *pivots;     /* a permutation of the columns, with `rank` independent ones first */
+    double *lower;      /* [i * size + j]: the Cholesky factor's row for pivots[i] */
+    double *null_space; /* size - rank vectors, to each of which whatever can be estimated is orthogonal */
 };
 
 struct columns columns_of(struct arena *arena, const struct dataset *data);

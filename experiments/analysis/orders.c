@@ -13,7 +13,7 @@ struct lattice {
     uint64_t all;
     /* For each set: */
     bool *allowed, *working;
-    double *gains;                /* over the baseline */
+    double *gains;                 /* over the baseline */
     double *paths_to, *paths_from; /* through allowed sets, from none and to all */
 };
 

@@ -7,7 +7,9 @@
 #include "experiments/analysis/engine.h"
 #include "experiments/analysis/sample.h"
 
-enum { FEWEST_ROUNDS = 3 };
+enum {
+    FEWEST_ROUNDS = 3
+};
 
 static bool measure_noise(const double *a, const double *b, size_t count, struct dataset_settings settings,
                           double *differences, struct pilot *out, struct error *err)
@@ -18,7 +20,8 @@ static bool measure_noise(const double *a, const double *b, size_t count, struct
         if (!isfinite(a[i]) || !isfinite(b[i]))
             continue;
         if (!settings.linear && fmin(a[i], b[i]) <= 0)
-            return error_input(err, "the pilot measured %g, and the log scale needs values above 0; set `scale: linear`",
+            return error_input(err,
+                               "the pilot measured %g, and the log scale needs values above 0; set `scale: linear`",
                                fmin(a[i], b[i]));
         differences[out->rounds++] = settings.linear ? b[i] - a[i] : log(b[i] / a[i]);
         level += settings.linear ? (a[i] + b[i]) / 2 : 1;

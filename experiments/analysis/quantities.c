@@ -58,7 +58,8 @@ static void find_effects_and_targets(struct analysis *analysis, const struct ana
         analysis->changes[i].effect = effect_of(analysis, &analysis->changes[i]);
     analysis->credits = ARENA_NEW(data->arena, struct credit, data->factor_count);
     for (size_t f = 0; f < data->factor_count; f++) {
-        analysis->credits[f].target = lead ? analysis->changes + (lead->credits[f].target - lead->changes) : choose_target(analysis, f);
+        analysis->credits[f].target =
+            lead ? analysis->changes + (lead->credits[f].target - lead->changes) : choose_target(analysis, f);
         engine->targets[f] = (uint16_t)analysis->credits[f].target->level;
     }
     engine->rules = rules_of(data->arena, data, engine->targets);

@@ -1,6 +1,5 @@
 #include "experiments/report/findings/findings.h"
 
-
 #include "base/buffer.h"
 #include "base/text.h"
 #include "experiments/report/findings/words.h"
@@ -67,8 +66,9 @@ static const char *verdict_across(struct speaker speaker, const struct analyses 
         return text;
     ranking_sort(&ranking);
     speaker.part = &analyses->parts[ranking.items->index];
-    return arena_printf(speaker.arena, "%s (%s%s: %s%s)", text, ranking.count > 1 ? "most in " : "", speaker.part->label,
-                        words_gain(&speaker, ranking.items->number), words_mark(ranking.items->number->tier));
+    return arena_printf(speaker.arena, "%s (%s%s: %s%s)", text, ranking.count > 1 ? "most in " : "",
+                        speaker.part->label, words_gain(&speaker, ranking.items->number),
+                        words_mark(ranking.items->number->tier));
 }
 
 static void say_changes_across(const struct speaker *speaker, const struct analyses *analyses)
@@ -84,8 +84,9 @@ static void say_changes_across(const struct speaker *speaker, const struct analy
             if (text)
                 words_add(speaker->arena, &list, "%s", text);
         }
-        say(speaker, FINDING_RESULT, "Of the %s, %s is %s.", words_count(speaker->arena, count, noun_for_parts(analyses)),
-            first->changes[change].name, words_join(speaker->arena, list, SIZE_MAX));
+        say(speaker, FINDING_RESULT, "Of the %s, %s is %s.",
+            words_count(speaker->arena, count, noun_for_parts(analyses)), first->changes[change].name,
+            words_join(speaker->arena, list, SIZE_MAX));
     }
 }
 
@@ -169,7 +170,8 @@ static void say_several_parts(const struct speaker *speaker, const struct analys
     }
     say_cautions_across(speaker, analyses);
     if (analyses->data->pattern && analyses->metric_count > 1 && !has_mean(analyses))
-        say(speaker, FINDING_CAUTION, "These metrics have no geometric mean: their directions differ, or a value is not "
+        say(speaker, FINDING_CAUTION,
+            "These metrics have no geometric mean: their directions differ, or a value is not "
             "above 0.");
 }
 
