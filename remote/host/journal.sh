@@ -142,7 +142,7 @@ journal_guard() {
     done
     # A reboot that the holder asked for closes the connection too, and ends this sleep with everything else.
     if [ -s "$journal/token" ] && journal_rebooting; then
-        sleep 300 7<&- 8>&-
+        sleep 300 7<&- 8>&- || exit
         true >"$journal/rebooting"
     fi
     true >"$journal/token"

@@ -11,6 +11,12 @@
 # shellcheck disable=SC2034
 process_setsid=$(command -v setsid) process_taskset=$(command -v taskset || echo taskset)
 
+# process_tag ID: gives it to this shell and all that it starts.
+process_tag() {
+    # shellcheck disable=SC3045 # dash calls the limit -w, and bash and BusyBox -x
+    ulimit -S -w "$1" 2>/dev/null || ulimit -S -x "$1"
+}
+
 # Sets $process_newest to the pid that was given out last.
 process_mark() {
     read -r _ _ _ _ process_newest </proc/loadavg
@@ -95,8 +101,7 @@ process_watch() {
     {
         (
             exec 2>&3 3>&-
-            # shellcheck disable=SC3045 # dash calls the limit -w, and bash and BusyBox -x
-            ulimit -S -w "$2" 2>/dev/null || ulimit -S -x "$2" || exit 126
+            process_tag "$2" || exit 126
             read -r process_pid _ </proc/self/stat
             echo "$process_pid" >>"$1"
             cd "$3" || exit 126

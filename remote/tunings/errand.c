@@ -1,0 +1,113 @@
+#include "base/embedded.h"
+#include "base/text.h"
+#include "remote/tunings/tuner.h"
+
+extern const struct embedded_file remote_files[];
+
+enum {
+    STEP_TIMEOUT_S = 300,          /* systemd gives a service 90 s to start or stop */
+    OUTPUT_CAP = 16 * 1024 * 1024, /* rule sets are read back whole */
+};
+
+static bool asks_anything(const struct node *tune)
+{
+    for (size_t i = 0; i < node_count(tune); i++)
+        if (node_count(tune->items[i]))
+            return true;
+    return false;
+}
+
+/* `plan` has checked the matrix against the traits that were foreseen, but a lab may have fallen back since. */
+static bool check_allowed(const struct host *host, const struct node *tune, struct arena *arena, struct error *err)
+{
+    struct problems problems = {.arena = arena};
+    tuning_check(tune, &host->traits, &problems);
+    if (problems.count)
+        return error_set(err, "%s: %s", host->name, problems.items[0].message);
+    return true;
+}
+
+static void load_libraries(struct host *host, const struct node *tune)
+{
+    host_load(host, embedded_text(remote_files, "remote/tunings/tuner.sh"));
+    host_load(host, embedded_text(remote_files, "remote/tunings/files.sh"));
+    for (size_t i = 0; i < TUNING_KIND_COUNT; i++)
+        if (tuning_kinds[i]->library && node_get(tune, tuning_kinds[i]->row.name))
+            host_load(host, embedded_text(remote_files, tuning_kinds[i]->library));
+}
+
+bool errands_make(struct tuner *const *tuners, const struct node *const *tunes, size_t *count, struct arena *arena,
+                  struct errand **made, struct error *err)
+{
+    size_t given = *count;
+    struct errand *errands = *made = ARENA_NEW(arena, struct errand, given);
+    *count = 0;
+    for (size_t i = 0; i < given; i++) {
+        if (!tuners[i])
+            continue;
+        struct errand *errand = errands;
+        while (errand->tuner && !journal_same_machine(errand->tuner->journal, tuners[i]->journal))
+            errand++;
+        if (!errand->tuner)
+            errands[(*count)++].tuner = tuners[i];
+        if (!tunes || !asks_anything(tunes[i]))
+            continue;
+        struct host *host = errand->tuner->host;
+        if (errand->tune && !node_equal(errand->tune, tunes[i]))
+            return error_set(err,
+                             "%s and %s are one machine, which cannot be tuned in two ways; move the settings of "
+                             "`tune_client` to `tune`",
+                             host->name, tuners[i]->host->name);
+        errand->tune = tunes[i];
+        if (!check_allowed(host, errand->tune, arena, err))
+            return false;
+        load_libraries(host, errand->tune);
+    }
+    return true;
+}
+
+void errand_set(struct errand *errand, const char *what, const char *body, struct arena *arena)
+{
+    struct host *host = errand->tuner->host;
+    load_libraries(host, NULL);
+    const char *change =
+        arena_printf(arena, "tuning_enter %s %s %s\n%s\ntuning_leave", shell_quote(arena, host->address),
+                     host->traits.allow_insecure ? "yes" : "no", host->traits.confined ? "yes" : "no", body);
+    host_call_release(&errand->call);
+    errand->call = (struct host_call){.host = host,
+                                      .shell = HOST_ROOT,
+                                      .script = journal_script(errand->tuner->journal, arena, change),
+                                      .what = what,
+                                      .timeout_s = STEP_TIMEOUT_S,
+                                      .cap = OUTPUT_CAP};
+}
+
+bool errands_run(struct errand *errands, size_t count, struct arena *arena, struct error *err)
+{
+    struct host_call **calls = ARENA_NEW(arena, struct host_call *, count);
+    size_t started = 0;
+    for (size_t i = 0; i < count; i++)
+        if (errands[i].call.script && !host_become_root(errands[i].tuner->host, err))
+            return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!errands[i].call.script)
+            continue;
+        if (!host_start(&errands[i].call, err)) {
+            /* Cancelling would cut the others off in the middle of a change. */
+            struct error ignored;
+            if (started)
+                host_wait(calls, started, &ignored);
+            return false;
+        }
+        calls[started++] = &errands[i].call;
+    }
+    return !started || host_wait(calls, started, err);
+}
+
+void errands_release(struct errand *errands, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        host_call_release(&errands[i].call);
+        errands[i].call = (struct host_call){0};
+    }
+}

@@ -1,0 +1,41 @@
+#include "base/text.h"
+#include "remote/tunings/kind.h"
+
+static const char *const protectors[] = {
+    "auditd*",   "firewalld*", "ufw*",       "nftables*", "ip*tables*", "netfilter-persistent*",
+    "apparmor*", "fail2ban*",  "fapolicyd*", NULL};
+
+static void expand(struct recipe *recipe, const struct node *node)
+{
+    for (size_t i = 0; i < node->count; i++) {
+        const struct node *item = node->items[i];
+        if (!recipe_check_name(recipe, item, "._-@:\\", "a systemd unit"))
+            continue;
+        bool stop = text_equal(item->text, "stopped");
+        const char *name = recipe_add(recipe, (struct setting){.node = item,
+                                                               .name = item->key,
+                                                               .cure = "`systemctl status` on the host tells why",
+                                                               .host_wide = true,
+                                                               .insecure = stop && name_among(item->key, protectors),
+                                                               .cuts_ssh = true});
+        recipe_call(recipe, "service", name, item->key, item->text, NULL);
+        recipe_line(&recipe->plain, stop ? "systemctl stop" : "systemctl start", item->key, NULL);
+    }
+}
+
+static const char *const states[] = {"running", "stopped", NULL};
+static const struct schema state = {.type = SCHEMA_CHOICE, .choices = states, .help = "The unit's state."};
+
+const struct tuning_kind service_kind = {
+    .row = {.name = "service",
+            .type = SCHEMA_NAMED,
+            .each = &state,
+            .help = "systemd units, by name: started or stopped, never disabled."},
+    .scope = "host",
+    .needs = "systemd; `allow: [insecure]` to stop auditd or a firewall",
+    .risk = "can cut SSH",
+    .example = "service: {irqbalance: stopped}",
+    .library = "remote/tunings/kinds/service.sh",
+    .sweeping = true,
+    .expand = expand,
+};

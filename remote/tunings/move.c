@@ -1,0 +1,349 @@
+/* Moving hosts from one cell's settings to another's: one script each, which undoes, applies and reads back. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "remote/tunings/tuner.h"
+#include "remote/tunings/values.h"
+
+enum {
+    FUSE_S = 30,        /* how long a host waits for a risky change to be confirmed */
+    RETURN_S = 180,     /* how much longer it may take to undo it and answer again */
+    PROBLEMS_SHOWN = 3, /* in an error; the listener hears of all */
+    FIRST_GROUP = 100,  /* of the journal's entries: a kind's is this plus its place in the table */
+};
+
+struct move {
+    struct applied *next[TUNING_KIND_COUNT]; /* for the kinds that are undone and applied anew; else NULL */
+    unsigned long long risk;                 /* the hash of the risky settings, if they must be confirmed; else 0 */
+    struct buffer risky;                     /* their names */
+};
+
+/* The failed settings of a step, on all its hosts. */
+struct verdict {
+    const struct tuning_listener *listener;
+    struct buffer problems;
+    size_t count;
+};
+
+static void discard(struct applied *applied)
+{
+    if (applied)
+        applied_release(applied);
+    free(applied);
+}
+
+static double fuse_s(const struct tuner *tuner)
+{
+    return fmin(FUSE_S, journal_lease_s(tuner->journal));
+}
+
+static const struct applied *after(const struct tuner *tuner, const struct move *move, size_t kind)
+{
+    return move && move->next[kind] ? move->next[kind] : tuner->kinds[kind];
+}
+
+/* ---- Planning ---- */
+
+static void choose_kinds(struct move *move, const struct tuner *tuner, const struct node *tune)
+{
+    bool any = false, swept = false;
+    for (size_t i = 0; i < TUNING_KIND_COUNT; i++) {
+        const struct tuning_kind *kind = tuning_kinds[i];
+        const struct applied *current = tuner->kinds[i];
+        const struct node *node = node_get(tune, kind->row.name);
+        if (!node && !current->recipe.count && !current->stale)
+            continue;
+        struct applied *next = memory_new(1, sizeof *next);
+        applied_init(next, kind, node, tuner->host->cpus);
+        bool reset = swept || (any && !kind->sheltered);
+        bool same = next->recipe.count ? text_equal(next->identity, current->identity) : !current->recipe.count;
+        if (same && !current->stale && (!reset || !next->recipe.count)) {
+            discard(next);
+            continue;
+        }
+        move->next[i] = next;
+        any = true;
+        swept |= kind->sweeping;
+    }
+}
+
+/* Settings that have let a new login through once will do so again, which spares most trials a login. In the lab, SSH
+ * does not cross the network at all. */
+static void assess_risk(struct move *move, const struct tuner *tuner)
+{
+    struct buffer risky = {0};
+    for (size_t i = 0; !tuner->host->traits.confined && i < TUNING_KIND_COUNT; i++) {
+        const struct recipe *recipe = &after(tuner, move, i)->recipe;
+        for (size_t j = 0; j < recipe->count; j++) {
+            const struct setting *setting = &recipe->settings[j];
+            if (!setting->cuts_ssh)
+                continue;
+            buffer_printf(&risky, "%s %s\n", setting->name, setting->asked);
+            buffer_printf(&move->risky, "%s%s", move->risky.length ? ", " : "", setting->name);
+        }
+    }
+    move->risk = risky.length ? values_hash(risky.data) : 0;
+    for (size_t i = 0; i < tuner->confirmed_count; i++)
+        if (tuner->confirmed[i] == move->risk)
+            move->risk = 0;
+    buffer_release(&risky);
+}
+
+static bool drops_a_setting(const struct applied *current, const struct applied *next)
+{
+    for (size_t i = 0; i < current->recipe.count; i++)
+        if (!applied_find(next, current->recipe.settings[i].name))
+            return true;
+    return false;
+}
+
+static void add_reading(struct buffer *script, const struct tuner *tuner, const struct move *move)
+{
+    buffer_add_text(script, "now=now\n");
+    for (size_t i = 0; i < TUNING_KIND_COUNT; i++)
+        buffer_add_text(script, buffer_text(&after(tuner, move, i)->recipe.read));
+    buffer_add_text(script, "files_read\n");
+}
+
+static bool has_work(const struct tuner *tuner, const struct move *move)
+{
+    for (size_t i = 0; i < TUNING_KIND_COUNT; i++)
+        if (tuner->kinds[i]->recipe.count || (move && move->next[i]))
+            return true;
+    return false;
+}
+
+/* A setting that stays is proved by its new value. One that goes is read straight after its undo, while the earlier
+ * kinds are still as they were when it was saved; what that reading says of failures is not wanted. */
+static const char *move_script(const struct tuner *tuner, const struct move *move, struct arena *arena)
+{
+    struct buffer script = {0};
+    for (size_t i = TUNING_KIND_COUNT; i-- > 0;) {
+        const struct applied *current = tuner->kinds[i];
+        if (!move->next[i] || (!current->recipe.count && !current->stale))
+            continue;
+        buffer_printf(&script, "tuning_undo %zu &&\n", FIRST_GROUP + i);
+        if (drops_a_setting(current, move->next[i]))
+            buffer_printf(&script, "{\nnow=undone\n%sfiles_read\ntrue\n} &&\n", buffer_text(&current->recipe.read));
+    }
+    buffer_printf(&script, "{\nsay applying - -\ntuning_own_cmdline=%s\n",
+                  shell_quote(arena, tuner->own_cmdline ? tuner->own_cmdline : ""));
+    for (size_t i = 0; i < TUNING_KIND_COUNT; i++)
+        if (move->next[i] && move->next[i]->recipe.count)
+            buffer_printf(&script, "tuning_begin %zu\n%sfiles_apply\n", FIRST_GROUP + i,
+                          buffer_text(&move->next[i]->recipe.apply));
+    add_reading(&script, tuner, move);
+    if (move->risk)
+        buffer_printf(&script, "journal_fuse %.0f\n}", fuse_s(tuner));
+    else
+        buffer_add_text(&script, "true\n}");
+    return buffer_finish(&script, arena);
+}
+
+/* ---- Judging ---- */
+
+static void hear(struct verdict *verdict, struct tuner *tuner, size_t kind, struct tuning_evidence evidence)
+{
+    evidence.host = tuner->host;
+    if (verdict->listener)
+        verdict->listener->evidence(verdict->listener->context, &evidence);
+    if (!evidence.problem)
+        return;
+    tuner->kinds[kind]->stale = true;
+    if (verdict->count++ < PROBLEMS_SHOWN)
+        buffer_printf(&verdict->problems, "%s%s: %s", verdict->problems.length ? ". " : "", tuner->host->name,
+                      evidence.problem);
+}
+
+static bool conclude(struct verdict *verdict, bool ok, struct error *err)
+{
+    if (verdict->count > PROBLEMS_SHOWN)
+        buffer_printf(&verdict->problems, ". And %zu more", verdict->count - PROBLEMS_SHOWN);
+    if (ok && verdict->count)
+        ok = error_set(err, "%s", verdict->problems.data);
+    buffer_release(&verdict->problems);
+    return ok;
+}
+
+static void recheck(struct verdict *verdict, struct tuner *tuner, size_t kind, const struct records *records,
+                    struct arena *arena)
+{
+    const struct applied *applied = tuner->kinds[kind];
+    for (size_t i = 0; applied->proofs && i < applied->recipe.count; i++)
+        hear(verdict, tuner, kind, applied_recheck(applied, i, records, arena));
+}
+
+/* Splits the records where the undoing ends. */
+static struct records take_undone(struct records *records)
+{
+    struct records undone = {.items = records->items};
+    while (undone.count < records->count && !text_equal(records->items[undone.count].tag, "applying"))
+        undone.count++;
+    if (undone.count) {
+        records->items += undone.count;
+        records->count -= undone.count;
+    }
+    return undone;
+}
+
+/* A host that cannot be put back would spoil every later trial, so for the run it is as good as lost. */
+static bool check_undone(const struct errand *errand, const struct move *move, const struct records *undone,
+                         struct error *err)
+{
+    bool ok = journal_succeeded(&errand->call, err);
+    for (size_t i = 0; ok && i < TUNING_KIND_COUNT; i++)
+        if (move->next[i] && !applied_check_undone(errand->tuner->kinds[i], undone, err))
+            ok = error_wrap(err, "%s", errand->tuner->host->name);
+    if (!ok)
+        err->kind = ERROR_HOST_LOST;
+    return ok;
+}
+
+static void blame_the_boot(struct records *records, const struct applied *arguments, const char *problem,
+                           struct arena *arena)
+{
+    struct records all = {0};
+    for (size_t i = 0; i < arguments->recipe.count; i++)
+        *ARENA_PUSH(arena, all.items, all.count) =
+            (struct record){"unsupported", arguments->recipe.settings[i].name, "", problem};
+    for (size_t i = 0; i < records->count; i++)
+        *ARENA_PUSH(arena, all.items, all.count) = records->items[i];
+    *records = all;
+}
+
+static bool settle(struct errand *errand, struct move *move, struct verdict *verdict, struct arena *arena,
+                   struct error *err)
+{
+    struct tuner *tuner = errand->tuner;
+    struct records records = records_parse(arena, buffer_text(&errand->call.out)), undone = take_undone(&records);
+    if (!check_undone(errand, move, &undone, err))
+        return false;
+    if (errand->boot_problem)
+        blame_the_boot(&records, after(tuner, move, 0), errand->boot_problem, arena);
+    for (size_t i = 0; i < TUNING_KIND_COUNT; i++) {
+        struct applied *next = move->next[i];
+        if (!next) {
+            recheck(verdict, tuner, i, &records, arena);
+            continue;
+        }
+        discard(tuner->kinds[i]);
+        tuner->kinds[i] = next;
+        move->next[i] = NULL;
+        applied_prove(next, &records);
+        history_add(&tuner->history, next);
+        for (size_t j = 0; j < next->recipe.count; j++)
+            hear(verdict, tuner, i, next->proofs[j].evidence);
+    }
+    return true;
+}
+
+/* ---- Changes that can cut SSH ---- */
+
+/* The host undoes everything when its fuse runs out, or sooner if it hears the connection close. */
+static bool recover(struct tuner *tuner, struct move *move, struct error *err)
+{
+    const char *risky = buffer_text(&move->risky);
+    tuner_forget(tuner);
+    if (!journal_start_over(tuner->journal, fuse_s(tuner) + RETURN_S, err)) {
+        err->kind = ERROR_HOST_LOST;
+        return error_wrap(err, "after setting %.500s", risky);
+    }
+    return error_set(err,
+                     "%s: SSH stopped working after setting %.500s, so the host undid the change; let SSH through, or "
+                     "leave that setting out",
+                     tuner->host->name, risky);
+}
+
+static bool confirm(struct tuner *tuner, struct move *move, struct error *err)
+{
+    if (!host_try_login(tuner->host, fuse_s(tuner), err) ||
+        !journal_do(tuner->journal, HOST_ROOT, "confirming a change", "journal_defuse", NULL, err))
+        return recover(tuner, move, err);
+    *ARENA_PUSH(&tuner->arena, tuner->confirmed, tuner->confirmed_count) = move->risk;
+    return true;
+}
+
+/* RAN is whether the scripts came to their ends; if not, ERR says why. Every fuse must be seen to, whatever became of
+ * the other hosts. */
+static bool confirm_all(struct errand *errands, struct move *moves, size_t count, bool ran, struct error *err)
+{
+    bool ok = ran, lost = !ran && err->kind == ERROR_HOST_LOST;
+    for (size_t i = 0; i < count; i++) {
+        struct errand *errand = &errands[i];
+        bool answered = errand->call.done && errand->call.status >= 0;
+        struct error own;
+        if (!moves[i].risk || (answered ? errand->call.status != 0 : !lost))
+            continue;
+        if (answered ? confirm(errand->tuner, &moves[i], &own) : recover(errand->tuner, &moves[i], &own))
+            continue;
+        if (ok || lost || own.kind == ERROR_HOST_LOST)
+            *err = own;
+        ok = lost = false;
+    }
+    return ok;
+}
+
+/* ---- The steps ---- */
+
+bool tuner_apply(struct errand *errands, size_t count, const struct tuning_listener *listener, struct error *err)
+{
+    struct arena arena = {0};
+    struct move *moves = ARENA_NEW(&arena, struct move, count);
+    struct verdict verdict = {.listener = listener};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct tuner *tuner = errands[i].tuner;
+        ok = !errands[i].tune || host_become_root(tuner->host, err);
+    }
+    for (size_t i = 0; ok && i < count; i++) {
+        struct tuner *tuner = errands[i].tuner;
+        choose_kinds(&moves[i], tuner, errands[i].tune);
+        assess_risk(&moves[i], tuner);
+        if (has_work(tuner, &moves[i]))
+            errand_set(&errands[i], "tuning", move_script(tuner, &moves[i], &arena), &arena);
+    }
+    ok = ok && confirm_all(errands, moves, count, errands_run(errands, count, &arena, err), err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = !errands[i].call.script || settle(&errands[i], &moves[i], &verdict, &arena, err);
+
+    /* Of what was not settled, any part may have been done. */
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < TUNING_KIND_COUNT; j++) {
+            errands[i].tuner->kinds[j]->stale |= moves[i].next[j] != NULL;
+            discard(moves[i].next[j]);
+        }
+        buffer_release(&moves[i].risky);
+    }
+    errands_release(errands, count);
+    arena_release(&arena);
+    return conclude(&verdict, ok, err);
+}
+
+bool tuner_verify(struct tuner *const *tuners, size_t count, const struct tuning_listener *listener, struct error *err)
+{
+    struct arena arena = {0};
+    struct verdict verdict = {.listener = listener};
+    struct errand *errands;
+    bool ok = errands_make(tuners, NULL, &count, &arena, &errands, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        if (!has_work(errands[i].tuner, NULL))
+            continue;
+        struct buffer script = {0};
+        add_reading(&script, errands[i].tuner, NULL);
+        buffer_add_text(&script, "true");
+        errand_set(&errands[i], "reading the settings back", buffer_finish(&script, &arena), &arena);
+    }
+    ok = ok && errands_run(errands, count, &arena, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        if (!errands[i].call.script)
+            continue;
+        ok = journal_succeeded(&errands[i].call, err);
+        struct records records = records_parse(&arena, buffer_text(&errands[i].call.out));
+        for (size_t j = 0; ok && j < TUNING_KIND_COUNT; j++)
+            recheck(&verdict, errands[i].tuner, j, &records, &arena);
+    }
+    errands_release(errands, count);
+    arena_release(&arena);
+    return conclude(&verdict, ok, err);
+}

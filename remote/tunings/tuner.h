@@ -1,0 +1,55 @@
+/* What the tuner's files share: tuner.c, errand.c, move.c and boot.c. */
+#ifndef REMOTE_TUNINGS_TUNER_H
+#define REMOTE_TUNINGS_TUNER_H
+
+#include "remote/host/journal_scripts.h"
+#include "remote/tunings/history.h"
+
+struct tuner {
+    struct arena arena;
+    struct journal *journal;
+    struct host *host;
+    double boot_timeout_s;
+    struct applied *kinds[TUNING_KIND_COUNT]; /* never NULL */
+    struct history history;
+    /* Hashes of the risky settings after which a new login has worked on this boot. */
+    unsigned long long *confirmed;
+    size_t confirmed_count;
+
+    const char *own_cmdline; /* of the boot that the host was found on; NULL until it is needed */
+    const char *boot_key;    /* of the boot that it is on */
+    bool on_our_boot;
+    bool has_boot_entries;
+};
+
+/* One host's part in a step that several take at once. */
+struct errand {
+    struct tuner *tuner;
+    const struct node *tune;
+    const char *boot_problem; /* why the host could not be given the tune's kernel arguments, or NULL */
+    struct host_call call;    /* with no script if this host has nothing to do */
+};
+
+/* Gives each machine among TUNERS one errand, with its tune. TUNES may be NULL. Fails if a machine is asked for two
+ * different things, or for what its traits forbid. */
+bool errands_make(struct tuner *const *tuners, const struct node *const *tunes, size_t *count, struct arena *arena,
+                  struct errand **errands, struct error *err);
+/* Sets the errand's script: BODY, as root, as one change that the journal's replay waits for. */
+void errand_set(struct errand *errand, const char *what, const char *body, struct arena *arena);
+/* Runs the scripts at once. Any exit status is success. */
+bool errands_run(struct errand *errands, size_t count, struct arena *arena, struct error *err);
+void errands_release(struct errand *errands, size_t count);
+
+/* Brings the hosts to their errands' tunes, on the boots that they are on. */
+bool tuner_apply(struct errand *errands, size_t count, const struct tuning_listener *listener, struct error *err);
+/* Undoes all but the boot. */
+bool tuner_undo(const struct errand *errands, size_t count, struct error *err);
+/* For a host that has restored itself. */
+void tuner_forget(struct tuner *tuner);
+
+/* As tuner_boot. */
+bool boot_into(struct errand *errands, size_t count, struct error *err);
+/* Removes our boot entries, and reboots the hosts that are on one. */
+bool boot_back(struct errand *errands, size_t count, struct error *err);
+
+#endif
