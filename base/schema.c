@@ -320,9 +320,13 @@ static void check(struct checker checker, const struct schema *row, const struct
         check_items(checker, row, node);
 }
 
-void schema_check(const struct schema *row, const struct node *node, struct problems *problems)
+bool schema_check(const struct schema *row, const struct node *node, struct problems *problems)
 {
-    check((struct checker){.problems = problems, .whole = true}, row, node);
+    struct checker checker = {.problems = problems, .whole = true};
+    if (count_problems(checker, row, node) == 0)
+        return true;
+    check(checker, row, node);
+    return false;
 }
 
 void schema_check_part(const struct schema *row, const struct node *node, struct problems *problems)

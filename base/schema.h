@@ -40,8 +40,9 @@ struct schema {
 
 /* The row of ROWS with that name, or NULL. */
 const struct schema *schema_find(const struct schema *rows, const char *name);
-/* Reports all that is wrong with NODE, which is whole: what is `required` must be there, and no tag may. */
-void schema_check(const struct schema *row, const struct node *node, struct problems *problems);
+/* Reports all that is wrong with NODE, which is whole: what is `required` must be there, and no tag may. True if
+ * nothing is. */
+bool schema_check(const struct schema *row, const struct node *node, struct problems *problems);
 /* The same for a part of the whole, such as a patch: it may lack what is `required`, and may hold tags. A row's `check`
  * never sees a key that is !unset. */
 void schema_check_part(const struct schema *row, const struct node *node, struct problems *problems);

@@ -155,7 +155,8 @@ static void put_map_keys(struct key_list *list, const struct schema *rows, const
     struct arena *arena = list->manual->arena;
     for (size_t i = 0; i < list->listed_count; i++) {
         if (list->listed[i].rows == rows) {
-            put_line(list->out, "For its keys, see \\fB", list->listed[i].path, "\\fR.\n");
+            if (!text_starts(path, list->listed[i].path)) /* else it is another form of the same key */
+                put_line(list->out, "For its keys, see \\fB", list->listed[i].path, "\\fR.\n");
             return;
         }
     }

@@ -88,7 +88,7 @@ static bool starts_as_output(const char *path)
 
 static bool is_output(const FTSENT *file)
 {
-    static const char *const companions[] = {"-wal", "-shm", "-journal", "-lock"};
+    static const char *const companions[] = {"-wal", "-shm", "-journal"};
     char database[PATH_MAX];
     for (size_t i = 0; i < COUNT_OF(companions); i++) {
         if (!text_ends(file->fts_path, companions[i]))

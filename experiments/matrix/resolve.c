@@ -50,21 +50,15 @@ uint64_t matrix_factors_of(const struct matrix *matrix, const char *section)
 
 bool matrix_check_resolved(const struct matrix *matrix, const struct node *resolved, struct problems *problems)
 {
-    struct arena scratch = {0};
-    struct problems found = {.arena = &scratch};
-    schema_check(&matrix->layers->rows.cell, resolved, &found);
     for (size_t i = 0; i < matrix->secret_count; i++) {
         const struct node *variable = node_get(node_get(resolved, "env"), matrix->secrets[i]);
         if (variable)
-            problems_add(&found, variable->key_place,
+            problems_add(problems, variable->key_place,
                          "'%s' is a secret, so its value comes from perfexp's own "
                          "environment; remove it from 'env'",
                          variable->key);
     }
-    for (size_t i = 0; i < found.count; i++)
-        problems_add(problems, found.items[i].place, "%s", found.items[i].message);
-    arena_release(&scratch);
-    return found.count == 0;
+    return schema_check(&matrix->layers->rows.cell, resolved, problems);
 }
 
 static bool layers_conflict(const struct matrix_layers *layers, const size_t factors[2],

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "experiments/matrix/key_path.h"
 #include "experiments/matrix/layers.h"
 #include "experiments/matrix/yaml.h"
@@ -22,6 +23,10 @@ static struct node *read_value(const struct schema *row, const char *text, struc
 void set_apply(const struct schema *row, struct node *file, const char *assignment, struct problems *problems)
 {
     const struct place place = {.file = "--set"};
+    if (utf8_valid_length(assignment, strlen(assignment)) < strlen(assignment)) {
+        problems_add(problems, place, "this is not UTF-8 text; use a UTF-8 locale");
+        return;
+    }
     size_t length = strcspn(assignment, "=");
     if (!assignment[length]) {
         problems_add(problems, place, "'%s' has no value; write KEY=VALUE, as in load.duration=5s", assignment);

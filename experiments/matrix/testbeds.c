@@ -45,7 +45,6 @@ static struct node *read_named(struct node *name, const struct schema *row, stru
 
 const struct node *testbed_from_node(struct node *node, const struct schema *row, struct problems *problems)
 {
-    size_t known = problems->count;
     /* Twice: a matrix that stands for its test bed may itself name a file. */
     for (int hops = 0; hops < 2 && node && node->type == NODE_SCALAR; hops++)
         node = read_named(node, row, problems);
@@ -54,8 +53,7 @@ const struct node *testbed_from_node(struct node *node, const struct schema *row
     node->key = "testbed";
     yaml_drop_anchor_holders(node, problems->arena);
     rows_settle(row, node, false, problems);
-    schema_check(row, node, problems);
-    return problems->count == known ? node : NULL;
+    return schema_check(row, node, problems) ? node : NULL;
 }
 
 const struct node *matrix_read_testbed(const char *value, const struct schema *row, struct problems *problems)

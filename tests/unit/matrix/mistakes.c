@@ -130,6 +130,7 @@ static const struct {
     {"rounds", NULL, "--set: 'rounds' has no value"},
     {"load.durtion=1s", NULL, "--set: unknown key 'durtion' in 'load.durtion'; did you mean 'duration'?"},
     {"load.duration=1", NULL, "--set: 'duration' must be a duration"},
+    {"about=caf\xe9", NULL, "--set: this is not UTF-8"},
     {"rounds.x=1", NULL, "--set: unknown key 'x'"},
     {"build.cflags=[a", NULL, "--set: not valid YAML"},
     {"load.connections=5", NULL, "--set: 'connections' would have no effect, as every level of the factor 'n'"},
