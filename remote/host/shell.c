@@ -113,11 +113,12 @@ static bool write_input(struct shell *shell, struct error *err)
         ssize_t length = read(shell->source, chunk, sizeof chunk);
         if (length < 0)
             return errno == EINTR || error_set(err, "cannot read what is being sent: %s", strerror(errno));
+        if (length == 0) {
+            shell->feeding = !ssh_channel_end_input(shell->channel);
+            return true;
+        }
         buffer_add(&shell->input, chunk, (size_t)length);
         shell->active_s = clock_now_s();
-        shell->feeding = length > 0;
-        if (!shell->feeding)
-            ssh_channel_end_input(shell->channel);
     }
     return false;
 }

@@ -187,9 +187,9 @@ bool ssh_channel_write(struct ssh_channel *channel, struct buffer *input, struct
     return true;
 }
 
-void ssh_channel_end_input(struct ssh_channel *channel)
+bool ssh_channel_end_input(struct ssh_channel *channel)
 {
-    libssh2_channel_send_eof(channel->handle);
+    return libssh2_channel_send_eof(channel->handle) != LIBSSH2_ERROR_EAGAIN;
 }
 
 bool ssh_channel_read(struct ssh_channel *channel, int stream, char *bytes, size_t *length, struct error *err)

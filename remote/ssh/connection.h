@@ -25,7 +25,8 @@ bool ssh_channel_open(struct ssh_connection *connection, const char *command, co
                       struct ssh_channel **channel, struct error *err);
 /* Takes from INPUT as much as the host has room for. What a command that has ended cannot take is dropped. */
 bool ssh_channel_write(struct ssh_channel *channel, struct buffer *input, struct error *err);
-void ssh_channel_end_input(struct ssh_channel *channel);
+/* False while new keys are being agreed; call it again then. */
+bool ssh_channel_end_input(struct ssh_channel *channel);
 /* STREAM is 0 for standard output and 1 for errors. LENGTH is the room, then what came; 0 if there is nothing now. */
 bool ssh_channel_read(struct ssh_channel *channel, int stream, char *bytes, size_t *length, struct error *err);
 /* Whether the command has ended and all its output was read. STATUS is as a shell would give it. */

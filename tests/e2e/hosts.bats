@@ -1,5 +1,6 @@
 # Test beds of existing hosts, over TCP.
 load ../support/common
+load ../support/runs
 load ../support/sshd
 
 PATH=$BUILD/tests:$PATH
@@ -66,6 +67,15 @@ END
         'root@server:ip address add 10.9.1.2/24 dev eth0 && ip route replace default via 10.9.1.1'
     run -0 in_network on_hosts '{server: {ssh: a}}' describe
     contains "$output" server.address=10.9.1.2
+}
+
+@test "a matrix runs on the hosts of a test bed file, and the round trip is stored" {
+    sshd_start_network a b
+    printf '%s\n' 'server: {ssh: a}' 'client: {ssh: b}' >bed.yaml
+    matrix 'rounds: 2' 'load: {connections: 2, warmup: 0s, duration: 100ms}' <<<'factors: {deep: {load: {pipeline: 4}}}'
+    run -0 in_network perfexp run m.yaml --testbed bed.yaml
+    each_once 2 2
+    equals "$(sql "SELECT host FROM facts WHERE name = 'round_trip_us' AND CAST(value AS REAL) > 0")" client
 }
 
 @test "a blocked port is named with its cure, and a new login notices a lock-out" {

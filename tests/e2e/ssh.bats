@@ -254,6 +254,19 @@ follow_cure() {
     contains "$output" 'syntax error'
 }
 
+@test "scripts, floods and uploads get through a host that keeps changing its keys" {
+    sshd_start a 'RekeyLimit 16K'
+    local size steps=() copy
+    copy=$SSH_DIR/a/home/.local/state/perfexp/$(hostname)/upload
+    for size in 0 15000 17000 40000 3000000; do
+        head -c $size /dev/urandom >$size
+        steps+=("upload $size" "server:cat $copy >&2; cmp $copy $PWD/$size && echo same")
+    done
+    # libssh2 1.10 leaks its copy of the host key at each exchange.
+    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 run -0 on_hosts '{server: {ssh: a}}' "${steps[@]}"
+    equals "${lines[*]}" 'same same same same same'
+}
+
 @test "a host that freezes is lost, not waited for" {
     sshd_start a
     # shellcheck disable=SC2016

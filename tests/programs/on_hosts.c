@@ -2,6 +2,7 @@
  *   HOST:SCRIPT  runs the script on that host and prints its output; root@HOST does so as root
  *   describe     prints the test bed's facts, and each host's
  *   rtt          prints the round-trip time from each client to port 8080
+ *   upload FILE  (as one word) copies the file to `upload` in the server's work folder
  *   login        logs in afresh on the server
  *   reboot       reboots the server, which must be a guest, and waits for it
  * PAIR and DEADLINE in the environment give the pair's index and each script's seconds. Notices go to stderr. */
@@ -12,6 +13,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "experiments/matrix/matrix.h"
+#include "remote/host/files.h"
 #include "remote/testbeds/testbed.h"
 
 static struct arena arena;
@@ -94,6 +96,9 @@ static bool take_step(struct testbed *testbed, const char *step, struct error *e
         return describe(testbed, err);
     if (text_equal(step, "rtt"))
         return time_network(testbed, err);
+    if (text_starts(step, "upload "))
+        return host_upload_file(testbed->server, step + strlen("upload "),
+                                arena_printf(&arena, "%s/upload", testbed->server->work), err);
     if (text_equal(step, "login"))
         return host_try_login(testbed->server, 2, err);
     if (text_equal(step, "reboot"))

@@ -14,8 +14,8 @@ teardown() {
     contains "$output" "lost the connection to 'server' (a): Connection timed out"
 }
 
-@test "a silent command outlasts the keepalives of both sides, and a change of keys" {
-    sshd_start a 'ClientAliveInterval 2' 'RekeyLimit 1M 5s'
-    DEADLINE=1000 run -0 on_hosts '{server: {ssh: a}}' 'server:sleep 70; head -c 20000000 /dev/zero >&2; echo awake'
+@test "a silent command outlasts the keepalives of both sides" {
+    sshd_start a 'ClientAliveInterval 2'
+    DEADLINE=1000 run -0 on_hosts '{server: {ssh: a}}' 'server:sleep 70; echo awake'
     equals "$output" awake
 }
