@@ -1,0 +1,138 @@
+load ../support/common
+
+FIXTURES=$BATS_TEST_DIRNAME/../fixtures
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    cp "$FIXTURES/format-1.db" perfexp.db
+}
+
+shown() {
+    local filter=$1
+    shift
+    perfexp show "$@" --format json | jq -c "$filter"
+}
+
+# in_own_mounts SCRIPT
+in_own_mounts() {
+    unshare -rm true 2>/dev/null || skip "mount namespaces are denied"
+    run unshare -rm sh -ec "$1"
+}
+
+views() {
+    sqlite3 "$1" 'SELECT * FROM results ORDER BY trial, metric; SELECT * FROM evidence ORDER BY trial, host, phase, setting'
+}
+
+@test "a database of each format gives the results that it always gave, before and after a write" {
+    printf 'a,rps\nx,1\ny,2\n' >more.csv
+    for fixture in "$FIXTURES"/format-*.db; do
+        cp "$fixture" old.db
+        for step in read written; do
+            perfexp analyze old.db:1 --format json >analysis.json
+            jq -e --slurpfile kept "${fixture%.db}.json" '. as $now | $kept[0] | [paths(scalars) as $path |
+                getpath($path) as $was | ($now | getpath($path)) as $is |
+                if ($was | type) == "number" then ($was - $is | fabs) <= 1e-9 * ($was | fabs) else $was == $is end] |
+                length > 20 and all' analysis.json
+            [[ $step == written ]] || { cmp "$fixture" old.db && perfexp import more.csv --db old.db; }
+        done
+        views old.db | grep '^1|' | diff - "${fixture%.db}.txt"
+    done
+}
+
+@test "every reading command works on a read-only file system, and leaves a writable folder as it was" {
+    commands='for command in runs show "show --logs" analyze "export --table trials" "push --to influx --dry-run"; do
+        perfexp $command >/dev/null
+    done'
+    sh -ec "$commands"
+    equals "$(ls)" perfexp.db
+    cmp perfexp.db "$FIXTURES/format-1.db"
+    in_own_mounts "mount --bind . \"\$PWD\"; mount -o remount,bind,ro \"\$PWD\"; cd \"\$PWD\"; test ! -w .; $commands"
+    equals "$status" 0
+}
+
+@test "a full disk is named, loses nothing, and the same command works once there is room" {
+    { echo rps && seq 5000; } >many.csv
+    mkdir small
+    in_own_mounts 'mount -t tmpfs -o size=600k none small; cp perfexp.db small
+        perfexp import many.csv --db small/perfexp.db || echo "status $?"
+        sqlite3 small/perfexp.db "PRAGMA integrity_check; SELECT count(*) || \" run\" FROM runs"
+        mount -o remount,size=8m small; perfexp import many.csv --db small/perfexp.db'
+    contains "$output" "cannot write to 'small/perfexp.db': the disk is full"
+    contains "$output" $'status 1\nok\n1 run'
+    contains "$output" "as run 2"
+}
+
+@test "a damaged file is an error and never a crash" {
+    for page in 1 5 9 14 22 30; do
+        cp "$FIXTURES/format-1.db" perfexp.db
+        head -c 4096 /dev/zero | tr '\0' '\377' | dd of=perfexp.db bs=4096 seek="$page" conv=notrunc status=none
+        run perfexp show
+        ((status == 0)) || { equals "$status" 2 && contains "$output" "cannot read 'perfexp.db'"; }
+    done
+    truncate -s 20000 perfexp.db
+    run -2 perfexp runs
+    cp "$FIXTURES/format-1.db" perfexp.db
+    sqlite3 perfexp.db "UPDATE cells SET levels = '9 9'"
+    run -2 perfexp analyze
+    contains "$output" "is damaged"
+}
+
+@test "runs lists each run with its counts" {
+    run -0 perfexp runs --format json
+    equals "$(jq -c '.runs[] | [.run, .name, .label, .state, .rounds, .trials, .failed]' <<<"$output")" \
+        '[1,"fixture","first","finished",3,12,1]'
+    run -0 perfexp runs
+    contains "$output" "fixture"
+    run -2 perfexp runs --db none.db
+    [[ ! -e none.db ]]
+}
+
+@test "show gives cells, failures and evidence, and narrows to a cell and a trial" {
+    equals "$(shown '.cells | map(.failed) | sort')" "[0,0,0,1]"
+    equals "$(shown '.failures[0].cell')" '"backlog=on,mode=a%2Cb"'
+    contains "$(shown '.evidence[] | [.setting, .wanted, .observed, .trials]')" '["sysctl.net.core.somaxconn","512","512",6]'
+    equals "$(shown '.attempts | map(.outcome) | sort' first --cell mode=a%2Cb,backlog=on)" '["failed","good","good","replaced"]'
+    trial=$(shown '.failures[0].first_trial')
+    equals "$(shown '[.outcome, .round, .attempt, .metrics]' --trial "$trial")" '["failed",2,2,[]]'
+    run -0 perfexp show
+    contains "$output" "--trial $trial"
+    run -2 perfexp show --trial 999
+    run -2 perfexp show --cell backlgo=on
+    contains "$output" "backlog"
+}
+
+@test "logs of any bytes are valid JSON and cannot drive the terminal" {
+    contains "$(shown '.logs[].text' --logs --cell backlog=on,mode=a%2Cb)" 'caf� \u001b[2J'
+    run -0 perfexp show --logs
+    contains "$output" 'caf� \x1b[2J'
+    lacks "$output" $'\e'
+}
+
+@test "show prints the matrix as typed, and a cell's script without it" {
+    perfexp show --matrix >m.yaml
+    contains "$(<m.yaml)" "# A run of format 1"
+    perfexp show --cell backlog=on --script >cell.sh
+    sh -n cell.sh
+    contains "$(grep -v '^#' cell.sh)" "somaxconn"
+    lacks "$(perfexp show --cell backlog=off --script)" "somaxconn"
+    lacks "$(perfexp show --cell backlog=on --script --host client)" "somaxconn"
+    run -2 perfexp show --script
+}
+
+@test "shards of a real run merge into the whole" {
+    cat >m.yaml <<'YAML'
+name: sharded
+server: none
+load: {command: 'echo METRIC rps $((100 + ROUND + 10 * ${#FACTOR_A}))'}
+factors: {a: {env: {A: x}}}
+rounds: 4
+YAML
+    perfexp run m.yaml --shard 1/2 --db a.db
+    perfexp run m.yaml --shard 2/2 --db b.db
+    run -0 perfexp merge -o all.db a.db
+    contains "$output" "Missing rounds: 2, 4"
+    run -0 perfexp merge -o all.db a.db b.db --format json
+    equals "$(jq -c '[.run, .finished, .trials, .copied, .missing_rounds]' <<<"$output")" '[1,true,8,4,[]]'
+    equals "$(perfexp analyze all.db --format json | jq -c '[.trials, .rounds]')" "[8,4]"
+    run -2 perfexp merge -o all.db a.db perfexp.db
+}
