@@ -214,6 +214,6 @@ const char *findings_basis(struct arena *arena, const struct analyses *analyses)
         buffer_printf(&text, " in %s", words_count(arena, rounds, "round"));
     buffer_printf(&text, "; %s", words_settings(arena, analyses->parts));
     if (analyses->part_count > 1 && analyses->parts->change_count)
-        buffer_printf(&text, "; verdicts corrected over all %zu analyses", analyses->part_count);
+        buffer_printf(&text, "; verdicts corrected over %zu analyses", analyses->part_count);
     return buffer_finish(&text, arena);
 }

@@ -6,6 +6,12 @@
 
 #define INTERACTING (VERDICTS(VERDICT_SYNERGY) | VERDICTS(VERDICT_OVERLAP))
 
+/* A part that shares the screen with others leaves the lesser findings to the tables. */
+static bool is_brief(const struct speaker *speaker)
+{
+    return speaker->most == 1;
+}
+
 static const char *journey(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
@@ -101,7 +107,7 @@ void say_order_dependence(const struct speaker *speaker)
             words_gain(speaker, &credit->first), words_mark(credit->first.tier), words_gain(speaker, &credit->last),
             words_mark(credit->last.tier), average);
     }
-    if (rest.count)
+    if (rest.count && !is_brief(speaker))
         say(speaker, FINDING_RESULT, "The order also changes the gain of %s.",
             words_join(speaker->arena, rest, 2 * speaker->most));
 }
@@ -136,7 +142,7 @@ static void say_effects(const struct speaker *speaker)
     };
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         struct ranking effects = rank_effects(speaker, VERDICTS(groups[i].verdict));
-        if (effects.count)
+        if (effects.count && !(is_brief(speaker) && groups[i].verdict == VERDICT_EQUIVALENT))
             say_group(speaker, groups[i].heading, effects);
     }
 }
@@ -282,5 +288,6 @@ void say_results(const struct speaker *speaker)
     say_effects(speaker);
     if (count > 1)
         say_what_was_measured(speaker);
-    say_independence(speaker);
+    if (!is_brief(speaker) || !rank_pairs(speaker, INTERACTING).count)
+        say_independence(speaker);
 }
