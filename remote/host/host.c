@@ -93,10 +93,8 @@ static bool log_in_once(struct host *host, const char *old_boot_id, double timeo
 {
     struct link *link = host->link;
     if (link_connect(host, timeout_s, &link->connection, err) && survey(host, err) &&
-        (!text_equal(link->boot_id, old_boot_id) || error_set(err, "it still runs the same boot"))) {
-        link->generation++;
+        (!text_equal(link->boot_id, old_boot_id) || error_set(err, "it still runs the same boot")))
         return true;
-    }
     disconnect(host);
     return false;
 }
@@ -213,11 +211,6 @@ void host_load(struct host *host, const char *library)
         if (link->libraries[i] == library)
             return;
     *ARENA_PUSH(&link->arena, link->libraries, link->library_count) = library;
-}
-
-unsigned host_generation(const struct host *host)
-{
-    return host->link->generation;
 }
 
 size_t host_script_count(const struct host *host)

@@ -73,8 +73,6 @@ bool host_start(struct host_call *call, struct error *err);
  * meanwhile, but get their lines only when they are waited for. On a missed deadline, an interrupt or any other
  * failure, all of CALLS are cancelled. */
 bool host_wait(struct host_call *const *calls, size_t count, struct error *err);
-/* Likewise, but returns once any of CALLS is done. */
-bool host_wait_any(struct host_call *const *calls, size_t count, struct error *err);
 /* host_start and host_wait. */
 bool host_run(struct host_call *call, struct error *err);
 /* For a call that is done: fails, with the end of its error output, unless its status is 0. */
@@ -108,8 +106,6 @@ bool host_try_login(struct host *host, double timeout_s, struct error *err);
 /* Drops the connection with its shells, and tries for up to TIMEOUT_S to make a new one. With BOOT_ID, as in
  * /proc/sys/kernel/random/boot_id, it goes on trying until the host has a different one. */
 bool host_reconnect(struct host *host, const char *boot_id, double timeout_s, struct error *err);
-/* Rises whenever the connection is made anew. */
-unsigned host_generation(const struct host *host);
 /* How many scripts were sent so far, without heartbeats: for tests and benchmarks that count round trips. */
 size_t host_script_count(const struct host *host);
 

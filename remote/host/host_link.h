@@ -19,8 +19,7 @@ struct link {
     const char *label;                 /* for messages: the name, and the target where a user typed one */
     struct ssh_connection *connection; /* NULL once it is lost, */
     struct error loss;                 /* for this reason */
-    unsigned generation;
-    struct host *next; /* in the ring of the test bed's hosts */
+    struct host *next;                 /* in the ring of the test bed's hosts */
 
     struct shell shells[SLOT_COUNT];
     const char **libraries;

@@ -30,6 +30,8 @@ struct host *testbed_add_host(struct testbed *testbed, const struct testbed_requ
 struct host *testbed_peer(const struct testbed *testbed, const struct host *host);
 void testbed_notice(struct testbed *testbed, const char *format, ...) PRINTF_LIKE(2);
 void testbed_progress(const struct testbed_request *request, const char *text);
+/* FOLDER/NAME-HASH, for a file in a cache that must be made again when its RECIPE changes. */
+const char *testbed_cached_path(struct arena *arena, const char *folder, const char *name, const char *recipe);
 /* The `outline` of a kind whose options have `clients` and `count`. */
 void testbed_outline_own(const struct node *options, struct testbed_outline *outline);
 

@@ -1,21 +1,16 @@
 /* The time between two hosts, measured between them. Clouds often block ping, but never the server's own port. */
 #include <math.h>
-#include <openssl/sha.h>
-#include <string.h>
 
 #include "base/embedded.h"
 #include "base/units.h"
-#include "remote/testbeds/testbed.h"
+#include "remote/testbeds/kind.h"
 
 extern const struct embedded_file remote_files[];
 
 static const char *measuring_script(struct arena *arena, const struct host *client, const char *address, int port)
 {
     const char *source = embedded_text(remote_files, "remote/testbeds/round_trip.txt");
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    SHA256((const unsigned char *)source, strlen(source), digest);
-    const char *program = arena_printf(arena, "%s/round-trip-%02x%02x%02x%02x", client->cache, digest[0], digest[1],
-                                       digest[2], digest[3]);
+    const char *program = testbed_cached_path(arena, client->cache, "round-trip", source);
     return arena_printf(arena, "(source=%s program=%s address=%s port=%d\n%s)", shell_quote(arena, source),
                         shell_quote(arena, program), shell_quote(arena, address), port,
                         embedded_text(remote_files, "remote/testbeds/round_trip.sh"));

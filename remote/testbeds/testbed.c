@@ -1,3 +1,6 @@
+#include <openssl/sha.h>
+#include <string.h>
+
 #include "base/text.h"
 #include "remote/testbeds/kind.h"
 
@@ -112,6 +115,13 @@ void testbed_progress(const struct testbed_request *request, const char *text)
 {
     if (request->on_progress)
         request->on_progress(request->context, text);
+}
+
+const char *testbed_cached_path(struct arena *arena, const char *folder, const char *name, const char *recipe)
+{
+    unsigned char hash[SHA256_DIGEST_LENGTH];
+    SHA256((const unsigned char *)recipe, strlen(recipe), hash);
+    return arena_printf(arena, "%s/%s-%02x%02x%02x%02x", folder, name, hash[0], hash[1], hash[2], hash[3]);
 }
 
 bool testbed_open(struct testbed *testbed, const struct testbed_request *request, struct error *err)

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <openssl/sha.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -175,11 +174,8 @@ static bool build_image(struct build *build, struct error *err)
 /* The image is named after the scripts that make it. */
 static void name_files(struct build *build)
 {
-    unsigned char digest[SHA256_DIGEST_LENGTH];
     const char *recipe = arena_printf(build->arena, "%s%s", script(build, "vm_image.sh"), script(build, "vm_guest.sh"));
-    SHA256((const unsigned char *)recipe, strlen(recipe), digest);
-    const char *stem = arena_printf(build->arena, "%s/debian-%02x%02x%02x%02x", build->cache, digest[0], digest[1],
-                                    digest[2], digest[3]);
+    const char *stem = testbed_cached_path(build->arena, build->cache, "debian", recipe);
     build->image->disk = arena_printf(build->arena, "%s.img", stem);
     build->kernel = arena_printf(build->arena, "%s.vmlinuz", stem);
 }

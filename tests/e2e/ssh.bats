@@ -259,8 +259,8 @@ follow_cure() {
     local size steps=() copy
     copy=$SSH_DIR/a/home/.local/state/perfexp/$(hostname)/upload
     for size in 0 15000 17000 40000 3000000; do
-        head -c $size /dev/urandom >$size
-        steps+=("upload $size" "server:cat $copy >&2; cmp $copy $PWD/$size && echo same")
+        head -c $size /dev/urandom >"file$size"
+        steps+=("upload file$size" "server:cat $copy >&2; cmp $copy $PWD/file$size && echo same")
     done
     # libssh2 1.10 leaks its copy of the host key at each exchange.
     ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 run -0 on_hosts '{server: {ssh: a}}' "${steps[@]}"

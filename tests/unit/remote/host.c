@@ -112,6 +112,7 @@ TEST(random_text_goes_through_the_shell_unchanged)
 TEST(a_library_is_loaded_once_in_every_shell)
 {
     static const char library[] = "loads=$((loads + 1))";
+    size_t before = host_script_count(lab.server);
     host_load(lab.server, library);
     host_load(lab.server, library);
     for (enum host_shell shell = HOST_USER; shell <= HOST_ROOT; shell++) {
@@ -119,6 +120,7 @@ TEST(a_library_is_loaded_once_in_every_shell)
         assert_string_equal(output_in(lab.server, shell, "echo $loads; exit"), "1\n");
         assert_string_equal(output_in(lab.server, shell, "echo $loads"), "1\n");
     }
+    assert_int_equal(host_script_count(lab.server), before + 9);
 }
 
 TEST(a_flood_on_both_outputs_keeps_its_head_and_tail)
@@ -180,7 +182,7 @@ TEST(hosts_work_at_the_same_time)
     struct host_call writer = {.host = lab.clients[0],
                                .script = arena_printf(&arena, "echo met >%s; sleep 1000", fifo)};
     assert_ok(host_start(&reader, &err) && host_start(&writer, &err));
-    assert_ok(host_wait_any((struct host_call *[]){&writer, &reader}, 2, &err));
+    assert_ok(host_wait((struct host_call *[]){&reader}, 1, &err));
     assert_string_equal(reader.out.data, "met\n");
     assert_false(writer.done);
     host_call_release(&reader);
@@ -226,7 +228,6 @@ TEST(the_heartbeat_goes_on_while_another_host_is_waited_for)
 
 TEST(a_lost_host_is_named_and_can_be_reconnected)
 {
-    unsigned generation = host_generation(lab.server);
     assert_false(host_do(lab.server, HOST_USER, NULL, "kill -s KILL $PPID; sleep 5", NULL, &err));
     assert_int_equal(err.kind, ERROR_HOST_LOST);
     assert_contains(err.message, "lost the connection to 'server'");
@@ -234,7 +235,6 @@ TEST(a_lost_host_is_named_and_can_be_reconnected)
     assert_int_equal(err.kind, ERROR_HOST_LOST);
     assert_string_equal(output_in(lab.clients[0], HOST_USER, "echo unharmed"), "unharmed\n");
     assert_ok(host_reconnect(lab.server, NULL, 60, &err) && host_try_login(lab.server, 60, &err));
-    assert_int_equal(host_generation(lab.server), generation + 1);
     assert_string_equal(output_of("echo back"), "back\n");
 }
 
