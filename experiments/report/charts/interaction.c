@@ -99,13 +99,36 @@ static void draw_sides(struct svg *svg, const struct pair *pair, struct box plot
     svg->y = top + fmax(without.height, with.height) + 8;
 }
 
+static bool can_be_drawn(const struct pair *pair)
+{
+    return number_known(&pair->observed) && number_known(&pair->expected);
+}
+
+/* Constraints can leave a pair's gains unknown on average, though its four cells beside the baseline were run. */
+static struct pair beside_baseline(const struct analysis *part, struct pair pair)
+{
+    uint64_t a = UINT64_C(1) << pair.a->factor, b = UINT64_C(1) << pair.b->factor;
+    if (part->credits[pair.a->factor].target != pair.a || part->credits[pair.b->factor].target != pair.b ||
+        pair.ruled_out)
+        return pair;
+    pair.a_alone = analysis_gain(part, 0, a);
+    pair.b_alone = analysis_gain(part, 0, b);
+    pair.observed = analysis_gain(part, 0, a | b);
+    pair.expected = number_unknown();
+    pair.expected.tier = pair.a_alone.tier > pair.b_alone.tier ? pair.a_alone.tier : pair.b_alone.tier;
+    pair.expected.est = pair.a_alone.est + pair.b_alone.est;
+    pair.expected.pct = analysis_pct(part, pair.expected.est);
+    return pair;
+}
+
 bool chart_interaction(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
 {
-    const struct pair *pair;
-    if (!chart_needs_changes(part, err) || !writeup_pair(writeup, part, &pair, err))
+    const struct pair *averaged;
+    if (!chart_needs_changes(part, err) || !writeup_pair(writeup, part, &averaged, err))
         return false;
+    const struct pair drawn = can_be_drawn(averaged) ? *averaged : beside_baseline(part, *averaged), *pair = &drawn;
     const char *a = pair->a->name, *b = pair->b->name;
-    if (!number_known(&pair->interaction) || !number_known(&pair->observed) || !number_known(&pair->expected))
+    if (!number_known(&pair->interaction) || !can_be_drawn(pair))
         return error_input(err, "these trials cannot tell whether %s and %s interact", a, b);
 
     const struct legend_item legend[] = {
@@ -118,7 +141,10 @@ bool chart_interaction(const struct writeup *writeup, const struct analysis *par
     struct box plot = {SVG_MARGIN + AXIS_ROOM, svg->y + 16, svg->width - 2 * SVG_MARGIN - AXIS_ROOM - 76, PLOT_HEIGHT};
     draw_lines(svg, part, pair, plot);
     draw_sides(svg, pair, plot);
-    svg_note(svg, arena_printf(svg->arena, "Gains over having neither. Observed against predicted: %s, %s.",
+    const char *others = part->data->factor_count == 2 ? ""
+                         : can_be_drawn(averaged)      ? ", averaged over the other factors"
+                                                       : ", with the other factors at their baselines";
+    svg_note(svg, arena_printf(svg->arena, "Gains over having neither%s. The interaction: %s, %s.", others,
                                writeup_gain_full(svg->arena, part, &pair->interaction),
                                verdict_name(pair->interaction.verdict)));
     return true;

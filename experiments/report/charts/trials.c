@@ -134,10 +134,11 @@ static void draw_scale(struct svg *svg, const struct analysis *part, struct box 
         svg_text(svg, (struct point){row_x(part, plot, (double)(first + end - 1) / 2), y}, "small soft middle",
                  arena_printf(svg->arena, "%u", data->rows[first].round));
     }
-    for (size_t quarter = 0; !rounds && quarter <= 4; quarter++) {
-        size_t row = (data->row_count - 1) * quarter / 4;
-        svg_text(svg, (struct point){row_x(part, plot, (double)row), y},
-                 quarter == 4 ? "small soft end" : "small soft middle",
+    size_t last = data->row_count - 1, gaps = last < 4 ? last : 4;
+    for (size_t i = 0; !rounds && i <= gaps; i++) {
+        size_t row = gaps ? last * i / gaps : 0;
+        const char *classes = row == last && data->row_count > MANY_TRIALS ? "small soft end" : "small soft middle";
+        svg_text(svg, (struct point){row_x(part, plot, (double)row), y}, classes,
                  arena_printf(svg->arena, "%jd", (intmax_t)data->rows[row].trial));
     }
     svg->y += 14;

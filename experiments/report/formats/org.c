@@ -8,7 +8,7 @@ static const char nothing[] = "@@org:@@";
 static const char *entity(struct glyph glyph)
 {
     static const char *const always[0x80] = {
-        ['|'] = "vert", ['_'] = "under", ['^'] = "asciicirc", ['$'] = "dollar", ['<'] = "lt", ['\\'] = "backslash"};
+        ['|'] = "vert", ['_'] = "under", ['^'] = "asciicirc", ['$'] = "dollar", ['<'] = "lt"};
     static const char *const emphasis[0x80] = {
         ['*'] = "star", ['/'] = "slash", ['='] = "equal", ['~'] = "tilde", ['+'] = "plus"};
     if (glyph.code >= 0x80)
@@ -34,6 +34,8 @@ static bool org_rule(struct buffer *out, struct glyph glyph)
         buffer_add_text(out, "@@html:<br>@@@@latex:\\newline{}@@");
     else if (entity(glyph))
         buffer_printf(out, "\\%s{}", entity(glyph));
+    else if (glyph.code == '\\') /* it has no entity */
+        buffer_printf(out, "\\%s", nothing);
     else if (glyph_is_loose_space(glyph))
         buffer_printf(out, "%s%c%s", nothing, (char)glyph.code, nothing);
     else {

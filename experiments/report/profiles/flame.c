@@ -26,7 +26,8 @@ struct sample {
 struct flame {
     struct svg *svg;
     const struct profiles *profiles;
-    bool compares;
+    const struct profile *sides[2];
+    bool compares;          /* else there is one side */
     struct sample *samples; /* sorted, so that each frame is a stretch of them */
     size_t count;
     double pixels_per_unit, total, bottom;
@@ -42,11 +43,12 @@ static int by_frames(const void *left, const void *right, void *names)
     return (a->depth < b->depth) - (a->depth > b->depth); /* a frame's own time lies to the right of its callees */
 }
 
-static void gather(struct flame *flame, const struct profile *const *sides, size_t side_count)
+static void gather(struct flame *flame)
 {
+    const struct profile *const *sides = flame->sides;
     struct sample *all = NULL;
     size_t count = 0;
-    for (size_t side = 0; side < side_count; side++) {
+    for (size_t side = 0; side < 2 && sides[side]; side++) {
         for (size_t i = 0; i < sides[side]->stack_count; i++) {
             struct sample sample = {.stack = &sides[side]->stacks[i]};
             sample.costs[side] = sample.stack->cost;
@@ -87,9 +89,10 @@ static size_t sum_frame(const struct flame *flame, size_t first, size_t end, siz
     return first;
 }
 
-static const char *change_class(const struct sample *frame)
+static const char *change_class(const struct flame *flame, const struct sample *frame)
 {
-    struct cost change = cost_add(frame->costs[1], -1, frame->costs[0]);
+    struct cost change = cost_add(cost_with_doubt(flame->sides[1], frame->costs[1]), -1,
+                                  cost_with_doubt(flame->sides[0], frame->costs[0]));
     if (cost_clarity(change) < COST_CLEAR)
         return "same";
     double share = fabs(change.value) / fmax(frame->costs[0].value, frame->costs[1].value);
@@ -130,8 +133,8 @@ static void draw_frame(const struct flame *flame, const struct sample *frame, si
     bool kernel = profiles_in_kernel(flame->profiles, function);
     /* A shade that follows the name tells neighbours apart, and is the same in every graph. */
     size_t shade = (strlen(name) + (unsigned char)*name) % 3;
-    const char *look =
-        flame->compares ? change_class(frame) : arena_printf(svg->arena, "%s%zu", kernel ? "kernel" : "user", shade);
+    const char *look = flame->compares ? change_class(flame, frame)
+                                       : arena_printf(svg->arena, "%s%zu", kernel ? "kernel" : "user", shade);
     double width = frame->width * flame->pixels_per_unit;
 
     /* An <svg> of its own clips the name at any zoom. */
@@ -196,8 +199,8 @@ static void widen(struct svg *svg)
 void flame_draw(struct svg *svg, const struct profiles *profiles, const struct profile *profile)
 {
     static const struct legend_item legend[] = {{SHAPE_TILE, "user1", "user code"}, {SHAPE_TILE, "kernel1", "kernel"}};
-    struct flame flame = {.svg = svg, .profiles = profiles};
-    gather(&flame, &profile, 1);
+    struct flame flame = {.svg = svg, .profiles = profiles, .sides = {profile}};
+    gather(&flame);
     widen(svg);
     svg_heading(svg, arena_printf(svg->arena, "Where the CPU time goes: %s", profile->name),
                 arena_printf(svg->arena, "%s %s in all, from %s samples in %zu trial%s; callers are below",
@@ -218,10 +221,9 @@ void flame_draw_difference(struct svg *svg, const struct profiles *profiles, con
         {SHAPE_TILE, "more1", "more"},
         {SHAPE_TILE, "more3", "new"},
     };
-    struct flame flame = {.svg = svg, .profiles = profiles, .compares = true};
-    const struct profile *sides[] = {before, after};
-    const char *alignment = align_profiles(svg->arena, profiles, sides, 2);
-    gather(&flame, sides, 2);
+    struct flame flame = {.svg = svg, .profiles = profiles, .sides = {before, after}, .compares = true};
+    const char *alignment = align_profiles(svg->arena, profiles, flame.sides, 2);
+    gather(&flame);
     widen(svg);
     svg_heading(svg, arena_printf(svg->arena, "What changed from %s to %s", before->name, after->name),
                 arena_printf(svg->arena, "%s → %s %s in all; each stack is drawn at the greater of its two costs",

@@ -47,12 +47,22 @@ static void tally(struct function *functions, const struct profile *profile, siz
     }
 }
 
+/* Nothing, with no variance, if no side has any. */
+static struct cost contrast_of(const struct comparison *comparison, const struct cost *costs)
+{
+    struct cost sum = {0};
+    bool seen = false;
+    for (size_t side = 0; side < comparison->side_count; side++) {
+        sum = cost_add(sum, comparison->weights[side], cost_with_doubt(comparison->sides[side], costs[side]));
+        seen |= costs[side].value > 0;
+    }
+    return seen ? sum : (struct cost){0};
+}
+
 static void weigh(const struct comparison *comparison, struct function *function)
 {
-    for (size_t side = 0; side < comparison->side_count; side++) {
-        function->contrast = cost_add(function->contrast, comparison->weights[side], function->total[side]);
-        function->own_contrast = cost_add(function->own_contrast, comparison->weights[side], function->own[side]);
-    }
+    function->contrast = contrast_of(comparison, function->total);
+    function->own_contrast = contrast_of(comparison, function->own);
 }
 
 static int clearer_first(const void *left, const void *right)

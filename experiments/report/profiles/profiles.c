@@ -26,6 +26,11 @@ struct cost cost_add(struct cost sum, double factor, struct cost cost)
     return (struct cost){sum.value + factor * cost.value, sum.variance + factor * factor * cost.variance};
 }
 
+struct cost cost_with_doubt(const struct profile *profile, struct cost cost)
+{
+    return (struct cost){cost.value, cost.variance + profile->total.variance / profile->samples};
+}
+
 double cost_clarity(struct cost cost)
 {
     return cost.variance > 0 ? fabs(cost.value) / sqrt(cost.variance) : 0;

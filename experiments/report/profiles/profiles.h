@@ -55,6 +55,8 @@ const char *profile_limit(const struct profile *profile);
 
 /* SUM + FACTOR * COST, for costs that were sampled apart. */
 struct cost cost_add(struct cost sum, double factor, struct cost cost);
+/* COST, with the variance of one more of PROFILE's samples: to have seen nothing is no proof that nothing is there. */
+struct cost cost_with_doubt(const struct profile *profile, struct cost cost);
 /* How many standard errors it lies from zero. */
 double cost_clarity(struct cost cost);
 /* With its 95% interval. */

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# For suites that make tables, charts and reports.
+export PYTHONDONTWRITEBYTECODE=1
+
+# sample NAME...: writes NAME.csv for each of the made-up experiments in samples.py.
+sample() {
+    local name
+    for name; do
+        python3 "$ROOT/tests/support/writeup/samples.py" "$name" >"$name.csv"
+    done
+}
+
+# Writes perfexp.db; tests/programs/sample_run.c says what is in it.
+sample_run() {
+    "$BUILD/tests/sample_run" perfexp.db
+}
+
+# readback FORMAT FILE COLUMN
+readback() {
+    python3 "$ROOT/tests/support/writeup/readback.py" "$@"
+}
+
+# drive CHECK ARGUMENT...
+drive() {
+    needs chromium
+    python3 "$ROOT/tests/support/writeup/drive.py" "$@" 3>&-
+}
+
+# choices FLAG: what export allows for it.
+choices() {
+    perfexp export "--$1" '' 2>&1 | sed 's/.*choose from //; s/,//g'
+}
+
+# As GitHub renders it, raw HTML included.
+gfm() {
+    cmark-gfm --unsafe -e table -e strikethrough -e autolink -e footnotes "$@"
+}
