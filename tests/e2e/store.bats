@@ -40,6 +40,7 @@ views() {
 }
 
 @test "every reading command works on a read-only file system, and leaves a writable folder as it was" {
+    # shellcheck disable=SC2016 # for the inner shell
     commands='for command in runs show "show --logs" analyze "export --table trials" "push --to influx --dry-run"; do
         perfexp $command >/dev/null
     done'
