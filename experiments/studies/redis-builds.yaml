@@ -66,13 +66,14 @@ factors:
         server: {command: *built}
         env: {ALLOCATOR: jemalloc}
       zig:
+        # For libc's allocator, as the bundled jemalloc takes very long to configure with zig.
         build:
           <<: *redis
           cc: zig cc   # Clang, for the host's own CPU
           cflags: [-fno-sanitize=undefined]
-          env: {ALLOCATOR: jemalloc, OPTIMIZATION: -O3}
+          env: {ALLOCATOR: libc, OPTIMIZATION: -O3}
         server: {command: *built}
-        env: {ALLOCATOR: jemalloc}
+        env: {ALLOCATOR: libc}
       mimalloc:
         # A preload cannot replace the bundled jemalloc, so this one is built for libc's allocator.
         build:

@@ -223,12 +223,9 @@ static bool run_check(struct attempt *attempt, struct error *err)
 static bool make(struct attempt *attempt, struct error *err)
 {
     struct arena *arena = attempt->arena;
-    const struct build_request *request = attempt->request;
     const char *own = attempt->recipe->own;
     const char *command =
         own ? arena_printf(arena, "sh server/build.sh %s perfexp-%s", own, own) : attempt->recipe->command;
-    if (request->on_start)
-        request->on_start(request->context, attempt->host, attempt->what);
     if (!place_source(attempt, err) || !run_step(attempt, "command", command, err))
         return false;
     if (attempt->build->failure)
@@ -255,6 +252,8 @@ static bool find_or_make(struct attempt *attempt, struct error *err)
         return false;
     if (*cached)
         return true;
+    if (attempt->request->on_start) /* before the lock, which may be a long wait */
+        attempt->request->on_start(attempt->request->context, attempt->host, attempt->what);
     bool ok = adopt(attempt, arena_printf(arena, "cache_lock %s && %s", attempt->entry, find), cached, err) &&
               (*cached || make(attempt, err));
     struct error later;
