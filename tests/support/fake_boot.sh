@@ -1,0 +1,31 @@
+#!/bin/sh
+# Red Hat's boot tools, by the name that it is called by, for a host of sshd_start_network whose /proc/cmdline and boot
+# id are bound to the files in /boot. /boot/entries has a line "TITLE ARGUMENTS" for each entry; the first is the default.
+cd /boot || exit
+case ${0##*/}:$1 in
+grubby:--default-title) sed -n '1s/ .*//p' entries ;;
+grubby:--info=ALL) awk '{ print "index=" NR - 1; print "title=\"" $1 "\"" }' entries ;;
+grubby:--remove-kernel=*) sed -i "$((${1#*=} + 1))d" entries ;;
+grubby:--add-kernel=*)
+    for word; do
+        case $word in --args=*) echo "perfexp ${word#*=}" >>entries ;; esac
+    done
+    ;;
+grub2-reboot:*) echo "next_entry=$1" >grub2/grubenv ;;
+grub2-editenv:*) : >grub2/grubenv ;;
+grub2-probe:*) ;;
+systemctl:reboot | reboot:*)
+    title=$(sed -n 's/^next_entry=//p' grub2/grubenv)
+    : >grub2/grubenv
+    sed -n "s/^${title:-own} //p" entries | tee -a boots >cmdline
+    # Ends every process of this host but its listening sshd. The pid namespace is the test's own.
+    # shellcheck disable=SC2016
+    setsid sh -c 'sleep 0.3; own=$(readlink /proc/$$/ns/net)
+        for each in /proc/[0-9]*; do
+            [ "$(readlink "$each/ns/net")" = "$own" ] && [ "$each" != /proc/$$ ] &&
+                ! grep -qs listener "$each/cmdline" && kill -s KILL "${each#/proc/}"
+        done
+        [ -f dead ] || cat /proc/sys/kernel/random/uuid >boot_id' </dev/null >/dev/null 2>&1 7<&- 8>&- 9>&- &
+    ;;
+*) exit 1 ;;
+esac

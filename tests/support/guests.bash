@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# QEMU guests that outlive the perfexp under test, so that they can be looked at before and after it, and after it is
+# killed. They stand in for a user's own hosts: the aliases `server` and `client` in $GUESTS/config, and the test bed
+# $GUESTS/testbed.yaml.
+
+guests_are_up() {
+    [[ $(grep -c '^ssh-' "$GUESTS/log") == 2 ]]
+}
+
+# guests_start: in the folder $GUESTS.
+guests_start() {
+    local name port admit
+    mkdir -p "$GUESTS/bin"
+    ssh-keygen -q -t ed25519 -N '' -f "$GUESTS/id"
+    admit="echo '$(<"$GUESTS/id.pub")' >>/etc/ssh/perfexp_authorized_keys; ssh-keygen -yf /etc/ssh/perfexp_host_key"
+    DEADLINE=7200 "$BUILD/tests/on_hosts" '{vm: {memory_mb: 768}}' "root@server:$admit" "root@client:$admit" \
+        'client:sleep 7200' >"$GUESTS/log" 2>&1 3>&- &
+    echo $! >"$GUESTS/pid"
+    until guests_are_up; do
+        kill -0 $! 2>/dev/null || { cat "$GUESTS/log" >&2 && return 1; }
+        sleep 1
+    done
+    for name in server client; do
+        port=$(ps -ww -o args= -p "$(family_of $! | paste -sd ,)" |
+            sed -n "s/.*perfexp-$name .*hostfwd=tcp:127.0.0.1:\([0-9]*\).*/\1/p")
+        printf '%s\n' "Host $name" "HostName 127.0.0.1" "Port $port" "User admin" "IdentityFile $GUESTS/id" \
+            "UserKnownHostsFile $GUESTS/known_hosts" "ConnectTimeout 20" >>"$GUESTS/config"
+        grep '^ssh-' "$GUESTS/log" | sed "s/^/[127.0.0.1]:$port /" >>"$GUESTS/known_hosts"
+    done
+    printf '#!/bin/sh\nexec %q -F %q "$@"\n' "$(command -v ssh)" "$GUESTS/config" >"$GUESTS/bin/ssh"
+    chmod +x "$GUESTS/bin/ssh"
+    printf '%s\n' 'server: {ssh: server, address: 10.0.0.1}' 'client: {ssh: client, address: 10.0.0.2}' \
+        'allow: [reboot, insecure]' >"$GUESTS/testbed.yaml"
+    grep -v ^client "$GUESTS/testbed.yaml" >"$GUESTS/server.yaml"
+}
+
+guests_stop() {
+    [[ ! -f $GUESTS/pid ]] || kill "$(<"$GUESTS/pid")"
+}
