@@ -71,11 +71,16 @@ static void place_logarithmic(struct axis *axis)
     }
 }
 
+static bool is_upright(const struct axis *axis)
+{
+    return axis->to_px < axis->from_px;
+}
+
 void axis_place(struct axis *axis, double from_px, double to_px)
 {
     axis->from_px = from_px;
     axis->to_px = to_px;
-    double spacing_px = to_px > from_px ? 52 : 30; /* labels side by side need more room than stacked ones */
+    double spacing_px = is_upright(axis) ? 30 : 52; /* labels side by side need more room than stacked ones */
     if (axis->kind == AXIS_MICROSECONDS)
         place_logarithmic(axis);
     else
@@ -118,19 +123,27 @@ const char *axis_grid_classes(double tick)
     return tick == 0 ? "soft" : "grid";
 }
 
-static void draw_end(struct svg *svg, const struct axis *axis, double value, double y, const char *classes)
+static struct point point_at(const struct axis *axis, double along, double across)
 {
-    double x = axis_px(axis, value), back = value > axis->most ? -5 : value < axis->least ? 5 : 0;
-    svg_polyline(svg, (struct point[]){{x + back, y - 3.5}, {x, y}, {x + back, y + 3.5}}, 3, classes);
+    return is_upright(axis) ? (struct point){across, along} : (struct point){along, across};
 }
 
-void axis_draw_interval(struct svg *svg, const struct axis *axis, struct interval interval, double y,
+static void draw_end(struct svg *svg, const struct axis *axis, double value, double across, const char *classes)
+{
+    double along = axis_px(axis, value), inwards = value > axis->most ? -5 : value < axis->least ? 5 : 0;
+    double back = along + (is_upright(axis) ? -inwards : inwards);
+    const struct point points[] = {point_at(axis, back, across - 3.5), point_at(axis, along, across),
+                                   point_at(axis, back, across + 3.5)};
+    svg_polyline(svg, points, COUNT_OF(points), classes);
+}
+
+void axis_draw_interval(struct svg *svg, const struct axis *axis, struct interval interval, double across,
                         const char *classes)
 {
-    svg_line(svg, (struct point){axis_px(axis, interval.low), y}, (struct point){axis_px(axis, interval.high), y},
-             classes);
-    draw_end(svg, axis, interval.low, y, classes);
-    draw_end(svg, axis, interval.high, y, classes);
+    svg_line(svg, point_at(axis, axis_px(axis, interval.low), across),
+             point_at(axis, axis_px(axis, interval.high), across), classes);
+    draw_end(svg, axis, interval.low, across, classes);
+    draw_end(svg, axis, interval.high, across, classes);
 }
 
 void axis_draw_upright(struct svg *svg, struct axis *axis, struct box plot)

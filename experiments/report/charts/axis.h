@@ -38,8 +38,8 @@ const char *axis_label(struct arena *arena, const struct axis *axis, double tick
 /* The classes of a tick's grid line; zero stands out. */
 const char *axis_grid_classes(double tick);
 
-/* An interval along a horizontal axis; an end that runs off the axis is an arrow. */
-void axis_draw_interval(struct svg *svg, const struct axis *axis, struct interval interval, double y,
+/* An interval along the axis, at the other coordinate ACROSS; an end that runs off the axis is an arrow. */
+void axis_draw_interval(struct svg *svg, const struct axis *axis, struct interval interval, double across,
                         const char *classes);
 /* Places AXIS upwards over the height of PLOT, and draws its grid there, with labels to the left. */
 void axis_draw_upright(struct svg *svg, struct axis *axis, struct box plot);

@@ -64,9 +64,11 @@ bool chart_effects(const struct writeup *writeup, const struct analysis *part, s
         draw_margin(svg, part, &axis, rows[i].y);
         draw_estimate(svg, &axis, gains[i], rows[i].y, SHAPE_CIRCLE, effect->tier == TIER_MEASURED, tone);
     }
-    svg_note(svg, arena_printf(svg->arena, "%sThe grey strip is the margin of %.4g%%.",
-                               part->data->factor_count > 1 ? "Averaged over all settings of the other factors. " : "",
-                               100 * part->data->settings.margin));
+    if (part->data->factor_count > 1)
+        svg_note(svg, "Each effect is averaged over all settings of the other factors.");
+    if (isfinite(part->margin))
+        svg_note(svg, arena_printf(svg->arena, "The grey strip is the margin of %.4g%%.",
+                                   100 * part->data->settings.margin));
     return true;
 }
 

@@ -44,7 +44,7 @@ static void draw_labels(struct svg *svg, struct label *labels, size_t count, dou
 static void draw_point(struct svg *svg, const struct axis *axis, double x, struct interval gain, enum shape shape,
                        const char *colour)
 {
-    svg_whisker(svg, (struct point){x, axis_px(axis, gain.low)}, (struct point){x, axis_px(axis, gain.high)}, colour);
+    axis_draw_interval(svg, axis, gain, x, colour);
     svg_shape(svg, (struct point){x, axis_px(axis, gain.value)}, shape, svg_classes(svg, "solid", colour));
 }
 
@@ -82,7 +82,8 @@ static void draw_lines(struct svg *svg, const struct analysis *part, const struc
     };
     draw_labels(svg, labels, COUNT_OF(labels), plot.x + plot.width + 8);
     /* B's own label goes on the side that no line leaves towards, if the other line leaves room there. */
-    bool rises = fmin(ys[OBSERVED], ys[EXPECTED])<ys[B] - 10, below = ys[B]> zero || (rises && ys[B] + 30 < zero);
+    bool rises = fmin(ys[OBSERVED], ys[EXPECTED]) < ys[B] - 10;
+    bool below = ys[B] + 20 < plot.y + plot.height && (ys[B] > zero || (rises && ys[B] + 30 < zero));
     svg_text(svg, (struct point){left - 16, ys[B] + (below ? 15 : -15)}, "bold series1",
              chart_gain_text(svg, part, &pair->b_alone));
 }

@@ -78,15 +78,6 @@ void svg_shape(struct svg *svg, struct point at, enum shape shape, const char *c
         buffer_printf(&svg->body, "<path class=\"%s\" d=\"M%.1f %.1f%s\"/>\n", classes, at.x, at.y, outlines[shape]);
 }
 
-void svg_whisker(struct svg *svg, struct point from, struct point to, const char *classes)
-{
-    if (!is_placed(from) || !is_placed(to))
-        return;
-    const char *tick = from.y == to.y ? "m0-3v6m0-3" : "m-3 0h6m-3 0";
-    buffer_printf(&svg->body, "<path class=\"line %s\" d=\"M%.1f %.1f%sL%.1f %.1f%s\"/>\n", classes, from.x, from.y,
-                  tick, to.x, to.y, tick);
-}
-
 void svg_open_tip(struct svg *svg, const char *tip)
 {
     buffer_add_text(&svg->body, "<g><title>");

@@ -53,8 +53,6 @@ void svg_line(struct svg *svg, struct point from, struct point to, const char *c
 void svg_polyline(struct svg *svg, const struct point *points, size_t count, const char *classes);
 void svg_box(struct svg *svg, struct box box, const char *classes);
 void svg_shape(struct svg *svg, struct point at, enum shape shape, const char *classes);
-/* A line with a tick across each end. */
-void svg_whisker(struct svg *svg, struct point from, struct point to, const char *classes);
 /* What is drawn between these two shows TIP under the pointer. */
 void svg_open_tip(struct svg *svg, const char *tip);
 void svg_close_tip(struct svg *svg);

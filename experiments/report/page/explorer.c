@@ -43,6 +43,7 @@ static void add_changes(struct explorer *explorer)
         add_text(explorer, "factor", factor->name);
         add_text(explorer, "about", factor->about);
         add_text(explorer, "credit", writeup_gain_text(explorer->writeup->arena, explorer->part, &credit->shapley));
+        buffer_printf(out, "\"ranged\":%s,", isnan(credit->least_pct) ? "false" : "true");
         buffer_printf(out, "\"cost\":%.9g,\"least\":%ju,\"most\":%ju}", factor->cost > 0 ? factor->cost : 1,
                       (uintmax_t)credit->before_least, (uintmax_t)credit->before_most);
         explorer->wanted[credit->before_least * explorer->count + f] = true;

@@ -29,7 +29,8 @@
     }
 
     gainText(gain) {
-      const digits = this.linear ? {maximumSignificantDigits: 3} : {maximumFractionDigits: Math.abs(gain) < 10 ? 1 : 0};
+      const decimals = Math.abs(gain) < 9.95 ? 1 : 0;
+      const digits = this.linear ? {maximumSignificantDigits: 3} : {minimumFractionDigits: decimals, maximumFractionDigits: decimals};
       return gain.toLocaleString('en', {signDisplay: 'exceptZero', ...digits}) + (this.linear ? '' : '%');
     }
 
@@ -133,7 +134,10 @@
       stretch(make('i', 'zero', rail), this.placeGain(0), this.placeGain(0));
       stretch(make('i', 'reach', rail), this.placeGain(least), this.placeGain(most));
       const texts = [change.least, change.most].map(set => prices.step(set, index).text);
-      make('small', '', range, `${texts.join(' to ')}; order-free ${change.credit}`);
+      const summary = make('small', '', range);
+      if (change.ranged) make('span', 'extremes', summary, `${texts.join(' to ')};`).after(' ');
+      make('span', '', summary, `order-free ${change.credit}`);
+      rail.style.visibility = change.ranged ? '' : 'hidden';
 
       item.addEventListener('keydown', event => this.press(event, index));
       item.addEventListener('pointerdown', event => this.drag(event, index));

@@ -174,7 +174,7 @@ static size_t walk(const struct flame *flame, size_t first, size_t end, size_t d
     return deepest;
 }
 
-static void draw_frames(struct flame *flame, const char *limit)
+static void draw_frames(struct flame *flame)
 {
     struct svg *svg = flame->svg;
     double width = svg->width - 2 * SVG_MARGIN;
@@ -186,8 +186,7 @@ static void draw_frames(struct flame *flame, const char *limit)
     walk(flame, 0, flame->count, 0, SVG_MARGIN);
     buffer_add_text(&svg->body, "</g>\n");
     svg->y = flame->bottom + 2;
-    if (limit)
-        svg_note(svg, limit);
+    svg_note(svg, profiles_limits(svg->arena, flame->sides, flame->compares ? 2 : 1));
 }
 
 static void widen(struct svg *svg)
@@ -208,7 +207,7 @@ void flame_draw(struct svg *svg, const struct profiles *profiles, const struct p
                              units_grouped((int64_t)profile->samples).text, profile->trials,
                              text_plural(profile->trials)));
     svg_legend(svg, legend, COUNT_OF(legend));
-    draw_frames(&flame, profile_limit(profile));
+    draw_frames(&flame);
 }
 
 void flame_draw_difference(struct svg *svg, const struct profiles *profiles, const struct profile *before,
@@ -229,7 +228,7 @@ void flame_draw_difference(struct svg *svg, const struct profiles *profiles, con
                 arena_printf(svg->arena, "%s → %s %s in all; each stack is drawn at the greater of its two costs",
                              three_digits(before->total).value, three_digits(after->total).value, profiles->unit));
     svg_legend(svg, legend, COUNT_OF(legend));
-    draw_frames(&flame, profile_limit(before));
+    draw_frames(&flame);
     if (alignment)
         svg_note(svg, alignment);
 }

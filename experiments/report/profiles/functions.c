@@ -164,8 +164,7 @@ static void add_rows(struct table *table, const struct profiles *profiles, struc
         table_note(table, "The 95%% intervals cover the noise of sampling, not that between trials.");
     if (alignment)
         table_note(table, "%s", alignment);
-    if (profile_limit(comparison->sides[0]))
-        table_note(table, "%s", profile_limit(comparison->sides[0]));
+    table_note(table, "%s", profiles_limits(table->arena, comparison->sides, comparison->side_count));
 }
 
 static void columns_function(struct table *table)

@@ -11,7 +11,8 @@
 #include "experiments/report/selection.h"
 
 enum {
-    DEEPEST_STACK = 1024
+    DEEPEST_STACK = 1024,
+    FEW_SAMPLES = 500,
 };
 
 static const char kernel_mark[] = "_[k]";
@@ -221,11 +222,24 @@ const char *profiles_function_name(struct arena *arena, const struct profiles *p
     return profiles_in_kernel(profiles, function) ? arena_copy(arena, name, strlen(name) - strlen(kernel_mark)) : name;
 }
 
-const char *profile_limit(const struct profile *profile)
+static const char *blind_spot(const struct profile *profile)
 {
     if (profile->no_stacks)
         return "perf could not be used on the server's host, so this only parts user time from kernel time.";
     if (profile->user_only)
         return "Kernel stacks were not permitted on the server's host, so the kernel's time is one block.";
-    return profile->whole_host ? NULL : "Only the server's processes were sampled, not work done for them elsewhere.";
+    if (profile->whole_host)
+        return "Every CPU of the server's host was sampled.";
+    return "Only the server's processes were sampled, so packets that the kernel received on other tasks are missing.";
+}
+
+const char *profiles_limits(struct arena *arena, const struct profile *const *sides, size_t count)
+{
+    const struct profile *thinnest = sides[0];
+    for (size_t i = 1; i < count; i++)
+        thinnest = sides[i]->samples < thinnest->samples ? sides[i] : thinnest;
+    if (thinnest->samples >= FEW_SAMPLES || thinnest->no_stacks)
+        return blind_spot(sides[0]);
+    return arena_printf(arena, "%s There are only %.0f samples of %s; a longer load or --repeats would give more.",
+                        blind_spot(sides[0]), thinnest->samples, thinnest->name);
 }

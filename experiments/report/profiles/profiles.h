@@ -50,8 +50,8 @@ const struct profile *profiles_find(const struct record *record, const struct pr
 bool profiles_in_kernel(const struct profiles *profiles, uint32_t function);
 /* Without the kernel's mark. */
 const char *profiles_function_name(struct arena *arena, const struct profiles *profiles, uint32_t function);
-/* A sentence on what the profile could not see, or NULL. */
-const char *profile_limit(const struct profile *profile);
+/* Sentences on what comparable profiles could and could not see. */
+const char *profiles_limits(struct arena *arena, const struct profile *const *sides, size_t count);
 
 /* SUM + FACTOR * COST, for costs that were sampled apart. */
 struct cost cost_add(struct cost sum, double factor, struct cost cost);
