@@ -239,7 +239,7 @@ static double geometric_mean(const double *values, size_t count)
 /* The geometric mean of the rounds' ratios, with Student's 95% interval. */
 static void print_ratio(const struct contender *ours, const struct contender *theirs, size_t rounds)
 {
-    double logs[MOST_ROUNDS];
+    double logs[MOST_ROUNDS] = {0};
     for (size_t i = 0; i < rounds; i++)
         logs[i] = log(ours->per_cpu_second[i] / theirs->per_cpu_second[i]);
     double mean = gsl_stats_mean(logs, 1, rounds);

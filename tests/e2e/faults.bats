@@ -107,7 +107,7 @@ factors:
 EOF
     run -1 perfexp run m.yaml
     only_good_worked
-    for level in build knob rewritten; do contains "$(cause $level)" "'server'"; done
+    for level in build knob rewritten; do [[ $(cause $level) =~ ^server:|\'server\' ]]; done
     contains "$(cause knob)" tcp_no_such_knob
     contains "$(cause rewritten)" somaxconn
 
