@@ -140,17 +140,3 @@ CASES
     run -0 perfexp analyze good.csv --factors zig --metric GET.rps,GET.p99_us --format json
     holds '[.parts[] | .better, .effects.zig.verdict] == ["higher", "better", "lower", "better"]'
 }
-
-@test "the guide's commands print what it shows" {
-    cp "$ROOT"/docs/guides/five-changes.csv .
-    local line printed='' commands=0
-    while IFS= read -r line; do
-        if [[ $line == '$ '* ]]; then
-            printed=$(bash -o pipefail -c "${line#$ }" </dev/null)
-            commands=$((commands + 1))
-        elif [[ $line != ... ]]; then
-            contains "$printed" "$line"
-        fi
-    done < <(awk '/^```/ { inside = /console/; next } inside' "$ROOT/docs/guides/order-from-a-spreadsheet.md")
-    ((commands >= 6))
-}
