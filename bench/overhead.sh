@@ -58,10 +58,10 @@ for ((batch = 0; batch < batches; batch++)); do
     in_network perfexp run m.yaml >log 2>&1 || grep -q 'trials\? failed;' log || { cat log >&2 && exit 1; }
     ours=$(sqlite3 perfexp.db 'SELECT 1000 * (max(started) - min(started)) / (count(*) - 1) - 1 FROM trials')
     theirs=$(in_network sh peer | awk '{ print $1 / 1e6 - 1 }')
-    echo "$ours $theirs" | awk '{ print $1, $2, $1 / $2 }' >>times
+    echo "$ours $theirs" | awk '{ print $1, $2, $1 / $2 }' >>times.txt
 done
 
-column() { cut -d ' ' -f "$1" times; }
+column() { cut -d ' ' -f "$1" times.txt; }
 printf 'sysctls: %d; medians of %d alternating batches of %d trials\n' "$count" "$batches" "$trials"
 printf 'perfexp %.1f ms, script %.1f ms, ratio %.2f (%.2f to %.2f); the target is 0.50 or less\n' \
     "$(column 1 | median)" "$(column 2 | median)" "$(column 3 | median)" "$(column 3 | sort -g | head -n 1)" \

@@ -5,6 +5,10 @@ load ../support/common
 load ../support/runs
 load ../support/sshd
 
+all_idle() {
+    [[ -s $SLURM_CONF && $(in_network sinfo --noheader --format=%A 2>/dev/null) == 0/4 ]]
+}
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     needs slurmctld slurmd sbatch munged
@@ -16,7 +20,6 @@ setup() {
         >slurm/log 2>&1 3>&- &
     CLUSTER=$!
     disown
-    all_idle() { [[ -s $SLURM_CONF && $(in_network sinfo --noheader --format=%A 2>/dev/null) == 0/4 ]]; }
     eventually all_idle || { cat slurm/log >&2 && return 1; }
     matrix 'server: none' 'rounds: 6' <<'EOF'
 load: {command: 'sleep 1; echo "METRIC rps $((100 + ROUND))"'}
