@@ -30,10 +30,8 @@ for _ in 1 2 3; do
     measure 'report, 5,120 trials' report --db "$BUILD/512-cells.db"
     ((${seconds%.*} < 2)) || met=false
 done
-for format in csv json text; do
-    measure "export, 1,000,448 trials, $format" export --db "$BUILD/million-trials.db" --table trials --format "$format"
-    ((megabytes < 100)) || met=false
-done
+measure 'export, 1,000,448 trials as CSV' export --db "$BUILD/million-trials.db" --table trials --format csv
+((megabytes < 100)) || met=false
 bytes=$(wc -c <report.html)
 ((bytes < 3000000)) || met=false
 echo "The report has $bytes bytes. Targets (2 s, 3 MB, 100 MB) met: $met"

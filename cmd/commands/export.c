@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cmd/overrides.h"
 #include "cmd/publishing.h"
 #include "cmd/terminal.h"
 #include "experiments/report/catalogue.h"
@@ -141,11 +142,25 @@ static bool write_chart(const struct request *request, const struct writeup *wri
     return ok;
 }
 
+static bool open_source(const struct invocation *call, const struct catalogue_item *item, struct source *source,
+                        struct error *err)
+{
+    if (!(item->takes & TAKES_ONLY_DATA))
+        return source_open(call, source_operand(call), source, err);
+    if (!source_read(call, source_operand(call), NULL, source, err))
+        return false;
+    bool ok = overrides_apply(call, &source->data, err);
+    source->analyses.data = source->data;
+    if (!ok)
+        source_close(source);
+    return ok;
+}
+
 static bool export(struct invocation *call, struct error *err)
 {
     struct request request;
     struct source source;
-    if (!read_request(call, &request, err) || !source_open(call, source_operand(call), &source, err))
+    if (!read_request(call, &request, err) || !open_source(call, request.item, &source, err))
         return false;
     struct writeup writeup = publishing_writeup(call, &source);
     writeup.format = format_named(request.format);

@@ -13,6 +13,7 @@ enum {
     TAKES_PAIR = 1 << 2,
     TAKES_ALL_METRICS = 1 << 3, /* unless the user named some */
     TAKES_PROFILES = 1 << 4,
+    TAKES_ONLY_DATA = 1 << 5, /* of the analyses, which then need not be run */
 };
 
 /* It has one of `build` and `draw`. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "experiments/report/formats/escape.h"
 #include "experiments/report/formats/format.h"
 
 /* A spreadsheet would compute it. Text that already starts with guards gets one more, since our reader takes one off.
@@ -56,7 +57,7 @@ static void row(struct table_writer *writer, const struct table_cell *cells)
             if (field.is_text && field.text)
                 add_text(&writer->out, field.text);
             else if (!field.is_text && isfinite(field.number))
-                buffer_add_text(&writer->out, units_exact(field.number).text);
+                escape_json_number(&writer->out, field.number);
         }
     }
     buffer_add_char(&writer->out, '\n');

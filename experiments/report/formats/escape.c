@@ -143,5 +143,8 @@ void escape_json(struct buffer *out, const char *text)
 
 void escape_json_number(struct buffer *out, double value)
 {
-    buffer_add_text(out, isfinite(value) ? units_exact(value).text : "null");
+    if (fabs(value) < 1e15 && value == floor(value)) /* most of a table of trials, and several times quicker */
+        buffer_printf(out, "%lld", (long long)value);
+    else
+        buffer_add_text(out, isfinite(value) ? units_exact(value).text : "null");
 }
