@@ -49,7 +49,7 @@ queue_is_empty() {
     [[ -z $(in_network squeue --noheader) ]]
 }
 
-@test "a shard that reaches its time limit is submitted again, and the shards become one run" {
+@test "a shard that gets SIGTERM, as at its time limit, is submitted again, and the shards become one run" {
     start_on_slurm 2
     eventually some_node_is_tuned
     in_network scancel --signal=TERM --batch "$(in_network squeue --noheader --array --format=%i | grep '_1$')"

@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# What the README tells a new user to do.
+# shellcheck disable=SC2154 # users.bash sets $users
+load ../support/common
+load ../support/sshd
+load ../support/users
+
+teardown() {
+    sshd_stop_all
+    rm -rf "${open:-}"
+}
+
+@test "check names each obstacle of two fresh hosts, and the cure that it gives works" {
+    needs nft
+    sshd_start_network web loader
+    run -0 perfexp init --server web --client loader
+    set -- matrix.yaml --without o3 --without processes
+
+    mv "$SSH_DIR/known_hosts" known_hosts && touch "$SSH_DIR/known_hosts"
+    run -1 in_network perfexp check "$@"
+    echo "$output"
+    contains "$output" "accept it with: ssh web true"
+    contains "$output" "accept it with: ssh loader true"
+    mv known_hosts "$SSH_DIR/known_hosts"
+
+    in_network ssh web '/usr/sbin/nft "table inet wall { chain in { type filter hook input priority 0; tcp dport 8080 drop; }; }"'
+    run -1 in_network perfexp check "$@" --set build.cc=no-such-cc
+    echo "$output"
+    contains "$output" "port 8080"
+    contains "$output" "no-such-cc"
+    in_network ssh web /usr/sbin/nft delete table inet wall
+
+    run -0 in_network perfexp check "$@"
+    echo "$output"
+    false
+}
+
+# demo USER [WRAPPER...]: a short scripts/demo in a checkout of that user's own.
+demo() {
+    mkdir -p "$1/scripts" && chmod 777 "$1"
+    cp demo "$1/scripts" && cp matrix.yaml "$1"
+    run -0 "as_$1" "${@:2}" env BUILD="$open" "$1/scripts/demo" --set rounds=2 --set load.warmup=0 --set load.duration=20ms \
+        --set load.timeout=20s --without o3
+    contains "$output" Findings
+    [[ -s $1/report.html ]]
+}
+
+@test "the demo measures the firewall, and where namespaces are denied runs without it and says so" {
+    needs sshd nft
+    [[ $(getent passwd "$EUID") == *sh ]] || skip 'sshd lets no account in that has no shell'
+    unshare --user --net --map-root-user true || skip "namespaces are denied here"
+    enter_open_folder "$BUILD"/{perfexp,tests/deny_namespaces} "$ROOT"/{scripts/demo,matrix.yaml}
+    for user in "${users[@]}"; do
+        demo "$user"
+        contains "$output" "no-firewall:pipelining"
+        demo "$user" deny_namespaces docker
+        contains "$output" "the lab cannot use namespaces here"
+        contains "$output" "the demo runs without it"
+        lacks "$output" "no-firewall:pipelining"
+    done
+}
