@@ -36,7 +36,7 @@ static void print_item(const struct check_item *item)
     else
         printf("%-4s", verdicts[item->verdict].label);
     /* Not wrapped, since a cure is a command to copy. */
-    printf("  %-12s  %s\n", item->subject, item->text);
+    printf("  %-14s  %s\n", item->subject, item->text);
     fflush(stdout);
 }
 

@@ -241,7 +241,8 @@ static bool check_testbed(struct checker *self, const struct station_request *re
     if (!station_open(&self->station, request, err)) {
         if (err->kind == ERROR_INPUT || err->kind == ERROR_INTERRUPTED)
             return false;
-        report(self, CHECK_FAILED, "hosts", err->message);
+        for (char **line = text_split(&self->arena, err->message, "\n", NULL); *line; line++)
+            report(self, CHECK_FAILED, "hosts", *line);
         return true;
     }
     struct error later;

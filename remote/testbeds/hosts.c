@@ -144,14 +144,29 @@ static bool merge_if_repeated(struct testbed *testbed, size_t clients, struct er
     return true;
 }
 
+/* Fresh hosts tend to fail alike, so ERR gets a line for each of those from FIRST on that fails too. Returns false. */
+static bool try_the_rest(struct testbed *testbed, const struct node *options, const struct testbed_request *request,
+                         size_t first, struct error *err)
+{
+    for (size_t i = first; i <= client_count(options) && testbed->hosts[0]->link && err->kind != ERROR_INTERRUPTED;
+         i++) {
+        struct error next;
+        if (!open_host(testbed, testbed_add_host(testbed, request), host_node(options, i), &next))
+            error_as(err, next.kind == ERROR_INTERRUPTED ? next.kind : err->kind, "%s\n%s", err->message, next.message);
+    }
+    return false;
+}
+
 static bool open_hosts(struct testbed *testbed, const struct node *options, const struct testbed_request *request,
                        struct error *err)
 {
     size_t clients = client_count(options);
-    for (size_t i = 0; i <= clients; i++)
-        if (!open_host(testbed, testbed_add_host(testbed, request), host_node(options, i), err) ||
-            !merge_if_repeated(testbed, clients, err))
+    for (size_t i = 0; i <= clients; i++) {
+        if (!open_host(testbed, testbed_add_host(testbed, request), host_node(options, i), err))
+            return try_the_rest(testbed, options, request, i + 1, err);
+        if (!merge_if_repeated(testbed, clients, err))
             return false;
+    }
     if (clients > 0 && testbed->host_count == 1)
         testbed_notice(testbed, "the server and the client are the same host, so the load shares the server's CPUs");
     return true;

@@ -10,7 +10,7 @@ teardown() {
     rm -rf "${open:-}"
 }
 
-@test "check names each obstacle of two fresh hosts, and the cure that it gives works" {
+@test "check names each obstacle of two fresh hosts with its cure" {
     needs nft
     sshd_start_network web loader
     run -0 perfexp init --server web --client loader
@@ -18,21 +18,18 @@ teardown() {
 
     mv "$SSH_DIR/known_hosts" known_hosts && touch "$SSH_DIR/known_hosts"
     run -1 in_network perfexp check "$@"
-    echo "$output"
     contains "$output" "accept it with: ssh web true"
     contains "$output" "accept it with: ssh loader true"
     mv known_hosts "$SSH_DIR/known_hosts"
 
     in_network ssh web '/usr/sbin/nft "table inet wall { chain in { type filter hook input priority 0; tcp dport 8080 drop; }; }"'
     run -1 in_network perfexp check "$@" --set build.cc=no-such-cc
-    echo "$output"
-    contains "$output" "port 8080"
-    contains "$output" "no-such-cc"
+    contains "$output" "--dport 8080 -j ACCEPT"
+    contains "$output" "the compiler 'no-such-cc' is not installed; install it there"
     in_network ssh web /usr/sbin/nft delete table inet wall
 
     run -0 in_network perfexp check "$@"
-    echo "$output"
-    false
+    contains "$output" "Nothing stands in the way"
 }
 
 # demo USER [WRAPPER...]: a short scripts/demo in a checkout of that user's own.
