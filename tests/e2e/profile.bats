@@ -15,7 +15,7 @@ needs_kernel_stacks() {
 }
 
 server_matrix() {
-    matrix 'rounds: 1' 'load: {connections: 8, warmup: 0s, duration: 1s}' "$@"
+    matrix 'rounds: 1' 'load: {connections: 8, warmup: 0s, duration: 1s}'
 }
 
 # fake_perf SCRIPT: runs before the real perf, on every lab host.

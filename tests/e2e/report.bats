@@ -41,7 +41,6 @@ page() {
 }
 
 @test "no text is cut off or lies on another, on a desk or a phone" {
-    page sixteen
     page failed
     page hostile
     page one-round

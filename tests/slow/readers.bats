@@ -71,3 +71,10 @@ EOF
     contains "$(cat report.txt)" 'perfexp run sample.yaml'
     lacks "$(cat report.txt)" 'Copy as'
 }
+
+@test "sixteen factors with long names fit their charts, and can be reordered" {
+    sample sixteen
+    perfexp report sixteen.csv
+    drive layout report.html
+    drive many report.html sixteen.csv
+}

@@ -56,8 +56,9 @@ static void gather(struct flame *flame)
         }
     }
     void *names = flame->profiles->functions.texts;
-    if (count)
-        qsort_r(all, count, sizeof *all, by_frames, names);
+    if (count == 0)
+        return;
+    qsort_r(all, count, sizeof *all, by_frames, names);
     flame->samples = all;
     for (size_t i = 0; i < count; i++) {
         struct sample *last = flame->count ? &all[flame->count - 1] : NULL;

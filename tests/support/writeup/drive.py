@@ -1,5 +1,6 @@
 """drive.py CHECK ARGUMENT...: uses a report in Chromium as a reader would. Every check also fails on a console error
 or a request."""
+import json
 import re
 import subprocess
 import sys
@@ -58,6 +59,21 @@ def explorer(page, path, source):
     page.click(".explorer li .grip button", 4)
     equal(shown_order(page), ["o3", "no-iptables", "all-vcpus", "reno"])
     same_as_orderings(page, source)
+
+
+def many(page, path, source):
+    """Past eleven factors the page works out most steps itself, and must agree with perfexp to the digits it shows."""
+    page.open(path)
+    page.click(".explorer li .value", 0)
+    page.press("End")
+    order = ",".join(shown_order(page))
+    table = subprocess.run(["perfexp", "export", source, "--table", "ladder", "--order", order, "--format", "json"],
+                           check=True, capture_output=True).stdout
+    for shown, row in zip(page.texts(".explorer li .gain b"), json.loads(table)["rows"][1:], strict=True):
+        digits = shown.rstrip("†%")
+        assert abs(float(digits) - row["gain_pct"]) <= 0.51 * 10 ** -len(digits.partition(".")[2]), (shown, row)
+        equal(shown.endswith("†"), row["gain_pct_tier"] == "predicted")
+    assert "only some intervals" in page.texts(".explorer")[0]
 
 
 def constraints(page, path):

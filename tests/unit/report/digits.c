@@ -17,6 +17,7 @@ TEST(an_estimate_keeps_only_the_digits_that_its_interval_supports)
         {digits_percent, {-0.2, -4.1, 3.9}, "0%", "-4 to +4"},
         {digits_percent, {25, 25, 25}, "+25%", "+25 to +25"},
         {digits_percent, {4.26, NAN, NAN}, "+4.3%", ""},
+        {digits_percent, {9.96, NAN, NAN}, "+10%", ""},
         {digits_percent, {NAN, NAN, NAN}, "?", ""},
         {digits_value, {224137, 221020, 227311}, "224,000", "221,000 to 227,000"},
         {digits_value, {1.2345, 1.2211, 1.2479}, "1.235", "1.221 to 1.248"},
