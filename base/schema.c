@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/choices.h"
 #include "base/cpus.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -142,10 +143,7 @@ static bool scalar_fits(const struct schema *row, const char *text)
     case SCHEMA_PATH:
         return *text != '\0';
     case SCHEMA_CHOICE:
-        for (const char *const *choice = row->choices; *choice; choice++)
-            if (text_equal(*choice, text))
-                return true;
-        return false;
+        return choices_have(row->choices, text);
     case SCHEMA_SWITCH:
         return units_parse_switch(text, &on);
     case SCHEMA_CPUS:

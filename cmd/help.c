@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/choices.h"
 
 enum {
     WIDTH = 100,
@@ -33,9 +33,8 @@ void help_overview(FILE *out)
           "which of them interact, and in which order to make them.\n\n"
           "Usage: perfexp COMMAND [ARGUMENTS] [FLAGS]\n\nCommands:\n",
           out);
-    for (size_t i = 0; i < 21; i++)
-        if (commands[i])
-            fprintf(out, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; commands[i]; i++)
+        fprintf(out, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nStart with 'perfexp init && perfexp run matrix.yaml'. Every command takes --help.\n"
           "Exit status: 0 done, 1 the work failed, 2 bad usage or input, 3 a gate failed, 130 interrupted.\n",
           out);
@@ -51,12 +50,8 @@ static void print_flag(FILE *out, const struct flag *flag, struct arena *arena)
     else
         fprintf(out, "%-*s", HELP_COLUMN, usage);
     const char *help = flag->help;
-    if (flag->choices) {
-        size_t count = 0;
-        while (flag->choices[count])
-            count++;
-        help = arena_printf(arena, "%s One of: %s.", help, text_join(arena, flag->choices, count, ", "));
-    }
+    if (flag->choices)
+        help = arena_printf(arena, "%s One of: %s.", help, choices_join(arena, flag->choices, ", "));
     help_wrap(out, flag->repeatable ? arena_printf(arena, "%s May be repeated.", help) : help, HELP_COLUMN);
 }
 

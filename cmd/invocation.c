@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/choices.h"
 #include "base/text.h"
 
 #define DEFAULT_DB "perfexp.db"
@@ -81,14 +82,9 @@ static bool take_flag(struct invocation *call, const struct flag *flag, const ch
 {
     if (flag->value && !flag->repeatable && flag_given(call, flag->name))
         return error_input(err, "--%s is given twice; keep one", flag->name);
-    if (flag->choices) {
-        size_t i = 0;
-        while (flag->choices[i] && !text_equal(flag->choices[i], value))
-            i++;
-        if (!flag->choices[i])
-            return error_input(err, "--%s cannot be '%s'; choose from %s", flag->name, value,
-                               text_join(call->arena, flag->choices, i, ", "));
-    }
+    if (flag->choices && !choices_have(flag->choices, value))
+        return error_input(err, "--%s cannot be '%s'; choose from %s", flag->name, value,
+                           choices_join(call->arena, flag->choices, ", "));
     *ARENA_PUSH(call->arena, call->given, call->given_count) = (struct given_flag){flag, value};
     return true;
 }
@@ -129,9 +125,7 @@ static bool parse_words(struct invocation *call, int argc, char **argv, struct e
 static bool find_command(struct invocation *call, const char *name, struct error *err)
 {
     struct spelling spelling = {.typed = name};
-    for (size_t i = 0; i < 21; i++) {
-        if (!commands[i])
-            continue;
+    for (size_t i = 0; commands[i]; i++) {
         if (text_equal(commands[i]->name, name)) {
             call->command = commands[i];
             return true;

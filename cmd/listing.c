@@ -50,7 +50,7 @@ void listing_table(struct listing *listing, const char *key, struct table *table
         json_object_set_new(listing->json, key, rows);
     } else if (table->cell_count) {
         begin_paragraph(listing);
-        table_print(table, stdout, (struct table_style){terminal_styled(stdout), terminal_width(stdout), 0});
+        table_print(table, stdout, terminal_style());
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "cmd/terminal.h"
 #include "experiments/design/coverage.h"
+#include "experiments/report/findings/values.h"
 #include "experiments/report/table.h"
 
 static const struct {
@@ -48,11 +49,6 @@ static size_t most_needed(const struct need *needs, size_t count)
     return most;
 }
 
-static json_t *finite_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static bool print_json(const struct run_outcome *outcome, const struct pilot *pilot, const struct need *needs,
                        size_t count, struct error *err)
 {
@@ -62,9 +58,9 @@ static bool print_json(const struct run_outcome *outcome, const struct pilot *pi
                             json_pack("{sI sI}", "to_clear", (json_int_t)needs[i].to_clear, "to_detect",
                                       (json_int_t)needs[i].to_detect));
     return terminal_json(json_pack("{sI sI so so so sb so so}", "run", (json_int_t)outcome->run, "pilot_rounds",
-                                   (json_int_t)pilot->rounds, "sigma", finite_or_null(pilot->sigma), "sigma_pct",
-                                   finite_or_null(pilot->sigma_pct), "difference_pct",
-                                   finite_or_null(pilot->difference.pct), "biased", pilot->biased, "rounds_needed",
+                                   (json_int_t)pilot->rounds, "sigma", value_real(pilot->sigma), "sigma_pct",
+                                   value_real(pilot->sigma_pct), "difference_pct", value_real(pilot->difference.pct),
+                                   "biased", pilot->biased, "rounds_needed",
                                    count ? json_integer((json_int_t)most_needed(needs, count)) : json_null(),
                                    "questions", by_question),
                          err);
@@ -90,7 +86,7 @@ static void print_text(const struct matrix *matrix, const struct pilot *pilot, c
         table_count(&table, (int64_t)needs[i].to_detect);
     }
     table_note(&table, "Each succeeds 4 times in 5, if the noise stays as the pilot found it.");
-    table_print(&table, stdout, (struct table_style){terminal_styled(stdout), terminal_width(stdout), 0});
+    table_print(&table, stdout, terminal_style());
 }
 
 bool pilot_print(const struct invocation *call, const struct plan *plan, const struct run_outcome *outcome,

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/same_file.h"
+
 struct writeup publishing_writeup(const struct invocation *call, const struct source *source)
 {
     struct writeup writeup = {
@@ -26,12 +28,6 @@ bool publishing_all_metrics(const struct source *source, const struct analyses *
     return source_analyse_all(source, all, err);
 }
 
-static bool is_same_file(const char *path, const struct stat *other)
-{
-    struct stat status;
-    return path && stat(path, &status) == 0 && status.st_dev == other->st_dev && status.st_ino == other->st_ino;
-}
-
 bool publishing_check_target(const struct invocation *call, const char *path, struct error *err)
 {
     struct stat target;
@@ -39,7 +35,7 @@ bool publishing_check_target(const struct invocation *call, const char *path, st
         return true;
     const char *operand = source_operand(call), *colon = operand ? strrchr(operand, ':') : NULL;
     const char *database = colon ? arena_copy(call->arena, operand, (size_t)(colon - operand)) : NULL;
-    if (is_same_file(operand, &target) || is_same_file(database, &target) || is_same_file(flag_db(call), &target))
+    if (same_file(operand, path) || same_file(database, path) || same_file(flag_db(call), path))
         return error_input(err, "'%s' holds measurements, and would be overwritten; give -o another name", path);
     return true;
 }

@@ -164,7 +164,7 @@ const char *source_operand(const struct invocation *call)
 
 struct screen source_screen(struct arena *arena)
 {
-    return (struct screen){arena, stdout, {.colour = terminal_styled(stdout), .width = terminal_width(stdout)}};
+    return (struct screen){arena, stdout, terminal_style()};
 }
 
 bool source_print(struct arena *arena, const struct analyses *analyses, bool json, struct error *err)

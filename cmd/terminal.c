@@ -18,6 +18,11 @@ size_t terminal_width(FILE *stream)
     return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 100;
 }
 
+struct table_style terminal_style(void)
+{
+    return (struct table_style){.colour = terminal_styled(stdout), .width = terminal_width(stdout)};
+}
+
 static void say(const char *label, const char *format, va_list arguments)
 {
     fflush(stdout);

@@ -32,7 +32,7 @@ file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} 
 foreach(name arena buffer cpus error histogram memory text units)
   list(APPEND host_sources base/${name}.c base/${name}.h)
 endforeach()
-foreach(name clock fault problems schema tree)
+foreach(name choices clock fault problems schema tree)
   list(APPEND host_sources base/${name}.h)
 endforeach()
 set(PERFEXP_HOST_SOURCES ${host_sources} PARENT_SCOPE)

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 /* SQLite's file format fixes the bytes that its readers lock. Holding them keeps any program from the checkpoint
@@ -105,13 +106,10 @@ bool locks_read_start(const struct locks *locks, void *bytes, size_t length)
     return pread(locks->fd, bytes, length, 0) == (ssize_t)length;
 }
 
-/* FNV-1a, cut to fit an offset. Every release must pick the same byte. */
+/* A hash, cut to fit an offset. Every release must pick the same byte. */
 static off_t claim_byte(const char *identity, size_t shard)
 {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (; *identity; identity++)
-        hash = (hash ^ (unsigned char)*identity) * 0x100000001b3U;
-    return FIRST_CLAIM_BYTE + (off_t)((hash + shard) % (UINT64_C(1) << (8 * sizeof(off_t) - 3)));
+    return FIRST_CLAIM_BYTE + (off_t)((hash_text(identity) + shard) % (UINT64_C(1) << (8 * sizeof(off_t) - 3)));
 }
 
 bool locks_claim(struct locks *locks, const char *identity, size_t shard)

@@ -1,8 +1,8 @@
 #include "store/merge.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
+#include "base/same_file.h"
 #include "base/text.h"
 #include "store/shard.h"
 
@@ -14,12 +14,6 @@ struct merge {
     size_t shard_count;
     struct merge_result *result;
 };
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat left, right;
-    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
-}
 
 static bool check_belongs(const struct shard *shard, const struct shard *other, struct error *err)
 {

@@ -1,5 +1,4 @@
 /* Opening and closing the file. */
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/percent.h"
 #include "store/format.h"
 #include "store/locks.h"
 #include "store/sql.h"
@@ -37,8 +37,7 @@ static const char *file_uri(struct arena *arena, const char *absolute_path, cons
 {
     struct buffer uri = {0};
     buffer_add_text(&uri, "file:");
-    for (const unsigned char *byte = (const unsigned char *)absolute_path; *byte; byte++)
-        buffer_printf(&uri, isalnum(*byte) || *byte == '/' ? "%c" : "%%%02X", *byte);
+    percent_encode(&uri, absolute_path, "/");
     buffer_printf(&uri, "?%s", parameters);
     return buffer_finish(&uri, arena);
 }

@@ -41,7 +41,7 @@ static bool list_studies(const struct invocation *call, struct error *err)
         table_text(&table, studies[i].name);
         table_text(&table, study_summary(&studies[i], call->arena));
     }
-    table_print(&table, stdout, (struct table_style){terminal_styled(stdout), terminal_width(stdout), 0});
+    table_print(&table, stdout, terminal_style());
     return true;
 }
 

@@ -17,14 +17,6 @@ static const struct page {
     {"fish", manual_write_fish},          {"schema", manual_write_schema},
 };
 
-const char *manual_join(struct arena *arena, const char *const *choices, const char *separator)
-{
-    size_t count = 0;
-    while (choices[count])
-        count++;
-    return text_join(arena, choices, count, separator);
-}
-
 /* By the name that help gives the operand. */
 static const char *operand_words(const char *operands, struct arena *arena)
 {
@@ -56,9 +48,8 @@ static struct manual gather(struct arena *arena)
 {
     const struct matrix_request rows = experiment_rows();
     struct manual manual = {.arena = arena, .matrix = matrix_schema(&rows, arena)};
-    for (size_t i = 0; i < 21; i++)
-        if (commands[i])
-            *ARENA_PUSH(arena, manual.commands, manual.command_count) = describe_command(commands[i], arena);
+    for (size_t i = 0; commands[i]; i++)
+        *ARENA_PUSH(arena, manual.commands, manual.command_count) = describe_command(commands[i], arena);
     return manual;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cmd/command_line.h"
 #include "cmd/publishing.h"
 #include "experiments/report/page/page.h"
 
@@ -39,17 +40,6 @@ static bool choose_format(struct arena *arena, const char *path, struct page_req
         }
     }
     return !extension || error_input(err, "a report is HTML or Markdown, so '%s' should end in .html or .md", path);
-}
-
-static const char *command_line(const struct invocation *call)
-{
-    struct buffer line = {0};
-    buffer_add_text(&line, "perfexp");
-    for (char **word = call->argv + 1; *word; word++) {
-        buffer_add_char(&line, ' ');
-        buffer_add_quoted(&line, *word);
-    }
-    return buffer_finish(&line, call->arena);
 }
 
 /* No file is replaced until all are written, or a report could be left with the charts of another. */

@@ -1,6 +1,7 @@
 /* Completions for bash, zsh and fish. */
 #include <string.h>
 
+#include "base/choices.h"
 #include "base/text.h"
 #include "cmd/manual/manual.h"
 
@@ -40,7 +41,7 @@ static void put_bash_command(FILE *out, const struct manual_entry *entry, struct
         if (flag->value)
             fprintf(out, "        --%s%s) flags='' words=%s files=%s ;;\n", flag->name,
                     flag->letter ? arena_printf(arena, " | -%c", flag->letter) : "",
-                    shell_quote(arena, flag->choices ? manual_join(arena, flag->choices, " ") : ""),
+                    shell_quote(arena, flag->choices ? choices_join(arena, flag->choices, " ") : ""),
                     flag_takes_file(flag) ? "yes" : "no");
     }
     fputs("        esac\n        ;;\n", out);
@@ -73,7 +74,7 @@ void manual_write_bash(FILE *out, const struct manual *manual)
 
 static void put_zsh_flag(FILE *out, const struct flag *flag, struct arena *arena)
 {
-    const char *action = flag->choices           ? arena_printf(arena, "(%s)", manual_join(arena, flag->choices, " "))
+    const char *action = flag->choices           ? arena_printf(arena, "(%s)", choices_join(arena, flag->choices, " "))
                          : flag_takes_file(flag) ? "_files"
                                                  : " ";
     const char *value = flag->value ? arena_printf(arena, ":%s:%s", brief(flag->value, ":", arena), action) : "";
@@ -122,7 +123,7 @@ static void put_fish_flag(FILE *out, const char *start, const struct flag *flag,
     if (flag->value)
         fputs(flag_takes_file(flag) ? " -r -F" : " -x", out);
     if (flag->choices)
-        fprintf(out, " -a '%s'", manual_join(arena, flag->choices, " "));
+        fprintf(out, " -a '%s'", choices_join(arena, flag->choices, " "));
     fprintf(out, " -d '%s'\n", brief(flag->help, FISH_SPECIAL, arena));
 }
 

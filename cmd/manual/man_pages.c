@@ -1,6 +1,7 @@
 /* perfexp(1) and perfexp-matrix(5), in roff. */
 #include <string.h>
 
+#include "base/choices.h"
 #include "base/text.h"
 #include "cmd/manual/manual.h"
 
@@ -70,7 +71,7 @@ static void put_flag(FILE *out, const struct flag *flag, struct arena *arena)
         put_line(out, " \\fI", flag->value, "\\fR");
     put_line(out, "\n", flag->help, "\n");
     if (flag->choices)
-        put_line(out, "One of: ", manual_join(arena, flag->choices, ", "), ".\n");
+        put_line(out, "One of: ", choices_join(arena, flag->choices, ", "), ".\n");
     if (flag->repeatable)
         fputs("May be repeated.\n", out);
 }

@@ -30,7 +30,4 @@ void manual_write_zsh(FILE *out, const struct manual *manual);
 void manual_write_fish(FILE *out, const struct manual *manual);
 void manual_write_schema(FILE *out, const struct manual *manual);
 
-/* CHOICES, which ends with NULL, as one text. */
-const char *manual_join(struct arena *arena, const char *const *choices, const char *separator);
-
 #endif

@@ -95,7 +95,6 @@ struct analysis_flags {
     bool rounds_ignored, dropped, drift, outlier, bimodal;
     size_t dropped_rounds, dropped_cells;
     size_t outlier_row, outlier_count; /* the worst one, in `data->rows` */
-    double outlier_pct;                /* how far it lies from its cell */
     size_t bimodal_cell;
     bool exact; /* there are intervals, and the trials show no noise at all */
 };

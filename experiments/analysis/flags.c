@@ -75,8 +75,6 @@ static void find_outliers(struct analysis *analysis, const struct fit *fit, cons
         if (fabs(residual) < largest)
             continue;
         flags->outlier_row = seen->items[i].row;
-        double expected = seen->items[i].z - residual, value = analysis->metric->values[flags->outlier_row];
-        flags->outlier_pct = 100 * (analysis->linear ? (value - expected) / fabs(expected) : value / exp(expected) - 1);
     }
 }
 

@@ -84,8 +84,7 @@ struct record_trial {
     size_t flag_count;
     const struct record_evidence *evidence; /* if asked for */
     size_t evidence_count;
-    const char *artefact; /* ? the one asked for; a NUL follows it, but it may be any bytes */
-    size_t artefact_length;
+    const char *artefact; /* ? the one asked for; it ends with a NUL, but need not be UTF-8 */
 };
 
 /* {0} is the measuring trials, failed ones too. An attempt that was replaced is never given. */

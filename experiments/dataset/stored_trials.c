@@ -84,7 +84,6 @@ static bool visit_stored(void *context, const struct store_trial *stored, struct
         .evidence = walk->evidence,
         .evidence_count = stored->evidence_count,
         .artefact = stored->artefact_count ? stored->artefacts[0].bytes : NULL,
-        .artefact_length = stored->artefact_count ? stored->artefacts[0].length : 0,
     };
     return walk->visit(walk->context, &trial, err);
 }

@@ -5,10 +5,20 @@
 #include "base/units.h"
 #include "experiments/design/kind.h"
 
-static const struct design_kind *const kinds[] = {
-    &full_design,     &one_at_a_time_design, &ladder_design, &first_and_last_design,
-    &fraction_design, &permutations_design,  &pair_design,
-};
+/* ROW(NAME) stands for NAME_design, in kinds/NAME.c. */
+#define DESIGNS(ROW)    \
+    ROW(full)           \
+    ROW(one_at_a_time)  \
+    ROW(ladder)         \
+    ROW(first_and_last) \
+    ROW(fraction)       \
+    ROW(permutations)   \
+    ROW(pair)
+
+#define DECLARE(name) extern const struct design_kind name##_design;
+#define ADDRESS(name) &name##_design,
+DESIGNS(DECLARE)
+static const struct design_kind *const kinds[] = {DESIGNS(ADDRESS)};
 
 const char *const *design_names(void)
 {

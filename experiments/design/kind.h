@@ -35,9 +35,6 @@ struct design_kind {
     void (*add)(struct space *space, const struct design_argument *argument, struct problems *problems);
 };
 
-extern const struct design_kind full_design, one_at_a_time_design, ladder_design, first_and_last_design,
-    fraction_design, permutations_design, pair_design;
-
 struct space space_new(const struct matrix *matrix, const struct cell *context, const struct cell *targets,
                        struct cell_set *cells, struct arena *arena);
 struct cell space_cell(const struct space *space, uint64_t set);

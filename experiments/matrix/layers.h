@@ -28,7 +28,5 @@ const struct node *testbed_from_node(struct node *node, const struct schema *row
 void set_apply(const struct schema *row, struct node *file, const char *assignment, struct problems *problems);
 /* idle.c: reports each --set and !unset that can have no effect. */
 void idle_check(const struct matrix *matrix, struct problems *problems);
-/* resolve.c: the level that the declared factor has in CELL. */
-const struct matrix_level *layer_level(const struct matrix *matrix, size_t declared, const struct cell *cell);
 
 #endif

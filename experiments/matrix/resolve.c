@@ -3,7 +3,8 @@
 #include "experiments/matrix/layers.h"
 #include "experiments/matrix/patch.h"
 
-const struct matrix_level *layer_level(const struct matrix *matrix, size_t declared, const struct cell *cell)
+/* The level that the declared factor has in CELL. */
+static const struct matrix_level *layer_level(const struct matrix *matrix, size_t declared, const struct cell *cell)
 {
     const struct matrix_layers *layers = matrix->layers;
     size_t varying = layers->varying[declared];

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/choices.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -60,11 +61,7 @@ static bool fits(const struct schema *row, const char *text)
     case SCHEMA_EITHER:
         return fits(&row->rows[0], text) || fits(&row->rows[1], text);
     case SCHEMA_CHOICE:
-        for (const char *const *choice = row->choices; *choice; choice++) {
-            if (text_equal(*choice, text))
-                return true;
-        }
-        return false;
+        return choices_have(row->choices, text);
     default:
         return parse_number(row->type, text, &value) && value >= row->min && value <= row->max;
     }
@@ -72,7 +69,6 @@ static bool fits(const struct schema *row, const char *text)
 
 static const char *wanted(struct arena *arena, const struct schema *row)
 {
-    size_t count = 0;
     switch (row->type) {
     case SCHEMA_TEXT:
         return "text";
@@ -81,9 +77,7 @@ static const char *wanted(struct arena *arena, const struct schema *row)
     case SCHEMA_EITHER:
         return arena_printf(arena, "%s, or %s", wanted(arena, &row->rows[0]), wanted(arena, &row->rows[1]));
     case SCHEMA_CHOICE:
-        while (row->choices[count])
-            count++;
-        return text_join(arena, row->choices, count, " or ");
+        return choices_join(arena, row->choices, " or ");
     case SCHEMA_DURATION:
         return arena_printf(arena, "a duration from %s to %s", units_duration(row->min).text,
                             units_duration(row->max).text);

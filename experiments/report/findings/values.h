@@ -1,4 +1,4 @@
-/* The pieces that the JSON of every command shares. Private to this folder. */
+/* The pieces that the JSON of every command shares. */
 #ifndef EXPERIMENTS_REPORT_FINDINGS_VALUES_H
 #define EXPERIMENTS_REPORT_FINDINGS_VALUES_H
 
