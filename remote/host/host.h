@@ -73,6 +73,8 @@ bool host_start(struct host_call *call, struct error *err);
  * meanwhile, but get their lines only when they are waited for. On a missed deadline, an interrupt or any other
  * failure, all of CALLS are cancelled. */
 bool host_wait(struct host_call *const *calls, size_t count, struct error *err);
+/* Likewise, but returns once any of CALLS is done. */
+bool host_wait_any(struct host_call *const *calls, size_t count, struct error *err);
 /* host_start and host_wait. */
 bool host_run(struct host_call *call, struct error *err);
 /* For a call that is done: fails, with the end of its error output, unless its status is 0. */

@@ -189,7 +189,7 @@ static bool cancel_all(struct host_call *const *calls, size_t count, struct erro
     return false;
 }
 
-bool host_wait(struct host_call *const *calls, size_t count, struct error *err)
+static bool wait_for(struct host_call *const *calls, size_t count, size_t needed, struct error *err)
 {
     double start_s = clock_now_s();
     while (count) {
@@ -197,7 +197,7 @@ bool host_wait(struct host_call *const *calls, size_t count, struct error *err)
         size_t done = 0;
         for (size_t i = 0; i < count; i++)
             done += !shell_running(calls[i]);
-        if (done == count)
+        if (done >= needed)
             break;
         double pause_s = INFINITY;
         for (size_t i = 0; i < count; i++)
@@ -208,6 +208,16 @@ bool host_wait(struct host_call *const *calls, size_t count, struct error *err)
         link_poll_all(calls[0]->host, pause_s);
     }
     return true;
+}
+
+bool host_wait(struct host_call *const *calls, size_t count, struct error *err)
+{
+    return wait_for(calls, count, count, err);
+}
+
+bool host_wait_any(struct host_call *const *calls, size_t count, struct error *err)
+{
+    return wait_for(calls, count, 1, err);
 }
 
 bool host_run(struct host_call *call, struct error *err)

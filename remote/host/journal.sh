@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2030,SC2031
 # The host's side of journal.h. It is loaded into every shell, and kept as $journal/library.sh for the guard.
 #
 #   $journal/lock       flock(1) on it is the hold; the guard keeps it open

@@ -13,7 +13,7 @@ static const char OUR_WORDS[] = "panic=10 perfexp.boot=1 systemd.wants=perfexp-r
 
 static bool all_succeed(struct errand *errands, size_t count, struct arena *arena, struct error *err)
 {
-    bool ok = errands_run(errands, count, arena, err);
+    bool ok = errands_run(errands, count, NULL, arena, err);
     for (size_t i = 0; ok && i < count; i++)
         ok = !errands[i].call.script || journal_succeeded(&errands[i].call, err);
     errands_release(errands, count);
@@ -51,15 +51,14 @@ static const char *prepare_script(const struct errand *errand, struct arena *are
 static bool set_off(struct errand *errand, struct arena *arena, struct error *err)
 {
     errand_set(errand, "rebooting", "boot_go", arena);
-    if (errands_run(errand, 1, arena, err))
+    if (errands_run(errand, 1, NULL, arena, err))
         return journal_succeeded(&errand->call, err);
     return err->kind == ERROR_HOST_LOST;
 }
 
 static bool await(struct tuner *tuner, struct error *err)
 {
-    tuner->confirmed_count = 0;
-    tuner->confirmed = NULL;
+    tuner_distrust(tuner);
     if (journal_after_reboot(tuner->journal, tuner->boot_timeout_s, err))
         return true;
     tuner_forget(tuner);

@@ -48,8 +48,10 @@ bool errands_make(struct tuner *const *tuners, const struct node *const *tunes, 
         struct errand *errand = errands;
         while (errand->tuner && !journal_same_machine(errand->tuner->journal, tuners[i]->journal))
             errand++;
-        if (!errand->tuner)
-            errands[(*count)++].tuner = tuners[i];
+        if (!errand->tuner) {
+            errand->tuner = tuners[i];
+            ++*count;
+        }
         if (!tunes || !asks_anything(tunes[i]))
             continue;
         struct host *host = errand->tuner->host;
@@ -82,26 +84,43 @@ void errand_set(struct errand *errand, const char *what, const char *body, struc
                                       .cap = OUTPUT_CAP};
 }
 
-bool errands_run(struct errand *errands, size_t count, struct arena *arena, struct error *err)
+/* Waits until some are done, and keeps only the others in CALLS. */
+static bool wait_for_some(struct host_call **calls, size_t *count, struct error *err)
+{
+    if (!host_wait_any(calls, *count, err))
+        return false;
+    size_t left = 0;
+    for (size_t i = 0; i < *count; i++)
+        if (!calls[i]->done)
+            calls[left++] = calls[i];
+    *count = left;
+    return true;
+}
+
+bool errands_run(struct errand *errands, size_t count, void (*on_done)(struct errand *errand), struct arena *arena,
+                 struct error *err)
 {
     struct host_call **calls = ARENA_NEW(arena, struct host_call *, count);
-    size_t started = 0;
-    for (size_t i = 0; i < count; i++)
-        if (errands[i].call.script && !host_become_root(errands[i].tuner->host, err))
+    bool *heard = ARENA_NEW(arena, bool, count), ok = true;
+    size_t running = 0;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = !errands[i].call.script || host_become_root(errands[i].tuner->host, err);
+    for (size_t i = 0; ok && i < count; i++)
+        if (errands[i].call.script && (ok = host_start(&errands[i].call, err)))
+            calls[running++] = &errands[i].call;
+    /* Those that were started are waited for in any case: cancelling would cut them off in the middle of a change. */
+    while (running) {
+        struct error later;
+        if (!wait_for_some(calls, &running, ok ? err : &later))
             return false;
-    for (size_t i = 0; i < count; i++) {
-        if (!errands[i].call.script)
-            continue;
-        if (!host_start(&errands[i].call, err)) {
-            /* Cancelling would cut the others off in the middle of a change. */
-            struct error ignored;
-            if (started)
-                host_wait(calls, started, &ignored);
-            return false;
+        for (size_t i = 0; on_done && i < count; i++) {
+            if (heard[i] || !errands[i].call.done)
+                continue;
+            heard[i] = true;
+            on_done(&errands[i]);
         }
-        calls[started++] = &errands[i].call;
     }
-    return !started || host_wait(calls, started, err);
+    return ok;
 }
 
 void errands_release(struct errand *errands, size_t count)

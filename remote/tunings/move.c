@@ -7,16 +7,18 @@
 #include "remote/tunings/values.h"
 
 enum {
-    FUSE_S = 30,        /* how long a host waits for a risky change to be confirmed */
-    RETURN_S = 180,     /* how much longer it may take to undo it and answer again */
-    PROBLEMS_SHOWN = 3, /* in an error; the listener hears of all */
-    FIRST_GROUP = 100,  /* of the journal's entries: a kind's is this plus its place in the table */
+    FUSE_S = 30,          /* how long a host waits for a risky change to be confirmed */
+    EMULATED_FUSE_S = 90, /* there, a login alone can take that long */
+    RETURN_S = 180,       /* how much longer it may take to undo it and answer again */
+    PROBLEMS_SHOWN = 3,   /* in an error; the listener hears of all */
+    FIRST_GROUP = 100,    /* of the journal's entries: a kind's is this plus its place in the table */
 };
 
 struct move {
     struct applied *next[TUNING_KIND_COUNT]; /* for the kinds that are undone and applied anew; else NULL */
     unsigned long long risk;                 /* the hash of the risky settings, if they must be confirmed; else 0 */
     struct buffer risky;                     /* their names */
+    bool cut_off;                            /* no new login got through after them */
 };
 
 /* The failed settings of a step, on all its hosts. */
@@ -35,7 +37,7 @@ static void discard(struct applied *applied)
 
 static double fuse_s(const struct tuner *tuner)
 {
-    return fmin(FUSE_S, journal_lease_s(tuner->journal));
+    return fmin(tuner->host->traits.emulated ? EMULATED_FUSE_S : FUSE_S, journal_lease_s(tuner->journal));
 }
 
 static const struct applied *after(const struct tuner *tuner, const struct move *move, size_t kind)
@@ -151,6 +153,7 @@ static void hear(struct verdict *verdict, struct tuner *tuner, size_t kind, stru
     if (!evidence.problem)
         return;
     tuner->kinds[kind]->stale = true;
+    tuner_distrust(tuner); /* a login that worked says nothing of a setting that was not in force */
     if (verdict->count++ < PROBLEMS_SHOWN)
         buffer_printf(&verdict->problems, "%s%s: %s", verdict->problems.length ? ". " : "", tuner->host->name,
                       evidence.problem);
@@ -255,31 +258,36 @@ static bool recover(struct tuner *tuner, struct move *move, struct error *err)
                      tuner->host->name, risky);
 }
 
-static bool confirm(struct tuner *tuner, struct move *move, struct error *err)
+/* At once, and not when the slowest host is done, since the fuse is burning. */
+static void confirm(struct errand *errand)
 {
-    if (!host_try_login(tuner->host, fuse_s(tuner), err) ||
-        !journal_do(tuner->journal, HOST_ROOT, "confirming a change", "journal_defuse", NULL, err))
-        return recover(tuner, move, err);
-    *ARENA_PUSH(&tuner->arena, tuner->confirmed, tuner->confirmed_count) = move->risk;
-    return true;
+    struct tuner *tuner = errand->tuner;
+    struct error ignored;
+    if (!errand->move->risk || errand->call.status != 0)
+        return;
+    errand->move->cut_off = !host_try_login(tuner->host, fuse_s(tuner), &ignored) ||
+                            !journal_do(tuner->journal, HOST_ROOT, NULL, "journal_defuse", NULL, &ignored);
+    if (errand->move->cut_off)
+        return;
+    tuner->confirmed = memory_resize(tuner->confirmed, tuner->confirmed_count + 1, sizeof *tuner->confirmed);
+    tuner->confirmed[tuner->confirmed_count++] = errand->move->risk;
 }
 
-/* RAN is whether the scripts came to their ends; if not, ERR says why. Every fuse must be seen to, whatever became of
- * the other hosts. */
-static bool confirm_all(struct errand *errands, struct move *moves, size_t count, bool ran, struct error *err)
+/* A risky change may also have cut the connection that made it, so that its script never answered. */
+static bool run_and_confirm(struct errand *errands, size_t count, struct arena *arena, struct error *err)
 {
-    bool ok = ran, lost = !ran && err->kind == ERROR_HOST_LOST;
+    bool ok = errands_run(errands, count, confirm, arena, err), lost = !ok && err->kind == ERROR_HOST_LOST;
+    bool explained = !ok && !lost;
     for (size_t i = 0; i < count; i++) {
-        struct errand *errand = &errands[i];
-        bool answered = errand->call.done && errand->call.status >= 0;
+        const struct errand *errand = &errands[i];
+        bool silent = lost && errand->move->risk && errand->call.done && errand->call.status < 0;
+        if (!silent && !errand->move->cut_off)
+            continue;
         struct error own;
-        if (!moves[i].risk || (answered ? errand->call.status != 0 : !lost))
-            continue;
-        if (answered ? confirm(errand->tuner, &moves[i], &own) : recover(errand->tuner, &moves[i], &own))
-            continue;
-        if (ok || lost || own.kind == ERROR_HOST_LOST)
+        ok = recover(errand->tuner, errand->move, &own);
+        if (!explained || own.kind == ERROR_HOST_LOST)
             *err = own;
-        ok = lost = false;
+        explained = true;
     }
     return ok;
 }
@@ -298,12 +306,13 @@ bool tuner_apply(struct errand *errands, size_t count, const struct tuning_liste
     }
     for (size_t i = 0; ok && i < count; i++) {
         struct tuner *tuner = errands[i].tuner;
+        errands[i].move = &moves[i];
         choose_kinds(&moves[i], tuner, errands[i].tune);
         assess_risk(&moves[i], tuner);
         if (has_work(tuner, &moves[i]))
             errand_set(&errands[i], "tuning", move_script(tuner, &moves[i], &arena), &arena);
     }
-    ok = ok && confirm_all(errands, moves, count, errands_run(errands, count, &arena, err), err);
+    ok = ok && run_and_confirm(errands, count, &arena, err);
     for (size_t i = 0; ok && i < count; i++)
         ok = !errands[i].call.script || settle(&errands[i], &moves[i], &verdict, &arena, err);
 
@@ -334,7 +343,7 @@ bool tuner_verify(struct tuner *const *tuners, size_t count, const struct tuning
         buffer_add_text(&script, "true");
         errand_set(&errands[i], "reading the settings back", buffer_finish(&script, &arena), &arena);
     }
-    ok = ok && errands_run(errands, count, &arena, err);
+    ok = ok && errands_run(errands, count, NULL, &arena, err);
     for (size_t i = 0; ok && i < count; i++) {
         if (!errands[i].call.script)
             continue;

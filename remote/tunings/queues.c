@@ -132,7 +132,7 @@ const char *queues_expand(struct recipe *recipe, const struct node *node, const 
     recipe->context = arena_printf(recipe->arena, "%s %s", interface, pool ? pool : "");
     if (queues && queues->type == NODE_SCALAR)
         add_queues(recipe, queues, files, interface, "all", pool);
-    for (size_t i = 0; i < node_count(queues); i++) {
+    for (size_t i = 0; queues && i < queues->count; i++) {
         const struct node *item = queues->items[i];
         int64_t number;
         if (units_parse_integer(item->key, &number) && number >= 0 && number <= UINT16_MAX)

@@ -32,6 +32,7 @@ static void tuner_free(struct tuner *tuner)
     tuner_forget(tuner);
     for (size_t i = 0; i < TUNING_KIND_COUNT; i++)
         free(tuner->kinds[i]);
+    free(tuner->confirmed);
     arena_release(&tuner->history.arena);
     arena_release(&tuner->arena);
     free(tuner);

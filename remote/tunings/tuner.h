@@ -27,6 +27,7 @@ struct errand {
     struct tuner *tuner;
     const struct node *tune;
     const char *boot_problem; /* why the host could not be given the tune's kernel arguments, or NULL */
+    struct move *move;        /* move.c's */
     struct host_call call;    /* with no script if this host has nothing to do */
 };
 
@@ -36,14 +37,20 @@ bool errands_make(struct tuner *const *tuners, const struct node *const *tunes, 
                   struct errand **errands, struct error *err);
 /* Sets the errand's script: BODY, as root, as one change that the journal's replay waits for. */
 void errand_set(struct errand *errand, const char *what, const char *body, struct arena *arena);
-/* Runs the scripts at once. Any exit status is success. */
-bool errands_run(struct errand *errands, size_t count, struct arena *arena, struct error *err);
+/* Runs the scripts at once. Any exit status is success. ON_DONE, unless NULL, hears of each as soon as it ends. */
+bool errands_run(struct errand *errands, size_t count, void (*on_done)(struct errand *errand), struct arena *arena,
+                 struct error *err);
 void errands_release(struct errand *errands, size_t count);
 
 /* Brings the hosts to their errands' tunes, on the boots that they are on. */
 bool tuner_apply(struct errand *errands, size_t count, const struct tuning_listener *listener, struct error *err);
 /* Undoes all but the boot. */
 bool tuner_undo(const struct errand *errands, size_t count, struct error *err);
+/* Makes every risky setting be confirmed anew. */
+static inline void tuner_distrust(struct tuner *tuner)
+{
+    tuner->confirmed_count = 0;
+}
 /* For a host that has restored itself. */
 void tuner_forget(struct tuner *tuner);
 

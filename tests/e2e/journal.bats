@@ -86,10 +86,11 @@ kill_guard() {
 }
 
 @test "a reboot voids runtime entries but not lasting ones, and an entry that fails is kept and named" {
-    mkdir -p "$JOURNAL/entries"
-    printf '%s\n' '# 00000000-another-boot the void one' "touch $PWD/void" >"$JOURNAL/entries/103-1"
-    printf '%s\n' '# lasting the lasting one' "touch $PWD/lasting" >"$JOURNAL/entries/116-1"
-    printf '%s\n' '# lasting the hard one' "cat $PWD/cure" >"$JOURNAL/entries/116-2"
+    local entries=$SSH_DIR/a/home/.local/state/perfexp/a/journal/entries
+    mkdir -p "$entries"
+    printf '%s\n' '# 00000000-another-boot the void one' "touch $PWD/void" >"$entries/103-1"
+    printf '%s\n' '# lasting the lasting one' "touch $PWD/lasting" >"$entries/116-1"
+    printf '%s\n' '# lasting the hard one' "cat $PWD/cure" >"$entries/116-2"
     run -1 in_network perfexp restore testbed.yaml
     contains "$output" "cannot undo the hard one: cat: $PWD/cure: No such file"
     [[ -f lasting && ! -f void ]]

@@ -52,7 +52,7 @@ evidence() {
 }
 
 @test "host-wide kinds are applied, proved and undone" {
-    ssh server 'sudo iptables-legacy -t raw -A OUTPUT -p udp --dport 9 -j ACCEPT'
+    ssh server 'sudo iptables-legacy -t raw -F && sudo iptables-legacy -t raw -A OUTPUT -p udp --dport 9 -j ACCEPT'
     snapshot >before
     factors <<'Y'
 all:
@@ -61,10 +61,11 @@ all:
     service: {irqbalance: stopped, no-such-unit: stopped}
     sysctl: {vm.dirty_bytes: 50000000, net.core.default_qdisc: fq_codel, net.core.busy_poll: 1}
     thp: {enabled: never, defrag: defer}
-    ethtool: {features: {gro: off}, coalesce: {tx-frames: 0}}
+    ethtool: {features: {gro: off}, coalesce: {tx-frames: 1}, rings: {rx: 128}}
     qdisc: {root: fq limit 1000}
     irq_affinity: {queues: "1"}
     rps: {queues: all}
+    iptables: {backend: legacy, ipv6: {mangle: -A OUTPUT -p udp --dport 9 -j ACCEPT}}
     audit: {rules: {"never,task": present, "always,exit -F arch=b64 -S mount,umount2 -k disks": present}}
     dhcp_client: {interface: eth0, state: stopped}
     custom:
@@ -72,17 +73,53 @@ all:
 Y
     run -0 perfexp run matrix.yaml
     snapshot | diff before -
-    ssh server sudo rmmod iptable_raw ip_tables
+    ssh server 'sudo iptables-legacy -t raw -F && sudo rmmod iptable_raw'
     run -0 evidence
     local line
     for line in 'module.ip_tables|absent|applied' 'module.dummy|loaded|applied' 'module.ifb|absent|already' \
         'service.irqbalance|stopped|applied' 'service.no-such-unit|stopped|already' \
         'sysctl.vm.dirty_bytes|50000000|applied' 'thp.enabled|never|applied' 'ethtool.features.gro|off|applied' \
-        'ethtool.coalesce.tx-frames|0|applied' 'qdisc.root|fq limit 1000p' 'irq_affinity.queues|1|applied' \
+        'ethtool.coalesce.tx-frames|1|already' 'ethtool.rings.rx|128|applied' 'iptables.ipv6.mangle|5 chains, 1 rule' 'qdisc.root|fq limit 1000p' 'irq_affinity.queues|1|applied' \
         'rps.queues|0-1|applied' 'audit.rules.never,task|present|applied' '-k disks|present|applied' \
         'dhcp_client.state|stopped|applied' 'custom.note|tuned|applied'; do
         contains "$output" "$line"
     done
+}
+
+@test "mq gets children with no queue, and the kernel's default comes back whatever the sysctl was meanwhile" {
+    ssh server 'sudo ip link add many up numtxqueues 4 type ifb'
+    snapshot >before
+    factors <<'Y'
+sysctl: {tune: {sysctl: {net.core.default_qdisc: fq}, qdisc: {interface: many, root: mq}}}
+bare: {tune: {qdisc: {children: noqueue}}}
+Y
+    run -0 perfexp run matrix.yaml
+    snapshot | diff before -
+    ssh server 'sudo ip link del many && sudo rmmod ifb'
+    run -0 evidence
+    contains "$output" 'qdisc.root|mq over fq|applied'
+    contains "$output" 'qdisc.children|noqueue|applied'
+}
+
+has_lease() {
+    [[ $(ssh server ip -o -4 addr show dev taker) == *dynamic* ]]
+}
+
+@test "a network manager is stopped with its lease kept, and started again" {
+    ssh server sudo sh <<'END'
+mkdir -p /run/systemd/network && cd /run/systemd/network
+printf '[Match]\nName=giver\n[Network]\nAddress=10.7.0.1/24\nDHCPServer=yes\n[DHCPServer]\nEmitRouter=no\n' >giver.network
+printf '[Match]\nName=taker\n[Network]\nDHCP=ipv4\n' >taker.network
+ip link add giver type veth peer name taker
+systemctl start systemd-networkd
+END
+    patiently has_lease
+    factors <<<'quiet: {tune: {dhcp_client: {interface: taker, state: stopped}}}'
+    run -0 perfexp run matrix.yaml
+    contains "$(evidence)" 'dhcp_client.state|stopped|applied'
+    ssh server systemctl is-active systemd-networkd
+    patiently has_lease
+    ssh server 'sudo systemctl stop systemd-networkd.socket systemd-networkd && sudo ip link del giver'
 }
 
 @test "check names all that virtio lacks at once" {
@@ -148,7 +185,7 @@ is_tuned() {
 }
 
 is_rebooting() {
-    ssh server 'test -s .local/state/perfexp/server/journal/rebooting' 2>/dev/null || (($? == 255))
+    ssh server 'test -s .local/state/perfexp/*/journal/rebooting' 2>/dev/null || (($? == 255))
 }
 
 is_on_our_boot() {

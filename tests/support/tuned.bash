@@ -6,7 +6,6 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     sshd_start_network a
     echo 'server: {ssh: a, zone: test}' >testbed.yaml
-    JOURNAL=$SSH_DIR/a/home/.local/state/perfexp/a/journal
     # Root can enter the namespaces of the host's sshd, which is quicker than a login.
     local pid
     for pid in $(family_of "$(<"$SSH_DIR/network/pid")"); do
@@ -52,7 +51,7 @@ evidence() {
 # has_evidence LINE...
 has_evidence() {
     local all line
-    all=$(evidence)
+    all=$(evidence after)
     for line; do
         contains "$all" "$line" || return
     done

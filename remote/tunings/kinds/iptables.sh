@@ -6,16 +6,12 @@ iptables_list() {
 }
 
 # iptables_removal SETTING PROGRAM TABLE: sets $iptables_remove to a command that takes the table away, hooks and all.
-# With nf_tables, restoring no chains does that. A legacy table goes only with its module.
+# With nf_tables, restoring no chains does that. A legacy table then goes only with its module.
 iptables_removal() {
-    case $("$2" -V) in
-    *nf_tables*)
-        iptables_remove="printf '*$3\\nCOMMIT\\n' | $2-restore"
-        return
-        ;;
-    esac
+    iptables_remove="printf '*$3\\nCOMMIT\\n' | $2-restore"
+    case $("$2" -V) in *nf_tables*) return 0 ;; esac
     iptables_module=${2%%s*}_$3
-    iptables_remove="[ ! -e /sys/module/$iptables_module/initstate ] || rmmod $iptables_module"
+    iptables_remove="[ ! -e /sys/module/$iptables_module/initstate ] || { $iptables_remove && rmmod $iptables_module; }"
     [ "$tuning_confined" = no ] && modinfo -n "$iptables_module" 2>/dev/null | grep -q '\.ko' && return
     say unsupported "$1" "a legacy table goes only with the module $iptables_module, which cannot be unloaded here; use \`backend: nft\`"
     return 1

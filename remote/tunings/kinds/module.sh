@@ -1,12 +1,16 @@
 # shellcheck shell=sh disable=SC2154,SC2016
 
-# For the journal, whose entries stand alone. Others may have come to hold the module since it was loaded, and the
-# kernel lets go of some only a moment after their last use.
+# For the journal, whose entries stand alone. Others may have come to hold the module since it was loaded, a legacy
+# iptables table holds its module while it has rules, and the kernel lets go of some only a moment after their last use.
 MODULE_UNLOAD='unload() {
     for holder in /sys/module/"$1"/holders/*; do
         [ ! -e "$holder" ] || unload "${holder##*/}" || return
     done
-    [ ! -e "/sys/module/$1/initstate" ] || rmmod "$1" || { sleep 2 && rmmod "$1"; }
+    [ -e "/sys/module/$1/initstate" ] || return 0
+    case $1 in iptable_* | ip6table_*)
+        printf "*%s\nCOMMIT\n" "${1#*_}" | "$(command -v "${1%%_*}s-legacy" || echo "${1%%_*}s")-restore" ;;
+    esac
+    rmmod "$1" || { sleep 2 && rmmod "$1"; }
 }'
 
 # module_show NAME: sets $module_state, and $module_builtin.
@@ -30,7 +34,7 @@ module_reload_command() {
         case $module_value in '' | '(null)' | *[!A-Za-z0-9_,.:/-]*) continue ;; esac
         module_command="$module_command ${module_file##*/}=$module_value"
     done
-    module_command="{ $module_command || modprobe $1; }"
+    module_command="{ [ -e /sys/module/$1/initstate ] || $module_command || modprobe $1; }"
     case $1 in iptable_* | ip6table_*) ;; *) return 0 ;; esac
     module_program=${1%%_*}s-legacy
     command -v "$module_program" >/dev/null || module_program=${1%%_*}s
@@ -45,7 +49,7 @@ module_unload() {
         [ ! -e "$module_holder" ] || module_unload "$1" "${module_holder##*/}" || return
     done
     module_reload_command "$2"
-    tuning_record "$1" "[ -e /sys/module/$2/initstate ] || { $module_command; }" &&
+    tuning_record "$1" "$module_command" &&
         tuning_try "$1" eval "$MODULE_UNLOAD; unload $2"
 }
 

@@ -81,7 +81,7 @@ TEST(a_signal_is_told_from_an_exit_status)
     assert_int_equal(end.code, 137);
 
     struct process *process = start("echo last words; kill -s USR1 $$");
-    const char *log;
+    const char *log = "";
     assert_ok(process_wait(process, 60, &end, &err) && process_stop(process, NULL, &log, &err));
     assert_int_equal(end.state, PROCESS_KILLED);
     assert_int_equal(end.code, SIGUSR1);
@@ -147,7 +147,7 @@ TEST(a_flood_is_drained_and_takes_no_disk)
     pid_in("flood");
     assert_in_range(strtol(run("du -sk journal").out, NULL, 10), 1, 500);
     struct process_status status;
-    const char *log;
+    const char *log = "";
     assert_ok(process_poll(process, true, &status, &err) && process_stop(process, NULL, &log, &err));
     assert_true(status.cpu_s > 0 && status.peak_bytes > 100000);
     assert_true(text_starts(log, "[earlier output was dropped]\nxxx") && text_ends(log, "xend\n"));
@@ -167,7 +167,8 @@ TEST(entries_are_replayed_newest_first_and_once)
     }
     start("echo $$ >forgotten; exec sleep 600");
     const char *pid = pid_in("forgotten");
-    assert_ok(journal_undo(journal, second, &err) && journal_undo(journal, second, &err));
+    assert_ok(journal_undo(journal, second, &err));
+    assert_ok(journal_undo(journal, second, &err));
     assert_ok(journal_release(journal, &err) && journal_take(lab.server, "test", &journal, &err));
     assert_string_equal(run("cat order").out, "2 11 10 9 8 7 6 5 4 3 1 ");
     assert_string_equal(journal_recovered(journal), "");
@@ -176,7 +177,7 @@ TEST(entries_are_replayed_newest_first_and_once)
 
 TEST(a_second_name_for_a_host_shares_its_hold)
 {
-    struct journal *again, *other;
+    struct journal *again = NULL, *other = NULL;
     assert_ok(journal_take(lab.server, "test", &again, &err) && journal_take(lab.clients[0], "test", &other, &err));
     assert_true(journal_same_machine(journal, again));
     assert_int_equal(journal_same_machine(journal, other), lab.server->traits.unisolated);
