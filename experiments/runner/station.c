@@ -10,6 +10,7 @@
 #include "experiments/runner/sections.h"
 #include "experiments/runner/server_settings.h"
 #include "experiments/runner/tools/load.h"
+#include "remote/testbeds/zone.h"
 
 extern const struct embedded_file runner_files[];
 
@@ -130,6 +131,10 @@ bool station_open(struct station *station, const struct station_request *request
         .node = request->testbed, .pair = request->pair, .on_progress = pass_status, .context = station};
     if (!testbed_open(&station->testbed, &wanted, err))
         return false;
+    if (!zone_check(&station->testbed, err)) {
+        testbed_close(&station->testbed);
+        return false;
+    }
     if (!take_hosts(station, err)) {
         struct error later;
         station_close(station, &later);

@@ -47,6 +47,10 @@ bool facts_gather(struct host *host, struct arena *arena, struct facts *facts, s
         return false;
     facts_add(facts, arena, "cpus", host->cpus);
     facts_add(facts, arena, "address", host->address);
-    facts_add(facts, arena, "zone", host->zone);
+    facts_add(facts, arena, "region", host->region);
+    facts_add(facts, arena, "zone", host->zone || host->traits.local ? host->zone : "unknown");
+    facts_add(facts, arena, "zone_id", host->zone_id);
+    if (!facts_get(facts, "instance_type"))
+        facts_add(facts, arena, "instance_type", host->instance_type);
     return true;
 }

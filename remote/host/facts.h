@@ -1,7 +1,7 @@
 /* What a write-up says of a host. A fact that the host does not reveal is left out. The names are
  *   hostname, os, kernel, kernel_args, arch, cpu_model, cpu_count, cpus (those it was given), memory_bytes, boot_id,
  *   compiler (the first line of `cc --version`), vendor and product (DMI), instance_type, virtualization, user,
- *   address and zone. */
+ *   address, region, zone_id, and zone, which is "unknown" for a host elsewhere that reveals none. */
 #ifndef REMOTE_HOST_FACTS_H
 #define REMOTE_HOST_FACTS_H
 

@@ -24,8 +24,9 @@ struct host {
     const char *name;    /* for messages and records: "server", "client", "client-2" */
     const char *target;  /* `ssh:` as typed; for perfexp's own hosts, the kind of test bed */
     const char *address; /* where load is sent */
-    const char *zone;    /* or NULL */
-    const char *cpus;    /* those that its commands run on, as in base/cpus.h */
+    /* Each is NULL if unknown: see testbeds/zone.h. */
+    const char *region, *zone, *zone_id, *instance_type;
+    const char *cpus; /* those that its commands run on, as in base/cpus.h */
     size_t cpu_count;
     const char *work;  /* an absolute folder of the login user, for this host alone; it survives a reboot */
     const char *cache; /* likewise for builds; other hosts and other runs may be using it at the same time */
