@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/fault.h"
+#include "base/mask.h"
 #include "base/utf8.h"
 
 struct sql_statement {
@@ -85,29 +86,13 @@ static struct sql_statement *prepare(struct store *store, const char *sql)
     return *ARENA_PUSH(&store->arena, store->statements, store->statement_count) = statement;
 }
 
-static void mask(struct buffer *text, const char *secret)
-{
-    struct buffer masked = {0};
-    const char *rest = buffer_text(text), *end = rest + text->length, *found;
-    while ((found = memmem(rest, (size_t)(end - rest), secret, strlen(secret)))) {
-        buffer_add(&masked, rest, (size_t)(found - rest));
-        buffer_add_text(&masked, "***");
-        rest = found + strlen(secret);
-    }
-    buffer_add(&masked, rest, (size_t)(end - rest));
-    buffer_release(text);
-    *text = masked;
-}
-
 static int bind_bytes(const struct store *store, sqlite3_stmt *prepared, int index, const struct sql_value *value)
 {
     size_t length = value->type == SQL_TEXT ? strlen(value->bytes) : value->length;
     const char *bytes = sql_or_empty(value->bytes);
     struct buffer masked = {0}, repaired = {0};
     if (value->masked && store->secret_count) {
-        buffer_add(&masked, bytes, length);
-        for (size_t i = 0; i < store->secret_count; i++)
-            mask(&masked, store->secrets[i]);
+        mask_add(&masked, bytes, length, store->secrets, store->secret_count);
         bytes = buffer_text(&masked);
         length = masked.length;
     }
@@ -257,14 +242,7 @@ void store_rollback(struct store *store)
 
 void store_mask(struct store *store, const char *secret)
 {
-    if (!*secret)
-        return;
-    /* Masking a secret that is part of another one first would leave the rest of that one to be read. */
-    size_t place = store->secret_count;
-    *ARENA_PUSH(&store->arena, store->secrets, store->secret_count) = NULL;
-    for (; place > 0 && strlen(store->secrets[place - 1]) < strlen(secret); place--)
-        store->secrets[place] = store->secrets[place - 1];
-    store->secrets[place] = arena_text(&store->arena, secret);
+    *ARENA_PUSH(&store->arena, store->secrets, store->secret_count) = arena_text(&store->arena, secret);
 }
 
 void sql_disconnect(struct store *store)

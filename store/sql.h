@@ -17,7 +17,7 @@ struct store {
     struct locks *locks;
     struct sql_statement **statements; /* each is prepared once */
     size_t statement_count;
-    const char **secrets; /* the longest first */
+    const char **secrets;
     size_t secret_count;
     int depth; /* of sql_begin */
     bool failed;

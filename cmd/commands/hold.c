@@ -4,6 +4,7 @@
 #include "cmd/running.h"
 #include "cmd/terminal.h"
 #include "experiments/report/table.h"
+#include "experiments/runner/secrets.h"
 #include "experiments/runner/server_settings.h"
 
 static const struct flag flags[] = {
@@ -27,6 +28,7 @@ static void on_warning(void *context, const char *text)
 
 static void print_evidence(const struct trial *trial)
 {
+    const struct matrix *matrix = trial->station->request.plan->matrix;
     struct table table = {.arena = trial->arena};
     table_column(&table, TABLE_TEXT, "host", "Host");
     table_column(&table, TABLE_TEXT, "setting", "Setting");
@@ -36,7 +38,7 @@ static void print_evidence(const struct trial *trial)
         const struct store_evidence *seen = &trial->record.evidence[i];
         table_text(&table, seen->host);
         table_text(&table, seen->setting);
-        table_text(&table, seen->observed);
+        table_text(&table, secrets_mask(matrix, seen->observed ? seen->observed : "", trial->arena));
         table_text(&table, seen->status);
     }
     if (trial->record.evidence_count) {

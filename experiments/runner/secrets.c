@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/mask.h"
 
 bool secrets_check(const struct matrix *matrix, struct error *err)
 {
@@ -20,28 +20,15 @@ const char *secrets_value(const struct matrix *matrix, size_t n)
     return value ? value : "";
 }
 
-/* The length of the longest secret with which TEXT starts, as one secret may begin another. */
-static size_t secret_at(const struct matrix *matrix, const char *text)
-{
-    size_t longest = 0;
-    for (size_t i = 0; i < matrix->secret_count; i++) {
-        const char *value = secrets_value(matrix, i);
-        if (text_starts(text, value) && strlen(value) > longest)
-            longest = strlen(value);
-    }
-    return longest;
-}
-
 const char *secrets_mask(const struct matrix *matrix, const char *text, struct arena *arena)
 {
     if (matrix->secret_count == 0)
         return text;
+    const char **values = ARENA_NEW(arena, const char *, matrix->secret_count);
+    for (size_t i = 0; i < matrix->secret_count; i++)
+        values[i] = secrets_value(matrix, i);
     struct buffer masked = {0};
-    while (*text) {
-        size_t length = secret_at(matrix, text);
-        buffer_add(&masked, length ? "***" : text, length ? 3 : 1);
-        text += length ? length : 1;
-    }
+    mask_add(&masked, text, strlen(text), values, matrix->secret_count);
     return buffer_finish(&masked, arena);
 }
 
