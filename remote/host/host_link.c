@@ -4,6 +4,12 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/units.h"
+
+enum {
+    MOST_MISSED_BEATS = 8,
+    SILENCE_MARGIN_S = 10,
+};
 
 static void keep_others_going(void *host)
 {
@@ -67,6 +73,19 @@ static void beat_if_due(struct link *link)
     link_send(shell, &link->heartbeat);
 }
 
+/* A frozen host's kernel, or a proxy, may keep the connection alive, and a step's own deadline can be an hour away. */
+static void lose_if_silent(struct host *host)
+{
+    const struct link *link = host->link;
+    double patience_s = MOST_MISSED_BEATS * link->heartbeat_interval_s + SILENCE_MARGIN_S;
+    double sent_s = link->heartbeat_due_s - link->heartbeat_interval_s;
+    if (!link->heartbeat.script || !link->shells[SLOT_HEARTBEAT].call || clock_now_s() < sent_s + patience_s)
+        return;
+    struct error why;
+    error_fill(&why, ERROR_HOST_LOST, "it has not answered for %s", units_duration(patience_s).text);
+    link_lose(host, why.message);
+}
+
 static void pump(struct host *host)
 {
     struct link *link = host->link;
@@ -78,6 +97,7 @@ static void pump(struct host *host)
         ok = shell_pump(&link->shells[slot], &err);
     if (!ok || (link->connection && !ssh_send(link->connection, &err)))
         link_lose(host, err.message);
+    lose_if_silent(host);
 }
 
 void link_pump_all(struct host *host)
