@@ -28,6 +28,10 @@ bool running_perform(const struct invocation *call, struct run_request *request,
         terminal_note("Run %" PRId64 " is unfinished. The same command resumes it%s%s.", outcome->run,
                       request->fresh ? ", without --fresh" : "",
                       outcome->failed ? "; add --retry-failed to run its failed trials again" : "");
+    else if (!ok && outcome->finished)
+        terminal_note("All trials of run %" PRId64 " are stored, and 'perfexp analyze %" PRId64
+                      "' prints the findings.",
+                      outcome->run, outcome->run);
     return ok;
 }
 

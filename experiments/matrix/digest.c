@@ -166,3 +166,14 @@ bool digest_folder(struct arena *arena, const char *folder, const char *matrix, 
     buffer_release(&listing);
     return ok;
 }
+
+bool digest_path(struct arena *arena, const char *path, const char *matrix, const char **hex, struct error *err)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return digest_file(arena, path, hex, err);
+    struct folder_digest digest = {0};
+    bool ok = digest_folder(arena, path, matrix, &digest, err);
+    *hex = digest.hex;
+    return ok;
+}

@@ -18,5 +18,7 @@ struct folder_digest {
  * be NULL), so that neither a run nor an edited comment changes the result. */
 bool digest_folder(struct arena *arena, const char *folder, const char *matrix, struct folder_digest *digest,
                    struct error *err);
+/* digest_folder or digest_file, whichever PATH needs. */
+bool digest_path(struct arena *arena, const char *path, const char *matrix, const char **hex, struct error *err);
 
 #endif

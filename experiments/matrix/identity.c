@@ -1,6 +1,4 @@
 /* A run's identity. Stored runs are found by it, so what goes into the hash can never change. */
-#include <sys/stat.h>
-
 #include "base/text.h"
 #include "experiments/matrix/digest.h"
 #include "experiments/matrix/layers.h"
@@ -14,17 +12,6 @@ struct describer {
     bool ok;
 };
 
-static const char *digest_path(struct describer *describer, const char *path)
-{
-    struct stat status;
-    struct folder_digest digest = {.hex = ""};
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        describer->ok = digest_folder(&describer->arena, path, describer->matrix->path, &digest, describer->err);
-    else
-        describer->ok = digest_file(&describer->arena, path, &digest.hex, describer->err);
-    return digest.hex;
-}
-
 /* A file counts by what it holds, so a checkout can move, and shards can run from different folders. */
 static void replace_path(const struct schema *row, struct node *node, void *context)
 {
@@ -33,7 +20,9 @@ static void replace_path(const struct schema *row, struct node *node, void *cont
         return;
     const char *hex = node_text(describer->digests, node->text, NULL);
     if (!hex) {
-        hex = digest_path(describer, node->text);
+        describer->ok = digest_path(&describer->arena, node->text, describer->matrix->path, &hex, describer->err);
+        if (!describer->ok)
+            return;
         node_add(&describer->arena, describer->digests, node->text, node_scalar(&describer->arena, hex, node->place));
     }
     node->text = arena_printf(&describer->arena, "sha256:%s", hex);

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "experiments/runner/sections.h"
 #include "experiments/runner/variables.h"
 #include "remote/host/files.h"
 
@@ -93,6 +94,11 @@ struct placement *placement_open(void)
     return memory_new(1, sizeof(struct placement));
 }
 
+void placement_forget(struct placement *placement)
+{
+    placement->placed = NULL;
+}
+
 void placement_close(struct placement *placement)
 {
     arena_release(&placement->arena);
@@ -149,6 +155,34 @@ static bool send_file(const struct trial_post *post, const struct node *file, co
     return send_text(post, file, remote, status.st_mode & 0777, err);
 }
 
+static bool check_original(struct station *station, const struct node *file, struct error *err)
+{
+    const struct node *path = local_path(file);
+    return !path || originals_check(&station->originals, path->text, station->request.plan->matrix->path, err);
+}
+
+static bool pin_variant(void *context, const struct cell *cell, const struct node *settings, struct error *err)
+{
+    (void)cell;
+    struct station *station = context;
+    const struct node *sections[] = {node_get(settings, "files"), node_get(settings, "files_client")};
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        for (size_t j = 0; j < node_count(sections[i]); j++) {
+            const struct node *file = sections[i]->items[j], *path = local_path(file);
+            if (path && !node_get(station->originals.digests, path->text) && !check_original(station, file, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool placement_pin(struct station *station, struct error *err)
+{
+    const struct plan *plan = station->request.plan;
+    uint64_t factors = matrix_factors_of(plan->matrix, "files") | matrix_factors_of(plan->matrix, "files_client");
+    return sections_each_variant(plan, factors, pin_variant, station, err);
+}
+
 /* From each name to text that changes whenever the file's content would. */
 static struct node *describe(const struct trial_post *post, const struct node *files, struct arena *arena)
 {
@@ -200,7 +234,8 @@ static bool remove_stale(const struct post *post, const struct node *before, con
     return ok;
 }
 
-bool placement_apply(const struct trial_post *post, const struct node *files, struct error *err)
+bool placement_apply(struct station *station, const struct trial_post *post, const struct node *files,
+                     struct error *err)
 {
     struct placement *placement = post->post->placement;
     struct placement next = {0};
@@ -212,7 +247,9 @@ bool placement_apply(const struct trial_post *post, const struct node *files, st
     for (size_t i = 0; ok && i < node_count(files); i++) {
         const char *name = files->items[i]->key;
         const char *remote = arena_printf(&next.arena, "%s/%s", post->post->files_folder, name);
-        if (differs(before, next.placed, name) && !send_file(post, files->items[i], remote, err))
+        if (!differs(before, next.placed, name))
+            continue;
+        if (!send_file(post, files->items[i], remote, err) || !check_original(station, files->items[i], err))
             ok = error_wrap(err, "cannot place the file '%s'", name);
     }
     if (!ok)

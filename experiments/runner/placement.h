@@ -13,7 +13,12 @@ void placement_check(const struct matrix *matrix, const struct cell *cell, const
 
 /* Remembers what was placed, so that a trial sends only what differs. */
 struct placement *placement_open(void);
+/* The folder is new, so the next trial sends everything. */
+void placement_forget(struct placement *placement);
 void placement_close(struct placement *placement);
-bool placement_apply(const struct trial_post *post, const struct node *files, struct error *err);
+bool placement_apply(struct station *station, const struct trial_post *post, const struct node *files,
+                     struct error *err);
+/* Notes what the levels' local files hold now, since a trial may first need one hours later. */
+bool placement_pin(struct station *station, struct error *err);
 
 #endif

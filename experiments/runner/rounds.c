@@ -195,8 +195,8 @@ static bool conclude(struct rounds *rounds, struct error *err)
     if (ledger->run.auto_rounds && !stopping_look(ledger, rounds->last, &stop, err))
         return false;
     if (stop) {
-        rounds->complete = true;
-        return store_finish_run(ledger->store, ledger->run.id, rounds->last, err);
+        rounds->complete = store_finish_run(ledger->store, ledger->run.id, rounds->last, err);
+        return rounds->complete;
     }
     rounds->last = planning_next_look(rounds->last);
     count_total(rounds);

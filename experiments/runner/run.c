@@ -183,7 +183,7 @@ static bool hear(struct coordinator *self, struct member *member, const struct m
         self->request->listener.status(self->request->listener.context, worded(self, member, fields[0].text, arena));
         return true;
     case MESSAGE_NOTE:
-        return ledger_note(&self->ledger, secrets_mask(matrix_of(self), fields[0].text, arena), err);
+        return ledger_note(&self->ledger, fields[0].text, err);
     case MESSAGE_FACT:
         *ARENA_PUSH(self->arena, member->facts, member->fact_count) =
             (struct store_fact){member->name, arena_text(self->arena, fields[0].text),

@@ -6,7 +6,9 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "experiments/runner/builds/setup.h"
+#include "experiments/runner/full_disk.h"
 #include "experiments/runner/placement.h"
+#include "experiments/runner/secrets.h"
 #include "experiments/runner/sections.h"
 #include "experiments/runner/server_settings.h"
 #include "experiments/runner/tools/load.h"
@@ -17,10 +19,12 @@ extern const struct embedded_file runner_files[];
 static void tell(const struct station *station, void (*callback)(void *, const char *), const char *format,
                  va_list arguments)
 {
+    struct arena arena = {0};
     struct buffer text = {0};
     buffer_vprintf(&text, format, arguments);
-    callback(station->request.listener.context, buffer_text(&text));
-    buffer_release(&text);
+    callback(station->request.listener.context,
+             secrets_mask(station->request.plan->matrix, buffer_finish(&text, &arena), &arena));
+    arena_release(&arena);
 }
 
 void station_status(struct station *station, const char *format, ...)
@@ -83,6 +87,28 @@ static bool take_host(struct station *station, size_t index, struct error *err)
 }
 
 /* The folders go through the journal, since a file in them may hold a secret. */
+static bool make_folders(struct post *post, struct error *err)
+{
+    struct arena arena = {0};
+    const char *remove = arena_printf(&arena, "rm -rf %s", shell_quote(&arena, post->folder));
+    const char *make = arena_printf(&arena, "%s && mkdir -p %s %s", remove, shell_quote(&arena, post->files_folder),
+                                    shell_quote(&arena, post->trial_folder));
+    struct journal_entry entry = {.about = "the trials' folders", .command = remove, .lasting = true};
+    placement_forget(post->placement);
+    bool ok = journal_add(post->journal, &entry, NULL, err) &&
+              host_do(post->host, HOST_USER, "making the trials' folders", make, NULL, err);
+    arena_release(&arena);
+    return ok;
+}
+
+bool station_remake_folders(struct station *station, const struct host *host, struct error *err)
+{
+    for (size_t i = 0; i < station->post_count; i++)
+        if (station->posts[i].host == host && !make_folders(&station->posts[i], err))
+            return false;
+    return true;
+}
+
 static bool add_post(struct station *station, size_t host_index, const char *role, struct error *err)
 {
     struct host *host = station->testbed.hosts[host_index];
@@ -92,17 +118,14 @@ static bool add_post(struct station *station, size_t host_index, const char *rol
     *post = (struct post){
         .host = host,
         .journal = station->journals[host_index],
+        .folder = folder,
         .trial_folder = arena_printf(arena, "%s/trial", folder),
         .files_folder = arena_printf(arena, "%s/files", folder),
         .placement = placement_open(),
     };
     if (host_index == 0) /* one host has one TRIAL_DIR, so that its hooks, server and load can meet there */
         post->trial_folder = station->posts[0].trial_folder;
-    const char *remove = arena_printf(arena, "rm -rf %s", shell_quote(arena, folder));
-    const char *make = arena_printf(arena, "%s && mkdir -p %s", remove, shell_quote(arena, post->files_folder));
-    struct journal_entry entry = {.about = "the trials' folders", .command = remove, .lasting = true};
-    return journal_add(post->journal, &entry, NULL, err) &&
-           host_do(host, HOST_USER, "making the trials' folders", make, NULL, err);
+    return make_folders(post, err);
 }
 
 static bool take_hosts(struct station *station, struct error *err)
@@ -135,8 +158,9 @@ bool station_open(struct station *station, const struct station_request *request
         testbed_close(&station->testbed);
         return false;
     }
-    if (!take_hosts(station, err)) {
+    if (!take_hosts(station, err) || !placement_pin(station, err)) {
         struct error later;
+        full_disk_explain(&station->testbed, err);
         station_close(station, &later);
         return false;
     }
@@ -374,6 +398,7 @@ bool station_close(struct station *station, struct error *err)
     testbed_close(&station->testbed);
     for (size_t i = 0; i < station->post_count; i++)
         placement_close(station->posts[i].placement);
+    arena_release(&station->originals.arena);
     arena_release(&station->arena);
     interrupt_hold(false);
     return ok;

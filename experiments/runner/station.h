@@ -5,6 +5,7 @@
 
 #include "experiments/design/design.h"
 #include "experiments/runner/builds/build.h"
+#include "experiments/runner/originals.h"
 #include "remote/testbeds/testbed.h"
 #include "remote/tunings/tuning.h"
 #include "store/run.h"
@@ -28,7 +29,7 @@ struct station_listener {
 struct post {
     struct host *host;
     struct journal *journal;
-    const char *trial_folder, *files_folder;
+    const char *folder, *trial_folder, *files_folder;
     struct placement *placement; /* what its FILES_DIR holds now */
 };
 
@@ -52,11 +53,14 @@ struct station {
     /* The server's, then each client's. */
     struct post *posts;
     size_t post_count;
+    struct originals originals;
     bool one_machine; /* the load shares the server's kernel and network */
 };
 
 /* Reaches and locks the hosts, and reports their facts. After true, call station_close. */
 bool station_open(struct station *station, const struct station_request *request, struct error *err);
+/* For a host whose posts' folders have gone, as they do when it restores itself after a lock-out. */
+bool station_remake_folders(struct station *station, const struct host *host, struct error *err);
 /* Stores the round-trip time from each client to the server, and fails if the server's port is blocked. */
 bool station_measure_distance(struct station *station, struct error *err);
 /* Carries out `setup` and `setup_client`. */

@@ -7,6 +7,7 @@
 #include "experiments/analysis/dataset.h"
 #include "experiments/runner/container.h"
 #include "experiments/runner/counters.h"
+#include "experiments/runner/full_disk.h"
 #include "experiments/runner/hooks.h"
 #include "experiments/runner/placement.h"
 #include "experiments/runner/record.h"
@@ -90,18 +91,21 @@ static bool prepare_folders(struct trial *trial, struct error *err)
     for (size_t i = 0; i < count; i++) {
         const struct post *post = trial->posts[i].post;
         const char *script =
-            arena_printf(trial->arena, "trial_empty %s", shell_quote(trial->arena, post->trial_folder));
+            arena_printf(trial->arena, "[ -d %s ] || echo gone; trial_empty %s",
+                         shell_quote(trial->arena, post->files_folder), shell_quote(trial->arena, post->trial_folder));
         calls[i] = (struct host_call){.host = post->host, .script = script, .what = "emptying $TRIAL_DIR"};
         waited[i] = &calls[i];
         ok = ok && host_start(&calls[i], err);
     }
     ok = ok && host_wait(waited, count, err);
     for (size_t i = 0; i < count; i++) {
-        ok = ok && host_succeeded(&calls[i], err);
+        ok = ok && host_succeeded(&calls[i], err) &&
+             (calls[i].out.length == 0 || station_remake_folders(trial->station, calls[i].host, err));
         host_call_release(&calls[i]);
     }
     for (size_t i = 0; ok && i < trial->station->post_count; i++)
-        ok = placement_apply(&trial->posts[i], node_get(trial->settings, i == 0 ? "files" : "files_client"), err);
+        ok = placement_apply(trial->station, &trial->posts[i],
+                             node_get(trial->settings, i == 0 ? "files" : "files_client"), err);
     return ok;
 }
 
@@ -150,7 +154,7 @@ bool trial_end(struct trial *trial, bool ok, struct error *err)
         interrupt_hold(false);
     }
     ok = merge_outcomes(ok, err, hooks_stop(trial, &later), &later);
-    return ok || secrets_mask_error(matrix_of(trial), err);
+    return ok || full_disk_explain(&trial->station->testbed, err) || secrets_mask_error(matrix_of(trial), err);
 }
 
 static bool observe(struct trial *trial, bool (*callback)(void *, struct trial *, struct error *), struct error *err)
@@ -272,7 +276,8 @@ bool trial_run(struct trial *trial, struct station *station, const struct trial_
     trial->observer = observer ? observer : &nobody;
     ok = trial_end(trial, ok && measure(trial, err), err);
     trial->record.duration_s = clock_wall_s() - trial->record.started_s;
-    if (!ok && err->kind == ERROR_FAILED)
+    /* The signal that stops perfexp may have reached the server or the load too, as it does under a scheduler. */
+    if (!ok && err->kind == ERROR_FAILED && interrupt_check(err))
         trial->record.cause = arena_text(arena, err->message);
     return ok || trial->record.cause;
 }

@@ -154,3 +154,44 @@ EOF
     run -0 --separate-stderr perfexp run m.yaml
     contains "$output" "sack=on changes nothing on this host"
 }
+
+@test "a file that is edited during a run stops it, and is never measured" {
+    echo 1 >slow && echo 2 >fast
+    matrix 'server: none' 'rounds: 3' <<EOF
+files_client: {n: slow}
+load: {command: 'echo "METRIC rps \$(cat "\$FILES_DIR/n")"; [ -e $PWD/calm ] || echo 9 | tee $PWD/slow >$PWD/fast'}
+factors: {a: {files_client: {n: fast}}}
+EOF
+    run -2 perfexp run m.yaml
+    contains "$output" "has changed since the run began"
+    equals "$(stored_trials)" 1
+    echo 1 >slow && echo 2 >fast && touch calm
+    run -0 perfexp run m.yaml
+    contains "$output" "Resuming run 1"
+    equals "$(sql "SELECT DISTINCT cell, value FROM results WHERE metric = 'rps' ORDER BY 1")" $'a=off|1.0\na=on|2.0'
+}
+
+@test "a secret that is cut or has several lines reaches no message, database, table or report" {
+    matrix 'rounds: 1' 'secrets: [KEY]' <<'EOF'
+server: {command: 'echo "$KEY"; exec sleep 600', ready: {command: 'true'}, verify: 'echo "key $KEY"'}
+load: {command: 'echo METRIC rps 1'}
+factors:
+  case:
+    levels:
+      good: {}
+      lines: {load: {command: 'echo "$KEY" >&2; false'}}
+      cut: {load: {command: 'printf "METRIC %090d%s" 0 "$KEY"'}}
+EOF
+    export KEY=$'hunter2-hunter2-hunter2-hunter2-hunter2\nhunter2-again\n'
+    run -1 perfexp run m.yaml
+    contains "$output" '*** / ***'
+    echo "$output" >printed
+    perfexp show --logs >>printed
+    perfexp report -o report.html
+    start hold m.yaml
+    eventually grep -q Holding out
+    kill -INT "$PID"
+    finish
+    contains "$(<out)" 'key ***'
+    run -1 grep -a hunter2 printed out err report.html perfexp.db
+}
