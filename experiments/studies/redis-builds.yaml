@@ -66,7 +66,7 @@ factors:
         server: {command: *built}
         env: {ALLOCATOR: jemalloc}
       zig:
-        # For libc's allocator, as the bundled jemalloc takes very long to configure with zig.
+        # For libc's allocator: the bundled jemalloc's configure script is untried with zig.
         build:
           <<: *redis
           cc: zig cc   # Clang, for the host's own CPU

@@ -3,6 +3,8 @@
 load ../support/common
 load ../support/programs
 
+export TOKEN="s3 'cr\$t"
+
 # measure COMMAND [LINES]: a matrix whose load is COMMAND.
 measure() {
     matrix <<END
@@ -72,7 +74,6 @@ recorded() {
 }
 
 @test "perfexp-load gets the method, headers, secret and body as they were typed" {
-    export TOKEN="s3 'cr\$t"
     { tiny && cat <<END; } | matrix
 secrets: [TOKEN]
 env: {REQUEST_LOG: $PWD/requests}
@@ -131,7 +132,6 @@ load: {build: {source: wrapper}, connections: 2, warmup: 0, duration: 1h}'
 
 @test "wrk gets the request, and its metrics have the common names" {
     needs wrk
-    export TOKEN=s3cret
     { tiny && cat <<END; } | matrix
 secrets: [TOKEN]
 env: {REQUEST_LOG: $PWD/requests}
@@ -139,7 +139,7 @@ load: {tool: wrk, connections: 2, warmup: 0, duration: 1s, timeout: 30s, pipelin
        headers: {X-Plain: a b, Authorization: {secret: TOKEN}}}
 END
     run -0 perfexp run m.yaml
-    for part in 'POST /json' 'X-Plain: a b' 'Authorization: s3cret' 'a"]]\bPOST'; do
+    for part in 'POST /json' 'X-Plain: a b' "Authorization: $TOKEN" 'a"]]\bPOST'; do
         contains "$(cat requests)" "$part"
     done
     holds "$(metric rps) > 0 && $(metric min_us) <= $(metric p999_us) && $(metric p999_us) <= $(metric max_us)"

@@ -16,14 +16,14 @@ setup() {
     needs dockerd docker containerd runc iptables
     ((EUID == 0)) || skip "the Docker daemon needs root"
     CGROUP=$(findmnt -n -t cgroup2 -o TARGET | head -n 1)/perfexp-test-$$
-    [[ $CGROUP != /perfexp* ]] && mkdir "$CGROUP" || skip "there is no cgroup2 file system to write in"
+    { [[ $CGROUP != /perfexp* ]] && mkdir "$CGROUP"; } || skip "there is no cgroup2 file system to write in"
     sshd_start_network box
     ln -s "$(command -v docker)" "$SSH_DIR/box/bin/"
     echo '{}' >daemon.json
     cat >daemon.sh <<END
 [ "\$(hostname)" = box ] || exit
 mount -t cgroup2 none /sys/fs/cgroup
-for folder in /etc/docker /opt; do [ ! -d \$folder ] || mount -t tmpfs none \$folder; done
+for folder in /etc/docker /opt; do mkdir -p \$folder && mount -t tmpfs none \$folder; done
 PATH='$PATH' exec dockerd --config-file '$PWD/daemon.json' --data-root '$PWD/docker' --storage-driver vfs
 END
     # shellcheck disable=SC2094 # the cgroup's list is only handed over

@@ -30,10 +30,8 @@ static bool labelled(char **words, const char *label, double *value)
 static void parse_times(struct arena *arena, char **words, size_t count, struct reading *reading)
 {
     static const char *const names[] = {"min_us", "max_us", "mean_us"};
-    double seconds;
     for (size_t i = 0; i < COUNT_OF(names) && 3 + i < count; i++)
-        if (units_parse_duration(words[3 + i], &seconds))
-            reading_set(arena, reading, names[i], seconds * 1e6);
+        reading_set_latency(arena, reading, names[i], words[3 + i]);
 }
 
 bool h2load_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err)

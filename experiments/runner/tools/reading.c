@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 static double add(double a, double b)
 {
@@ -55,6 +56,13 @@ void reading_set(struct arena *arena, struct reading *reading, const char *name,
     if (!metric)
         metric = ARENA_PUSH(arena, reading->metrics, reading->metric_count);
     *metric = (struct load_metric){name, value};
+}
+
+void reading_set_latency(struct arena *arena, struct reading *reading, const char *name, const char *text)
+{
+    double seconds;
+    if (units_parse_duration(text, &seconds) && isfinite(seconds * 1e9))
+        reading_set(arena, reading, name, round(seconds * 1e9) / 1e3);
 }
 
 static void add_kinds(struct arena *arena, struct reading *reading, const char *separator, const char *kinds)

@@ -22,6 +22,8 @@ struct reading {
 
 /* Adds the metric, or replaces its value. NAME must live as long as ARENA. */
 void reading_set(struct arena *arena, struct reading *reading, const char *name, double value);
+/* reading_set for a latency that a tool printed with its unit, such as "3.92ms". Any other TEXT is passed over. */
+void reading_set_latency(struct arena *arena, struct reading *reading, const char *name, const char *text);
 /* NULL if there is no such metric. */
 const double *reading_get(const struct reading *reading, const char *name);
 /* Counts COUNT errors of a kind, if there are any. */

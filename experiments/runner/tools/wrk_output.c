@@ -21,9 +21,8 @@ static bool is_count(const char *text, double *count)
 
 static void scan_latency(struct scan *scan, const char *name, const char *text)
 {
-    double seconds;
-    if (!scan->uncorrected && units_parse_duration(text, &seconds))
-        reading_set(scan->arena, &scan->report->reading, name, seconds * 1e6);
+    if (!scan->uncorrected)
+        reading_set_latency(scan->arena, &scan->report->reading, name, text);
 }
 
 /* "Latency AVG STDEV MAX [MIN] SHARE" */
