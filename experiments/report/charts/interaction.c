@@ -31,10 +31,13 @@ static void spread(struct label *labels, size_t count)
     }
 }
 
-static void draw_labels(struct svg *svg, struct label *labels, size_t count, double x)
+static void draw_labels(struct svg *svg, struct label *labels, size_t count, struct box plot)
 {
     spread(labels, count);
+    double x = plot.x + plot.width + 8, top = labels[0].y, bottom = labels[count - 1].y;
+    double shift = fmax(plot.y - top, 0) + fmin(plot.y + plot.height - 6 - bottom, 0); /* back beside the plot */
     for (size_t i = 0; i < count; i++) {
+        labels[i].y += shift;
         svg_text(svg, (struct point){x, labels[i].y - 6}, svg_classes(svg, "bold", labels[i].classes),
                  labels[i].figure);
         svg_text(svg, (struct point){x, labels[i].y + 7}, "small soft", labels[i].detail);
@@ -80,7 +83,7 @@ static void draw_lines(struct svg *svg, const struct analysis *part, const struc
         {chart_gain_text(svg, part, &pair->expected), "predicted", "series1", ys[EXPECTED]},
         {chart_gain_text(svg, part, &pair->a_alone), "alone", "soft", ys[A]},
     };
-    draw_labels(svg, labels, COUNT_OF(labels), plot.x + plot.width + 8);
+    draw_labels(svg, labels, COUNT_OF(labels), plot);
     /* B's own label goes on the side that no line leaves towards, if the other line leaves room there. */
     bool rises = fmin(ys[OBSERVED], ys[EXPECTED]) < ys[B] - 10;
     bool below = ys[B] + 20 < plot.y + plot.height && (ys[B] > zero || (rises && ys[B] + 30 < zero));
