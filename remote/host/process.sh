@@ -101,7 +101,9 @@ process_watch() {
     {
         (
             exec 2>&3 3>&-
-            process_tag "$2" || exit 126
+            # The guard empties the token and then looks for ids, so one of us sees the other.
+            # shellcheck disable=SC2154
+            process_tag "$2" && [ -s "$journal/token" ] || exit 126
             read -r process_pid _ </proc/self/stat
             echo "$process_pid" >>"$1"
             cd "$3" || exit 126
@@ -216,7 +218,8 @@ process_wait() {
 # process_stop STATE ID MARK DRAIN: prints how it stood, then its log.
 process_stop() {
     process_poll "$1" "$2"
-    process_end "$2" "$3" || return
+    # The pids may have gone all the way round since the mark, so a server that was missed is looked for everywhere.
+    process_end "$2" "$3" && { [ ! -e "/proc/${process_pid:-none}" ] || process_end "$2"; } || return
     wait "$4" 2>/dev/null
     [ ! -s "$1.log" ] || cat "$1.log"
 }

@@ -61,9 +61,9 @@ kill_guard() {
 
 @test "a dead holder's lock is taken over at once, though the host never heard it go" {
     PERFEXP_LEASE=1h hold_tuned
+    ((EUID == 0)) || skip "only root can drop the controller's packets"
     in_network nft 'add table inet mute; add chain inet mute out { type filter hook output priority 0; }
-        add rule inet mute out tcp sport '"$(in_network ss -Htn | awk '{ sub(/.*:/, "", $4); print $4; exit }')"' drop' ||
-        skip "the controller's packets cannot be dropped without root"
+        add rule inet mute out tcp sport '"$(in_network ss -Htn | awk '{ sub(/.*:/, "", $4); print $4; exit }')"' drop'
     kill -s KILL "${CONTROLLER[@]}"
     eventually none_alive "${CONTROLLER[@]}"
     wait "${CONTROLLER[0]}" || true

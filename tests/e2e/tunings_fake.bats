@@ -65,7 +65,7 @@ fake_red_hat() {
         echo "own root=/dev/x quiet -- single" >entries; echo "root=/dev/x quiet -- single" >cmdline; echo first >boot_id
         mount --bind cmdline /proc/cmdline; mount --bind boot_id /proc/sys/kernel/random/boot_id
         echo "Not affected" >flaws/meltdown; echo "Mitigation: Retpolines" >flaws/spectre_v2
-        mount --bind flaws /sys/devices/system/cpu/vulnerabilities' || skip "the fake boot files cannot be mounted"
+        mount --bind flaws /sys/devices/system/cpu/vulnerabilities'
     echo 'allow: [reboot, insecure]' >>testbed.yaml
 }
 

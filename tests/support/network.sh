@@ -27,6 +27,9 @@ read_only /proc/irq
 # The real account may be locked or have no shell.
 { echo "$(id -un):*:$(id -u):$(id -g)::/:/bin/sh" && cat /etc/passwd; } >"$SSH_DIR/network/passwd"
 mount --bind "$SSH_DIR/network/passwd" /etc/passwd
+# systemd's name service makes up a locked shadow entry for nobody.
+echo 'shadow: files' >"$SSH_DIR/network/nsswitch.conf"
+[ ! -f /etc/nsswitch.conf ] || mount --bind "$SSH_DIR/network/nsswitch.conf" /etc/nsswitch.conf
 printf '%s\n' 'link set lo up' 'link add name switch up type bridge' 'address add 10.9.0.1/24 dev switch' | ip -batch -
 number=2
 for name; do
