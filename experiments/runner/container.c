@@ -217,9 +217,10 @@ static bool add_isolation(struct trial *trial, struct buffer *command, struct er
     if (text_equal(seccomp, "default"))
         return true;
     bool file = !text_equal(seccomp, "unconfined");
-    const char *placed = arena_printf(trial->arena, "%s/.perfexp-seccomp.json", trial->posts[0].post->trial_folder);
+    const char *placed = arena_printf(trial->arena, "%s/./.perfexp-seccomp.json", trial->posts[0].post->trial_folder);
     add_flag(command, "--security-opt", arena_printf(trial->arena, "seccomp=%s", file ? placed : seccomp));
-    return !file || host_upload_file(host_of(trial), seccomp, placed, err);
+    return !file || (host_upload_file(host_of(trial), seccomp, placed, err) &&
+                     originals_check(&trial->station->originals, seccomp, NULL, err));
 }
 
 /* A container's first process ignores SIGTERM unless it handles it, so a user's command runs as a shell's child. */

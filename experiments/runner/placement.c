@@ -246,7 +246,7 @@ bool placement_apply(struct station *station, const struct trial_post *post, con
     bool ok = remove_stale(post->post, before, next.placed, &next.arena, err);
     for (size_t i = 0; ok && i < node_count(files); i++) {
         const char *name = files->items[i]->key;
-        const char *remote = arena_printf(&next.arena, "%s/%s", post->post->files_folder, name);
+        const char *remote = arena_printf(&next.arena, "%s/./%s", post->post->files_folder, name);
         if (!differs(before, next.placed, name))
             continue;
         if (!send_file(post, files->items[i], remote, err) || !check_original(station, files->items[i], err))

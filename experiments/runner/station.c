@@ -12,6 +12,7 @@
 #include "experiments/runner/sections.h"
 #include "experiments/runner/server_settings.h"
 #include "experiments/runner/tools/load.h"
+#include "remote/host/journal_scripts.h"
 #include "remote/testbeds/zone.h"
 
 extern const struct embedded_file runner_files[];
@@ -70,7 +71,10 @@ static const char *tune_section(size_t host_index)
 static bool take_host(struct station *station, size_t index, struct error *err)
 {
     struct host *host = station->testbed.hosts[index];
-    if (!journal_take(host, station->request.purpose, &station->journals[index], err))
+    interrupt_hold(true); /* a host that is half taken would stay locked until its lease lapses */
+    bool taken = journal_take(host, station->request.purpose, &station->journals[index], err);
+    interrupt_hold(false);
+    if (!taken)
         return false;
     const char *recovered = journal_recovered(station->journals[index]);
     if (*recovered)
@@ -91,9 +95,13 @@ static bool make_folders(struct post *post, struct error *err)
 {
     struct arena arena = {0};
     const char *remove = arena_printf(&arena, "rm -rf %s", shell_quote(&arena, post->folder));
-    const char *make = arena_printf(&arena, "%s && mkdir -p %s %s", remove, shell_quote(&arena, post->files_folder),
-                                    shell_quote(&arena, post->trial_folder));
-    struct journal_entry entry = {.about = "the trials' folders", .command = remove, .lasting = true};
+    /* If the hold ends meanwhile, the entry may have been replayed before the folders were there. */
+    const char *make = arena_printf(&arena, "%s && mkdir -p %s %s && { %s || { %s; false; }; }", remove,
+                                    shell_quote(&arena, post->files_folder), shell_quote(&arena, post->trial_folder),
+                                    journal_script(post->journal, &arena, "true"), remove);
+    /* The first try fails if a file arrives in the middle of it. */
+    struct journal_entry entry = {
+        .about = "the trials' folders", .command = arena_printf(&arena, "%s || %s", remove, remove), .lasting = true};
     placement_forget(post->placement);
     bool ok = journal_add(post->journal, &entry, NULL, err) &&
               host_do(post->host, HOST_USER, "making the trials' folders", make, NULL, err);

@@ -91,7 +91,7 @@ static bool prepare_folders(struct trial *trial, struct error *err)
     for (size_t i = 0; i < count; i++) {
         const struct post *post = trial->posts[i].post;
         const char *script =
-            arena_printf(trial->arena, "[ -d %s ] || echo gone; trial_empty %s",
+            arena_printf(trial->arena, "if [ -d %s ]; then trial_empty %s; else echo gone; fi",
                          shell_quote(trial->arena, post->files_folder), shell_quote(trial->arena, post->trial_folder));
         calls[i] = (struct host_call){.host = post->host, .script = script, .what = "emptying $TRIAL_DIR"};
         waited[i] = &calls[i];

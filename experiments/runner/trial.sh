@@ -9,7 +9,7 @@ trial_empty() {
             break
         fi
     done
-    [ -d "$1" ] || mkdir -p "$1"
+    [ -d "$1" ] || mkdir "$1" # its parent may have gone with the journal's replay, and must stay gone
 }
 
 # trial_counters [ROOT]: each CPU's times, and how often EC2 has throttled the network.

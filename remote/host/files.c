@@ -34,17 +34,26 @@ static bool stream(struct host *host, const char *script, int source, const char
     return ok;
 }
 
+static const char *script_to_make(struct arena *arena, const char *folder)
+{
+    const char *rest = strstr(arena_printf(arena, "%s/", folder), "/./");
+    if (!rest)
+        return arena_printf(arena, "mkdir -p %s", shell_quote(arena, folder));
+    const char *root = arena_copy(arena, folder, strlen(folder) + 1 - strlen(rest));
+    return arena_printf(arena, "(cd %s && mkdir -p %s)", shell_quote(arena, root), shell_quote(arena, rest + 1));
+}
+
 /* WRITER prints the file. It appears whole or not at all, and a program that is running can be replaced. */
 static const char *script_to_write(struct arena *arena, const char *writer, const char *path, size_t length,
                                    unsigned mode)
 {
-    const char *folder = shell_quote(arena, dirname(arena_text(arena, path))), *file = shell_quote(arena, path);
+    const char *folder = dirname(arena_text(arena, path)), *file = shell_quote(arena, path);
     return arena_printf(
         arena,
-        "(part=%s.$$; { [ -d %s ] || mkdir -p %s; } && (umask 077 && %s >\"$part\") && "
+        "(part=%s.$$; { [ -d %s ] || %s; } && (umask 077 && %s >\"$part\") && "
         "[ $(wc -c <\"$part\") = %zu ] && [ ! -d %s ] && chmod %o \"$part\" && exec mv -f \"$part\" %s; "
         "rm -f \"$part\"; exit 1)",
-        file, folder, folder, writer, length, file, mode, file);
+        file, shell_quote(arena, folder), script_to_make(arena, folder), writer, length, file, mode, file);
 }
 
 static bool stream_file(struct host *host, int source, const char *path, unsigned mode, struct error *err)
@@ -141,7 +150,8 @@ bool host_upload_tree(struct host *host, const char *folder, const char *const *
     struct packer packer = {.list = -1, .errors = -1, .archive = -1};
     const char *quoted = shell_quote(&arena, destination);
     /* -o: the files are the login user's. The rest of the archive is read, so that the local tar can end. */
-    const char *script = arena_printf(&arena, "mkdir -p %s && cd %s && tar -xpof - && cat >/dev/null", quoted, quoted);
+    const char *script = arena_printf(&arena, "%s && cd %s && tar -xpof - && cat >/dev/null",
+                                      script_to_make(&arena, destination), quoted);
     bool started = packer_start(&packer, &arena, folder, paths, count, err);
     bool sent =
         started && stream(host, script, packer.archive, arena_printf(&arena, "copying '%s'", folder), &arena, err);

@@ -1,4 +1,4 @@
-/* The journal as the rest of remote/ needs it: for scripts that write their own entries, so that a change and its
+/* The journal for scripts that write their own entries, so that a change and its
  * record cost one round trip together, and for reboots. The shell's side is in journal.sh. */
 #ifndef REMOTE_HOST_JOURNAL_SCRIPTS_H
 #define REMOTE_HOST_JOURNAL_SCRIPTS_H

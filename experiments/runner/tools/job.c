@@ -148,7 +148,7 @@ void share_arguments(const struct job *job, struct share *share)
 bool share_place(const struct job *job, const struct share *share, const char *name, const char *text,
                  struct error *err)
 {
-    const char *path = arena_printf(job->arena, "%s/%s", share->client->trial_folder, name);
+    const char *path = arena_printf(job->arena, "%s/./%s", share->client->trial_folder, name);
     return host_upload(share->host, text, strlen(text), path, 0600, err);
 }
 

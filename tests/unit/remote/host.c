@@ -271,6 +271,10 @@ TEST(uploads_arrive_byte_for_byte_with_their_mode)
     }
     assert_false(host_upload(lab.server, large, sizeof large, "/proc/none/file", 0644, &err));
     assert_contains(err.message, "writing /proc/none/file on 'server' exited with 1: mkdir");
+    assert_false(host_upload(lab.server, "x", 1, in_work("gone/./sub/file"), 0644, &err));
+    assert_false(host_upload_tree(lab.server, scratch, (const char *[]){"."}, 1, in_work("gone/./sub"), &err));
+    assert_int_equal(access(in_work("gone"), F_OK), -1);
+    assert_ok(host_upload(lab.server, "x", 1, in_work("./sub/deeper/file"), 0644, &err));
 }
 
 TEST(a_tree_is_copied_without_git_or_as_listed)
