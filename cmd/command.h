@@ -23,7 +23,7 @@ struct command {
     size_t least, most;          /* how many it takes */
     const char *summary;         /* one short line */
     const char *description;     /* paragraphs, parted by "\n\n"; help wraps them */
-    const struct flag *flags[5]; /* tables, so that commands can share them */
+    const struct flag *flags[8]; /* tables, so that commands can share them */
     /* On false, main prints the error and exits with the status of its kind. */
     bool (*run)(struct invocation *call, struct error *err);
 };

@@ -19,8 +19,7 @@
     ROW(merge)        \
     ROW(tunings)      \
     ROW(hold)         \
-    ROW(restore)      \
-    ROW(manual)
+    ROW(restore) ROW(ec2) ROW(manual)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

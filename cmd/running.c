@@ -4,6 +4,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "cmd/cloud.h"
 #include "cmd/command_line.h"
 #include "cmd/progress.h"
 #include "cmd/terminal.h"
@@ -21,6 +22,8 @@ bool running_perform(const struct invocation *call, struct run_request *request,
     request->command = command_line(call);
     if (!request->db)
         request->db = flag_db(call);
+    if (!cloud_begin(call, request->plan, request->measure ? CLOUD_ROUNDS : CLOUD_FIRST, err))
+        return false;
     interrupt_catch();
     bool ok = run_experiment(request, call->arena, outcome, err);
     progress_end(&progress);
@@ -32,7 +35,7 @@ bool running_perform(const struct invocation *call, struct run_request *request,
         terminal_note("All trials of run %" PRId64 " are stored, and 'perfexp analyze %" PRId64
                       "' prints the findings.",
                       outcome->run, outcome->run);
-    return ok;
+    return cloud_end(call, ok, err);
 }
 
 bool running_verdict(const struct run_outcome *outcome, bool can_retry, struct error *err)

@@ -2,6 +2,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "cmd/cloud.h"
 #include "cmd/experiment.h"
 #include "cmd/terminal.h"
 
@@ -78,11 +79,12 @@ static bool conclude(const struct invocation *call, const struct listing *listin
 static bool run(struct invocation *call, struct error *err)
 {
     struct experiment experiment;
-    if (!experiment_load(call, &experiment, err))
+    if (!experiment_load(call, &experiment, err) || !cloud_begin(call, experiment.plan, CLOUD_EACH, err))
         return false;
     struct listing listing = {.arena = call->arena, .items = flag_json(call) ? json_array() : NULL};
     interrupt_catch();
-    if (!check_experiment(experiment.plan, &(struct check_listener){on_status, on_item, &listing}, err)) {
+    bool checked = check_experiment(experiment.plan, &(struct check_listener){on_status, on_item, &listing}, err);
+    if (!cloud_end(call, checked, err)) {
         json_decref(listing.items);
         return false;
     }
@@ -100,6 +102,6 @@ const struct command check_command = {
     .summary = "Find all that would stop a run on these hosts",
     .description = "Reaches the hosts, checks their zone, network and tools, makes the builds, applies and undoes each "
                    "level once, and runs one short trial. Each obstacle is named with its cure. Nothing is stored.",
-    .flags = {experiment_flags, format_flags},
+    .flags = {cloud_flags, experiment_flags, format_flags},
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "experiments/runner/hold.h"
 #include "base/interrupt.h"
+#include "cmd/cloud.h"
 #include "cmd/experiment.h"
 #include "cmd/running.h"
 #include "cmd/terminal.h"
@@ -66,10 +67,13 @@ static bool run(struct invocation *call, struct error *err)
     struct experiment experiment;
     struct cell cell;
     if (!experiment_load(call, &experiment, err) ||
-        !running_parse_cell(experiment.matrix, flag_value(call, "cell", ""), &cell, err))
+        !running_parse_cell(experiment.matrix, flag_value(call, "cell", ""), &cell, err) ||
+        !cloud_begin(call, experiment.plan, CLOUD_FIRST, err))
         return false;
     interrupt_catch();
-    if (!hold_cell(experiment.plan, &cell, &(struct hold_listener){on_status, on_warning, on_holding, NULL}, err))
+    bool held =
+        hold_cell(experiment.plan, &cell, &(struct hold_listener){on_status, on_warning, on_holding, NULL}, err);
+    if (!cloud_end(call, held, err))
         return false;
     return error_as(err, ERROR_INTERRUPTED, "the hosts are as they were found");
 }
@@ -82,6 +86,6 @@ const struct command hold_command = {
     .summary = "Keep the hosts in one cell until Ctrl-C, to log in and look",
     .description = "Applies a cell, starts its server, and waits. No load is sent and nothing is stored. Ctrl-C stops "
                    "the server and restores the hosts.",
-    .flags = {flags, experiment_flags},
+    .flags = {flags, cloud_flags, experiment_flags},
     .run = run,
 };

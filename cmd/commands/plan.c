@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "cmd/cloud.h"
 #include "cmd/experiment.h"
 #include "cmd/help.h"
 #include "cmd/offers.h"
@@ -44,6 +45,9 @@ static void print_summary(const struct offer *chosen, struct arena *arena)
                       units_duration(ESTIMATE_BOOT_S).text);
     if (matrix->auto_rounds)
         buffer_add_text(&text, "\nThe run stops after 5, 10 or 20 rounds, as soon as no verdict is undecided.");
+    const char *bill = cloud_bill(chosen->plan, CLOUD_ROUNDS, arena).text;
+    if (bill)
+        buffer_printf(&text, "\n%s", bill);
     if (matrix->held_count)
         buffer_printf(&text, "\nHeld: %s.", text_join(arena, matrix->held, matrix->held_count, ", "));
     if (matrix->set_count)
@@ -99,7 +103,17 @@ static json_t *factor_json(const struct plan *plan, size_t index)
                      factor->context, "reboot", (plan->reboot_factors & FACTOR_BIT(index)) != 0);
 }
 
-static bool print_json(const struct offers *offers, struct error *err)
+/* null if nothing is launched. */
+static json_t *bill_json(const struct plan *plan, struct arena *arena)
+{
+    struct cloud_bill bill = cloud_bill(plan, CLOUD_ROUNDS, arena);
+    if (bill.instances == 0)
+        return json_null();
+    return json_pack("{s:I, s:o?, s:f}", "instances", (json_int_t)bill.instances, "instance_hours",
+                     json_real(bill.instance_hours), "most_instance_hours", bill.most_hours);
+}
+
+static bool print_json(const struct offers *offers, struct arena *arena, struct error *err)
 {
     const struct plan *plan = offers->items[0].plan;
     const struct matrix *matrix = plan->matrix;
@@ -115,6 +129,7 @@ static bool print_json(const struct offers *offers, struct error *err)
                                "testbeds", (json_int_t)offers->items[0].estimate.testbeds);
     json_object_update_new(result, offer_json(&offers->items[0]));
     json_object_update_new(result, json_pack("{s:o, s:o, s:o}", "factors", factors, "held", held, "designs", designs));
+    json_object_set_new(result, "ec2", bill_json(plan, arena));
     return terminal_json(result, err);
 }
 
@@ -168,7 +183,7 @@ static bool run_plan(struct invocation *call, struct error *err)
     }
     struct offers offers = offers_gather(experiment.plan, call->arena);
     if (flag_json(call))
-        return print_json(&offers, err);
+        return print_json(&offers, call->arena, err);
     print_text(&offers, call->arena);
     return true;
 }

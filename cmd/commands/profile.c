@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "cmd/cloud.h"
 #include "cmd/experiment.h"
 #include "cmd/running.h"
 #include "cmd/source.h"
@@ -156,6 +157,6 @@ const struct command profile_command = {
         "ladder.\n\n"
         "The stacks are added to the matrix's latest run, or to a new one, and never touch a measured number. "
         "'report' and 'export' draw them.",
-    .flags = {flags, experiment_flags, db_flags, format_flags},
+    .flags = {flags, cloud_flags, experiment_flags, db_flags, format_flags},
     .run = profile,
 };

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "cmd/cloud.h"
 #include "cmd/cluster.h"
 #include "cmd/experiment.h"
 #include "cmd/pilot.h"
@@ -34,9 +35,9 @@ static bool read_shard(const struct invocation *call, struct run_request *reques
 static bool refuse_together(const struct invocation *call, struct error *err)
 {
     static const char *const pairs[][2] = {
-        {"fresh", "retry-failed"}, {"pilot", "retry-failed"}, {"pilot", "shard"},
-        {"pilot", "profile"},      {"slurm", "pilot"},        {"slurm", "shard"},
-        {"slurm", "profile"},      {"slurm", "fresh"},        {"slurm", "retry-failed"}};
+        {"fresh", "retry-failed"}, {"pilot", "retry-failed"}, {"pilot", "shard"},   {"pilot", "profile"},
+        {"slurm", "pilot"},        {"slurm", "shard"},        {"slurm", "profile"}, {"slurm", "fresh"},
+        {"slurm", "retry-failed"}, {"slurm", "keep"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (flag_given(call, pairs[i][0]) && flag_given(call, pairs[i][1]))
             return error_input(err, "--%s and --%s do not go together; keep one", pairs[i][0], pairs[i][1]);
@@ -83,6 +84,6 @@ const struct command run_command = {
         "However it ends, the hosts are left as they were found.\n\n"
         "After an interruption the same command resumes the run. After a finished run it starts a new one, unless "
         "'rounds' was raised, which extends it. Editing what is measured starts a new run; editing a comment does not.",
-    .flags = {flags, cluster_flags, experiment_flags, db_flags, format_flags},
+    .flags = {flags, cluster_flags, cloud_flags, experiment_flags, db_flags, format_flags},
     .run = run,
 };

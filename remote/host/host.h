@@ -22,7 +22,7 @@ struct host_traits {
 
 struct host {
     const char *name;    /* for messages and records: "server", "client", "client-2" */
-    const char *target;  /* `ssh:` as typed; for perfexp's own hosts, the kind of test bed */
+    const char *target;  /* `ssh:` as typed; for lab hosts and guests, the kind of test bed */
     const char *address; /* where load is sent */
     /* Each is NULL if unknown: see testbeds/zone.h. */
     const char *region, *zone, *zone_id, *instance_type;

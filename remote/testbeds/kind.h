@@ -19,8 +19,8 @@ struct testbed_kind {
     void (*close)(struct testbed *testbed);
 };
 
-extern const struct testbed_kind hosts_kind, lab_kind, vm_kind;
-extern const struct schema hosts_host_rows[], lab_rows[], vm_rows[];
+extern const struct testbed_kind hosts_kind, lab_kind, vm_kind, ec2_kind;
+extern const struct schema hosts_host_rows[], lab_rows[], vm_rows[], ec2_rows[];
 
 /* Of the host at INDEX, the server being 0. */
 const char *testbed_host_name(struct arena *arena, size_t index);

@@ -5,7 +5,7 @@
 #include "remote/testbeds/kind.h"
 
 /* Those that have a name in a test bed's mapping. The first is the default. */
-static const struct testbed_kind *const named_kinds[] = {&lab_kind, &vm_kind};
+static const struct testbed_kind *const named_kinds[] = {&lab_kind, &vm_kind, &ec2_kind};
 
 const char *const testbed_names[] = {"lab", "vm", NULL};
 
@@ -20,6 +20,7 @@ const struct schema testbed_rows[] = {
      .each = &(const struct schema){.type = SCHEMA_CHOICE, .choices = consents}},
     {"lab", SCHEMA_MAP, "Hosts in namespaces on this machine, made for the run.", .rows = lab_rows},
     {"vm", SCHEMA_MAP, "QEMU guests on this machine, made for the run.", .rows = vm_rows},
+    {"ec2", SCHEMA_MAP, "EC2 instances, launched for the run.", .rows = ec2_rows},
     {0},
 };
 

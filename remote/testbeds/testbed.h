@@ -19,7 +19,7 @@ extern const struct schema testbed_schema;
 void testbed_check(const struct node *node, struct problems *problems);
 
 struct testbed_outline {
-    const char *kind; /* "lab", "vm" or "hosts" */
+    const char *kind; /* "lab", "vm", "ec2" or "hosts" */
     size_t pairs;     /* `count`: how many such test beds run side by side, each opened by a process of its own */
     size_t clients;   /* of each; 0 if load runs on the server's host */
     struct host_traits traits;
@@ -30,7 +30,8 @@ struct testbed_outline testbed_outline(const struct node *node);
 struct testbed_request {
     const struct node *node; /* checked; must outlive the test bed */
     size_t pair;             /* from 0, below the outline's `pairs` */
-    /* Hears of slow steps as they begin, such as building the guests' image. May be NULL. */
+    /* Hears of slow steps as they begin, until the test bed is closed, such as building the guests' image. May be NULL.
+     */
     void (*on_progress)(void *context, const char *text);
     void *context;
 };
@@ -54,7 +55,8 @@ struct testbed {
 
 /* Makes or reaches every host and logs in. Call it from the main thread. On failure there is nothing to close. */
 bool testbed_open(struct testbed *testbed, const struct testbed_request *request, struct error *err);
-/* Logs out, and ends the hosts if they are perfexp's own. They also end when this process does, however it does. */
+/* Logs out, and ends the hosts if they are perfexp's own. They also end when this process does, however it does,
+ * but for EC2 instances, which then wait for their deadline. */
 void testbed_close(struct testbed *testbed);
 
 /* The median time of a TCP handshake from CLIENT to PORT of the server's address, whether or not anything listens

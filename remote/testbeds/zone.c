@@ -78,7 +78,7 @@ bool zone_check(struct testbed *testbed, struct error *err)
 {
     for (size_t i = 0; i < testbed->host_count; i++) {
         struct host *host = testbed->hosts[i];
-        if (!host->traits.local && !host->zone_id && !locate(testbed, host, err))
+        if (!host->traits.local && !host->region && !locate(testbed, host, err))
             return false;
     }
     const char *split = find_split(testbed);
