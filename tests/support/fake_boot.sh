@@ -18,14 +18,20 @@ systemctl:reboot | reboot:*)
     title=$(sed -n 's/^next_entry=//p' grub2/grubenv)
     : >grub2/grubenv
     sed -n "s/^${title:-own} //p" entries | tee -a boots >cmdline
-    # Ends every process of this host but sshd, whose client leaves by itself. The pid namespace is the test's own.
+    # Ends every process of this host but sshd, which takes no login meanwhile. The pid namespace is the test's own.
+    own=$(readlink /proc/$$/ns/net) listener=''
+    for each in /proc/[0-9]*; do
+        [ "$(readlink "$each/ns/net")" != "$own" ] || ! grep -qs listener "$each/cmdline" || listener=${each#/proc/}
+    done
+    kill -s STOP "$listener"
     # shellcheck disable=SC2016
-    setsid sh -c 'sleep 0.3; own=$(readlink /proc/$$/ns/net)
+    setsid sh -c 'sleep 0.3
         for each in /proc/[0-9]*; do
-            [ "$(readlink "$each/ns/net")" = "$own" ] && [ "$each" != /proc/$$ ] &&
+            [ "$(readlink "$each/ns/net")" = "$1" ] && [ "$each" != /proc/$$ ] &&
                 ! grep -qs sshd "$each/cmdline" && kill -s KILL "${each#/proc/}"
         done
-        [ -f dead ] || cat /proc/sys/kernel/random/uuid >boot_id' </dev/null >/dev/null 2>&1 7<&- 8>&- 9>&- &
+        [ -f dead ] || cat /proc/sys/kernel/random/uuid >boot_id
+        kill -s CONT "$2"' sh "$own" "$listener" </dev/null >/dev/null 2>&1 7<&- 8>&- 9>&- &
     ;;
 *) exit 1 ;;
 esac

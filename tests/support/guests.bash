@@ -12,7 +12,10 @@ guests_start() {
     local name port admit
     mkdir -p "$GUESTS/bin"
     ssh-keygen -q -t ed25519 -N '' -f "$GUESTS/id"
-    admit="echo '$(<"$GUESTS/id.pub")' >>/etc/ssh/perfexp_authorized_keys; ssh-keygen -yf /etc/ssh/perfexp_host_key"
+    # The guest's own file of keys is written anew at each boot.
+    admit="echo '$(<"$GUESTS/id.pub")' >/etc/ssh/test_keys
+        echo AuthorizedKeysFile /etc/ssh/perfexp_authorized_keys /etc/ssh/test_keys >/etc/ssh/sshd_config.d/0-test.conf
+        systemctl reload ssh; ssh-keygen -yf /etc/ssh/perfexp_host_key"
     DEADLINE=7200 "$BUILD/tests/on_hosts" '{vm: {memory_mb: 768}}' "root@server:$admit" "root@client:$admit" \
         'client:sleep 7200' >"$GUESTS/log" 2>&1 3>&- &
     echo $! >"$GUESTS/pid"
