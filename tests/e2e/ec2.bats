@@ -204,18 +204,18 @@ END
     # Its PATH holds only these, so nothing can reach this machine's systemd.
     mkdir -p bin etc/systemd/system
     ln -s "$(command -v cat)" bin/cat
-    printf '#!/bin/sh\necho "$*" >>done\n' >bin/systemctl
+    printf '#!/bin/sh\necho "$*" >>log\n' >bin/systemctl
     printf '#!/bin/sh\ncat now\n' >bin/date
     # shellcheck disable=SC2016
-    printf '#!/bin/sh\necho "sleep $1" >>done; echo $(($(cat now) + $1)) >now\n' >bin/sleep
+    printf '#!/bin/sh\necho "sleep $1" >>log; echo $(($(cat now) + $1)) >now\n' >bin/sleep
     chmod +x bin/{systemctl,date,sleep}
     sed "1s|^etc=/etc|etc=$PWD/etc|" ec2/bootcmd | PATH=$PWD/bin /bin/sh
-    contains "$(<done)" 'enable perfexp-deadline.service'
+    contains "$(<log)" 'enable perfexp-deadline.service'
     contains "$(<etc/systemd/system/perfexp-deadline.service)" "ExecStart=/bin/sh $PWD/etc/perfexp-deadline"
-    rm 'done'
+    rm log
     echo $((deadline - 500)) >now
     PATH=$PWD/bin /bin/sh etc/perfexp-deadline
     echo $((deadline + 9)) >now
     PATH=$PWD/bin /bin/sh etc/perfexp-deadline
-    equals "$(<done)" $'sleep 500\npoweroff\npoweroff'
+    equals "$(<log)" $'sleep 500\npoweroff\npoweroff'
 }
