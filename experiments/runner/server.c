@@ -18,6 +18,7 @@
 /* Between two probes we look whether the server still lives, so a crash is not waited out. */
 static const double FIRST_PROBE_S = 0.25;
 static const double COMMAND_PAUSE_S = 0.02;
+static const double DYING_S = 0.3, CONTAINER_DYING_S = 10;
 
 static const struct node *section(const struct trial *trial)
 {
@@ -165,6 +166,10 @@ bool server_stop(struct trial *trial, bool *died, struct error *err)
     trial->server = NULL;
     if (!process)
         return true;
+    /* A server drops its connections before its end can be seen: a core is dumped, or its container is taken down. */
+    bool load_failed = trial->load.artefact_count > 0 && trial->load.metric_count == 0;
+    if (load_failed)
+        process_wait(process, trial->container ? CONTAINER_DYING_S : DYING_S, &end, err);
     if (!process_stop(process, &end, &log, err))
         return false;
     trial_add_artefact(trial, "server.log", log, strlen(log));
