@@ -73,7 +73,7 @@ static void check_file(const struct node *file, const char **variables, struct p
                      file->key);
     else if (path && expand && stat(path->text, &status) == 0 && S_ISDIR(status.st_mode))
         problems_add(problems, expand->key_place, "a folder cannot be expanded; name the file in it that needs it");
-    for (size_t i = 0; i < node_count(expand); i++)
+    for (size_t i = 0; expand && i < expand->count; i++)
         check_expanded(expand->items[i], variables, problems);
 }
 
@@ -225,7 +225,7 @@ static bool remove_stale(const struct post *post, const struct node *before, con
     const char *folder = shell_quote(arena, post->files_folder);
     if (!before)
         buffer_printf(&script, "trial_empty %s\n", folder);
-    for (size_t i = 0; i < node_count(before); i++)
+    for (size_t i = 0; before && i < before->count; i++)
         if (differs(before, after, before->items[i]->key))
             buffer_printf(&script, "%srm -rf %s/%s", script.length ? " && " : "", folder,
                           shell_quote(arena, before->items[i]->key));

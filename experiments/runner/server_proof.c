@@ -44,7 +44,7 @@ const char **server_preloads(const struct trial *trial, size_t *count)
 {
     const struct node *preload = node_get(section(trial), "preload");
     bool single = preload && preload->type == NODE_SCALAR;
-    *count = single ? 1 : node_count(preload);
+    *count = !preload ? 0 : single ? 1 : preload->count;
     const char **libraries = ARENA_NEW(trial->arena, const char *, *count);
     for (size_t i = 0; i < *count; i++) {
         libraries[i] = single ? preload->text : preload->items[i]->text;
@@ -149,7 +149,7 @@ bool server_verify(struct trial *trial, struct error *err)
     const struct node *verify = node_get(section(trial), "verify");
     if (verify && verify->type == NODE_SCALAR)
         return run_verify(trial, "server.verify", verify->text, err);
-    for (size_t i = 0; i < node_count(verify); i++) {
+    for (size_t i = 0; verify && i < verify->count; i++) {
         const char *setting = arena_printf(trial->arena, "server.verify.%s", verify->items[i]->key);
         if (!run_verify(trial, setting, verify->items[i]->text, err))
             return false;
