@@ -19,7 +19,9 @@
     ROW(merge)        \
     ROW(tunings)      \
     ROW(hold)         \
-    ROW(restore) ROW(ec2) ROW(manual)
+    ROW(restore)      \
+    ROW(ec2)          \
+    ROW(manual)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/timestamp.h"
 #include "base/utf8.h"
 #include "cmd/terminal.h"
 #include "experiments/report/unicode.h"
-#include "experiments/report/writeup.h"
 
 struct listing listing_begin(struct arena *arena, bool json)
 {
@@ -56,14 +56,17 @@ void listing_table(struct listing *listing, const char *key, struct table *table
 
 static void print_harmless(const char *text)
 {
+    struct buffer out = {0};
     for (struct character character; unicode_next(&text, &character);) {
         if (character.code == '\r')
-            fputs(*text == '\n' ? "" : "\n", stdout);
-        else if (character.code == '\n' || character.code == '\t' || !unicode_is_control(character.code))
-            fwrite(character.bytes, 1, character.length, stdout);
+            buffer_add_text(&out, *text == '\n' ? "" : "\n");
+        else if (character.code == '\n' || character.code == '\t')
+            buffer_add_char(&out, (char)character.code);
         else
-            printf("\\x%02x", character.code);
+            unicode_add_harmless(&out, character);
     }
+    fputs(buffer_text(&out), stdout);
+    buffer_release(&out);
 }
 
 void listing_fields(struct listing *listing, const struct table *table)
@@ -110,7 +113,7 @@ void listing_id(struct table *table, int64_t id)
 
 void listing_time(struct table *table, double since_1970_s)
 {
-    table_text(table, writeup_time(table->arena, since_1970_s));
+    table_text(table, timestamp_utc(table->arena, since_1970_s));
 }
 
 void listing_run_columns(struct table *table)

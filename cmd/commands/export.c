@@ -9,6 +9,9 @@
 #include "experiments/report/formats/format.h"
 #include "experiments/report/profiles/views.h"
 
+#define NAME(name) #name,
+static const char *const formats[] = {TABLE_FORMATS(NAME) "svg", "speedscope", "folded", NULL};
+
 static const struct flag export_flags[] = {
     {.name = "table",
      .value = "NAME",
@@ -24,8 +27,7 @@ static const struct flag export_flags[] = {
      .value = "FORMAT",
      .help = "By default what the extension of -o says; else text for a table and svg for a chart. The last two are "
              "the stacks behind --chart flame.",
-     .choices = (const char *const[]){"text", "markdown", "csv", "json", "latex", "html", "asciidoc", "org", "svg",
-                                      "speedscope", "folded", NULL}},
+     .choices = formats},
     {.name = "output", .letter = 'o', .value = "FILE", .help = "Where to write (default: standard output)."},
     {.name = "order",
      .value = "A,B,C",

@@ -98,7 +98,6 @@ struct table_style {
 };
 
 struct table_format;
-extern const struct table_format table_format_text;
 
 /* Fails only if the table's `stream` does. Errors of OUT are left in OUT, for whoever closes it. */
 bool table_write(struct table *table, const struct table_format *format, FILE *out, struct table_style style,

@@ -36,6 +36,14 @@ bool unicode_is_control(uint32_t code)
     return code < 0x20 || (code >= 0x7f && code < 0xa0);
 }
 
+void unicode_add_harmless(struct buffer *out, struct character character)
+{
+    if (unicode_is_control(character.code))
+        buffer_printf(out, "\\x%02x", character.code);
+    else
+        buffer_add(out, character.bytes, character.length);
+}
+
 size_t unicode_columns(uint32_t code)
 {
     if (code < 0x80)

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
@@ -204,13 +203,4 @@ const char *writeup_sample(struct arena *arena, const struct analysis *part)
 const char *writeup_direction(const struct analysis *part)
 {
     return part->sign > 0 ? "higher is better" : "lower is better";
-}
-
-const char *writeup_time(struct arena *arena, double since_1970_s)
-{
-    struct tm parts;
-    char text[64];
-    if (!(since_1970_s > 0 && since_1970_s < 1e11) || !gmtime_r(&(time_t){(time_t)since_1970_s}, &parts))
-        return NULL;
-    return arena_copy(arena, text, strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &parts));
 }

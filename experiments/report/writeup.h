@@ -70,7 +70,5 @@ const char *writeup_confidence(struct arena *arena, const struct analysis *part)
 const char *writeup_sample(struct arena *arena, const struct analysis *part);
 /* "higher is better" */
 const char *writeup_direction(const struct analysis *part);
-/* "2026-01-31 14:05:09 UTC", or NULL for 0. */
-const char *writeup_time(struct arena *arena, double since_1970_s);
 
 #endif

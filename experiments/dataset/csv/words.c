@@ -1,5 +1,6 @@
 #include "experiments/dataset/csv/words.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <limits.h>
 #include <locale.h>
@@ -100,34 +101,17 @@ bool words_among(const char *text, const char *const *words)
     return false;
 }
 
-/* The slot that holds the word's index plus 1, or the empty one where it belongs. */
-static uint32_t *slot_for(const struct word_set *set, const char *key)
-{
-    uint64_t hash = 0;
-    for (const char *byte = key; *byte; byte++)
-        hash = (hash + (unsigned char)*byte) * 0x9e3779b97f4a7c15U;
-    size_t mask = set->slot_count - 1, place = (hash >> 40) & mask;
-    while (set->slots[place] && strcmp(set->words[set->slots[place] - 1].key, key) != 0)
-        place = (place + 1) & mask;
-    return &set->slots[place];
-}
-
 struct word *word_set_find(const struct word_set *set, const char *key)
 {
-    uint32_t found = set->count ? *slot_for(set, key) : 0;
-    return found ? &set->words[found - 1] : NULL;
+    size_t found = names_find(&set->keys, key);
+    return found == NAMES_NONE ? NULL : &set->words[found];
 }
 
 struct word *word_set_add(struct word_set *set, const char *key, const char *text)
 {
-    if (set->slot_count < 2 * (set->count + 1)) {
-        set->slot_count = set->slot_count ? 4 * set->slot_count : 8;
-        set->slots = ARENA_NEW(set->arena, uint32_t, set->slot_count);
-        for (uint32_t i = 0; i < set->count; i++)
-            *slot_for(set, set->words[i].key) = i + 1;
-    }
-    *slot_for(set, key) = (uint32_t)set->count + 1;
-    struct word *word = ARENA_PUSH(set->arena, set->words, set->count);
-    *word = (struct word){.text = arena_text(set->arena, text), .key = arena_text(set->arena, key)};
-    return word;
+    set->keys.arena = set->arena;
+    size_t number = names_add(&set->keys, key);
+    assert(number == set->count);
+    *ARENA_PUSH(set->arena, set->words, set->count) = (struct word){.text = arena_text(set->arena, text)};
+    return &set->words[number];
 }

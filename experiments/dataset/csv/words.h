@@ -2,9 +2,8 @@
 #ifndef EXPERIMENTS_DATASET_CSV_WORDS_H
 #define EXPERIMENTS_DATASET_CSV_WORDS_H
 
-#include <stdint.h>
-
 #include "base/buffer.h"
+#include "base/names.h"
 
 /* The length of the space that TEXT starts with, or 0. No-break, thin and zero-width spaces count. */
 size_t words_space(const char *text);
@@ -18,8 +17,7 @@ bool words_same(const char *a, const char *b);
 bool words_among(const char *text, const char *const *words);
 
 struct word {
-    const char *text; /* as first seen */
-    const char *key;
+    const char *text;         /* as first seen */
     size_t uses, first_place; /* for the caller to keep */
 };
 
@@ -28,12 +26,12 @@ struct word_set {
     struct arena *arena;
     struct word *words; /* in the order first seen */
     size_t count;
-    uint32_t *slots;
-    size_t slot_count;
+    struct names keys; /* numbered as `words` is */
 };
 
 /* NULL if there is none. Both results last until the next word is added. */
 struct word *word_set_find(const struct word_set *set, const char *key);
+/* KEY must be new. */
 struct word *word_set_add(struct word_set *set, const char *key, const char *text);
 
 #endif

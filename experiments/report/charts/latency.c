@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/histogram.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "experiments/report/charts/common.h"
-#include "experiments/report/names.h"
 #include "experiments/report/selection.h"
 
 enum {

@@ -2,6 +2,7 @@
  * outliers and a second mode show. */
 #include <math.h>
 
+#include "base/timestamp.h"
 #include "experiments/report/charts/common.h"
 
 enum {
@@ -149,8 +150,8 @@ bool chart_trials(const struct writeup *writeup, const struct analysis *part, st
     if (part->trials == 0)
         return error_input(err, "no trial gave a value for %s", part->metric->name);
     const struct record *record = writeup->record;
-    const char *started = record->run ? writeup_time(svg->arena, record->started_s) : NULL;
-    const char *ended = writeup_time(svg->arena, record->ended_s);
+    const char *started = record->run ? timestamp_utc(svg->arena, record->started_s) : NULL;
+    const char *ended = timestamp_utc(svg->arena, record->ended_s);
     svg_heading(svg, writeup_title(writeup, part, record->run ? "Trials over time" : "Trials, in the file's order"),
                 started && ended ? arena_printf(svg->arena, "from %s to %s", started, ended) : NULL);
 

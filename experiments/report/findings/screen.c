@@ -13,16 +13,11 @@ enum {
     GUTTER = 2
 };
 
-/* Controls are spelled out, so that a level's name cannot send commands to the terminal. */
 static const char *harmless(struct arena *arena, const char *text)
 {
     struct buffer out = {0};
-    for (struct character character; unicode_next(&text, &character);) {
-        if (unicode_is_control(character.code))
-            buffer_printf(&out, "\\x%02x", character.code);
-        else
-            buffer_add(&out, character.bytes, character.length);
-    }
+    for (struct character character; unicode_next(&text, &character);)
+        unicode_add_harmless(&out, character);
     return buffer_finish(&out, arena);
 }
 

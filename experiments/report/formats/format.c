@@ -2,11 +2,8 @@
 
 #include "base/text.h"
 
-const struct table_format *const table_formats[] = {
-    &table_format_text,     &table_format_markdown, &table_format_csv,
-    &table_format_json,     &table_format_latex,    &table_format_html,
-    &table_format_asciidoc, &table_format_org,      NULL,
-};
+#define ADDRESS(name) &table_format_##name,
+const struct table_format *const table_formats[] = {TABLE_FORMATS(ADDRESS) NULL};
 
 const struct table_format *format_named(const char *name)
 {

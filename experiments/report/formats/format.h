@@ -1,4 +1,4 @@
-/* What a table format is. A new one is a file here and a row in table_formats. */
+/* What a table format is. A new one is a file here and a row in TABLE_FORMATS. */
 #ifndef EXPERIMENTS_REPORT_FORMATS_FORMAT_H
 #define EXPERIMENTS_REPORT_FORMATS_FORMAT_H
 
@@ -30,8 +30,19 @@ struct table_format {
     void (*end)(struct table_writer *writer); /* may be NULL */
 };
 
-extern const struct table_format table_format_markdown, table_format_csv, table_format_json, table_format_latex,
-    table_format_html, table_format_asciidoc, table_format_org;
+/* ROW(NAME) stands for table_format_NAME, in NAME.c, and for the value NAME of export's --format. */
+#define TABLE_FORMATS(ROW) \
+    ROW(text)              \
+    ROW(markdown)          \
+    ROW(csv)               \
+    ROW(json)              \
+    ROW(latex)             \
+    ROW(html)              \
+    ROW(asciidoc)          \
+    ROW(org)
+
+#define TABLE_FORMAT_DECLARE(name) extern const struct table_format table_format_##name;
+TABLE_FORMATS(TABLE_FORMAT_DECLARE)
 /* Ends with NULL. */
 extern const struct table_format *const table_formats[];
 /* NULL if there is none. */

@@ -66,19 +66,14 @@ static void repeat(struct table_writer *writer, char byte, size_t count)
         buffer_add_char(&writer->out, byte);
 }
 
-/* Controls are spelled out, so that a level cannot send commands to the terminal. */
 static void add_piece(struct table_writer *writer, struct piece piece, const char *colour)
 {
     bool coloured = writer->style.colour && colour && piece.width;
     if (coloured)
         buffer_printf(&writer->out, "\033[%sm", colour);
     const char *text = piece.start;
-    for (struct character character; text < piece.end && unicode_next(&text, &character);) {
-        if (unicode_is_control(character.code))
-            buffer_printf(&writer->out, "\\x%02x", character.code);
-        else
-            buffer_add(&writer->out, character.bytes, character.length);
-    }
+    for (struct character character; text < piece.end && unicode_next(&text, &character);)
+        unicode_add_harmless(&writer->out, character);
     if (coloured)
         buffer_add_text(&writer->out, "\033[0m");
 }

@@ -1,6 +1,7 @@
 /* The report as GitHub-flavoured Markdown, with each chart in a file beside it. */
 #include <string.h>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "experiments/report/formats/escape.h"
 #include "experiments/report/formats/format.h"
@@ -51,18 +52,12 @@ static void table(struct document *document, struct table *content)
     table_render(content, &table_format_markdown, &document->body);
 }
 
-static void add_address(struct buffer *out, const char *name)
-{
-    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++)
-        buffer_printf(out, glyph_is_alphanumeric(*byte) || strchr("-_.", *byte) ? "%c" : "%%%02X", *byte);
-}
-
 static void figure(struct document *document, const char *name, struct svg *wide, struct svg *narrow)
 {
     (void)narrow;
     struct page_file file = {.name = arena_printf(document->arena, "%s-%s.svg", document->stem, name)};
     add_block(&document->body, "\n![", wide->title, "](");
-    add_address(&document->body, file.name);
+    percent_encode(&document->body, file.name, "-_.");
     buffer_add_text(&document->body, ")\n");
 
     struct buffer text = {0};

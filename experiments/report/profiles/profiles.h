@@ -2,7 +2,7 @@
 #ifndef EXPERIMENTS_REPORT_PROFILES_PROFILES_H
 #define EXPERIMENTS_REPORT_PROFILES_PROFILES_H
 
-#include "experiments/report/names.h"
+#include "base/names.h"
 #include "experiments/report/writeup.h"
 
 /* CPU time in the profiles' unit. Its variance is that of counting samples. */

@@ -1,21 +1,16 @@
 /* Warp 10's input format: a line for each metric of a trial. */
-#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
+#include "base/percent.h"
 #include "base/units.h"
 #include "experiments/report/sinks/sink.h"
 
 /* Unlike in a URL, ~ is encoded too: among labels it is an operator. */
 static void add_encoded(struct buffer *out, const char *text)
 {
-    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
-        if (isalnum(*byte) || strchr("._-", *byte))
-            buffer_add_char(out, (char)*byte);
-        else
-            buffer_printf(out, "%%%02X", *byte);
-    }
+    percent_encode(out, text, "._-");
 }
 
 /* Without a point it would be a long, and a series keeps the type of its first value. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "experiments/report/names.h"
+#include "base/names.h"
 #include "experiments/report/tables/tables.h"
 
 enum {

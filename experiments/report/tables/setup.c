@@ -1,6 +1,7 @@
 /* Where the numbers came from, and which trials gave none. */
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "base/units.h"
 #include "experiments/report/tables/tables.h"
 
@@ -23,8 +24,8 @@ static void add_run(struct table *table, const struct record *record)
     if (!record->run)
         return;
     add(table, "run", "state", record->finished ? "finished" : "not finished");
-    add(table, "run", "started", writeup_time(arena, record->started_s));
-    add(table, "run", "ended", writeup_time(arena, record->ended_s));
+    add(table, "run", "started", timestamp_utc(arena, record->started_s));
+    add(table, "run", "ended", timestamp_utc(arena, record->ended_s));
     add(table, "run", "perfexp", record->version);
     add(table, "run", "identity", record->identity);
     add(table, "run", "command", record->command);

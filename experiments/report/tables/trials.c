@@ -2,7 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/choices.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "experiments/report/formats/format.h"
 #include "experiments/report/tables/tables.h"
 
@@ -18,13 +20,6 @@ struct listing {
     size_t count;
 };
 
-static bool is_one_of(const char *text, const char *const *words)
-{
-    while (*words && !text_equal(*words, text))
-        words++;
-    return *words != NULL;
-}
-
 static bool is_plain_word(const char *text)
 {
     return *text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_-")];
@@ -35,11 +30,11 @@ static bool reads_back_unaided(const struct record_factor *factor, const char *b
 {
     static const char *const baselines[] = {"off", "0", "false", "no", NULL};
     static const char *const taken[] = {"trial", "round", NULL};
-    if (!is_plain_word(factor->name) || is_one_of(factor->name, taken) || factor->level_count > MOST_PLAIN_LEVELS)
+    if (!is_plain_word(factor->name) || choices_have(taken, factor->name) || factor->level_count > MOST_PLAIN_LEVELS)
         return false;
     for (size_t i = 0; i < factor->level_count; i++) {
         const char *level = factor->levels[i];
-        if (!is_plain_word(level) || is_one_of(level, baselines) != text_equal(level, baseline))
+        if (!is_plain_word(level) || choices_have(baselines, level) != text_equal(level, baseline))
             return false;
     }
     return true;
@@ -93,7 +88,7 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
         table_text(table, record->factors[f].levels[trial->levels[f]]);
     for (size_t m = 0; m < record->metric_count; m++)
         table_number(table, trial->cause ? NAN : trial->values[listing->metrics[m]]);
-    table_text(table, writeup_time(&listing->scratch, trial->started_s));
+    table_text(table, timestamp_utc(&listing->scratch, trial->started_s));
     table_text(table, trial->testbed);
     table_text(table, trial->flag_count ? text_join(&listing->scratch, trial->flags, trial->flag_count, " ") : NULL);
     table_text(table, trial->cause);

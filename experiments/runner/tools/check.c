@@ -106,11 +106,6 @@ void load_check(const struct matrix *matrix, const struct node *cell, size_t cli
         settings.tool->check(&settings, &(struct tool_plan){matrix->metric, client_count}, problems);
 }
 
-const char *load_tool_name(const struct node *cell)
-{
-    return tool_of(node_get(cell, "load"))->name;
-}
-
 double load_planned_s(const struct node *cell)
 {
     struct load_settings settings = load_settings_of(cell);

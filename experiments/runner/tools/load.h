@@ -17,8 +17,6 @@ extern const struct schema load_rows[];
  * list, a `metric` that the tool cannot report, and results from several clients that cannot be merged.
  * Touches no host. */
 void load_check(const struct matrix *matrix, const struct node *cell, size_t client_count, struct problems *problems);
-/* The name of the tool, or "command". */
-const char *load_tool_name(const struct node *cell);
 /* Warm-up and measuring together, or a negative number where that is unknown. */
 double load_planned_s(const struct node *cell);
 /* The default of `deadlines.load`. */

@@ -1,6 +1,6 @@
 #include "experiments/runner/tools/tool.h"
 
-#include "base/text.h"
+#include "base/choices.h"
 
 /* The first is the default. The schema needs the names as constants, so one list gives both arrays. */
 #define TOOLS(ROW)                               \
@@ -11,8 +11,10 @@
     ROW("redis-benchmark", redis_benchmark_tool) \
     ROW("h2load", h2load_tool)
 
+#define DECLARE(name, variable) extern const struct tool variable;
 #define NAME(name, tool) name,
 #define ADDRESS(name, tool) &(tool),
+TOOLS(DECLARE)
 const char *const tool_names[] = {TOOLS(NAME) NULL};
 static const struct tool *const tools[] = {TOOLS(ADDRESS)};
 
@@ -28,10 +30,8 @@ const struct tool *tool_of(const struct node *load)
 
 bool tool_honours(const struct tool *tool, const char *key)
 {
-    for (const char *const *honoured = tool->keys; *honoured; honoured++)
-        if (text_equal(*honoured, key))
-            return true;
-    return text_equal(key, "cpus") || text_equal(key, "build") || (text_equal(key, "tool") && tool != &command_tool);
+    return choices_have(tool->keys, key) || text_equal(key, "cpus") || text_equal(key, "build") ||
+           (text_equal(key, "tool") && tool != &command_tool);
 }
 
 const char *tool_names_with(struct arena *arena, const char *key)

@@ -47,8 +47,8 @@ struct tool {
     bool (*read)(struct job *job, struct share *share, const struct phase *phase, struct error *err);
 };
 
-extern const struct tool command_tool, perfexp_load_tool, wrk_tool, twrk_tool, wrk2_tool, redis_benchmark_tool,
-    h2load_tool;
+/* For `load.command`, which is no value of `load.tool`. */
+extern const struct tool command_tool;
 
 /* The values of `load.tool`; ends with NULL. */
 extern const char *const tool_names[];

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "experiments/report/formats/format.h"
 #include "experiments/report/table.h"
 
 /* Releases the table. */

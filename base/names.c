@@ -1,21 +1,21 @@
-#include "experiments/report/names.h"
+#include "base/names.h"
 
 #include <string.h>
 
+#include "base/hash.h"
+
 static uint32_t *find_slot(const struct names *names, const char *text)
 {
-    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
-    for (const char *byte = text; *byte; byte++)
-        hash = (hash ^ (unsigned char)*byte) * 0x100000001b3U;
-    size_t at = (hash ^ (hash >> 32)) % names->slot_count;
+    uint64_t hash = hash_text(text);
+    size_t mask = names->slot_count - 1, at = (hash ^ (hash >> 32)) & mask;
     while (names->slots[at] && strcmp(names->texts[names->slots[at] - 1], text) != 0)
-        at = (at + 1) % names->slot_count;
+        at = (at + 1) & mask;
     return &names->slots[at];
 }
 
 static void grow(struct names *names)
 {
-    names->slot_count = 4 * names->count + 64;
+    names->slot_count = names->slot_count ? 4 * names->slot_count : 8;
     names->slots = ARENA_NEW(names->arena, uint32_t, names->slot_count);
     for (size_t i = 0; i < names->count; i++)
         *find_slot(names, names->texts[i]) = (uint32_t)i + 1;

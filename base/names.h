@@ -1,6 +1,6 @@
 /* Numbers distinct texts from 0, in the order first seen. `struct names names = {.arena = arena}` is empty. */
-#ifndef EXPERIMENTS_REPORT_NAMES_H
-#define EXPERIMENTS_REPORT_NAMES_H
+#ifndef BASE_NAMES_H
+#define BASE_NAMES_H
 
 #include <stdint.h>
 
@@ -10,8 +10,8 @@ struct names {
     struct arena *arena;
     const char **texts; /* copies, by number */
     size_t count;
-    uint32_t *slots; /* a number plus 1, or 0 */
-    size_t slot_count;
+    uint32_t *slots;   /* a number plus 1, or 0 */
+    size_t slot_count; /* a power of two */
 };
 
 /* The text's number; if it is new, that is what `count` was before. */
