@@ -28,7 +28,7 @@ inside() {
         exec env -i PATH=/usr/sbin:/usr/bin runuser --login user --command "$2"' sh "$@" 3>&-
 }
 
-@test "from a clone, the README's commands work and leave no service enabled" {
+@test "from a clone, the demo works and leaves no service enabled" {
     cp -a "$FRESH" root
     run -0 inside root 'git clone --quiet file:///srv/perfexp.git && perfexp/scripts/demo --set rounds=3'
     contains "$output" "Using sudo to install"
@@ -41,11 +41,15 @@ inside() {
     run -0 inside root 'cd perfexp && sudo apt-get install -qq -y dpkg-dev file && cd build && cpack'
     cp root/home/user/perfexp/build/*.deb "$FRESH/srv/perfexp.deb"
     run -0 inside root 'sudo cmake --install perfexp/build && mkdir far && cd far && perfexp init && perfexp plan matrix.yaml'
-    run -0 inside root "cd perfexp && scripts/test '${INSTALL_TESTS:-}'"
+}
+
+@test "from a clone, scripts/test passes" {
+    cp -a "$FRESH" root
+    run -0 inside root 'git clone --quiet file:///srv/perfexp.git && perfexp/scripts/test'
 }
 
 @test "the .deb brings what a first run needs" {
-    [[ -f $FRESH/srv/perfexp.deb ]] || skip "the test before this one makes the package"
+    [[ -f $FRESH/srv/perfexp.deb ]] || skip "the first test makes the package"
     cp -a "$FRESH" root
     printf '#!/bin/sh\nexit 101\n' >root/usr/sbin/policy-rc.d # this root shares the machine's network
     chmod +x root/usr/sbin/policy-rc.d
