@@ -209,7 +209,7 @@ static void *serve(void *argument)
     struct error error;
     pin(bench->server_cpu);
     /* Only one thread may use a ring, so this one makes it. */
-    if (system_cpus(&settings.cpus, &error) && crew_start(&bench->crew, &settings, &error))
+    if (system_cpus(&settings.cpus, &error) && crew_launch(&bench->crew, &settings, &error))
         crew_serve(&bench->crew, &error);
     errx(1, "the server stopped: %s", error.message);
 }

@@ -19,7 +19,7 @@ static void *run_member(void *argument)
     bool ok = worker_open(&member->worker, &member->failure);
     if (ok)
         eventfd_write(member->ready_fd, 1);
-    if (!ok || !worker_serve(&member->worker, &member->failure)) {
+    if (!ok || !worker_loop(&member->worker, &member->failure)) {
         member->failed = true;
         system_stop();
     }
@@ -121,7 +121,7 @@ static bool start_members(struct crew *crew, int ready_fd, struct error *err)
     return true;
 }
 
-bool crew_start(struct crew *crew, const struct server_settings *settings, struct error *err)
+bool crew_launch(struct crew *crew, const struct server_settings *settings, struct error *err)
 {
     *crew = (struct crew){.settings = settings, .listeners = memory_new(settings->workers, sizeof(int))};
     if (!listeners_open(settings, crew->listeners, &crew->port, err))
@@ -139,6 +139,6 @@ bool crew_start(struct crew *crew, const struct server_settings *settings, struc
 
 bool crew_serve(struct crew *crew, struct error *err)
 {
-    bool served = worker_serve(&crew->members[0].worker, err);
+    bool served = worker_loop(&crew->members[0].worker, err);
     return disband(crew, err) && served;
 }

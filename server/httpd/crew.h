@@ -23,7 +23,7 @@ struct crew {
 };
 
 /* Succeeds once every worker listens. */
-bool crew_start(struct crew *crew, const struct server_settings *settings, struct error *err);
+bool crew_launch(struct crew *crew, const struct server_settings *settings, struct error *err);
 /* Serves until system_stop, frees the port and ends the child processes. Fails if any worker did. */
 bool crew_serve(struct crew *crew, struct error *err);
 

@@ -136,7 +136,7 @@ static bool serve(const struct flags *flags, struct arena *arena, struct error *
     static struct crew crew;
     bool seccomp_inherited = seccomp_active();
     if (!read_settings(flags, &settings, err) || !system_prepare(err) || (settings.seccomp && !seccomp_install(err)) ||
-        !crew_start(&crew, &settings, err))
+        !crew_launch(&crew, &settings, err))
         return false;
     print_ready(&crew, seccomp_inherited, arena);
     if (!crew_serve(&crew, err))

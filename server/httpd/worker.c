@@ -78,7 +78,7 @@ static size_t received(struct loop *loop, struct link *link, struct span input)
     bool all_written = session_advance(session, &worker->site, &exchange);
     count(&worker->counts.requests, exchange.requests);
     if (exchange.out > space)
-        link_send(loop, link, span_between(space, exchange.out));
+        link_transmit(loop, link, span_between(space, exchange.out));
     if (!all_written || session->phase == SESSION_OVER)
         link_await_drain(loop, link);
     return input.length - exchange.input.length;
@@ -124,7 +124,7 @@ bool worker_open(struct worker *worker, struct error *err)
     return true;
 }
 
-bool worker_serve(struct worker *worker, struct error *err)
+bool worker_loop(struct worker *worker, struct error *err)
 {
     while (!worker->loop.stopped) {
         if (!loop_turn(&worker->loop, NEVER_NS, err))

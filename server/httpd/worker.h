@@ -25,6 +25,6 @@ struct worker {
 /* Call both on the worker's own thread, with the first three members set. */
 bool worker_open(struct worker *worker, struct error *err);
 /* Serves until system_stop. */
-bool worker_serve(struct worker *worker, struct error *err);
+bool worker_loop(struct worker *worker, struct error *err);
 
 #endif

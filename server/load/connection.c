@@ -112,7 +112,8 @@ static void reconnect(struct driver *driver, struct connection *connection)
 static void send_owed(struct driver *driver, struct connection *connection)
 {
     const struct request *request = &driver->settings->request;
-    link_send(&driver->loop, connection->link, (struct span){request->bytes.at, connection->owed * request->length});
+    link_transmit(&driver->loop, connection->link,
+                  (struct span){request->bytes.at, connection->owed * request->length});
 }
 
 void connection_send(struct driver *driver, struct connection *connection, uint32_t count, double due_ns)

@@ -211,7 +211,7 @@ void link_keep_unsent(struct link *link, struct span bytes, ssize_t result)
     link->draining = true;
 }
 
-void link_send(struct loop *loop, struct link *link, struct span bytes)
+void link_transmit(struct loop *loop, struct link *link, struct span bytes)
 {
     if (link->draining)
         link_keep_unsent(link, bytes, 0);

@@ -77,10 +77,10 @@ struct link *loop_connect(struct loop *loop, const struct address *address);
 /* Waits for events, until DEADLINE_NS at the latest, and handles them. */
 bool loop_turn(struct loop *loop, uint64_t deadline_ns, struct error *err);
 
-/* LOOP_SPACE_BYTES in which to write the bytes of the next link_send. */
+/* LOOP_SPACE_BYTES in which to write the bytes of the next link_transmit. */
 char *loop_space(struct loop *loop);
 /* BYTES start at loop_space, or else last as long as the loop. A failure shows later, as `ended`. */
-void link_send(struct loop *loop, struct link *link, struct span bytes);
+void link_transmit(struct loop *loop, struct link *link, struct span bytes);
 /* In a loop that `pauses`: pauses LINK until all its output has gone and its socket has room. */
 void link_await_drain(struct loop *loop, struct link *link);
 /* Drops what is unsent. LINK stays readable until the next turn. */
