@@ -5,7 +5,7 @@
 /* The columns of df -P are the device, the size, what is used and what is left. A disk with no count of inodes has a
  * size of 0. */
 static const char IS_FULL[] =
-    "{ df -Pk %s; df -Pi %s; } | awk '$2 + 0 > 0 && $4 + 0 < 16 { full = 1 } END { exit !full }'";
+    "{ df -Pk %s; df -Pi %s; } | awk '$2 ~ /^[1-9][0-9]*$/ && $4 + 0 < 16 { full = 1 } END { exit !full }'";
 
 bool full_disk_explain(const struct testbed *testbed, struct error *err)
 {

@@ -31,6 +31,7 @@ EOF
     contains "$output" "6 trials failed"
     only_good_worked
     contains "$(cause killed)" SIGKILL
+    lacks "$(cause killed)" "is full"
     contains "$(cause hangs)" "500 ms"
     contains "$(cause infinite)" inf
     contains "$(cause silent)" rps
