@@ -4,11 +4,12 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "base/units.h"
 
 /* Where this process's pid has its meaning: a boot and a pid namespace. NULL if /proc does not say. */
@@ -33,11 +34,9 @@ const char *holder_one_line(struct arena *arena, const char *text)
 
 const char *holder_record(struct arena *arena, const char *token, const char *purpose)
 {
-    char machine[256] = "", since[32];
+    char machine[256] = "";
     gethostname(machine, sizeof machine - 1);
-    time_t now = time(NULL);
-    struct tm utc;
-    strftime(since, sizeof since, "%Y-%m-%d %H:%M:%S UTC", gmtime_r(&now, &utc));
+    const char *since = timestamp_utc(arena, clock_wall_s());
     const char *space = pid_space(arena);
     return arena_printf(arena, "token %s\ncontroller %s%d\nabout '%s' (pid %d on %s, since %s)", token,
                         space ? space : "", getpid(), holder_one_line(arena, purpose), getpid(), machine, since);

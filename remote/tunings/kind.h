@@ -1,4 +1,4 @@
-/* A kind of tuning: one file under kinds/, with its shell beside it, and one row in kinds.c.
+/* A kind of tuning: one file under kinds/, with its shell beside it, and one row in TUNING_KINDS.
  *
  * A kind turns its part of `tune` into a recipe: settings, and the shell that applies and reads them. That shell saves
  * old values and journals their undo by itself, since what an earlier kind does changes what a later one finds. It
@@ -52,10 +52,31 @@ struct tuning_kind {
     void (*expand)(struct recipe *recipe, const struct node *node);
 };
 
+/* ROW(NAME) stands for NAME_kind, in kinds/NAME.c. They are applied in this order, as earlier kinds reset later ones: a
+ * module brings its sysctls, a service rewrites them, and a new number of channels makes new queues and interrupts. */
+#define TUNING_KINDS(ROW) \
+    ROW(kernel_args)      \
+    ROW(module)           \
+    ROW(service)          \
+    ROW(sysctl)           \
+    ROW(thp)              \
+    ROW(governor)         \
+    ROW(ethtool)          \
+    ROW(qdisc)            \
+    ROW(irq_affinity)     \
+    ROW(xps)              \
+    ROW(rps)              \
+    ROW(file)             \
+    ROW(nftables)         \
+    ROW(iptables)         \
+    ROW(audit)            \
+    ROW(dhcp_client)      \
+    ROW(custom)
+
+#define TUNING_KIND_PLACE(name) TUNING_PLACE_OF_##name,
 enum {
-    TUNING_KIND_COUNT = 17
+    TUNING_KINDS(TUNING_KIND_PLACE) TUNING_KIND_COUNT
 };
-/* In the order in which they are applied. */
 extern const struct tuning_kind *const tuning_kinds[TUNING_KIND_COUNT];
 
 /* RECIPE has its first four fields set. NODE may be NULL. Call recipe_release afterwards. */

@@ -3,17 +3,10 @@
 #include "remote/tunings/kind.h"
 #include "remote/tunings/tuning.h"
 
-extern const struct tuning_kind kernel_args_kind, module_kind, service_kind, sysctl_kind, thp_kind, governor_kind,
-    ethtool_kind, qdisc_kind, irq_affinity_kind, xps_kind, rps_kind, file_kind, nftables_kind, iptables_kind,
-    audit_kind, dhcp_client_kind, custom_kind;
-
-/* Earlier kinds reset later ones: a module brings its sysctls, a service rewrites them, and a new number of channels
- * makes new queues and interrupts. */
-const struct tuning_kind *const tuning_kinds[TUNING_KIND_COUNT] = {
-    &kernel_args_kind, &module_kind,   &service_kind,      &sysctl_kind,      &thp_kind,    &governor_kind,
-    &ethtool_kind,     &qdisc_kind,    &irq_affinity_kind, &xps_kind,         &rps_kind,    &file_kind,
-    &nftables_kind,    &iptables_kind, &audit_kind,        &dhcp_client_kind, &custom_kind,
-};
+#define DECLARE(name) extern const struct tuning_kind name##_kind;
+#define ADDRESS(name) &name##_kind,
+TUNING_KINDS(DECLARE)
+const struct tuning_kind *const tuning_kinds[TUNING_KIND_COUNT] = {TUNING_KINDS(ADDRESS)};
 
 const struct schema *tuning_rows(void)
 {

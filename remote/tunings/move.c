@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "remote/tunings/tuner.h"
 #include "remote/tunings/values.h"
@@ -85,7 +86,7 @@ static void assess_risk(struct move *move, const struct tuner *tuner)
             buffer_printf(&move->risky, "%s%s", move->risky.length ? ", " : "", setting->name);
         }
     }
-    move->risk = risky.length ? values_hash(risky.data) : 0;
+    move->risk = risky.length ? hash_text(risky.data) : 0;
     for (size_t i = 0; i < tuner->confirmed_count; i++)
         if (tuner->confirmed[i] == move->risk)
             move->risk = 0;

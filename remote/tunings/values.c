@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 enum {
@@ -100,17 +101,8 @@ bool values_present(const char *wanted, const char *observed)
     return text_equal(wanted, "absent") == text_equal(observed, "absent");
 }
 
-/* FNV-1a. */
-unsigned long long values_hash(const char *text)
-{
-    unsigned long long hash = 0xcbf29ce484222325U;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
-    return hash;
-}
-
 const char *values_rule_summary(struct arena *arena, size_t chains, size_t rules, const char *text)
 {
     return arena_printf(arena, "%zu chain%s, %zu rule%s, checksum %08llx", chains, text_plural(chains), rules,
-                        text_plural(rules), values_hash(text) >> 32);
+                        text_plural(rules), (unsigned long long)(hash_text(text) >> 32));
 }

@@ -16,6 +16,5 @@ bool values_present(const char *wanted, const char *observed);
 
 /* A digest of a rule set: "2 chains, 120 rules, checksum 1f0c93aa" for TEXT. */
 const char *values_rule_summary(struct arena *arena, size_t chains, size_t rules, const char *text);
-unsigned long long values_hash(const char *text);
 
 #endif
