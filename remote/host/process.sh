@@ -181,20 +181,23 @@ process_poll() {
     echo "process-end $process_fate"
 }
 
-# process_usage ID: prints each process's stat line and peak memory.
+# process_usage ID MARK: prints each process's stat line and peak memory. The server is being measured meanwhile, hence
+# the short search. That finds threads too, whose files repeat their process's totals.
 process_usage() {
-    process_find "$1"
+    process_find "$1" "$2"
     set --
     for process_each in $ids; do
-        set -- "$@" "/proc/$process_each/stat" "/proc/$process_each/status"
+        set -- "$@" "/proc/$process_each/status" "/proc/$process_each/stat"
     done
     [ $# -gt 0 ] || return 0
-    process_lines=$(exec grep -ahsE '^(VmHWM:|[0-9]+ \()' "$@")
+    process_lines=$(exec grep -ahsE '^(Tgid:|VmHWM:|[0-9]+ \()' "$@")$process_newline
     while [ -n "$process_lines" ]; do
-        printf 'process-usage %s\n' "${process_lines%%"$process_newline"*}"
-        case $process_lines in
-        *"$process_newline"*) process_lines=${process_lines#*"$process_newline"} ;;
-        *) process_lines= ;;
+        process_line=${process_lines%%"$process_newline"*}
+        process_lines=${process_lines#*"$process_newline"}
+        case $process_line in
+        Tgid:*) process_leader=${process_line##*[!0-9]} process_peak='' ;;
+        VmHWM:*) process_peak=$process_line ;;
+        "${process_leader-} ("*) printf 'process-usage %s\n' "$process_line" "$process_peak" ;;
         esac
     done
 }
