@@ -23,8 +23,9 @@ setup() {
     snapshot >before
 }
 
+# The kernel derives a few defaults from its free memory, anew at each boot.
 snapshot() {
-    ssh server sudo sh <"$ROOT/tests/support/snapshot.sh"
+    ssh server sudo sh <"$ROOT/tests/support/snapshot.sh" | grep -vE '/(inet_peer_threshold|tcp_[rw]mem):'
 }
 
 is_as_before() {

@@ -27,7 +27,7 @@ guests_start() {
         port=$(ps -ww -o args= -p "$(family_of $! | paste -sd ,)" |
             sed -n "s/.*perfexp-$name .*hostfwd=tcp:127.0.0.1:\([0-9]*\).*/\1/p")
         printf '%s\n' "Host $name" "HostName 127.0.0.1" "Port $port" "User admin" "IdentityFile $GUESTS/id" \
-            "UserKnownHostsFile $GUESTS/known_hosts" "ConnectTimeout 20" >>"$GUESTS/config"
+            "UserKnownHostsFile $GUESTS/known_hosts" "ConnectTimeout 20" "ServerAliveInterval 10" >>"$GUESTS/config"
         grep '^ssh-' "$GUESTS/log" | sed "s/^/[127.0.0.1]:$port /" >>"$GUESTS/known_hosts"
     done
     printf '#!/bin/sh\nexec %q -F %q "$@"\n' "$(command -v ssh)" "$GUESTS/config" >"$GUESTS/bin/ssh"

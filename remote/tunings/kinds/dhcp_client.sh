@@ -72,7 +72,10 @@ dhcp_stop_manager() {
     dhcp_pin "$1" && ip -4 addr save >"$journal/addresses" && ip -4 route save table all >"$journal/routes" || return
     dhcp_units=$dhcp_unit
     ! systemctl -q is-active "$dhcp_unit.socket" || dhcp_units="$dhcp_unit.socket $dhcp_unit"
-    tuning_record "$1" "systemctl reset-failed $dhcp_units 2>/dev/null; systemctl start $dhcp_units" || return
+    # Once started, it may drop the address until it has a lease again, which the next trial must not run into.
+    tuning_words "$dev"
+    tuning_record "$1" "systemctl reset-failed $dhcp_units 2>/dev/null; systemctl start $dhcp_units &&
+    for second in \$(seq 60); do [ -z \"\$(ip -4 addr show dev $words dynamic)\" ] || break; sleep 1; done" || return
     # shellcheck disable=SC2086
     tuning_try "$1" systemctl stop $dhcp_units
     ip addr restore <"$journal/addresses" >/dev/null 2>&1
