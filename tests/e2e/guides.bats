@@ -54,6 +54,6 @@ follow() {
     for page in "$ROOT"/README.md "$ROOT"/docs/*.md "$ROOT"/docs/guides/*.md; do
         while read -r target; do
             [[ -e $(dirname "$page")/$target ]] || { echo "$page links to $target" && return 1; }
-        done < <(grep -oE '\]\([^):#]+' "$page" | cut -c 3-)
+        done < <(grep -oE '\]\([^)#]+' "$page" | cut -c 3- | grep -v ://)
     done
 }
