@@ -18,7 +18,7 @@ trap 'sshd_stop_all; rm -rf "$SCRATCH"' EXIT
 sshd_start_network server client
 
 knobs=(fin_timeout keepalive_time keepalive_intvl keepalive_probes max_syn_backlog max_tw_buckets orphan_retries
-    reordering max_reordering retries1 retries2 syn_retries synack_retries min_tso_segs pacing_ca_ratio pacing_ss_ratio
+    reordering comp_sack_nr retries1 retries2 syn_retries synack_retries min_tso_segs pacing_ca_ratio pacing_ss_ratio
     probe_threshold min_rtt_wlen tso_win_divisor app_win)
 knobs=("${knobs[@]:0:count}")
 knobs=("${knobs[@]/#/net.ipv4.tcp_}")

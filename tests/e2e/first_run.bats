@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What the README tells a new user to do.
-# shellcheck disable=SC2154 # users.bash sets $users
+# shellcheck disable=SC2154,SC2030,SC2031 # users.bash sets $users, and bats $output
 load ../support/common
 load ../support/sshd
 load ../support/users
