@@ -164,7 +164,7 @@ Y
     run -0 evidence
     contains "$output" 'kernel_args.nospectre_v2|nospectre_v2 (Vulnerable: spectre_v2)|applied'
     contains "$output" 'Not affected)|no-effect'
-    contains "$output" 'irq_affinity.queues|0|applied'
+    contains "$output" 'irq_affinity.queues|0|' # irqbalance may have chosen that CPU already
     snapshot | diff before -
 }
 
