@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # perfexp's own time for a trial, against a script that takes five steps through an OpenSSH ControlMaster. Both use the
-# same two sshds over TCP, the same server and the same 1 ms of load, in alternating batches.
+# same two sshds over TCP, the same server and the same 1 ms of load, in alternating batches. Logins are left out on
+# both sides: the script's two, and perfexp's first round, in which it confirms each new setting over a new connection.
 #   bench/overhead.sh [SYSCTLS (1, at most 20)] [BATCHES (9)]
 # shellcheck disable=SC2029 # remote commands are put together here
 # shellcheck source=bench/common.bash
@@ -26,7 +27,7 @@ knobs=("${knobs[@]/#/net.ipv4.tcp_}")
 cat >m.yaml <<EOF
 name: overhead
 testbed: {server: {ssh: server, address: 10.9.0.2}, client: {ssh: client}}
-rounds: $((trials / 2))
+rounds: $((trials / 2 + 1))
 server: {options: {threads: 1}}
 load: {connections: 1, threads: 1, backend: epoll, warmup: 0, duration: 1ms}
 tune: {sysctl: {$(printf '%s: 9, ' "${knobs[@]}")}}
@@ -56,7 +57,7 @@ for ((batch = 0; batch < batches; batch++)); do
     rm -f perfexp.db*
     # In 1 ms an answer may not come at all. Such a trial takes every step all the same.
     in_network perfexp run m.yaml >log 2>&1 || grep -q 'trials\? failed;' log || { cat log >&2 && exit 1; }
-    ours=$(sqlite3 perfexp.db 'SELECT 1000 * (max(started) - min(started)) / (count(*) - 1) - 1 FROM trials')
+    ours=$(sqlite3 perfexp.db 'SELECT 1000 * (max(started) - min(started)) / (count(*) - 1) - 1 FROM trials WHERE round > 1')
     theirs=$(in_network sh peer | awk '{ print $1 / 1e6 - 1 }')
     echo "$ours $theirs" | awk '{ print $1, $2, $1 / $2 }' >>times.txt
 done
