@@ -21,6 +21,7 @@ server:
     seccomp: on             # Docker's filter
 tune:
   service: {irqbalance: running}
+  dhcp_client: {state: running}
   audit: {enabled: on, rules: {"never,task": absent}}
   # Docker's chains for its bridge, which bring connection tracking with them.
   iptables:

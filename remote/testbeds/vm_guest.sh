@@ -20,10 +20,11 @@ after_packages() {
     printf '%s\n' 'HostKey /etc/ssh/perfexp_host_key' 'AuthorizedKeysFile /etc/ssh/perfexp_authorized_keys' \
         'PasswordAuthentication no' >/etc/ssh/sshd_config.d/perfexp.conf
     echo '/dev/vda1 / ext4 defaults 0 0' >/etc/fstab
-    # An emulator translates code anew for each address that it is loaded at, hence norandmaps.
+    # An emulator translates code anew for each address that it is loaded at, hence norandmaps. On a busy machine its
+    # timer misses the kernel's test at boot, which then panics, hence no_timer_check.
     printf '%s\n' GRUB_TIMEOUT=0 GRUB_TERMINAL=console GRUB_DISABLE_LINUX_UUID=true GRUB_DISABLE_RECOVERY=true \
-        'GRUB_CMDLINE_LINUX="console=ttyS0 net.ifnames=0 norandmaps"' GRUB_CMDLINE_LINUX_DEFAULT=quiet \
-        >/etc/default/grub
+        'GRUB_CMDLINE_LINUX="console=ttyS0 net.ifnames=0 norandmaps no_timer_check"' \
+        GRUB_CMDLINE_LINUX_DEFAULT=quiet >/etc/default/grub
     # On a busy machine an emulated boot can outlast systemd's 90 seconds.
     echo DefaultTimeoutStartSec=15min >>/etc/systemd/system.conf
     cat >/etc/systemd/system/perfexp-guest.service <<END

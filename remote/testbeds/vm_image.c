@@ -78,7 +78,7 @@ static bool boot_kernel(const struct build *build, struct qemu_command *command,
     qemu_add(command, "-m", "512");
     qemu_add(command, "-no-reboot", NULL);
     qemu_add(command, "-kernel", "%s", kernel);
-    qemu_add(command, "-append", "console=ttyS0 quiet panic=-1 %s", arguments);
+    qemu_add(command, "-append", "console=ttyS0 quiet no_timer_check panic=-1 %s", arguments);
     struct buffer console = {0};
     bool ok = child_run(command->words, timeout_s, NULL, NULL, err) &&
               file_read(in_folder(build, "console"), LARGEST_LOG, &console, err) &&
