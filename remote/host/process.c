@@ -66,7 +66,7 @@ const char *process_describe(struct arena *arena, struct process_end end)
     return arena_printf(arena, "exited with status %d", end.code);
 }
 
-static const char END_LINE[] = "process-end ", USAGE_LINE[] = "process-usage ";
+static const char END_LINE[] = "process-end ", USAGE_LINE[] = "/proc/";
 
 static struct process_end parse_end(const char *fate)
 {
@@ -83,28 +83,45 @@ static struct process_end parse_end(const char *fate)
     return (struct process_end){PROCESS_RUNNING, 0};
 }
 
-static void add_usage(struct arena *arena, const char *line, struct process_status *status)
+/* What process_usage has shown of one pid so far. Its lines are "/proc/PID/FILE:TEXT", and the one of stat is last. */
+struct usage {
+    long pid;
+    bool tagged, leader; /* a thread's files repeat its process's totals */
+    double peak_bytes;
+};
+
+static void add_usage(struct arena *arena, const char *line, struct usage *usage, struct process_status *status)
 {
-    const char *name_end = strrchr(line, ')');
-    if (text_starts(line, "VmHWM:")) {
-        status->peak_bytes += 1024 * strtod(line + strlen("VmHWM:"), NULL);
-    } else if (name_end) {
+    char *text;
+    long pid = strtol(line + strlen(USAGE_LINE), &text, 10);
+    if (pid != usage->pid)
+        *usage = (struct usage){.pid = pid};
+    const char *value = strrchr(text, ':'), *name_end = strrchr(text, ')');
+    if (text_starts(text, "/limits:")) {
+        usage->tagged = true;
+    } else if (text_starts(text, "/status:Tgid:")) {
+        usage->leader = strtol(value + 1, NULL, 10) == pid;
+    } else if (text_starts(text, "/status:VmHWM:")) {
+        usage->peak_bytes = 1024 * strtod(value + 1, NULL);
+    } else if (text_starts(text, "/stat:") && name_end && usage->tagged && usage->leader) {
         size_t count;
         char **fields = text_split(arena, name_end + 1, " ", &count);
         for (size_t i = STAT_UTIME; i < STAT_UTIME + 4 && i < count; i++)
             status->cpu_s += strtod(fields[i], NULL) / TICKS_PER_S;
+        status->peak_bytes += usage->peak_bytes;
     }
 }
 
 void process_poll_parse(const char *output, struct process_status *status)
 {
     struct arena arena = {0};
+    struct usage usage = {0};
     *status = (struct process_status){.end.state = PROCESS_RUNNING};
     for (char **line = text_split(&arena, output, "\n", NULL); *line; line++) {
         if (text_starts(*line, END_LINE))
             status->end = parse_end(*line + strlen(END_LINE));
         else if (text_starts(*line, USAGE_LINE))
-            add_usage(&arena, *line + strlen(USAGE_LINE), status);
+            add_usage(&arena, *line, &usage, status);
     }
     arena_release(&arena);
 }

@@ -85,7 +85,7 @@ bool process_wait(struct process *process, double timeout_s, struct process_end 
 
 /* For a caller that joins a poll to a script of its own, as at the edges of the measured window: add
  * process_poll_script to a script for the host's ordinary shell, and hand the whole output to process_poll_parse.
- * The script's own lines start with "process-". */
+ * The script's own lines start with "process-" or "/proc/". */
 const char *process_poll_script(const struct process *process, bool usage);
 void process_poll_parse(const char *output, struct process_status *status);
 

@@ -22,22 +22,31 @@ process_mark() {
     read -r _ _ _ _ process_newest </proc/loadavg
 }
 
-# process_find ID [MARK]: sets $ids to the pids that carry ID, a pattern. Reading every process's limits takes
-# milliseconds, so with a MARK from before its start only the few pids since then are read; threads may be among them.
-process_find() {
+# process_recent MARK: sets $ids to the pids that were given out since, threads among them. Fails if those are not few.
+process_recent() {
     ids=
-    process_pattern="^Max file locks  *$1 "
     process_mark
-    if [ -n "${2-}" ] && [ "$process_newest" -gt "$2" ] && [ $((process_newest - $2)) -le 200 ]; then
-        process_each=$2
+    [ -n "$1" ] && [ "$process_newest" -gt "$1" ] && [ $((process_newest - $1)) -le 200 ] || return
+    process_each=$1
+    while [ $((process_each += 1)) -le "$process_newest" ]; do
+        [ ! -e "/proc/$process_each" ] || ids="$ids $process_each"
+    done
+}
+
+# process_find ID [MARK]: sets $ids to the pids that carry ID, a pattern. Reading every process's limits takes
+# milliseconds, so with a MARK from before its start only the recent ones are read.
+process_find() {
+    process_pattern="^Max file locks  *$1 "
+    if process_recent "${2-}"; then
+        [ -n "$ids" ] || return 0
         set --
-        while [ $((process_each += 1)) -le "$process_newest" ]; do
-            [ ! -e "/proc/$process_each" ] || set -- "$@" "/proc/$process_each/limits"
+        for process_each in $ids; do
+            set -- "$@" "/proc/$process_each/limits"
         done
-        [ $# -gt 0 ] || return 0
     else
         set -- /proc/[0-9]*/limits
     fi
+    ids=
     # shellcheck disable=SC2013
     for process_each in $(exec grep -ls "$process_pattern" "$@"); do
         process_each=${process_each#/proc/}
@@ -74,6 +83,14 @@ process_nap() {
     esac
 }
 
+# Spins for a millisecond or two while any of $ids is there. Most go within that, sooner than `sleep` could start.
+process_linger() {
+    process_spins=0
+    for process_each in $ids; do
+        while [ $((process_spins += 1)) -le 400 ] && [ -e "/proc/$process_each" ]; do :; done
+    done
+}
+
 # process_end ID [MARK]: SIGTERM, then after 5 s SIGKILL.
 process_end() {
     process_find "$@"
@@ -86,6 +103,7 @@ process_end() {
             process_signal KILL
         elif [ -z "$process_told" ]; then
             process_signal TERM
+            process_linger
             process_told=yes
         fi
         process_nap
@@ -181,28 +199,17 @@ process_poll() {
     echo "process-end $process_fate"
 }
 
-# process_usage ID MARK: prints each process's stat line and peak memory. The server is being measured meanwhile, hence
-# the short search. That finds threads too, whose files repeat their process's totals.
+# process_usage ID MARK: prints the lines from which process.c picks each process's times and peak memory. The server
+# is being measured meanwhile, so one grep does it all.
 process_usage() {
-    process_find "$1" "$2"
+    process_pattern="^(Max file locks +$1 |Tgid:|VmHWM:|[0-9]+ \\()"
+    process_recent "$2" || process_find "$1"
     set --
     for process_each in $ids; do
-        set -- "$@" "/proc/$process_each/status" "/proc/$process_each/stat"
+        set -- "$@" "/proc/$process_each/limits" "/proc/$process_each/status" "/proc/$process_each/stat"
     done
-    [ $# -gt 0 ] || return 0
-    process_lines=$(exec grep -ahsE '^(Tgid:|VmHWM:|[0-9]+ \()' "$@")$process_newline
-    while [ -n "$process_lines" ]; do
-        process_line=${process_lines%%"$process_newline"*}
-        process_lines=${process_lines#*"$process_newline"}
-        case $process_line in
-        Tgid:*) process_leader=${process_line##*[!0-9]} process_peak='' ;;
-        VmHWM:*) process_peak=$process_line ;;
-        "${process_leader-} ("*) printf 'process-usage %s\n' "$process_line" "$process_peak" ;;
-        esac
-    done
+    [ $# = 0 ] || LC_ALL=C grep -asHE "$process_pattern" "$@" || :
 }
-process_newline='
-'
 
 # process_wait STATE ID HUNDREDTHS
 process_wait() {
@@ -221,6 +228,7 @@ process_wait() {
 # process_stop STATE ID MARK DRAIN: prints how it stood, then its log.
 process_stop() {
     process_poll "$1" "$2"
+    [ -z "$process_pid" ] || set -- "$1" "$2" $((process_pid - 1)) "$4" # which leaves its watcher out of the search
     # The pids may have gone all the way round since the mark, so a server that was missed is looked for everywhere.
     process_end "$2" "$3" && { [ ! -e "/proc/${process_pid:-none}" ] || process_end "$2"; } || return
     wait "$4" 2>/dev/null

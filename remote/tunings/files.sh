@@ -6,7 +6,7 @@
 #   unsaved  the caller has journalled the undo
 #   keep     not written, but a write to a file that is added later may change it
 files_add() {
-    files_list="$files_list${4:-set}$TAB$1$TAB$2$TAB$3$NL"
+    files_list="$files_list${4:-set}$NL$1$NL$2$NL=$3$NL" files_paths="$files_paths$2$NL"
 }
 
 # files_keep SETTING PATH...
@@ -28,39 +28,39 @@ files_glob() {
     unset IFS
 }
 
-files_split() {
-    files_mode=${1%%"$TAB"*} files_wanted=${1#*"$TAB"}
-    files_setting=${files_wanted%%"$TAB"*} files_wanted=${files_wanted#*"$TAB"}
-    files_path=${files_wanted%%"$TAB"*} files_wanted=${files_wanted#*"$TAB"}
-}
-
 # files_each FUNCTION: empties the list, calling FUNCTION for each file that can be read, with its content in
 # $files_text and its value in $files_value. Of "always [madvise] never", that is the word in brackets.
+# shellcheck disable=SC2086,SC2013
 files_each() {
     [ -n "$files_list" ] || return 0
-    files_function=$1 IFS=$NL
-    set -f --
-    for files_line in $files_list; do
-        files_split "$files_line"
-        set -- "$@" "$files_path"
+    files_function=$1 files_said='' IFS=$NL
+    set -f
+    set -- $files_list
+    for files_line in $(exec grep -asH -m 1 '' $files_paths) ''; do
+        while [ $# -gt 0 ]; do
+            files_mode=$1 files_setting=$2 files_path=$3 files_wanted=${4#=}
+            shift 4
+            case $files_line in
+            "$files_path":*)
+                files_text=${files_line#"$files_path":}
+                files_value=$files_text
+                case $files_line in /sys/*:*\[*\]*) files_value=${files_text#*\[} files_value=${files_value%%\]*} ;; esac
+                $files_function
+                break
+                ;;
+            *) files_unreadable ;;
+            esac
+        done
     done
-    # shellcheck disable=SC2046
-    set -- $(exec grep -asH -m 1 '' "$@")
-    for files_line in $files_list; do
-        files_split "$files_line"
-        case ${1-} in
-        "$files_path":*)
-            files_text=${1#"$files_path":} files_value=${1#"$files_path":}
-            case $1 in /sys/*:*\[*\]*) files_value=${files_text#*\[} files_value=${files_value%%\]*} ;; esac
-            shift
-            $files_function
-            ;;
-        *) files_unreadable ;;
-        esac
-    done
+    printf %s "$files_said"
     set +f
     unset IFS
-    files_list=
+    files_list='' files_paths=''
+}
+
+# files_say TAG VALUE: as `say`, but in one write for all files, since each write becomes a packet.
+files_say() {
+    files_said="$files_said@$TAB$1$TAB$files_setting$TAB$files_path$TAB$2$NL"
 }
 
 files_unreadable() {
@@ -74,22 +74,22 @@ files_unreadable() {
 
 # A write that the kernel refused needs no undo, and neither does a file that has gone with its module or queue.
 files_save() {
-    tuning_words "$files_path"
-    files_word=$words
-    tuning_words "$files_text"
-    files_same="[ ! -e $files_word ] || [ \"\$(cat $files_word)\" = $words ]"
-    tuning_words "$files_value"
+    journal_quote "$files_path"
+    files_word=$journal_quoted
+    journal_quote "$files_text"
+    files_same="[ ! -e $files_word ] || [ \"\$(cat $files_word)\" = $journal_quoted ]"
+    [ "$files_value" = "$files_text" ] || journal_quote "$files_value"
     case $files_mode in
-    set) tuning_record "$files_setting" "printf '%s\\n' $words >$files_word || $files_same" ;;
-    keep) tuning_record "$files_setting" "$files_same || printf '%s\\n' $words >$files_word" ;;
+    set) tuning_record "$files_setting" "printf '%s\\n' $journal_quoted >$files_word || $files_same" ;;
+    keep) tuning_record "$files_setting" "$files_same || printf '%s\\n' $journal_quoted >$files_word" ;;
     esac
 }
 
 files_write() {
-    [ "$files_mode" = keep ] || say old "$files_setting" "$files_value" "$files_path"
+    [ "$files_mode" = keep ] || files_say old "$files_value"
     files_save || return
     [ "$files_mode" != keep ] || return 0
-    say want "$files_setting" "$files_wanted" "$files_path"
+    files_say want "$files_wanted"
     { printf '%s\n' "$files_wanted" >"$files_path"; } 2>/dev/null && return
     # The shell does not say why a write failed; cat does.
     files_error=$({ printf '%s\n' "$files_wanted" | cat >"$files_path"; } 2>&1) && return
@@ -102,7 +102,7 @@ files_write() {
 }
 
 files_report() {
-    [ "$files_mode" = keep ] || say "$now" "$files_setting" "$files_value" "$files_path"
+    [ "$files_mode" = keep ] || files_say "$now" "$files_value"
 }
 
 files_apply() {

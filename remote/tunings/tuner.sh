@@ -22,7 +22,7 @@ say() {
 
 # tuning_enter ADDRESS INSECURE CONFINED: starts a change. The last two are the host's traits, as yes or no.
 tuning_enter() {
-    tuning_address=$1 tuning_insecure=$2 tuning_confined=$3 files_list=
+    tuning_address=$1 tuning_insecure=$2 tuning_confined=$3 files_list='' files_paths=''
     umask 022 # the guard reads our entries
     export LC_ALL=C
     set +f
