@@ -288,6 +288,7 @@ bool process_start(struct journal *journal, const struct process_spec *spec, str
     process->names = ticket_names(arena, journal, &process->ticket);
     process->ids_script = arena_printf(arena, "process_find %s", process->ticket.id);
     process->poll_script = arena_printf(arena, "process_poll %s", process->names);
+    process->usage_script = arena_printf(arena, "process_usage %s", process->names);
 
     struct buffer out = {0};
     const char *body = launch_script(arena, journal, "process_start", &process->ticket, spec);
@@ -295,8 +296,6 @@ bool process_start(struct journal *journal, const struct process_spec *spec, str
     bool ok = journal_do(journal, HOST_USER, "starting a command", body, &out, err);
     interrupt_hold(false);
     process->marks = text_trim(buffer_finish(&out, arena));
-    process->usage_script =
-        arena_printf(arena, "%s; process_usage %s %s", process->poll_script, process->ticket.id, process->marks);
     /* After a failure the slot stays taken: the command may have started, and then only the replay ends it. */
     *started = ok ? process : NULL;
     return ok;

@@ -65,6 +65,14 @@ process_drop_zombies() {
     done
 }
 
+# process_drop_family PID: drops that process and its threads from $ids.
+process_drop_family() {
+    process_all=$ids ids=
+    for process_each in $process_all; do
+        [ -e "/proc/$1/task/$process_each" ] || ids="$ids $process_each"
+    done
+}
+
 # process_signal NAME. A process that refuses is one that the command ran through sudo.
 process_signal() {
     for process_each in $ids; do
@@ -91,7 +99,7 @@ process_linger() {
     done
 }
 
-# process_end ID [MARK]: SIGTERM, then after 5 s SIGKILL.
+# process_end ID [MARK [TOLD]]: SIGTERM, then after 5 s SIGKILL. The process TOLD has had its SIGTERM.
 process_end() {
     process_find "$@"
     process_naps=0 process_told=
@@ -102,6 +110,7 @@ process_end() {
         elif [ $process_naps -ge 70 ]; then
             process_signal KILL
         elif [ -z "$process_told" ]; then
+            process_drop_family "${3:-none}"
             process_signal TERM
             process_linger
             process_told=yes
@@ -199,16 +208,19 @@ process_poll() {
     echo "process-end $process_fate"
 }
 
-# process_usage ID MARK: prints the lines from which process.c picks each process's times and peak memory. The server
-# is being measured meanwhile, so one grep does it all.
+# process_usage STATE ID: as process_poll, and then the lines from which process.c picks each process's times and peak
+# memory. The server is being measured meanwhile, so one grep does it all.
 process_usage() {
-    process_pattern="^(Max file locks +$1 |Tgid:|VmHWM:|[0-9]+ \\()"
-    process_recent "$2" || process_find "$1"
+    process_poll "$1" "$2"
+    [ -n "$process_pid" ] || return 0
+    process_recent $((process_pid - 1)) || process_find "$2"
+    process_drop_family "$process_pid"
+    process_pattern="^(Max file locks +$2 |Tgid:|VmHWM:|[0-9]+ \\()"
     set --
-    for process_each in $ids; do
+    for process_each in $process_pid $ids; do
         set -- "$@" "/proc/$process_each/limits" "/proc/$process_each/status" "/proc/$process_each/stat"
     done
-    [ $# = 0 ] || LC_ALL=C grep -asHE "$process_pattern" "$@" || :
+    LC_ALL=C grep -asHE "$process_pattern" "$@" || :
 }
 
 # process_wait STATE ID HUNDREDTHS
@@ -228,9 +240,17 @@ process_wait() {
 # process_stop STATE ID MARK DRAIN: prints how it stood, then its log.
 process_stop() {
     process_poll "$1" "$2"
-    [ -z "$process_pid" ] || set -- "$1" "$2" $((process_pid - 1)) "$4" # which leaves its watcher out of the search
-    # The pids may have gone all the way round since the mark, so a server that was missed is looked for everywhere.
-    process_end "$2" "$3" && { [ ! -e "/proc/${process_pid:-none}" ] || process_end "$2"; } || return
+    if [ "$process_fate" = running ]; then
+        # Most servers are one process. Once that has gone, there is nothing recent left to search.
+        ids=$process_pid
+        process_signal TERM
+        process_linger
+        process_end "$2" $((process_pid - 1)) "$process_pid" || return
+        # The pids may have gone all the way round since, so a server that was missed is looked for everywhere.
+        [ ! -e "/proc/$process_pid" ] || process_end "$2" '' "$process_pid" || return
+    else
+        process_end "$2" "$3" || return
+    fi
     wait "$4" 2>/dev/null
     [ ! -s "$1.log" ] || cat "$1.log"
 }

@@ -58,7 +58,7 @@ evidence() {
     factors <<'Y'
 all:
   tune:
-    module: {ip_tables: absent, dummy: loaded, ifb: absent}
+    module: {ip_tables: absent, dummy: loaded, ifb: absent, tcp_vegas: {alpha: 3}}
     service: {irqbalance: stopped, no-such-unit: stopped}
     sysctl: {vm.dirty_bytes: 50000000, net.core.default_qdisc: fq_codel, net.core.busy_poll: 1}
     thp: {enabled: never, defrag: defer}
@@ -78,9 +78,10 @@ Y
     run -0 evidence
     local line
     for line in 'module.ip_tables|absent|applied' 'module.dummy|loaded|applied' 'module.ifb|absent|already' \
-        'service.irqbalance|stopped|applied' 'service.no-such-unit|stopped|already' \
+        'module.tcp_vegas.alpha|3|applied' 'service.irqbalance|stopped|applied' 'service.no-such-unit|stopped|already' \
         'sysctl.vm.dirty_bytes|50000000|applied' 'thp.enabled|never|applied' 'ethtool.features.gro|off|applied' \
-        'ethtool.coalesce.tx-frames|1|already' 'ethtool.rings.rx|128|applied' 'iptables.ipv6.mangle|5 chains, 1 rule' 'qdisc.root|fq limit 1000p' 'irq_affinity.queues|1|applied' \
+        'ethtool.coalesce.tx-frames|1|already' 'ethtool.rings.rx|128|applied' 'iptables.ipv6.mangle|5 chains, 1 rule' \
+        'qdisc.root|fq limit 1000p' 'irq_affinity.queues|1|applied' \
         'rps.queues|0-1|applied' 'audit.rules.never,task|present|applied' '-k disks|present|applied' \
         'dhcp_client.state|stopped|applied' 'custom.note|tuned|applied'; do
         contains "$output" "$line"
@@ -157,13 +158,15 @@ Y
     perfexp init http-1.2m
     # What virtio lacks: coalescing by time, and several queues.
     sed -i -e '/coalesce:.*usecs/d' -e '/xps:/d' -e 's/{root: mq, children: noqueue}/{root: noqueue}/' \
-        -e 's/^design:.*/design: ladder/' -e '/overrides:/d' matrix.yaml
+        -e '/overrides:/d' matrix.yaml
     run -0 perfexp run matrix.yaml --testbed "$GUESTS/testbed.yaml" --set rounds=1 --set load.warmup=1s \
         --set load.duration=2s --set load.connections=16 --set load.threads=2 --set load.timeout=30s
-    equals "$(sqlite3 perfexp.db "SELECT count(*) FROM results WHERE metric = 'rps' AND value > 0")" 10
+    equals "$(sqlite3 perfexp.db "SELECT count(*) FROM results WHERE metric = 'rps' AND value > 0")" 26
     run -0 evidence
     contains "$output" 'kernel_args.nospectre_v2|nospectre_v2 (Vulnerable: spectre_v2)|applied'
     contains "$output" 'Not affected)|no-effect'
+    contains "$output" 'dhcp_client.state|running|applied'
+    contains "$output" 'dhcp_client.state|stopped|'
     contains "$output" 'irq_affinity.queues|0|' # irqbalance may have chosen that CPU already
     snapshot | diff before -
 }
@@ -201,4 +204,35 @@ is_on_our_boot() {
     kill -s KILL $controller
     patiently is_on_our_boot
     patiently is_as_before
+}
+
+has_booted_tuned() {
+    ssh client 'grep -q transparent_hugepage=never /proc/cmdline && systemctl is-system-running' 2>/dev/null
+}
+
+# This one leaves the client's guest changed.
+@test "show --script gives a host, for good, what the cell had" {
+    factors <<'Y'
+all:
+  tune:
+    kernel_args: {transparent_hugepage: never}
+    module: {dummy: loaded, tcp_vegas: {alpha: 3}, ip_tables: absent}
+    service: {irqbalance: stopped}
+    thp: {defrag: defer}
+    irq_affinity: {interface: eth1, queues: "1"}
+    audit: {enabled: on, rules: {"never,task": present, "always,exit -F arch=b64 -S mount -k disks": absent}}
+    dhcp_client: {interface: eth0, state: stopped}
+    custom: {note: {value: it's tuned, read: cat /etc/note || true, apply: echo "$VALUE" >/etc/note}}
+Y
+    run -0 perfexp run matrix.yaml --without all
+    perfexp show --cell all=on --script >script.sh
+    ssh client sudo sh -e <script.sh
+    ssh client sudo systemctl reboot || true
+    patiently has_booted_tuned
+    ssh client 'sudo modprobe -a ip_tables tcp_vegas && sudo sh -e' <script.sh
+    ssh client sudo sh -e <script.sh
+    run -0 ssh client 'sudo sh -c "ls -d /sys/module/dummy /sys/module/ip_tables; cat /sys/module/tcp_vegas/parameters/alpha
+        systemctl is-active irqbalance; auditctl -l; cat /etc/note; pgrep -c dhclient; ip -4 addr show eth0 dynamic
+        grep -o \"\[.*\]\" /sys/kernel/mm/transparent_hugepage/defrag" 2>/dev/null'
+    equals "$output" $'/sys/module/dummy\n3\ninactive\n-a never,task\nit\'s tuned\n0\n[defer]'
 }

@@ -22,7 +22,7 @@ ss -H --packet | wc -l
 cat /proc/cmdline /boot/grub/custom.cfg /sys/kernel/kexec_loaded /etc/note
 grub-editenv list | grep -v '^next_entry=$'
 ls /etc/systemd/system
-ls -d /sys/module/dummy /sys/module/ip_tables /sys/module/iptable_raw /sys/module/ip6table_mangle
+ls -d /sys/module/dummy /sys/module/tcp_vegas /sys/module/ip_tables /sys/module/iptable_raw /sys/module/ip6table_mangle
 iptables-legacy-save | grep -v '^#' | sed 's/\[.*//'
 systemctl is-active irqbalance auditd
 auditctl -l

@@ -27,7 +27,10 @@ static void add_rule(struct recipe *recipe, const struct node *node)
     /* The first rule that fits decides, so an exemption goes in front. */
     const char *add = silences ? "-A" : "-a", *rule = buffer_finish(&quoted, arena);
     recipe_call(recipe, "audit_rule", name, node->key, node->text, add, rule, NULL);
-    buffer_printf(&recipe->plain, "auditctl %s%s\n", present ? add : "-d", rule);
+    /* auditctl refuses both to add a rule that is there and to delete one that is not. */
+    buffer_printf(&recipe->plain, "auditctl -d%s >/dev/null 2>&1 || true\n", rule);
+    if (present)
+        buffer_printf(&recipe->plain, "auditctl %s%s\n", add, rule);
 }
 
 static void expand(struct recipe *recipe, const struct node *node)

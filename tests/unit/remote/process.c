@@ -140,6 +140,34 @@ TEST(one_that_ignores_sigterm_is_killed)
     assert_false(lives(pid));
 }
 
+TEST(a_process_and_its_child_each_get_one_sigterm)
+{
+    struct process *process =
+        start("count() { trap 'echo $1 >>terms; sleep 0.3; done=1' TERM; echo $$ >$1; until [ \"$done\" ]; do "
+              "sleep 9 & wait; done; }; count young & count old");
+    pid_in("young");
+    pid_in("old");
+    assert_ok(process_stop(process, NULL, NULL, &err));
+    assert_string_equal(run("sort terms").out, "old\nyoung\n");
+}
+
+TEST(usage_counts_each_tagged_process_once)
+{
+    struct process_status status;
+    process_poll_parse("/proc/7/limits:Max file locks 1 unlimited\n/proc/7/status:Tgid:\t7\n"
+                       "/proc/7/status:VmHWM:\t 100 kB\n/proc/7/stat:7 (a: b) c) S 1 7 7 0 -1 0 0 0 0 0 10 20 1 2\n"
+                       "/proc/8/limits:Max file locks 1 unlimited\n/proc/8/status:Tgid:\t7\n" /* its thread */
+                       "/proc/8/status:VmHWM:\t 100 kB\n/proc/8/stat:8 (a) S 1 7 7 0 -1 0 0 0 0 0 10 20 1 2\n"
+                       "/proc/9/limits:Max file locks 1 unlimited\n" /* gone while it was read */
+                       "/proc/10/status:Tgid:\t10\n"                 /* a bystander */
+                       "/proc/10/status:VmHWM:\t 900 kB\n/proc/10/stat:10 (b) S 1 7 7 0 -1 0 0 0 0 0 900 0 0 0\n"
+                       "/proc/11/limits:Max file locks 1 unlimited\n/proc/11/status:Tgid:\t11\n"
+                       "/proc/11/status:VmHWM:\t 50 kB\n/proc/11/stat:11 (a) S 7 7 7 0 -1 0 0 0 0 0 7 0 0 0\n",
+                       &status);
+    assert_float_equal(status.cpu_s, 0.40, 1e-6);
+    assert_float_equal(status.peak_bytes, 150 * 1024, 0.5);
+}
+
 TEST(a_flood_is_drained_and_takes_no_disk)
 {
     struct process *process =
@@ -223,6 +251,8 @@ int main(void)
         cmocka_unit_test(a_command_that_hangs_is_ended_with_its_children),
         cmocka_unit_test(a_daemon_is_noticed_and_ended_though_it_sheds_its_session_and_environment),
         cmocka_unit_test(one_that_ignores_sigterm_is_killed),
+        cmocka_unit_test(a_process_and_its_child_each_get_one_sigterm),
+        cmocka_unit_test(usage_counts_each_tagged_process_once),
         cmocka_unit_test(a_flood_is_drained_and_takes_no_disk),
         cmocka_unit_test(entries_are_replayed_newest_first_and_once),
         cmocka_unit_test(a_second_name_for_a_host_shares_its_hold),
