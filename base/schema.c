@@ -28,7 +28,8 @@ const struct schema *schema_find(const struct schema *rows, const char *name)
     return NULL;
 }
 
-bool schema_blank(const struct node *node)
+/* Whether NODE is YAML's null, which stands for an empty list or mapping where one is due. */
+static bool schema_blank(const struct node *node)
 {
     return node->type == NODE_SCALAR && (!*node->text || text_equal(node->text, "~") || text_equal(node->text, "null"));
 }

@@ -52,8 +52,6 @@ void schema_walk(const struct schema *row, struct node *node,
                  void (*visit)(const struct schema *row, struct node *node, void *context), void *context);
 /* Whether a node of this type can fit ROW. */
 bool schema_takes(const struct schema *row, enum node_type type);
-/* Whether NODE is YAML's null, which stands for an empty list or mapping where one is due. */
-bool schema_blank(const struct node *node);
 /* What ROW takes, for people: "a duration such as 10s". */
 const char *schema_describe(const struct schema *row, struct arena *arena);
 

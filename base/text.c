@@ -57,6 +57,18 @@ char *text_join(struct arena *arena, const char *const *items, size_t count, con
     return buffer_finish(&joined, arena);
 }
 
+const char *text_last_words(struct arena *arena, const char *output)
+{
+    enum {
+        LAST_BYTES = 800,
+        LAST_LINES = 4,
+    };
+    size_t length = strlen(output), count;
+    char **lines = text_split(arena, output + (length > LAST_BYTES ? length - LAST_BYTES : 0), "\r\n", &count);
+    size_t first = count > LAST_LINES ? count - LAST_LINES : 0;
+    return text_join(arena, (const char *const *)lines + first, count - first, " / ");
+}
+
 const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -16,6 +16,8 @@ char *text_trim(char *text);
 /* The pieces between any of SEPARATORS, without the empty ones, followed by NULL. COUNT may be NULL. */
 char **text_split(struct arena *arena, const char *text, const char *separators, size_t *count);
 char *text_join(struct arena *arena, const char *const *items, size_t count, const char *separator);
+/* The last lines of a program's OUTPUT as one line for a message, or "". */
+const char *text_last_words(struct arena *arena, const char *output);
 /* "" for 1, else "s". */
 const char *text_plural(size_t count);
 

@@ -43,7 +43,7 @@ static void print_evidence(const struct trial *trial)
         table_text(&table, seen->status);
     }
     if (trial->record.evidence_count) {
-        table_print(&table, stdout, (struct table_style){terminal_styled(stdout), terminal_width(stdout), 0});
+        table_print(&table, stdout, terminal_style());
         putchar('\n');
     }
 }

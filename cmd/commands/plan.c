@@ -7,21 +7,17 @@
 #include "cmd/help.h"
 #include "cmd/offers.h"
 #include "cmd/terminal.h"
+#include "experiments/report/findings/words.h"
 #include "remote/testbeds/testbed.h"
 
 enum {
     MOST_LEVELS_SHOWN = 8
 };
 
-static const char *counted(size_t count, const char *noun, struct arena *arena)
-{
-    return arena_printf(arena, "%s %s%s", units_grouped((int64_t)count).text, noun, text_plural(count));
-}
-
 static void print_table(struct table table)
 {
     putchar('\n');
-    table_print(&table, stdout, (struct table_style){terminal_styled(stdout), terminal_width(stdout), 0});
+    table_print(&table, stdout, terminal_style());
 }
 
 static void print_summary(const struct offer *chosen, struct arena *arena)
@@ -30,8 +26,9 @@ static void print_summary(const struct offer *chosen, struct arena *arena)
     const struct estimate *estimate = &chosen->estimate;
     const char *up_to = matrix->auto_rounds ? "up to " : "";
     struct buffer text = {0};
-    buffer_printf(&text, "%s: %s in %s%s, %s%s.\n", matrix->name, counted(chosen->plan->cell_count, "cell", arena),
-                  up_to, counted(matrix->rounds, "round", arena), up_to, counted(estimate->trials, "trial", arena));
+    buffer_printf(&text, "%s: %s in %s%s, %s%s.\n", matrix->name, words_count(arena, chosen->plan->cell_count, "cell"),
+                  up_to, words_count(arena, matrix->rounds, "round"), up_to,
+                  words_count(arena, estimate->trials, "trial"));
     buffer_printf(&text, "Test bed: %s", testbed_outline(matrix->testbeds[0]).kind);
     if (estimate->testbeds > 1)
         buffer_printf(&text, "; %zu of them share the rounds", estimate->testbeds);
@@ -41,8 +38,8 @@ static void print_summary(const struct offer *chosen, struct arena *arena)
         buffer_printf(&text, ". Time: %s%s, not counting builds or starting the server.", *up_to ? up_to : "about ",
                       offer_time(chosen, arena));
     if (estimate->boots)
-        buffer_printf(&text, "\nThere are %s%s, reckoned at %s each.", up_to, counted(estimate->boots, "boot", arena),
-                      units_duration(ESTIMATE_BOOT_S).text);
+        buffer_printf(&text, "\nThere are %s%s, reckoned at %s each.", up_to,
+                      words_count(arena, estimate->boots, "boot"), units_duration(ESTIMATE_BOOT_S).text);
     if (matrix->auto_rounds)
         buffer_add_text(&text, "\nThe run stops after 5, 10 or 20 rounds, as soon as no verdict is undecided.");
     const char *bill = cloud_bill(chosen->plan, CLOUD_ROUNDS, arena).text;

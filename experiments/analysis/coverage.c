@@ -83,27 +83,3 @@ struct coverage planning_coverage(const struct dataset *plan)
     arena_release(&scratch);
     return coverage;
 }
-
-bool planning_predicts_all(const struct dataset *plan)
-{
-    struct arena scratch = {0};
-    struct columns columns = columns_of(&scratch, plan);
-    bool all = columns.paired && columns.change_count <= ANALYSIS_MAX_CHANGES;
-    if (all) {
-        struct model_row *rows = ARENA_NEW(&scratch, struct model_row, plan->cell_count);
-        double *occurrences = ARENA_NEW(&scratch, double, columns.count);
-        for (size_t cell = 0; cell < plan->cell_count; cell++) {
-            rows[cell] = columns_keep_row(&scratch, &columns, plan->cells[cell].levels);
-            model_row_add(rows[cell], 1, occurrences, 1 + columns.change_count);
-        }
-        /* The columns that count are those of the levels that occur, and of their pairs. */
-        double *occurs = occurrences + 1, *needed = ARENA_NEW(&scratch, double, columns.count);
-        columns_add_mean_row(&columns, occurs, 1, needed);
-        size_t rank = 0;
-        for (size_t column = 0; column < columns.count; column++)
-            rank += needed[column] > 0;
-        all = rank <= plan->cell_count && model_new(&scratch, rows, plan->cell_count, columns.count)->rank == rank;
-    }
-    arena_release(&scratch);
-    return all;
-}

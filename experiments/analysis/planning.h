@@ -34,8 +34,6 @@ struct coverage {
 
 /* PLAN has factors, constraints and cells (dataset_add_cell), and needs neither metrics nor rows. */
 struct coverage planning_coverage(const struct dataset *plan);
-/* Whether PLAN's cells tell apart every interaction of two factors. Only the levels that occur in them count. */
-bool planning_predicts_all(const struct dataset *plan);
 
 /* What an A/A test says. */
 struct pilot {

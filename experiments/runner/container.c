@@ -49,7 +49,7 @@ const struct schema container_rows[] = {
     {0},
 };
 
-const struct node *container_section(const struct node *settings)
+static const struct node *container_section(const struct node *settings)
 {
     return node_get(node_get(settings, "server"), "container");
 }
@@ -71,10 +71,9 @@ static bool ask(struct trial *trial, const char *script, bool *held, char **outp
                              .script = script,
                              .what = "asking the container engine",
                              .timeout_s = trial_deadline_s(trial, "build")};
-    bool ok = host_run(&call, err);
-    *held = call.status == 0;
-    *output = arena_text(trial->arena, buffer_text(*held || call.out.length ? &call.out : &call.errors));
-    host_call_release(&call);
+    int status;
+    bool ok = host_ask(call, trial->arena, &status, output, err);
+    *held = status == 0;
     return ok;
 }
 

@@ -11,8 +11,7 @@
 /* The rows of a SCHEMA_MAP. */
 extern const struct schema container_rows[];
 
-/* The cell's `server.container`, or NULL. Without one, the calls below do nothing. */
-const struct node *container_section(const struct node *settings);
+/* For a cell without `server.container`, the calls below do nothing. */
 
 /* Turns SPEC, which would start the server on the host, into one that starts it in a container. The image's tag is
  * resolved once for a run, and pulled if the host lacks it. Call container_remove whatever this returns. */

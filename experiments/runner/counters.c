@@ -49,18 +49,14 @@ bool counters_read(struct trial *trial, struct error *err)
     if (!trial->counters)
         trial->counters = ARENA_NEW(arena, struct counters, 1);
     struct host_call *calls = ARENA_NEW(arena, struct host_call, testbed->host_count);
-    struct host_call **waited = ARENA_NEW(arena, struct host_call *, testbed->host_count);
     struct reading reading = {clock_now_s(), ARENA_NEW(arena, const char *, testbed->host_count)};
-    bool ok = true;
     for (size_t i = 0; i < testbed->host_count; i++) {
         const char *usage = i == 0 && trial->server ? process_poll_script(trial->server, true) : "";
         calls[i] = (struct host_call){.host = testbed->hosts[i],
                                       .script = arena_printf(arena, "trial_counters\n%s", usage),
                                       .what = "reading the CPU counters"};
-        waited[i] = &calls[i];
-        ok = ok && host_start(&calls[i], err);
     }
-    ok = ok && host_wait(waited, testbed->host_count, err);
+    bool ok = host_run_all(calls, testbed->host_count, err);
     for (size_t i = 0; i < testbed->host_count; i++) {
         reading.outputs[i] = arena_text(arena, buffer_text(&calls[i].out));
         host_call_release(&calls[i]);

@@ -16,7 +16,7 @@ bool full_disk_explain(const struct testbed *testbed, struct error *err)
         struct host *host = testbed->hosts[i];
         const char *folder = shell_quote(&arena, host->work);
         struct error ignored;
-        if (host_do(host, HOST_USER, "df", arena_printf(&arena, IS_FULL, folder, folder), NULL, &ignored))
+        if (host_do(host, "df", arena_printf(&arena, IS_FULL, folder, folder), &ignored))
             error_suffix(err, "on '%s' the disk of %s is full, so free some space there", host->name, host->work);
     }
     arena_release(&arena);

@@ -229,7 +229,7 @@ static bool remove_stale(const struct post *post, const struct node *before, con
         if (differs(before, after, before->items[i]->key))
             buffer_printf(&script, "%srm -rf %s/%s", script.length ? " && " : "", folder,
                           shell_quote(arena, before->items[i]->key));
-    bool ok = !script.length || host_do(post->host, HOST_USER, "removing files", script.data, NULL, err);
+    bool ok = !script.length || host_do(post->host, "removing files", script.data, err);
     buffer_release(&script);
     return ok;
 }

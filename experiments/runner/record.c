@@ -5,11 +5,6 @@
 #include "base/text.h"
 #include "experiments/runner/secrets.h"
 
-enum {
-    LAST_LINES = 3,
-    LAST_BYTES = 400,
-};
-
 static const char *kept(struct trial *trial, const char *text)
 {
     return text ? arena_text(trial->arena, text) : NULL;
@@ -60,11 +55,6 @@ const char *trial_last_words(const struct trial *trial, const char *output)
 {
     /* Masked before it is cut, since half of a secret would no longer be recognised. */
     const char *masked = secrets_mask(trial->station->request.plan->matrix, output ? output : "", trial->arena);
-    size_t length = strlen(masked), count;
-    char **lines = text_split(trial->arena, masked + (length > LAST_BYTES ? length - LAST_BYTES : 0), "\r\n", &count);
-    if (count == 0)
-        return "";
-    size_t skipped = count > LAST_LINES ? count - LAST_LINES : 0;
-    return arena_printf(trial->arena, ": %s",
-                        text_join(trial->arena, (const char *const *)lines + skipped, count - skipped, " | "));
+    const char *words = text_last_words(trial->arena, masked);
+    return arena_printf(trial->arena, "%s%s", *words ? ": " : "", words);
 }

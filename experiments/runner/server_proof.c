@@ -25,10 +25,10 @@ static struct host *server_host(const struct trial *trial)
 static bool ask(struct trial *trial, const char *script, bool *held, char **output, struct error *err)
 {
     struct host_call call = {.host = server_host(trial), .script = script, .what = "looking at the server"};
-    bool ok = host_run(&call, err);
-    *held = call.status == 0;
-    *output = text_trim(arena_text(trial->arena, buffer_text(&call.out)));
-    host_call_release(&call);
+    int status;
+    bool ok = host_ask(call, trial->arena, &status, output, err);
+    *held = status == 0;
+    *output = text_trim(*output);
     return ok;
 }
 

@@ -3,11 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "remote/ssh/child.h"
 #include "store/store.h"
 
 extern const struct embedded_file runner_files[];
@@ -87,7 +87,7 @@ static bool give_up(const struct slurm_request *request, size_t shard, struct ar
     struct buffer log = {0};
     const char *path = arena_printf(arena, "%s/%zu.log", request->folder, shard);
     file_read(path, 1 << 24, &log, err);
-    const char *last_words = child_last_words(arena, &log);
+    const char *last_words = text_last_words(arena, buffer_text(&log));
     buffer_release(&log);
     return error_set(err, "shard %zu has ended %d times without a new trial; %s ends with: %s", shard,
                      MOST_IDLE_SUBMISSIONS, path, *last_words ? last_words : "nothing");

@@ -46,6 +46,7 @@ struct station {
     struct station_request request;
     struct arena arena;
     struct testbed testbed;
+    const struct node *common; /* the first cell's settings, for those that no factor can change */
     /* These three go with testbed.hosts. */
     struct journal **journals;
     struct tuner **tuners;
@@ -74,6 +75,8 @@ bool station_prepare(struct station *station, const struct cell *cells, size_t c
 bool station_build(struct station *station, const struct post *post, const struct cell *cell,
                    const struct node *settings, enum build_role role, const struct build **build, struct error *err);
 
+/* The key of a cell that tunes that one of testbed.hosts. */
+const char *station_tune_section(size_t host_index);
 /* Boots afresh, into the cell's kernel arguments, those hosts that the plan reboots. */
 bool station_boot(struct station *station, const struct node *settings, struct error *err);
 /* Brings every host to the cell's tunings. */
@@ -84,6 +87,9 @@ void station_note_idle_factors(struct station *station);
 
 void station_status(struct station *station, const char *format, ...) PRINTF_LIKE(2);
 void station_note(struct station *station, const char *format, ...) PRINTF_LIKE(2);
+/* station_status as a callback, whose context is the station. */
+void station_pass_status(void *context, const char *text);
+void station_report_facts(const struct station *station, const char *host, const struct facts *facts);
 
 /* Restores and lets go of the hosts, whatever it returns. */
 bool station_close(struct station *station, struct error *err);

@@ -86,18 +86,14 @@ static bool prepare_folders(struct trial *trial, struct error *err)
 {
     size_t count = trial->station->testbed.host_count;
     struct host_call *calls = ARENA_NEW(trial->arena, struct host_call, count);
-    struct host_call **waited = ARENA_NEW(trial->arena, struct host_call *, count);
-    bool ok = true;
     for (size_t i = 0; i < count; i++) {
         const struct post *post = trial->posts[i].post;
         const char *script =
             arena_printf(trial->arena, "if [ -d %s ]; then trial_empty %s; else echo gone; fi",
                          shell_quote(trial->arena, post->files_folder), shell_quote(trial->arena, post->trial_folder));
         calls[i] = (struct host_call){.host = post->host, .script = script, .what = "emptying $TRIAL_DIR"};
-        waited[i] = &calls[i];
-        ok = ok && host_start(&calls[i], err);
     }
-    ok = ok && host_wait(waited, count, err);
+    bool ok = host_run_all(calls, count, err);
     for (size_t i = 0; i < count; i++) {
         ok = ok && host_succeeded(&calls[i], err) &&
              (calls[i].out.length == 0 || station_remake_folders(trial->station, calls[i].host, err));

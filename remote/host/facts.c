@@ -26,16 +26,15 @@ const char *facts_get(const struct facts *facts, const char *name)
 bool facts_ask(struct host *host, const char *what, const char *script, struct arena *arena, struct facts *facts,
                struct error *err)
 {
-    struct buffer out = {0};
-    bool ok = host_do(host, HOST_USER, what, script, &out, err);
-    for (char **line = text_split(arena, buffer_text(&out), "\n", NULL); ok && *line; line++) {
+    char *out;
+    bool ok = host_ask((struct host_call){.host = host, .what = what, .script = script}, arena, NULL, &out, err);
+    for (char **line = text_split(arena, out, "\n", NULL); ok && *line; line++) {
         char *equals = strchr(*line, '=');
         if (equals) {
             *equals = '\0';
             facts_add(facts, arena, *line, equals + 1);
         }
     }
-    buffer_release(&out);
     return ok;
 }
 

@@ -7,10 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/fault.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "remote/host/host_link.h"
-#include "remote/ssh/child.h"
 
 enum {
     LONGEST_INLINE = 16 * 1024 /* some shells read their input a byte at a time */
@@ -86,8 +87,8 @@ bool host_upload(struct host *host, const void *bytes, size_t length, const char
     struct arena arena = {0};
     const char *text = length ? arena_copy(&arena, bytes, length) : "";
     const char *writer = arena_printf(&arena, "printf %%s %s", shell_quote(&arena, text));
-    bool ok = host_do(host, HOST_USER, arena_printf(&arena, "writing %s", path),
-                      script_to_write(&arena, writer, path, length, mode), NULL, err);
+    bool ok = host_do(host, arena_printf(&arena, "writing %s", path),
+                      script_to_write(&arena, writer, path, length, mode), err);
     arena_release(&arena);
     return ok;
 }
@@ -138,7 +139,7 @@ static bool packer_finish(const struct packer *packer, struct arena *arena, cons
         return false;
     struct buffer said = {0};
     child_read_scratch(packer->errors, &said);
-    const char *cause = child_last_words(arena, &said);
+    const char *cause = text_last_words(arena, buffer_text(&said));
     buffer_release(&said);
     return status == 0 || error_set(err, "cannot pack '%s': %s", folder, cause);
 }

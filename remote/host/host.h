@@ -78,6 +78,8 @@ bool host_wait(struct host_call *const *calls, size_t count, struct error *err);
 bool host_wait_any(struct host_call *const *calls, size_t count, struct error *err);
 /* host_start and host_wait. */
 bool host_run(struct host_call *call, struct error *err);
+/* Likewise for several, at one round trip for all. */
+bool host_run_all(struct host_call *calls, size_t count, struct error *err);
 /* For a call that is done: fails, with the end of its error output, unless its status is 0. */
 bool host_succeeded(const struct host_call *call, struct error *err);
 /* Ends a call that is not done, by killing its shell's process group; what has a group of its own lives on. The
@@ -86,9 +88,11 @@ void host_cancel(struct host_call *call);
 /* Cancels if need be, and frees the outputs. Every call needs it, started or not. */
 void host_call_release(struct host_call *call);
 
-/* Runs SCRIPT under the default deadline and requires status 0. Its standard output is added to OUT, unless NULL. */
-bool host_do(struct host *host, enum host_shell shell, const char *what, const char *script, struct buffer *out,
-             struct error *err);
+/* Runs CALL and releases it. With a NULL STATUS, any but 0 is an error. *ANSWER, unless NULL, is its standard output
+ * in ARENA; or its error output, if it failed and printed nothing else. */
+bool host_ask(struct host_call call, struct arena *arena, int *status, char **answer, struct error *err);
+/* Runs SCRIPT as the login user, under the default deadline, and requires status 0. */
+bool host_do(struct host *host, const char *what, const char *script, struct error *err);
 
 /* Every shell of the host, now or later, runs LIBRARY once before its next script, at no round trip. The text must
  * outlive the host; giving the same pointer again does nothing. */

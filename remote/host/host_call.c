@@ -8,9 +8,9 @@
 #include "base/embedded.h"
 #include "base/fault.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "remote/host/host_link.h"
-#include "remote/ssh/child.h"
 
 extern const struct embedded_file remote_files[];
 
@@ -37,7 +37,8 @@ static struct shell *shell_running(const struct host_call *call)
 static bool explain_no_shell(const struct host_call *greeting, bool with_sudo, struct error *err)
 {
     struct link *link = greeting->host->link;
-    const char *said = child_last_words(&link->arena, greeting->errors.length ? &greeting->errors : &greeting->out);
+    const char *said =
+        text_last_words(&link->arena, buffer_text(greeting->errors.length ? &greeting->errors : &greeting->out));
     if (!with_sudo)
         return error_set(err, "%s gave no shell (status %d: %s); log in as a user who has one", link->label,
                          greeting->status, said);
@@ -225,27 +226,44 @@ bool host_run(struct host_call *call, struct error *err)
     return host_start(call, err) && host_wait(&call, 1, err);
 }
 
+bool host_run_all(struct host_call *calls, size_t count, struct error *err)
+{
+    struct arena arena = {0};
+    struct host_call **started = ARENA_NEW(&arena, struct host_call *, count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = host_start(started[i] = &calls[i], err);
+    ok = ok && host_wait(started, count, err);
+    arena_release(&arena);
+    return ok;
+}
+
 bool host_succeeded(const struct host_call *call, struct error *err)
 {
     if (call->status == 0)
         return true;
     struct arena arena = {0};
-    const char *said = child_last_words(&arena, call->errors.length ? &call->errors : &call->out);
+    const char *said = text_last_words(&arena, buffer_text(call->errors.length ? &call->errors : &call->out));
     error_fill(err, ERROR_FAILED, "%s on '%s' exited with %d%s%s", describe(call), call->host->name, call->status,
                *said ? ": " : "", said);
     arena_release(&arena);
     return false;
 }
 
-bool host_do(struct host *host, enum host_shell shell, const char *what, const char *script, struct buffer *out,
-             struct error *err)
+bool host_ask(struct host_call call, struct arena *arena, int *status, char **answer, struct error *err)
 {
-    struct host_call call = {.host = host, .shell = shell, .what = what, .script = script};
-    bool ok = host_run(&call, err) && host_succeeded(&call, err);
-    if (out)
-        buffer_add(out, buffer_text(&call.out), call.out.length);
+    bool ok = host_run(&call, err) && (status || host_succeeded(&call, err));
+    if (status)
+        *status = call.status;
+    if (answer)
+        *answer = buffer_finish(call.status == 0 || call.out.length ? &call.out : &call.errors, arena);
     host_call_release(&call);
     return ok;
+}
+
+bool host_do(struct host *host, const char *what, const char *script, struct error *err)
+{
+    return host_ask((struct host_call){.host = host, .what = what, .script = script}, NULL, NULL, NULL, err);
 }
 
 bool host_become_root(struct host *host, struct error *err)

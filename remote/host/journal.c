@@ -108,10 +108,12 @@ bool journal_do(struct journal *journal, enum host_shell shell, const char *what
 static bool survey(struct journal *journal, const char **record, struct error *err)
 {
     struct arena *arena = &journal->arena;
-    struct buffer out = {0};
-    const char *script = arena_printf(arena, "journal_survey %s", shell_quote(arena, journal->folder));
-    bool ok = host_do(journal->host, HOST_USER, "reading the journal", script, &out, err);
-    *record = buffer_finish(&out, arena);
+    struct host_call call = {.host = journal->host,
+                             .what = "reading the journal",
+                             .script = arena_printf(arena, "journal_survey %s", shell_quote(arena, journal->folder))};
+    char *out;
+    bool ok = host_ask(call, arena, NULL, &out, err);
+    *record = out;
     journal->boot_id = holder_field(arena, *record, "boot");
     journal->network = holder_field(arena, *record, "network");
     return ok;

@@ -6,7 +6,6 @@
 #include "base/fault.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "remote/ssh/child.h"
 #include "remote/ssh/known_hosts.h"
 #include "remote/ssh/login.h"
 
@@ -53,7 +52,7 @@ static void add_advice(const struct ssh_target *target, struct arena *arena, str
     struct buffer log = {0};
     struct error ignored;
     if (target->log && file_read(target->log, LARGEST_LOG, &log, &ignored) && log.length)
-        error_suffix(err, "its log ends: %s", child_last_words(arena, &log));
+        error_suffix(err, "its log ends: %s", text_last_words(arena, buffer_text(&log)));
     else if (!target->key && err->kind == ERROR_HOST_LOST)
         error_suffix(err, "see that it is up and that its firewall lets this machine in, with: %s true",
                      ssh_target_command(target, arena, ""));

@@ -3,8 +3,8 @@
 #include <libssh2.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/text.h"
-#include "remote/ssh/child.h"
 
 enum {
     LOOKUP_TIMEOUT_S = 30

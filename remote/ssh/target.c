@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "remote/ssh/child.h"
 
 enum {
     DEFAULT_PORT = 22,

@@ -10,8 +10,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/clock.h"
-#include "remote/ssh/child.h"
+#include "base/text.h"
 
 #if LIBSSH2_VERSION_NUM >= 0x010b01
 #define SET_CALLBACK(session, type, function) \
@@ -135,7 +136,8 @@ static bool broken(const struct transport *transport, int cause, struct error *e
     struct buffer said = {0};
     child_read_scratch(transport->proxy_errors, &said);
     if (said.length)
-        error_fill(err, ERROR_HOST_LOST, "the jump host or proxy said: %s", child_last_words(&arena, &said));
+        error_fill(err, ERROR_HOST_LOST, "the jump host or proxy said: %s",
+                   text_last_words(&arena, buffer_text(&said)));
     else
         error_fill(err, ERROR_HOST_LOST, "%s", cause ? strerror(cause) : "the other end closed the connection");
     buffer_release(&said);

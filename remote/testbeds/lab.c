@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "remote/ssh/child.h"
 #include "remote/testbeds/kind.h"
 
 enum {

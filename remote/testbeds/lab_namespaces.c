@@ -9,8 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/file.h"
-#include "remote/ssh/child.h"
 #include "remote/testbeds/lab.h"
 
 enum {

@@ -7,11 +7,12 @@
 /* Those that have a name in a test bed's mapping. The first is the default. */
 static const struct testbed_kind *const named_kinds[] = {&lab_kind, &vm_kind, &ec2_kind};
 
-const char *const testbed_names[] = {"lab", "vm", NULL};
+/* The kinds that a name alone selects, ending with NULL. Any other scalar is a file's path. */
+static const char *const testbed_names[] = {"lab", "vm", NULL};
 
 static const char *const consents[] = {"reboot", "insecure", "cross-zone", NULL};
 
-const struct schema testbed_rows[] = {
+static const struct schema testbed_rows[] = {
     {"server", SCHEMA_MAP, "The host that runs the server.", .rows = hosts_host_rows},
     {"client", SCHEMA_MAP, "The host that sends the load; by default the server's.", .rows = hosts_host_rows},
     {"clients", SCHEMA_LIST, "Several hosts that send the load together.",

@@ -1,16 +1,12 @@
 /* A test bed: one server and its clients, whatever they are made of.
  *
  * A NODE here is what `testbed:` says once a file's path has been replaced by the file's mapping: NULL for the
- * default, the name of a kind (`lab`), or a mapping with testbed_rows (`{lab: {clients: 2}}`, `{server: ...}`). */
+ * default, the name of a kind (`lab`), or a mapping (`{lab: {clients: 2}}`, `{server: ...}`). */
 #ifndef REMOTE_TESTBEDS_TESTBED_H
 #define REMOTE_TESTBEDS_TESTBED_H
 
 #include "base/schema.h"
 #include "remote/host/facts.h"
-
-extern const struct schema testbed_rows[];
-/* The kinds that a name alone selects, ending with NULL. Any other scalar is a file's path. */
-extern const char *const testbed_names[];
 
 /* Either of those, with testbed_check. */
 extern const struct schema testbed_schema;

@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "remote/ssh/child.h"
+#include "base/child.h"
 #include "remote/testbeds/keeper.h"
 #include "remote/testbeds/kind.h"
 #include "remote/testbeds/vm_image.h"

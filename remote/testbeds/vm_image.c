@@ -7,11 +7,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "remote/ssh/child.h"
 #include "remote/testbeds/keeper.h"
 #include "remote/testbeds/kind.h"
 
@@ -83,7 +83,7 @@ static bool boot_kernel(const struct build *build, struct qemu_command *command,
     bool ok = child_run(command->words, timeout_s, NULL, NULL, err) &&
               file_read(in_folder(build, "console"), LARGEST_LOG, &console, err) &&
               (memmem(buffer_text(&console), console.length, expected, strlen(expected)) ||
-               error_set(err, "the guest's console ends: %s", child_last_words(build->arena, &console)));
+               error_set(err, "the guest's console ends: %s", text_last_words(build->arena, buffer_text(&console))));
     buffer_release(&console);
     return ok;
 }

@@ -67,9 +67,9 @@ static bool time_network(struct testbed *testbed, struct error *err)
 static bool reboot_guest(struct host *host, struct error *err)
 {
     struct facts facts;
+    struct host_call reboot = {.host = host, .shell = HOST_ROOT, .script = "(sleep 1; reboot) >/dev/null 2>&1 &"};
     return (host->traits.emulated || error_set(err, "only guests are rebooted")) &&
-           facts_gather(host, &arena, &facts, err) &&
-           host_do(host, HOST_ROOT, NULL, "(sleep 1; reboot) >/dev/null 2>&1 &", NULL, err) &&
+           facts_gather(host, &arena, &facts, err) && host_ask(reboot, NULL, NULL, NULL, err) &&
            host_reconnect(host, facts_get(&facts, "boot_id"), 900, err);
 }
 

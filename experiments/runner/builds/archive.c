@@ -3,8 +3,8 @@
 #include <search.h>
 #include <string.h>
 
+#include "base/child.h"
 #include "base/text.h"
-#include "remote/ssh/child.h"
 
 enum {
     LISTING_TIMEOUT_S = 600

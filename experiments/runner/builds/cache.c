@@ -38,21 +38,14 @@ static const char *quoted(const struct attempt *attempt, const char *word)
     return shell_quote(attempt->arena, word);
 }
 
-/* Runs a script of cache.sh. Without STATUS it must succeed. OUT gets its standard output, or its errors if it fails.
- */
+/* Runs a script of cache.sh, as host_ask does. */
 static bool ask(struct attempt *attempt, const char *script, int *status, char **out, struct error *err)
 {
     struct host_call call = {.host = attempt->host,
                              .script = script,
                              .what = "keeping the cache of builds",
                              .timeout_s = 2 * attempt->request->deadline_s + HOST_TIMEOUT_S};
-    bool ok = host_run(&call, err) && (status || host_succeeded(&call, err));
-    if (status)
-        *status = call.status;
-    if (out)
-        *out = arena_text(attempt->arena, buffer_text(call.status == 0 ? &call.out : &call.errors));
-    host_call_release(&call);
-    return ok;
+    return host_ask(call, attempt->arena, status, out, err);
 }
 
 static struct process_spec spec_of(const struct attempt *attempt, const char *command)
@@ -288,10 +281,10 @@ bool cache_obtain(struct arena *arena, const struct build_request *request, cons
     double start_s = clock_now_s();
     host_load(attempt.host, embedded_text(runner_files, "experiments/runner/builds/cache.sh"));
     bool ok = find_key(&attempt, err) && (build->failure || find_or_make(&attempt, err));
+    char *log = buffer_finish(&attempt.log, arena);
     if (ok && build->cached)
-        ok = host_do(attempt.host, HOST_USER, "reading a build's log",
-                     arena_printf(arena, "cat %s/log", quoted(&attempt, attempt.folder)), &attempt.log, err);
-    build->log = buffer_finish(&attempt.log, arena);
+        ok = ask(&attempt, arena_printf(arena, "cat %s/log", quoted(&attempt, attempt.folder)), NULL, &log, err);
+    build->log = log;
     build->seconds = clock_now_s() - start_s;
     return ok;
 }

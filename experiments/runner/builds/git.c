@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/child.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "remote/ssh/child.h"
 
 enum {
     FETCH_TIMEOUT_S = 3600
@@ -29,7 +29,7 @@ bool git_archive(struct arena *arena, const char *location, const char *ref, con
     int status;
     bool ok = child_run((const char *const[]){"/bin/sh", "-c", script, "git", location, ref, folder, NULL},
                         FETCH_TIMEOUT_S, &out, &status, err);
-    const char *words = child_last_words(arena, &out);
+    const char *words = text_last_words(arena, buffer_text(&out));
     *commit = text_trim(buffer_finish(&out, arena));
     if (ok && status != 0)
         return error_input(err, "cannot get '%s' from the git repository: %s; check 'git' and 'ref'", ref, words);

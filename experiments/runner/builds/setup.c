@@ -61,9 +61,9 @@ static void notice(const struct setup *setup, const char *text)
 
 static bool ask(struct setup *setup, const char *script, char **answer, struct error *err)
 {
-    struct buffer out = {0};
-    bool ok = host_do(setup->host, HOST_USER, "the setup", script, &out, err);
-    *answer = text_trim(buffer_finish(&out, &setup->arena));
+    struct host_call call = {.host = setup->host, .what = "the setup", .script = script};
+    bool ok = host_ask(call, &setup->arena, NULL, answer, err);
+    *answer = text_trim(*answer);
     return ok;
 }
 

@@ -46,9 +46,9 @@ struct profiler {
 static bool ask(const struct profiler *profiler, struct trial *trial, enum host_shell shell, const char *script,
                 char **answer, struct error *err)
 {
-    struct buffer out = {0};
-    bool ok = host_do(profiler->host, shell, "profiling", script, &out, err);
-    *answer = text_trim(buffer_finish(&out, trial->arena));
+    struct host_call call = {.host = profiler->host, .shell = shell, .what = "profiling", .script = script};
+    bool ok = host_ask(call, trial->arena, NULL, answer, err);
+    *answer = text_trim(*answer);
     return ok;
 }
 
@@ -126,7 +126,9 @@ static bool start_perf(struct profiler *profiler, struct trial *trial, struct er
         return false;
     profiler->folder = folder;
     const char *script = arena_printf(arena, "profile_start %s %s", folder, perf_options(profiler, arena));
-    return host_do(profiler->host, profiler->shell, "starting perf", script, NULL, err);
+    struct host_call call = {
+        .host = profiler->host, .shell = profiler->shell, .what = "starting perf", .script = script};
+    return host_ask(call, NULL, NULL, NULL, err);
 }
 
 static bool server_ready(void *context, struct trial *trial, struct error *err)

@@ -56,25 +56,20 @@ static void signal_gate(struct pass *pass, const char *signal)
 {
     struct job *job = pass->job;
     struct host_call *calls = ARENA_NEW(job->arena, struct host_call, job->share_count);
-    struct host_call **started = ARENA_NEW(job->arena, struct host_call *, job->share_count);
     size_t count = 0;
+    for (const struct watch *watch = pass->watches; watch < pass->watches + job->share_count; watch++)
+        if (!watch->left && watch->pid > 1)
+            calls[count++] =
+                (struct host_call){.host = watch->share->host,
+                                   .what = "starting the load",
+                                   .script = arena_printf(job->arena, "kill -%s %" PRId64, signal, watch->pid)};
     struct error error;
-    bool ok = true;
-    for (size_t i = 0; ok && i < job->share_count; i++) {
-        const struct watch *watch = &pass->watches[i];
-        if (watch->left || watch->pid <= 1)
-            continue;
-        calls[i] = (struct host_call){.host = watch->share->host, .what = "starting the load"};
-        calls[i].script = arena_printf(job->arena, "kill -%s %" PRId64, signal, watch->pid);
-        started[count++] = &calls[i];
-        ok = host_start(&calls[i], &error);
-    }
-    if (!(ok && host_wait(started, count, &error)) && !pass->failed) {
+    if (!host_run_all(calls, count, &error) && !pass->failed) {
         pass->failed = true;
         pass->error = error;
     }
     for (size_t i = 0; i < count; i++)
-        host_call_release(started[i]);
+        host_call_release(&calls[i]);
 }
 
 static void open_gate(struct pass *pass)

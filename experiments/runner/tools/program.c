@@ -32,15 +32,18 @@ bool program_find(struct arena *arena, const struct tool *tool, const struct loa
     if (program->path || !tool->version_flag)
         return true;
     struct host *host = journal_host(client->journal);
-    struct buffer script = {0}, out = {0};
+    struct buffer script = {0};
     buffer_add_text(&script, "(\n");
     write_search(arena, &script, tool, client);
     /* Some exit with 1 after printing their version. */
     buffer_printf(&script, "[ -z \"$tool\" ] || { printf '%%s\\n' \"$tool\"; \"$tool\" %s 2>&1; }\nexit 0\n)",
                   tool->version_flag);
-    bool ok = host_do(host, HOST_USER, "looking for the load tool", buffer_finish(&script, arena), &out, err);
+    struct host_call call = {
+        .host = host, .what = "looking for the load tool", .script = buffer_finish(&script, arena)};
+    char *out;
+    bool ok = host_ask(call, arena, NULL, &out, err);
     size_t count;
-    char **lines = text_split(arena, buffer_finish(&out, arena), "\n", &count);
+    char **lines = text_split(arena, out, "\n", &count);
     if (!ok)
         return false;
     if (count == 0 && client->build)

@@ -23,13 +23,6 @@ TEST(first_and_last_finds_what_depends_on_the_order_but_not_with_whom)
     assert_int_equal(coverage.answers[QUESTION_PAIRS].counts[TIER_UNKNOWN], 6);
 }
 
-TEST(every_pair_is_told_apart_only_with_enough_cells)
-{
-    assert_false(planning_predicts_all(trials_of("2222", FIRST_AND_LAST)));
-    /* The third factor's level 1 never occurs, and is not asked for. */
-    assert_true(planning_predicts_all(trials_of("223", "000:1 100:1 010:1 002:1 110:1 102:1 012:1")));
-}
-
 TEST(the_pilot_takes_the_noise_from_the_differences)
 {
     /* The differences are -1, 0 and 4: mean 1, variance 7. */
@@ -87,7 +80,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_full_design_measures_everything),
         cmocka_unit_test(first_and_last_finds_what_depends_on_the_order_but_not_with_whom),
-        cmocka_unit_test(every_pair_is_told_apart_only_with_enough_cells),
         cmocka_unit_test(the_pilot_takes_the_noise_from_the_differences),
         cmocka_unit_test(rounds_follow_from_the_noise_and_the_margin),
         cmocka_unit_test(auto_rounds_stop_only_at_a_look_and_with_a_third_of_alpha),

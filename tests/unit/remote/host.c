@@ -42,9 +42,9 @@ static int close_lab(void **state)
 
 static const char *output_in(struct host *host, enum host_shell shell, const char *script)
 {
-    struct buffer out = {0};
-    assert_ok(host_do(host, shell, "the test", script, &out, &err));
-    return buffer_finish(&out, &arena);
+    char *out;
+    assert_ok(host_ask((struct host_call){.host = host, .shell = shell, .script = script}, &arena, NULL, &out, &err));
+    return out;
 }
 
 static const char *output_of(const char *script)
@@ -87,7 +87,7 @@ TEST(scripts_give_their_status_and_both_outputs_exactly)
 TEST(the_shell_is_kept_through_a_syntax_error_and_a_trace)
 {
     const char *first = output_of("kept=yes; greet() { echo hello $1; }; echo $$");
-    assert_false(host_do(lab.server, HOST_USER, "the typo", "echo 'unclosed (", NULL, &err));
+    assert_false(host_do(lab.server, "the typo", "echo 'unclosed (", &err));
     assert_contains(err.message, "the typo on 'server' exited with 2: ");
     output_of("set -x; set");
     assert_string_equal(output_of("echo $$"), first);
@@ -228,10 +228,11 @@ TEST(the_heartbeat_goes_on_while_another_host_is_waited_for)
 
 TEST(a_lost_host_is_named_and_can_be_reconnected)
 {
-    assert_false(host_do(lab.server, HOST_USER, NULL, "kill -s KILL $PPID; sleep 5", NULL, &err));
+    assert_false(host_do(lab.server, NULL, "kill -s KILL $PPID; sleep 5", &err));
     assert_int_equal(err.kind, ERROR_HOST_LOST);
     assert_contains(err.message, "lost the connection to 'server'");
-    assert_false(host_do(lab.server, HOST_SECOND, NULL, ":", NULL, &err));
+    assert_false(
+        host_ask((struct host_call){.host = lab.server, .shell = HOST_SECOND, .script = ":"}, NULL, NULL, NULL, &err));
     assert_int_equal(err.kind, ERROR_HOST_LOST);
     assert_string_equal(output_in(lab.clients[0], HOST_USER, "echo unharmed"), "unharmed\n");
     assert_ok(host_reconnect(lab.server, NULL, 60, &err) && host_try_login(lab.server, 60, &err));

@@ -1,4 +1,4 @@
-#include "remote/ssh/child.h"
+#include "base/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,11 +16,6 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/units.h"
-
-enum {
-    LAST_BYTES = 800,
-    LAST_LINES = 4,
-};
 
 bool child_find(struct arena *arena, const char *name, const char *package, const char **path, struct error *err)
 {
@@ -95,7 +90,7 @@ static bool blame(int status, int errors, struct error *err)
     struct arena arena = {0};
     struct buffer said = {0};
     child_read_scratch(errors, &said);
-    error_fill(err, ERROR_FAILED, "%s", child_last_words(&arena, &said));
+    error_fill(err, ERROR_FAILED, "%s", text_last_words(&arena, buffer_text(&said)));
     if (!*err->message)
         error_fill(err, ERROR_FAILED, "exit status %d", status);
     buffer_release(&said);
@@ -131,12 +126,4 @@ void child_read_scratch(int descriptor, struct buffer *out)
     ssize_t length;
     for (off_t offset = 0; (length = pread(descriptor, chunk, sizeof chunk, offset)) > 0; offset += length)
         buffer_add(out, chunk, (size_t)length);
-}
-
-const char *child_last_words(struct arena *arena, const struct buffer *output)
-{
-    size_t skipped = output->length > LAST_BYTES ? output->length - LAST_BYTES : 0, count;
-    char **lines = text_split(arena, buffer_text(output) + skipped, "\r\n", &count);
-    size_t first = count > LAST_LINES ? count - LAST_LINES : 0;
-    return text_join(arena, (const char *const *)lines + first, count - first, " / ");
 }

@@ -1,7 +1,7 @@
 /* Programs that run on this machine: ssh, ssh-keygen, tar, ip, QEMU. Each gets a session of its own, so that Ctrl-C
  * at the terminal does not cut a connection that the clean-up needs, and each dies with the process that started it. */
-#ifndef REMOTE_SSH_CHILD_H
-#define REMOTE_SSH_CHILD_H
+#ifndef BASE_CHILD_H
+#define BASE_CHILD_H
 
 #include <sys/types.h>
 
@@ -23,7 +23,5 @@ bool child_run(const char *const *argv, double timeout_s, struct buffer *out, in
 bool child_scratch_file(int *descriptor, struct error *err);
 /* Adds the whole of such a file to OUT. */
 void child_read_scratch(int descriptor, struct buffer *out);
-/* The last lines of a program's output as one line for a message, or "". */
-const char *child_last_words(struct arena *arena, const struct buffer *output);
 
 #endif
