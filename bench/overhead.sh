@@ -24,15 +24,20 @@ knobs=(fin_timeout keepalive_time keepalive_intvl keepalive_probes max_syn_backl
 knobs=("${knobs[@]:0:count}")
 knobs=("${knobs[@]/#/net.ipv4.tcp_}")
 
+# Each cell has its own value, so that every trial of the timed round changes every knob, as each of the script's does.
 cat >m.yaml <<EOF
 name: overhead
 testbed: {server: {ssh: server, address: 10.9.0.2}, client: {ssh: client}}
-rounds: $((trials / 2 + 1))
+rounds: 2
 server: {options: {threads: 1}}
 load: {connections: 1, threads: 1, backend: epoll, warmup: 0, duration: 1ms}
-tune: {sysctl: {$(printf '%s: 9, ' "${knobs[@]}")}}
-factors: {knobs: {tune: {sysctl: {$(printf '%s: 10, ' "${knobs[@]}")}}}}
+factors:
+  knobs:
+    levels:
 EOF
+for value in $(seq 9 $((9 + trials))); do
+    echo "      v$value: {tune: {sysctl: {$(printf "%s: $value, " "${knobs[@]}")}}}"
+done >>m.yaml
 
 cat >peer <<EOF
 #!/bin/sh
