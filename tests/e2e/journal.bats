@@ -59,6 +59,16 @@ kill_guard() {
     equals "$(on_a 'cat /proc/sys/net/core/somaxconn')" 77
 }
 
+@test "a login with a journal of its own is refused too" {
+    hold_tuned
+    ssh-keygen -q -t ed25519 -N '' -f other
+    echo "command=\"XDG_STATE_HOME=$PWD/elsewhere sh -c \\\"\$SSH_ORIGINAL_COMMAND\\\"\" $(<other.pub)" >>"$SSH_DIR/authorized_keys"
+    echo 'server: {ssh: a, zone: test, identity: other}' >other.yaml
+    run -1 in_network perfexp run matrix.yaml --db other.db --testbed other.yaml
+    contains "$output" 'a run that logged in as another user holds it'
+    equals "$(on_a 'cat /proc/sys/net/core/somaxconn')" 77
+}
+
 @test "a dead holder's lock is taken over at once, though the host never heard it go" {
     PERFEXP_LEASE=1h hold_tuned
     ((EUID == 0)) || skip "only root can drop the controller's packets"

@@ -54,6 +54,8 @@ Y
     run -0 in_network perfexp run matrix.yaml
     equals "$(<seen-on)" 'performance performance'
     equals "$(on_a "$state")" 'powersave schedutil'
+    perfexp show --cell fast=on --script >script.sh
+    equals "$(on_a "sh -e script.sh && $state")" 'performance performance'
 }
 
 fake_red_hat() {

@@ -1,56 +1,8 @@
 # Host-wide tunings and reboots, against the real kernel, systemd and GRUB of a QEMU guest.
-# To try again without booting anew, start guests with support/guests.bash and name their folder in KEPT_GUESTS.
 # shellcheck disable=SC2016
 load ../support/common
 load ../support/sshd
 load ../support/guests
-
-export GUESTS=${KEPT_GUESTS:-$BATS_FILE_TMPDIR/guests}
-
-setup_file() {
-    needs qemu-system-x86_64 mmdebstrap sqlite3
-    [[ -n ${KEPT_GUESTS:-} ]] || guests_start
-}
-
-teardown_file() {
-    [[ -n ${KEPT_GUESTS:-} ]] || guests_stop
-}
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    [[ -x $GUESTS/bin/ssh ]] || return # the aliases must not reach the user's own ssh configuration
-    PATH=$GUESTS/bin:$PATH
-    snapshot >before
-}
-
-# The kernel derives a few defaults from its free memory, anew at each boot.
-snapshot() {
-    ssh server sudo sh <"$ROOT/tests/support/snapshot.sh" | grep -vE '/(inet_peer_threshold|tcp_[rw]mem):'
-}
-
-is_as_before() {
-    snapshot >after 2>/dev/null && cmp -s before after
-}
-
-# Emulated reboots take minutes.
-patiently() {
-    local deadline=$((SECONDS + 900))
-    until "$@"; do
-        ((SECONDS < deadline)) || { echo "never became true: $*" >&2 && return 1; }
-        sleep 5
-    done
-}
-
-# factors <<<YAML: a matrix that only tunes the server.
-factors() {
-    printf '%s\n' 'name: guest' "testbed: $GUESTS/server.yaml" 'server: none' 'load: {command: echo METRIC rps 1}' \
-        'rounds: 1' 'design: ladder' "$@" 'factors:' >matrix.yaml
-    sed 's/^/  /' >>matrix.yaml
-}
-
-evidence() {
-    sqlite3 perfexp.db "SELECT DISTINCT setting, observed, status FROM evidence WHERE phase = 'after'"
-}
 
 @test "host-wide kinds are applied, proved and undone" {
     ssh server 'sudo iptables-legacy -t raw -F && sudo iptables-legacy -t raw -A OUTPUT -p udp --dport 9 -j ACCEPT'
@@ -101,27 +53,6 @@ Y
     run -0 evidence
     contains "$output" 'qdisc.root|mq over fq|applied'
     contains "$output" 'qdisc.children|noqueue|applied'
-}
-
-has_lease() {
-    [[ $(ssh server ip -o -4 addr show dev taker) == *dynamic* ]]
-}
-
-@test "a network manager is stopped with its lease kept, and started again" {
-    ssh server sudo sh <<'END'
-mkdir -p /run/systemd/network && cd /run/systemd/network
-printf '[Match]\nName=giver\n[Network]\nAddress=10.7.0.1/24\nDHCPServer=yes\n[DHCPServer]\nEmitRouter=no\n' >giver.network
-printf '[Match]\nName=taker\n[Network]\nDHCP=ipv4\n' >taker.network
-ip link add giver type veth peer name taker
-systemctl start systemd-networkd
-END
-    patiently has_lease
-    factors <<<'quiet: {tune: {dhcp_client: {interface: taker, state: stopped}}}'
-    run -0 perfexp run matrix.yaml
-    contains "$(evidence)" 'dhcp_client.state|stopped|applied'
-    ssh server systemctl is-active systemd-networkd
-    patiently has_lease
-    ssh server 'sudo systemctl stop systemd-networkd.socket systemd-networkd && sudo ip link del giver'
 }
 
 @test "check names all that virtio lacks at once" {

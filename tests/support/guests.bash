@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # QEMU guests that outlive the perfexp under test, so that they can be looked at before and after it, and after it is
 # killed. They stand in for a user's own hosts: the aliases `server` and `client` in $GUESTS/config, and the test bed
-# $GUESTS/testbed.yaml.
+# $GUESTS/testbed.yaml. A suite that loads this has them for all its tests; to try again without booting anew, call
+# guests_start yourself and name its folder in KEPT_GUESTS.
 
 guests_are_up() {
     [[ $(grep -c '^ssh-' "$GUESTS/log") == 2 ]]
@@ -39,4 +40,51 @@ guests_start() {
 
 guests_stop() {
     [[ ! -f $GUESTS/pid ]] || kill "$(<"$GUESTS/pid")"
+}
+
+export GUESTS=${KEPT_GUESTS:-$BATS_FILE_TMPDIR/guests}
+
+setup_file() {
+    needs qemu-system-x86_64 mmdebstrap sqlite3
+    [[ -n ${KEPT_GUESTS:-} ]] || guests_start
+}
+
+teardown_file() {
+    [[ -n ${KEPT_GUESTS:-} ]] || guests_stop
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    [[ -x $GUESTS/bin/ssh ]] || return # the aliases must not reach the user's own ssh configuration
+    PATH=$GUESTS/bin:$PATH
+    snapshot >before
+}
+
+# The kernel derives a few defaults from its free memory, anew at each boot.
+snapshot() {
+    ssh server sudo sh <"$ROOT/tests/support/snapshot.sh" | grep -vE '/(inet_peer_threshold|tcp_[rw]mem):'
+}
+
+is_as_before() {
+    snapshot >after 2>/dev/null && cmp -s before after
+}
+
+# Emulated reboots take minutes.
+patiently() {
+    local deadline=$((SECONDS + 900))
+    until "$@"; do
+        ((SECONDS < deadline)) || { echo "never became true: $*" >&2 && return 1; }
+        sleep 5
+    done
+}
+
+# factors <<<YAML: a matrix that only tunes the server.
+factors() {
+    printf '%s\n' 'name: guest' "testbed: $GUESTS/server.yaml" 'server: none' 'load: {command: echo METRIC rps 1}' \
+        'rounds: 1' 'design: ladder' "$@" 'factors:' >matrix.yaml
+    sed 's/^/  /' >>matrix.yaml
+}
+
+evidence() {
+    sqlite3 perfexp.db "SELECT DISTINCT setting, observed, status FROM evidence WHERE phase = 'after'"
 }
