@@ -120,7 +120,8 @@ is_tuned() {
 }
 
 is_rebooting() {
-    ssh server 'test -s .local/state/perfexp/*/journal/rebooting' 2>/dev/null || (($? == 255))
+    ssh server 'grep -qsf /proc/sys/kernel/random/boot_id .local/state/perfexp/*/journal/rebooting' 2>/dev/null ||
+        (($? == 255))
 }
 
 is_on_our_boot() {
@@ -155,7 +156,7 @@ all:
     dhcp_client: {interface: eth0, state: stopped}
     custom: {note: {value: it's tuned, read: cat /etc/note || true, apply: echo "$VALUE" >/etc/note}}
 Y
-    run -0 perfexp run matrix.yaml --without all
+    run -0 perfexp run matrix.yaml
     perfexp show --cell all=on --script >script.sh
     ssh client sudo sh -e <script.sh
     ssh client sudo systemctl reboot || true
