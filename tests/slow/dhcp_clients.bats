@@ -45,13 +45,6 @@ stops_and_returns() {
     stops_and_returns systemd-network dynamic
 }
 
-@test "so is udhcpc" {
-    provide udhcpc
-    ssh server 'sudo ip link set taker up && sudo udhcpc -i taker -p /run/udhcpc.pid'
-    stops_and_returns udhcpc forever
-    ssh server 'sudo pkill -F /run/udhcpc.pid'
-}
-
 @test "so is dhcpcd" {
     provide dhcpcd
     printf '%s\n' 'allowinterfaces taker' 'nohook resolv.conf' ipv4only noarp | ssh server sudo tee -a /etc/dhcpcd.conf
@@ -67,4 +60,12 @@ stops_and_returns() {
     ssh server 'sudo systemctl start NetworkManager && sudo nmcli connection add type ethernet ifname taker'
     stops_and_returns NetworkManager dynamic
     ssh server sudo systemctl stop NetworkManager
+}
+
+# Last, since its script takes the guest's name server away.
+@test "so is udhcpc" {
+    provide udhcpc
+    ssh server 'sudo ip link set taker up && sudo udhcpc -i taker -p /run/udhcpc.pid'
+    stops_and_returns udhcpc forever
+    ssh server 'sudo pkill -F /run/udhcpc.pid'
 }
