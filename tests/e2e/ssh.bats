@@ -224,6 +224,19 @@ follow_cure() {
     contains "$(cat "$SSH_DIR/jump/log")" Accepted
 }
 
+@test "a connection that breaks at any point of the login is named, and leaks nothing" {
+    sshd_start a
+    echo "ProxyCommand python3 $ROOT/tests/support/cut_relay.py %p" >>"$SSH_DIR/config"
+    local pieces
+    for ((pieces = 0; pieces < 100; pieces++)); do
+        PIECES=$pieces log_in
+        ((status != 0)) || break
+        equals "$status" 1
+        contains "$stderr" "'server'"
+    done
+    ((pieces > 5 && pieces < 100))
+}
+
 @test "a closed port is named" {
     sshd_start a
     sshd_stop a

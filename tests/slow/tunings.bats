@@ -139,10 +139,10 @@ is_on_our_boot() {
 }
 
 has_booted_tuned() {
-    ssh client 'grep -q transparent_hugepage=never /proc/cmdline && systemctl is-system-running' 2>/dev/null
+    ssh server 'grep -q transparent_hugepage=never /proc/cmdline && systemctl is-system-running' 2>/dev/null
 }
 
-# This one leaves the client's guest changed.
+# This one is last, since it leaves the guest changed.
 @test "show --script gives a host, for good, what the cell had" {
     factors <<'Y'
 all:
@@ -158,12 +158,12 @@ all:
 Y
     run -0 perfexp run matrix.yaml
     perfexp show --cell all=on --script >script.sh
-    ssh client sudo sh -e <script.sh
-    ssh client sudo systemctl reboot || true
+    ssh server sudo sh -e <script.sh
+    ssh server sudo systemctl reboot || true
     patiently has_booted_tuned
-    ssh client 'sudo modprobe -a ip_tables tcp_vegas && sudo sh -e' <script.sh
-    ssh client sudo sh -e <script.sh
-    run -0 ssh client 'sudo sh -c "ls -d /sys/module/dummy /sys/module/ip_tables; cat /sys/module/tcp_vegas/parameters/alpha
+    ssh server 'sudo modprobe -a ip_tables tcp_vegas && sudo sh -e' <script.sh
+    ssh server sudo sh -e <script.sh
+    run -0 ssh server 'sudo sh -c "ls -d /sys/module/dummy /sys/module/ip_tables; cat /sys/module/tcp_vegas/parameters/alpha
         systemctl is-active irqbalance; auditctl -l; cat /etc/note; pgrep -c dhclient; ip -4 addr show eth0 dynamic
         grep -o \"\[.*\]\" /sys/kernel/mm/transparent_hugepage/defrag" 2>/dev/null'
     equals "$output" $'/sys/module/dummy\n3\ninactive\n-a never,task\nit\'s tuned\n0\n[defer]'
