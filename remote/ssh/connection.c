@@ -31,9 +31,14 @@ static bool shake_hands(struct transport *transport, const struct known_hosts *k
 {
     libssh2_session_method_pref(transport->session, LIBSSH2_METHOD_HOSTKEY, known_hosts_algorithms(known));
     int code;
-    while ((code = libssh2_session_handshake(transport->session, transport->socket)) == LIBSSH2_ERROR_EAGAIN)
-        if (!transport_await(transport, wait, err))
-            return error_wrap(err, "no SSH handshake");
+    while ((code = libssh2_session_handshake(transport->session, transport->socket)) == LIBSSH2_ERROR_EAGAIN) {
+        if (transport_await(transport, wait, err))
+            continue;
+        /* libssh2 frees the keys of an exchange only when it sees the exchange fail. */
+        transport->closing = true;
+        libssh2_session_handshake(transport->session, transport->socket);
+        return error_wrap(err, "no SSH handshake");
+    }
     if (code == LIBSSH2_ERROR_KEX_FAILURE)
         return error_set(err,
                          "it shares no algorithm with libssh2 %s; in its /etc/ssh/sshd_config allow the key exchange "
