@@ -57,7 +57,7 @@ views() {
     in_own_mounts 'mount -t tmpfs -o size=600k none small; cp perfexp.db small
         perfexp import many.csv --db small/perfexp.db || echo "status $?"
         sqlite3 small/perfexp.db "PRAGMA integrity_check; SELECT count(*) || \" run\" FROM runs"
-        mount -o remount,size=8m small; perfexp import many.csv --db small/perfexp.db'
+        mount --options-mode ignore -o remount,size=8m small; perfexp import many.csv --db small/perfexp.db'
     contains "$output" "cannot write to 'small/perfexp.db': the disk is full"
     contains "$output" $'status 1\nok\n1 run'
     contains "$output" "as run 2"
