@@ -14,8 +14,11 @@ trial_empty() {
 
 # trial_counters [ROOT]: each CPU's times, and how often EC2 has throttled the network.
 trial_counters() {
+    # The line after the last CPU's lists every interrupt, and the shell reads a byte at a time.
+    { read -r trial_last <"${1:-}/sys/devices/system/cpu/online"; } 2>/dev/null || trial_last=none
     while read -r trial_line; do
         case $trial_line in
+        "cpu${trial_last##*[,-]} "*) printf '%s\n' "$trial_line" && break ;;
         cpu*) printf '%s\n' "$trial_line" ;;
         *) break ;;
         esac

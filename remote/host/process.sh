@@ -208,19 +208,29 @@ process_poll() {
     echo "process-end $process_fate"
 }
 
+# process_show PID: as process_usage's grep would, for a process that is known to be ours.
+process_show() {
+    while read -r process_line; do
+        case $process_line in VmHWM:*) break ;; esac
+    done <"/proc/$1/status"
+    read -r process_stat <"/proc/$1/stat" &&
+        printf "/proc/$1/%s\n" limits: "status:Tgid: $1" "status:$process_line" "stat:$process_stat"
+}
+
 # process_usage STATE ID: as process_poll, and then the lines from which process.c picks each process's times and peak
-# memory. The server is being measured meanwhile, so one grep does it all.
+# memory. The server is being measured meanwhile, so a lone process costs no fork, and any others one grep.
 process_usage() {
     process_poll "$1" "$2"
     [ -n "$process_pid" ] || return 0
+    [ "$process_fate" != running ] || process_show "$process_pid" 2>/dev/null
     process_recent $((process_pid - 1)) || process_find "$2"
     process_drop_family "$process_pid"
     process_pattern="^(Max file locks +$2 |Tgid:|VmHWM:|[0-9]+ \\()"
     set --
-    for process_each in $process_pid $ids; do
+    for process_each in $ids; do
         set -- "$@" "/proc/$process_each/limits" "/proc/$process_each/status" "/proc/$process_each/stat"
     done
-    LC_ALL=C grep -asHE "$process_pattern" "$@" || :
+    [ $# = 0 ] || LC_ALL=C grep -asHE "$process_pattern" "$@" || :
 }
 
 # process_wait STATE ID HUNDREDTHS
