@@ -62,12 +62,12 @@ int64_t sql_first(struct sql_rows rows);
 const char **sql_texts(struct sql_rows rows, struct arena *arena, size_t *count);
 
 /* Each takes the store, the SQL and one value or more. */
-#define SQL_ROWS(store, sql, ...) sql_start(store, sql, (const struct sql_value[]){__VA_ARGS__, {SQL_END}})
+#define SQL_ROWS(store, sql, ...) sql_start(store, sql, (const struct sql_value[]){__VA_ARGS__, {.type = SQL_END}})
 #define SQL_NUMBER(...) sql_first(SQL_ROWS(__VA_ARGS__))
 #define SQL_RUN(...) ((void)SQL_NUMBER(__VA_ARGS__))
 #define SQL_INSERT(store, ...) (SQL_RUN(store, __VA_ARGS__), (int64_t)sqlite3_last_insert_rowid((store)->db))
 /* For a statement that takes no value. */
-#define SQL_NOTHING ((struct sql_value){SQL_END})
+#define SQL_NOTHING ((struct sql_value){.type = SQL_END})
 /* Any number of statements, with no values and no rows. */
 void sql_script(struct store *store, const char *sql);
 

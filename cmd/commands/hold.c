@@ -51,11 +51,18 @@ static void print_evidence(const struct trial *trial)
 static void on_holding(void *context, const struct trial *trial)
 {
     (void)context;
-    const struct testbed *testbed = &trial->station->testbed;
+    struct testbed *testbed = &trial->station->testbed;
     print_evidence(trial);
-    for (size_t i = 0; i < testbed->host_count; i++)
+    for (size_t i = 0; i < testbed->host_count; i++) {
         printf("%s: %s, with TRIAL_DIR %s\n", testbed->hosts[i]->name, testbed->hosts[i]->target,
                trial->posts[i].post->trial_folder);
+        const char *command;
+        struct error why;
+        if (!testbed_entry(testbed, i, &command, &why))
+            terminal_warn("%s", why.message);
+        else if (command)
+            printf("  To log in: %s\n", command);
+    }
     if (trial->server)
         printf("The server answers on port %d of %s.\n", server_port(trial->settings), testbed->server->address);
     printf("Holding %s. Ctrl-C restores the hosts.\n", *trial->record.cell.name ? trial->record.cell.name : "the base");

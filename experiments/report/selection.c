@@ -12,7 +12,7 @@ struct dataset_term selection_term(const struct record *record, const struct dat
         for (size_t i = 0; text_equal(record->factors[f].name, factor->name) && i < record->factors[f].level_count; i++)
             if (text_equal(record->factors[f].levels[i], factor->levels[level]))
                 return (struct dataset_term){f, i};
-    assert(!"a data set's factors and levels come from its record");
+    assert(false); /* a data set's factors and levels come from its record */
     return (struct dataset_term){0};
 }
 

@@ -15,6 +15,8 @@ struct testbed_kind {
     /* Adds the server and then the clients, and opens each. */
     bool (*open)(struct testbed *testbed, const struct node *options, const struct testbed_request *request,
                  struct error *err);
+    /* As testbed_entry. May be NULL. */
+    bool (*entry)(struct testbed *testbed, size_t index, const char **command, struct error *err);
     /* Called once the hosts are closed, even if `open` failed. May be NULL. */
     void (*close)(struct testbed *testbed);
 };

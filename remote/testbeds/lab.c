@@ -2,7 +2,9 @@
 #include "remote/testbeds/lab.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <pwd.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -133,6 +135,29 @@ static bool open_lab(struct testbed *testbed, const struct node *options, const 
     return true;
 }
 
+/* The host's kept shell has another pid in the lab than out here, where it is known by the pipe that it writes to. */
+static bool enter_lab(struct testbed *testbed, size_t index, const char **command, struct error *err)
+{
+    const struct lab *lab = testbed->state;
+    struct host_call call = {.host = testbed->hosts[index], .script = "readlink /proc/$$/fd/1"};
+    char *output;
+    if (!lab->isolated)
+        return true;
+    if (!host_ask(call, lab->arena, NULL, &output, err))
+        return false;
+    glob_t found = {0};
+    glob("/proc/[0-9]*/fd/1", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char link[64] = "";
+        if (readlink(found.gl_pathv[i], link, sizeof link - 1) > 0 && text_equal(link, text_trim(output)))
+            *command = arena_printf(lab->arena, "nsenter --target %ld --net --mount --uts --pid%s",
+                                    strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10),
+                                    lab->rootless ? " --user --preserve-credentials" : "");
+    }
+    globfree(&found);
+    return true;
+}
+
 static void close_lab(struct testbed *testbed)
 {
     struct lab *lab = testbed->state;
@@ -146,5 +171,6 @@ const struct testbed_kind lab_kind = {
     .traits = {.confined = true, .local = true, .allow_reboot = true, .allow_insecure = true},
     .outline = testbed_outline_own,
     .open = open_lab,
+    .entry = enter_lab,
     .close = close_lab,
 };

@@ -143,6 +143,12 @@ bool testbed_open(struct testbed *testbed, const struct testbed_request *request
     return true;
 }
 
+bool testbed_entry(struct testbed *testbed, size_t index, const char **command, struct error *err)
+{
+    *command = NULL;
+    return !testbed->driver->entry || testbed->driver->entry(testbed, index, command, err);
+}
+
 void testbed_close(struct testbed *testbed)
 {
     for (size_t i = 0; i < testbed->host_count; i++)

@@ -55,6 +55,10 @@ bool testbed_open(struct testbed *testbed, const struct testbed_request *request
  * but for EC2 instances, which then wait for their deadline. */
 void testbed_close(struct testbed *testbed);
 
+/* A command that gives the user a shell on the host at INDEX while the test bed is open. It is NULL where they have
+ * their own way in. */
+bool testbed_entry(struct testbed *testbed, size_t index, const char **command, struct error *err);
+
 /* The median time of a TCP handshake from CLIENT to PORT of the server's address, whether or not anything listens
  * there. It is NAN if the client has neither a C compiler nor ping. Fails, with the cure, if the port is blocked. */
 bool testbed_round_trip(struct testbed *testbed, struct host *client, int port, double *seconds, struct error *err);

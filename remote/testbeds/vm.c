@@ -169,6 +169,21 @@ static bool open_guests(struct testbed *testbed, const struct node *options, con
     return true;
 }
 
+static bool enter_guest(struct testbed *testbed, size_t index, const char **command, struct error *err)
+{
+    struct arena *arena = &testbed->arena;
+    const struct guests *guests = testbed->state;
+    const struct keeper *keeper = &guests->keeper;
+    /* ssh parts the value of an option at its spaces. */
+    const char *known = arena_printf(arena, "UserKnownHostsFile=\"%s\"", keeper_path(keeper, arena, "known_hosts"));
+    *command = arena_printf(arena, "ssh -i %s -o IdentitiesOnly=yes -o %s -p %d admin@127.0.0.1",
+                            shell_quote(arena, keeper_path(keeper, arena, "user_key")), shell_quote(arena, known),
+                            guests->items[index].port);
+    return keeper_write(keeper, "user_key", ssh_key_private_text(&guests->user_key, arena), 0600, err) &&
+           keeper_write(keeper, "known_hosts",
+                        arena_printf(arena, "* %s\n", ssh_key_line(arena, guests->host_key.blob)), 0600, err);
+}
+
 static void close_guests(struct testbed *testbed)
 {
     struct guests *guests = testbed->state;
@@ -182,5 +197,6 @@ const struct testbed_kind vm_kind = {
     .traits = {.emulated = true, .local = true, .allow_reboot = true, .allow_insecure = true},
     .outline = testbed_outline_own,
     .open = open_guests,
+    .entry = enter_guest,
     .close = close_guests,
 };

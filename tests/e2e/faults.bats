@@ -141,6 +141,10 @@ EOF
     start hold m.yaml --cell backlog=on
     eventually grep -q 'Holding backlog=on' out
     grep -E 'somaxconn +777 +applied' out
+    local logins
+    mapfile -t logins < <(sed -n 's/^  To log in: //p' out)
+    equals "$(${logins[0]} cat /proc/sys/kernel/hostname /proc/sys/net/core/somaxconn)" $'server\n777'
+    equals "$(${logins[1]} cat /proc/sys/kernel/hostname)" client
     [[ ! -e stopped ]]
     kill -INT "$PID"
     finish

@@ -27,6 +27,18 @@ setup() {
     contains "$output" $'running: running active\nas root\nafter: kept marked\nelsewhere: .\nclient.rtt=0.'
 }
 
+@test "hold says how to log in to a guest, which then has the cell's settings" {
+    printf '%s\n' 'name: look' 'testbed: {vm: {cpus: 1, memory_mb: 512}}' 'server: none' 'load: {command: "true"}' \
+        'factors: {swap: {tune: {sysctl: {vm.swappiness: 7}}}}' >m.yaml
+    perfexp hold m.yaml --cell swap=on >out 3>&- &
+    local controller=$!
+    until grep -q Holding out; do kill -0 $controller && sleep 1; done
+    run sh -c "$(sed -n 's/^  To log in: //p' out | head -n 1) -n 'hostname; cat /proc/sys/vm/swappiness'"
+    kill $controller
+    wait $controller || true
+    equals "$output" $'server\n7'
+}
+
 has_guests() {
     [[ $(ps -o args= -p "$(family_of "$1" | paste -sd ,)") == *perfexp-server*perfexp-client* ]]
 }
