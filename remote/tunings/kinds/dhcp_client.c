@@ -9,7 +9,8 @@ static const char STOP_SCRIPT[] =
     "for pid in $(ss -Hp --packet | grep \"[*]:$dev .*dhclient\" | sed 's/.*pid=\\([0-9]*\\).*/\\1/'); do kill -s KILL "
     "\"$pid\"; done\n"
     "for unit in NetworkManager dhcpcd systemd-networkd; do\n"
-    "    ! systemctl -q is-active $unit 2>/dev/null || echo \"$unit still runs; give $dev a static address in it\" >&2\n"
+    "    ! systemctl -q is-active $unit 2>/dev/null || echo \"$unit still runs; give $dev a static address in it\" "
+    ">&2\n"
     "done\n";
 
 static void expand(struct recipe *recipe, const struct node *node)
