@@ -25,7 +25,11 @@ setup_client:
     sha256: 4b1dc4ee6d622a09fff9c6777191209750fb5e5a725ef78ea012d6eef4c22982
   # Redis reads MALLOC and OPTIMIZATION only as arguments of make. V=1 puts the real commands in the build's log.
   command: make -C src -j"$(nproc)" V=1 MALLOC="$ALLOCATOR" OPTIMIZATION="$OPTIMIZATION"
-  check: LD_PRELOAD="$TEST_PRELOAD" make -C src test MALLOC="$ALLOCATOR" OPTIMIZATION="$OPTIMIZATION"
+  # Its tests put Unix sockets in tests/tmp, and a socket's whole path may have only 107 bytes.
+  check: |
+    short=$(mktemp -d /tmp/redis.XXXXXX) && rm -rf tests/tmp && ln -s "$short" tests/tmp || exit
+    trap 'rm -rf "$short" tests/tmp' EXIT
+    LD_PRELOAD="$TEST_PRELOAD" make -C src test MALLOC="$ALLOCATOR" OPTIMIZATION="$OPTIMIZATION"
 
 .built: &built >-
   "$BUILD_DIR/src/redis-server" --port "$PORT" --protected-mode no --save '' --appendonly no

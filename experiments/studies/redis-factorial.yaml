@@ -23,7 +23,11 @@ build:
   env: {OPTIMIZATION: -O2}
   # Redis reads MALLOC and OPTIMIZATION only as arguments of make. V=1 puts the real commands in the build's log.
   command: make -C src -j"$(nproc)" V=1 MALLOC=libc OPTIMIZATION="$OPTIMIZATION"
-  check: make -C src test MALLOC=libc OPTIMIZATION="$OPTIMIZATION"
+  # Its tests put Unix sockets in tests/tmp, and a socket's whole path may have only 107 bytes.
+  check: |
+    short=$(mktemp -d /tmp/redis.XXXXXX) && rm -rf tests/tmp && ln -s "$short" tests/tmp || exit
+    trap 'rm -rf "$short" tests/tmp' EXIT
+    make -C src test MALLOC=libc OPTIMIZATION="$OPTIMIZATION"
 
 server:
   # With protected mode off, anyone who can reach this port can use Redis: keep the hosts on a private network.
