@@ -8,16 +8,17 @@
 
 extern const struct schema queues_shapes[];
 
-#define QUEUES_ROWS                                                                                                    \
-    RECIPE_INTERFACE_ROW,                                                                                              \
-        {.name = "queues",                                                                                             \
-         .type = SCHEMA_EITHER,                                                                                        \
-         .rows = queues_shapes,                                                                                        \
-         .help = "per-cpu (queue i on CPU i), all, off, one list of CPUs for every queue, or a list for each queue's " \
-                 "number."},                                                                                           \
-    {                                                                                                                  \
-        .name = "cpus", .type = SCHEMA_CPUS, .help = "The CPUs that per-cpu and all stand for.",                       \
-        .fallback = "the host's"                                                                                       \
+/* OFF is "off, " for files of masks, which may be empty, and "" for others. */
+#define QUEUES_ROWS(OFF)                                                                         \
+    RECIPE_INTERFACE_ROW,                                                                        \
+        {.name = "queues",                                                                       \
+         .type = SCHEMA_EITHER,                                                                  \
+         .rows = queues_shapes,                                                                  \
+         .help = "per-cpu (queue i on CPU i), all, " OFF                                         \
+                 "one list of CPUs for every queue, or a list for each queue's number."},        \
+    {                                                                                            \
+        .name = "cpus", .type = SCHEMA_CPUS, .help = "The CPUs that per-cpu and all stand for.", \
+        .fallback = "the host's"                                                                 \
     }
 
 struct queue_files {

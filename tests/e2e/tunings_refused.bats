@@ -73,3 +73,9 @@ END
     run -2 perfexp tunings sysclt
     contains "$output" "did you mean 'sysctl'"
 }
+
+@test "tunings offers off for the queues that take it, and for no others" {
+    contains "$(perfexp tunings xps)" 'all, off, one list'
+    contains "$(perfexp tunings rps)" 'all, off, one list'
+    contains "$(perfexp tunings irq_affinity)" 'all, one list'
+}

@@ -14,7 +14,7 @@ static void expand(struct recipe *recipe, const struct node *node)
     queues_expand(recipe, node, &files);
 }
 
-static const struct schema rows[] = {QUEUES_ROWS, {0}};
+static const struct schema rows[] = {QUEUES_ROWS(""), {0}};
 
 const struct tuning_kind irq_affinity_kind = {
     .row = {.name = "irq_affinity",

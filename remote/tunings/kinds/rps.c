@@ -23,7 +23,7 @@ static void expand(struct recipe *recipe, const struct node *node)
 }
 
 static const struct schema rows[] = {
-    QUEUES_ROWS,
+    QUEUES_ROWS("off, "),
     {.name = "flows",
      .type = SCHEMA_INTEGER,
      .max = 1 << 29,

@@ -10,7 +10,7 @@ static void expand(struct recipe *recipe, const struct node *node)
     queues_expand(recipe, node, &files);
 }
 
-static const struct schema rows[] = {QUEUES_ROWS, {0}};
+static const struct schema rows[] = {QUEUES_ROWS("off, "), {0}};
 
 const struct tuning_kind xps_kind = {
     .row = {.name = "xps", .type = SCHEMA_MAP, .rows = rows, .help = "Which CPUs send through which transmit queue."},
