@@ -90,6 +90,13 @@ END
     contains "${output//\'/}" "--without flavour=broken --without flavour=wrong --without flavour=exotic"
 }
 
+@test "a failed build is quoted from the compiler's first error, and a failed check from its end" {
+    program source "check: 'echo \"n.c:1: error: provoked\"; seq 20; echo one test failed; false'"
+    fails_with "one test failed"
+    sed -i "s|^  command: .*|  command: 'echo \"checking: errors.h\"; seq 20; cc n.c; seq 20; false'|" m.yaml
+    fails_with "undeclared"
+}
+
 @test "a build that hangs, or whose check changes the program, fails" {
     program source "check: sleep 600"
     echo 'deadlines: {build: 3s}' >>m.yaml

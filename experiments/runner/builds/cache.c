@@ -73,14 +73,20 @@ static struct process_spec spec_of(const struct attempt *attempt, const char *co
     };
 }
 
-/* The lines of a log that best say what went wrong: from a compiler's first error, or else its last ones. */
-static const char *telling_lines(struct arena *arena, const char *log)
+static bool is_compiler_error(const char *line)
+{
+    return strstr(line, ": error: ") || strstr(line, ": fatal error: ") || strstr(line, ": undefined reference to ");
+}
+
+/* The lines of a log that best say what went wrong: from a compiler's first error if COMPILING, or else its last ones.
+ * A test suite provokes errors on purpose, and sums up its failures at the end. */
+static const char *telling_lines(struct arena *arena, const char *log, bool compiling)
 {
     size_t count;
     char **lines = text_split(arena, log, "\r\n", &count);
     size_t first = count > QUOTED_LINES ? count - QUOTED_LINES : 0;
-    for (size_t i = 0; i < first; i++)
-        if (strstr(lines[i], ": error") || strstr(lines[i], ": fatal error") || strstr(lines[i], "undefined reference"))
+    for (size_t i = 0; compiling && i < first; i++)
+        if (is_compiler_error(lines[i]))
             first = i;
     struct buffer text = {0};
     for (size_t i = first; i < count && i < first + QUOTED_LINES; i++)
@@ -174,7 +180,8 @@ static bool place_source(struct attempt *attempt, struct error *err)
         !ask(attempt, arena_printf(arena, "cache_unpack %s", quoted(attempt, attempt->folder)), &status, &out, err))
         return false;
     if (status != 0)
-        give_up(attempt, arena_printf(arena, "its archive cannot be unpacked there%s", telling_lines(arena, out)));
+        give_up(attempt,
+                arena_printf(arena, "its archive cannot be unpacked there%s", telling_lines(arena, out, false)));
     return true;
 }
 
@@ -196,7 +203,7 @@ static bool run_step(struct attempt *attempt, const char *step, const char *comm
                                       units_duration(run.timeout_s).text));
     else if (!process_succeeded(run.end))
         give_up(attempt, arena_printf(arena, "its %s %s%s", step, process_describe(arena, run.end),
-                                      telling_lines(arena, output)));
+                                      telling_lines(arena, output, text_equal(step, "command"))));
     return true;
 }
 
