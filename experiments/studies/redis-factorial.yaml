@@ -24,9 +24,11 @@ build:
   # Redis reads MALLOC and OPTIMIZATION only as arguments of make. V=1 puts the real commands in the build's log.
   command: make -C src -j"$(nproc)" V=1 MALLOC=libc OPTIMIZATION="$OPTIMIZATION"
   # Its tests put Unix sockets in tests/tmp, and a socket's whole path may have only 107 bytes.
+  # One of them expects the real path to end in tests/tmp too.
   check: |
-    short=$(mktemp -d /tmp/redis.XXXXXX) && rm -rf tests/tmp && ln -s "$short" tests/tmp || exit
+    short=$(mktemp -d /tmp/redis.XXXXXX) || exit
     trap 'rm -rf "$short" tests/tmp' EXIT
+    mkdir -p "$short/tests/tmp" && rm -rf tests/tmp && ln -s "$short/tests/tmp" tests/tmp || exit
     make -C src test MALLOC=libc OPTIMIZATION="$OPTIMIZATION"
 
 server:
