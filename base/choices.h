@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 static inline bool choices_have(const char *const *choices, const char *word)
 {
     while (*choices && !text_equal(*choices, word))

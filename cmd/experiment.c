@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cmd/terminal.h"
+#include "experiments/design/coverage.h"
 #include "experiments/runner/sections.h"
 #include "remote/testbeds/testbed.h"
 
@@ -49,6 +50,7 @@ bool experiment_load(const struct invocation *call, struct experiment *experimen
     struct plan *plan = matrix ? plan_make(matrix, matrix->design, &problems) : NULL;
     struct plan *sample = plan ? plan_check(plan, &problems) : NULL;
     if (sample) {
+        plan_check_size(plan, &problems);
         sections_check(sample, &problems);
         plan->reboot_factors = sample->reboot_factors;
     }

@@ -31,7 +31,7 @@ bool overrides_select_factors(const struct invocation *call, struct dataset **da
     *data = dataset_select(whole, kept, count, NULL, 0);
     for (size_t f = 0; f < whole->factor_count; f++)
         if (!is_listed(kept, count, f) && whole->factors[f].level_count > 1)
-            dataset_note(*data,
+            dataset_note(*data, "column-left-out",
                          "--factors leaves out %s, so every number is an average over its levels as they were run.",
                          whole->factors[f].name);
     return true;
@@ -44,6 +44,7 @@ static bool set_baseline(struct dataset *data, struct dataset_factor *factor, co
         return error_input(err, "%s has no level '%s'; its levels are %s", factor->name, value,
                            text_join(data->arena, factor->levels, factor->level_count, ", "));
     factor->baseline = level;
+    factor->baseline_fixed = true;
     return true;
 }
 
@@ -102,8 +103,19 @@ static bool set_settings(const struct invocation *call, struct dataset *data, st
     if (flag_given(call, "scale"))
         settings->linear = text_equal(flag_value(call, "scale", NULL), "linear");
     for (size_t m = 0; flag_given(call, "better") && m < data->metric_count; m++)
-        data->metrics[m].lower_is_better = text_equal(flag_value(call, "better", NULL), "lower");
+        dataset_set_better(&data->metrics[m], text_equal(flag_value(call, "better", NULL), "lower"));
     return true;
+}
+
+/* A gate must not pass because the level that it guards became the baseline. */
+static void keep_gated_baselines(const struct invocation *call, struct dataset *data)
+{
+    size_t count, factor;
+    const char **names = flag_values(call, "gate", &count);
+    struct error reported_by_the_gate;
+    for (size_t i = 0; i < count; i++)
+        if (dataset_typed_factor(data, names[i], &factor, &reported_by_the_gate))
+            data->factors[factor].baseline_fixed = true;
 }
 
 bool overrides_apply(const struct invocation *call, struct dataset **data, struct error *err)
@@ -117,5 +129,6 @@ bool overrides_apply(const struct invocation *call, struct dataset **data, struc
             if (!assign_list(*data, row, lists[i], err))
                 return error_wrap(err, "--%s", row->flag);
     }
+    keep_gated_baselines(call, *data);
     return set_settings(call, *data, err);
 }

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "cmd/overrides.h"
 #include "cmd/terminal.h"
 #include "experiments/dataset/origin.h"
 #include "experiments/report/findings/json.h"
+#include "experiments/report/selection.h"
 
 const struct flag source_flags[] = {
     {.name = "metric",
@@ -14,8 +16,8 @@ const struct flag source_flags[] = {
              "geometric mean; a,b analyses both."},
     {.name = "better",
      .value = "DIRECTION",
-     .help = "Which way is better (default: the run's own; else lower for errors and names that end in _us, _ms, _s "
-             "or _bytes, and higher for the rest).",
+     .help = "Which way is better (default: the run's own; else what the metric's name or unit implies, and "
+             "failing that higher, with a warning).",
      .choices = (const char *const[]){"higher", "lower", NULL}},
     {.name = "scale",
      .value = "SCALE",
@@ -77,6 +79,7 @@ bool source_read(const struct invocation *call, const char *operand, const char 
         .metric = flag_value(call, "metric", metric),
         .factors = flag_value(call, "factors", NULL),
         .decimal = flag_value(call, "decimal", NULL),
+        .scale = flag_value(call, "scale", NULL),
     };
     *out = (struct source){.call = call};
     if (!origin_open(&request, call->arena, &out->origin, err))
@@ -141,8 +144,10 @@ bool source_analyse_all(const struct source *source, struct analyses *out, struc
     for (size_t m = 0; m < data->metric_count; m++) {
         /* --better speaks only of the metrics that were asked for. */
         size_t asked = dataset_find_metric(source->data, all[m].name);
-        data->metrics[m].lower_is_better =
-            (asked == DATASET_NONE ? all[m] : source->data->metrics[asked]).lower_is_better;
+        const struct dataset_metric *model = asked == DATASET_NONE ? &all[m] : &source->data->metrics[asked];
+        data->metrics[m].lower_is_better = model->lower_is_better;
+        data->metrics[m].better_guessed = model->better_guessed;
+        data->metrics[m].undirected = asked == DATASET_NONE && model->kind.sort == METRIC_CPU_USE;
         if (suits_scale(data, &data->metrics[m]))
             data->metrics[kept++] = data->metrics[m];
     }
@@ -160,6 +165,24 @@ void source_close(struct source *source)
 const char *source_operand(const struct invocation *call)
 {
     return call->operand_count ? call->operands[0] : NULL;
+}
+
+bool source_resolve_cell(const struct invocation *call, const char *run, const char **cell, struct error *err)
+{
+    if (!text_equal(*cell, SELECTION_RECOMMENDED))
+        return true;
+    struct source source;
+    if (!source_open(call, run, &source, err))
+        return error_wrap(err, "--cell recommended is read from a run");
+    struct writeup writeup = {.arena = call->arena, .analyses = &source.analyses, .record = source.record};
+    struct selection selection;
+    bool ok = selection_parse(&writeup, *cell, &selection, err);
+    if (ok) {
+        terminal_note("From %s, the recommended cell is %s.", source.data->title, selection.name);
+        *cell = text_equal(selection.name, "baseline") ? "" : selection.name;
+    }
+    source_close(&source);
+    return ok;
 }
 
 struct screen source_screen(struct arena *arena)

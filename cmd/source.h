@@ -36,6 +36,9 @@ void source_close(struct source *source);
 /* The first operand, or NULL. */
 const char *source_operand(const struct invocation *call);
 
+/* If *CELL, as typed after --cell, is `recommended`, puts in its place the levels that RUN recommends. */
+bool source_resolve_cell(const struct invocation *call, const char *run, const char **cell, struct error *err);
+
 /* Standard output. */
 struct screen source_screen(struct arena *arena);
 /* Prints what `analyze` does. */

@@ -71,12 +71,18 @@ bool store_add_note(struct store *store, int64_t run, const char *key, const cha
     return sql_end(store, err);
 }
 
-bool store_get_notes(struct store *store, int64_t run, struct arena *arena, const char ***notes, size_t *count,
+bool store_get_notes(struct store *store, int64_t run, struct arena *arena, struct store_note **notes, size_t *count,
                      struct error *err)
 {
-    *notes = sql_texts(
-        SQL_ROWS(store, "SELECT text FROM notes WHERE run = ? GROUP BY text ORDER BY min(rowid)", sql_integer(run)),
-        arena, count);
+    *notes = NULL;
+    *count = 0;
+    struct sql_rows rows = SQL_ROWS(
+        store, "SELECT key, text FROM notes WHERE run = ? GROUP BY text ORDER BY min(rowid)", sql_integer(run));
+    while (sql_next(&rows)) {
+        struct store_note *note = ARENA_PUSH(arena, *notes, *count);
+        note->key = sql_get_text(&rows, arena);
+        note->text = sql_get_text(&rows, arena);
+    }
     return sql_check(store, err);
 }
 

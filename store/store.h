@@ -89,7 +89,10 @@ bool store_get_facts(struct store *store, int64_t run, struct arena *arena, stru
                      struct error *err);
 bool store_get_builds(struct store *store, int64_t run, struct arena *arena, struct store_build **builds, size_t *count,
                       struct error *err);
-bool store_get_notes(struct store *store, int64_t run, struct arena *arena, const char ***notes, size_t *count,
+struct store_note {
+    const char *key, *text;
+};
+bool store_get_notes(struct store *store, int64_t run, struct arena *arena, struct store_note **notes, size_t *count,
                      struct error *err);
 /* The names of the metrics that the run's measuring trials reported, in the order in which they first did. */
 bool store_get_metrics(struct store *store, int64_t run, struct arena *arena, const char ***names, size_t *count,

@@ -33,10 +33,10 @@ const struct command analyze_command = {
     .name = "analyze",
     .operands = "[SOURCE]",
     .most = 1,
-    .summary = "Say what each change is worth, and which changes interact",
-    .description = "Gives each change's effect, its gain made first and made last, and its credit over all orders; "
-                   "which pairs reinforce or overlap each other; the best order; and the smallest set of changes that "
-                   "gives 90% of the gain. What the trials cannot tell is named, with the rounds or the design that "
+    .summary = "Say what to use, when each change pays, and why",
+    .description = "Recommends a cell, and says what each change gives, under which conditions, and why changes "
+                   "reinforce or overlap each other. Tables give each change's gain made first and made last, and its "
+                   "credit over all orders. What the trials cannot tell is named, with the rounds or the design that "
                    "would tell.\n\n" SOURCE_HELP,
     .flags = {source_flags, analyze_flags, db_flags, format_flags},
     .run = analyze,

@@ -16,13 +16,14 @@ static const struct flag export_flags[] = {
     {.name = "table",
      .value = "NAME",
      .help = "The table to write.",
-     .choices = (const char *const[]){"cells", "effects", "pairs", "ladder", "orderings", "credit", "metrics", "trials",
-                                      "failures", "evidence", "setup", "functions", "mechanism", NULL}},
+     .choices =
+         (const char *const[]){"cells", "effects", "conditions", "pairs", "ladder", "orderings", "credit", "metrics",
+                               "trials", "failures", "evidence", "setup", "functions", "mechanism", NULL}},
     {.name = "chart",
      .value = "NAME",
      .help = "The chart to draw.",
-     .choices = (const char *const[]){"ladder", "first-last", "effects", "pairs", "interaction", "latency", "trials",
-                                      "metrics", "flame", "flame-diff", NULL}},
+     .choices = (const char *const[]){"ladder", "first-last", "effects", "conditions", "pairs", "interaction",
+                                      "latency", "trials", "metrics", "flame", "flame-diff", NULL}},
     {.name = "format",
      .value = "FORMAT",
      .help = "By default what the extension of -o says; else text for a table and svg for a chart. The last two are "
@@ -36,7 +37,8 @@ static const struct flag export_flags[] = {
     {.name = "pair", .value = "A,B", .help = "The pair for interaction or mechanism (default: the clearest)."},
     {.name = "cell",
      .value = "A=on,B=off",
-     .help = "A cell for latency or flame, or one of the two for flame-diff or functions; also baseline.",
+     .help =
+         "A cell for latency or flame, or one of the two for flame-diff or functions; also baseline or recommended.",
      .repeatable = true},
     {0},
 };

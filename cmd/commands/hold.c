@@ -3,6 +3,7 @@
 #include "cmd/cloud.h"
 #include "cmd/experiment.h"
 #include "cmd/running.h"
+#include "cmd/source.h"
 #include "cmd/terminal.h"
 #include "experiments/report/table.h"
 #include "experiments/runner/secrets.h"
@@ -11,7 +12,8 @@
 static const struct flag flags[] = {
     {.name = "cell",
      .value = "CELL",
-     .help = "The levels, as a=on,b=off; factors that are left out stay at their baseline."},
+     .help = "The levels, as a=on,b=off; factors that are left out stay at their baseline. Or recommended, from the "
+             "matrix's latest run."},
     {0},
 };
 
@@ -73,8 +75,9 @@ static bool run(struct invocation *call, struct error *err)
 {
     struct experiment experiment;
     struct cell cell;
-    if (!experiment_load(call, &experiment, err) ||
-        !running_parse_cell(experiment.matrix, flag_value(call, "cell", ""), &cell, err) ||
+    const char *typed = flag_value(call, "cell", "");
+    if (!experiment_load(call, &experiment, err) || !source_resolve_cell(call, experiment.matrix->name, &typed, err) ||
+        !running_parse_cell(experiment.matrix, typed, &cell, err) ||
         !cloud_begin(call, experiment.plan, CLOUD_FIRST, err))
         return false;
     interrupt_catch();
@@ -93,6 +96,6 @@ const struct command hold_command = {
     .summary = "Keep the hosts in one cell until Ctrl-C, to log in and look",
     .description = "Applies a cell, starts its server, and waits. No load is sent and nothing is stored. Ctrl-C stops "
                    "the server and restores the hosts.",
-    .flags = {flags, cloud_flags, experiment_flags},
+    .flags = {flags, cloud_flags, experiment_flags, db_flags},
     .run = run,
 };

@@ -17,7 +17,7 @@ static const struct flag flags[] = {
 static bool print_result(const struct invocation *call, const struct record *record, int64_t run, struct error *err)
 {
     for (size_t i = 0; i < record->note_count; i++)
-        terminal_warn("%s", record->notes[i]);
+        terminal_warn("%s", record->notes[i].text);
     if (flag_json(call))
         return terminal_json(json_pack("{sI sI sI}", "run", (json_int_t)run, "trials", (json_int_t)record->trial_count,
                                        "failed", (json_int_t)record->failed_count),

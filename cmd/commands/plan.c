@@ -6,6 +6,8 @@
 #include "cmd/experiment.h"
 #include "cmd/help.h"
 #include "cmd/offers.h"
+#include "cmd/plan_warnings.h"
+#include "cmd/source.h"
 #include "cmd/terminal.h"
 #include "experiments/report/findings/words.h"
 #include "remote/testbeds/testbed.h"
@@ -82,6 +84,9 @@ static void print_text(const struct offers *offers, struct arena *arena)
 {
     const struct plan *plan = offers->items[0].plan;
     print_summary(&offers->items[0], arena);
+    struct plan_warnings warnings = plan_warnings_of(&offers->items[0], arena);
+    for (size_t i = 0; i < warnings.count; i++)
+        help_wrap(stdout, arena_printf(arena, "Warning: %s", warnings.items[i].text), 0);
     if (plan->matrix->factor_count > 0)
         print_table(factor_table(plan, arena));
     print_table(offers_cost_table(offers, arena));
@@ -110,6 +115,16 @@ static json_t *bill_json(const struct plan *plan, struct arena *arena)
                      json_real(bill.instance_hours), "most_instance_hours", bill.most_hours);
 }
 
+static json_t *warnings_json(const struct offer *chosen, struct arena *arena)
+{
+    struct plan_warnings warnings = plan_warnings_of(chosen, arena);
+    json_t *list = json_array();
+    for (size_t i = 0; i < warnings.count; i++)
+        json_array_append_new(list,
+                              json_pack("{s:s, s:s}", "code", warnings.items[i].code, "text", warnings.items[i].text));
+    return list;
+}
+
 static bool print_json(const struct offers *offers, struct arena *arena, struct error *err)
 {
     const struct plan *plan = offers->items[0].plan;
@@ -126,6 +141,8 @@ static bool print_json(const struct offers *offers, struct arena *arena, struct 
                                "testbeds", (json_int_t)offers->items[0].estimate.testbeds);
     json_object_update_new(result, offer_json(&offers->items[0]));
     json_object_update_new(result, json_pack("{s:o, s:o, s:o}", "factors", factors, "held", held, "designs", designs));
+    json_object_update_new(result, json_pack("{s:o, s:b}", "warnings", warnings_json(&offers->items[0], arena),
+                                             "better_guessed", plan_guesses_direction(matrix)));
     json_object_set_new(result, "ec2", bill_json(plan, arena));
     return terminal_json(result, err);
 }
@@ -156,7 +173,10 @@ static void print_cells(const struct plan *plan, bool json)
 static bool print_settings(const struct invocation *call, const struct plan *plan, struct error *err)
 {
     struct cell cell;
-    if (!cell_parse(plan->matrix, flag_value(call, "cell", ""), &cell, err))
+    const char *typed = flag_value(call, "cell", "");
+    if (!source_resolve_cell(call, plan->matrix->name, &typed, err))
+        return false;
+    if (!cell_parse(plan->matrix, typed, &cell, err))
         return error_wrap(err, "--cell");
     if (!plan_find(plan, &cell, NULL))
         terminal_warn("this cell is not in the plan");
@@ -189,7 +209,8 @@ static const struct flag plan_flags[] = {
     {.name = "cells", .help = "Only name the planned cells."},
     {.name = "cell",
      .value = "CELL",
-     .help = "Only print the settings of one cell, such as a=on,b=off, with its patches applied, as JSON."},
+     .help =
+         "Only print the settings of one cell, such as a=on,b=off or recommended, with its patches applied, as JSON."},
     {0},
 };
 
@@ -202,6 +223,6 @@ const struct command plan_command = {
     .description = "Reports every mistake in a matrix, or else counts its cells, trials, builds and boots and reckons "
                    "its time. The other designs are set beside the chosen one, each with what it can and cannot "
                    "answer. No host is touched.",
-    .flags = {experiment_flags, plan_flags, format_flags},
+    .flags = {experiment_flags, plan_flags, db_flags, format_flags},
     .run = run_plan,
 };

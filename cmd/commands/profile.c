@@ -18,7 +18,7 @@ enum {
 static const struct flag flags[] = {
     {.name = "cell",
      .value = "A=on,B=off",
-     .help = "A cell to profile, or baseline. Factors that it leaves out stay at their baselines.",
+     .help = "A cell to profile, baseline, or recommended. Factors that it leaves out stay at their baselines.",
      .repeatable = true},
     {.name = "pair", .value = "A,B", .help = "Profile the four combinations of two changes, and say where they meet."},
     {.name = "repeats", .value = "N", .help = "Trials of each cell, whose samples are added up (default: 1)."},
@@ -80,7 +80,8 @@ static bool choose_cells(const struct invocation *call, struct run_request *requ
     struct cell *cells = ARENA_NEW(call->arena, struct cell, request->profiled_count);
     request->profiled = cells;
     for (size_t i = 0; i < count; i++) {
-        if (!running_parse_cell(matrix, text_equal(texts[i], "baseline") ? "" : texts[i], &cells[i], err))
+        if (!source_resolve_cell(call, matrix->name, &texts[i], err) ||
+            !running_parse_cell(matrix, text_equal(texts[i], "baseline") ? "" : texts[i], &cells[i], err))
             return false;
         for (size_t earlier = 0; earlier < i; earlier++)
             if (memcmp(&cells[earlier], &cells[i], sizeof *cells) == 0)

@@ -67,7 +67,7 @@ static bool push(struct invocation *call, struct error *err)
     if (!check_request(call, &request, err) || !source_read(call, source_operand(call), NULL, &source, err))
         return false;
     for (size_t i = 0; i < source.record->note_count && !source.record->run; i++)
-        warn(source.record->notes[i]);
+        warn(source.record->notes[i].text);
     struct push_result result;
     bool ok = overrides_apply(call, &source.data, err) && push_record(source.record, &request, &result, err) &&
               (request.dry_run || print_result(call, source.record, result, err));

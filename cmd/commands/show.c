@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
-#include "cmd/command.h"
+#include "cmd/source.h"
 #include "experiments/dataset/origin.h"
 #include "experiments/design/design.h"
 
@@ -12,7 +12,7 @@ static const char *const hosts[] = {"server", "client", NULL};
 static const struct flag flags[] = {
     {.name = "cell",
      .value = "CELL",
-     .help = "Only this cell, such as a=on,b=off; other factors are at their baseline."},
+     .help = "Only this cell, such as a=on,b=off or recommended; other factors are at their baseline."},
     {.name = "trial", .value = "N", .help = "All that is stored of one trial, with its logs."},
     {.name = "logs", .help = "What the builds, servers, loads and hooks printed."},
     {.name = "matrix", .help = "The matrix, as it was typed."},
@@ -77,7 +77,9 @@ static bool show_view(const struct invocation *call, struct show *show, struct e
     if (script && !flag_given(call, "cell") && show->run.factor_count)
         return error_input(err, "--script needs --cell, such as --cell %s=%s", show->run.factors[0].name,
                            show->run.factors[0].levels[show->run.factors[0].target]);
-    if ((script || flag_given(call, "cell")) && !read_cell(show, flag_value(call, "cell", ""), err))
+    const char *cell = flag_value(call, "cell", "");
+    if ((script || flag_given(call, "cell")) &&
+        !(source_resolve_cell(call, source_operand(call), &cell, err) && read_cell(show, cell, err)))
         return false;
     if (script)
         return show_script(show, flag_value(call, "host", "server"), err);

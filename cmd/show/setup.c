@@ -103,7 +103,7 @@ static bool show_builds(struct show *show, struct error *err)
 
 static bool show_warnings(struct show *show, struct error *err)
 {
-    const char **notes;
+    struct store_note *notes;
     struct store_flag_total *flags;
     size_t note_count, flag_count;
     if (!store_get_notes(show->store, show->run.id, show->arena, &notes, &note_count, err) ||
@@ -123,7 +123,7 @@ static bool show_warnings(struct show *show, struct error *err)
     table = (struct table){.arena = show->arena};
     table_column(&table, TABLE_PROSE, "text", "Notes");
     for (size_t i = 0; i < note_count; i++)
-        table_text(&table, notes[i]);
+        table_text(&table, notes[i].text);
     listing_table(&show->listing, "notes", &table);
     return true;
 }

@@ -43,6 +43,7 @@ static struct dataset_factor merge_levels(struct arena *arena, const struct data
 {
     struct dataset_factor merged = *first;
     merged.overrides = 0;
+    merged.baseline_fixed = true;
     merged.levels = ARENA_NEW(arena, const char *, first->level_count + second->level_count);
     for (size_t level = 0; level < first->level_count; level++)
         merged.levels[level] = first->levels[level];
@@ -94,16 +95,17 @@ static size_t place_cell(struct dataset *copy, const struct dataset *source, con
 static void note_unshared(struct dataset *copy, const struct dataset *source)
 {
     for (size_t i = 0; i < source->note_count; i++)
-        dataset_note(copy, "%s: %s", source->title, source->notes[i]);
+        dataset_note(copy, source->notes[i].code, "%s: %s", source->title, source->notes[i].text)->serious =
+            source->notes[i].serious;
     for (size_t f = 0; f < source->factor_count; f++) {
         const struct dataset_factor *factor = &source->factors[f];
         if (find_factor(copy, factor->name) == DATASET_NONE)
-            dataset_note(copy, "Only %s has the factor %s, so only its cells with %s=%s are compared.", source->title,
-                         factor->name, factor->name, factor->levels[factor->baseline]);
+            dataset_note(copy, "not-shared", "Only %s has the factor %s, so only its cells with %s=%s are compared.",
+                         source->title, factor->name, factor->name, factor->levels[factor->baseline]);
     }
     for (size_t m = 0; m < source->metric_count; m++)
         if (!find_metric(copy, source->metrics[m].name))
-            dataset_note(copy, "Only %s has the metric %s, so it is not compared.", source->title,
+            dataset_note(copy, "not-shared", "Only %s has the metric %s, so it is not compared.", source->title,
                          source->metrics[m].name);
 }
 
@@ -112,6 +114,8 @@ static const struct dataset *fill_frame(const struct dataset *frame, const struc
     struct dataset *copy = arena_copy(frame->arena, frame, sizeof *frame);
     copy->title = source->title;
     copy->stored = source->stored;
+    copy->flags = source->flags;
+    copy->flag_count = source->flag_count;
     copy->metrics = arena_copy(frame->arena, frame->metrics, frame->metric_count * sizeof *frame->metrics);
     note_unshared(copy, source);
 

@@ -17,6 +17,7 @@ enum {
 /* How the standard errors were found. */
 enum method {
     METHOD_BY_ROUND,
+    METHOD_RESIDUALS,
     METHOD_WELCH,
     METHOD_POOLED,
     METHOD_LENTH,
@@ -38,11 +39,82 @@ struct cell_summary {
     double median, min, max, sd; /* of its valid trials */
 };
 
+/* A factor at any of some levels. */
+struct level_set {
+    size_t factor;
+    const uint16_t *levels;
+    size_t count;
+};
+
+/* A comparison is two measured cells that differ in one change alone. A change's comparisons form a tree of
+ * conditions: the root has them all, and a condition is split in two where the change pays differently. */
+struct condition {
+    struct condition *parent, *sides[2]; /* NULL for the root, and for a leaf */
+    struct level_set *when;              /* all that holds here, by factor; empty for the root */
+    size_t when_count;
+    size_t comparisons;
+    struct number gain; /* their mean */
+    double p;           /* the gain's own or, without repeats, from how well the comparisons agree; or NAN */
+    bool sure;          /* of a leaf: its gain is clear of 0, though there are many leaves */
+};
+
+/* How a change's gain depends on the other factors. */
+struct conditions {
+    const struct condition *root; /* NULL if the change has no comparison */
+    struct condition **leaves;
+    size_t leaf_count;
+    /* With several leaves: the condition that differs most from the rest, and the mean gain in that rest. */
+    const struct condition *main;
+    struct number otherwise;
+    const struct condition *largest_otherwise; /* of the leaves in the rest */
+    bool little_otherwise;                     /* its gain is within the margin, or a fifth of the main one's at most */
+    uint64_t group;                            /* three or more factors that act together in `main`; else 0 */
+    double saving_s; /* the time that it saves in every comparison alike, if that explains the leaves; else NAN */
+};
+
 /* A level other than the baseline. */
 struct change {
-    const char *name; /* "o3", or "backend=uring" where the factor has more than two levels */
+    const char *name;  /* "o3", or "backend=uring" where the factor has more than two levels */
+    const char *title; /* for people: also "mitigations=off", where the level is not "on" or the like */
     size_t factor, level;
     struct number effect;
+    struct conditions conditions;
+    /* Where the constraints never let it be made alone: the levels that come with it, in comparisons too. */
+    struct dataset_term *companions;
+    size_t companion_count;
+    bool repeats_earlier; /* it and an earlier change are each other's companions */
+
+    bool always_fails;
+    size_t failed, tried, failed_without, tried_without; /* trials at its level, and at its factor's baseline */
+    bool failures_follow;                                /* those two rates differ by more than chance */
+    bool unreliable;                                     /* and it fails more, even in cells that sometimes work */
+};
+
+/* Enough for their mean to say something, even where no cell was repeated. */
+bool change_has_many_comparisons(const struct change *change);
+
+/* Why changes interact: the simplest rule that gives the cells from one number for each change. */
+enum account {
+    ACCOUNT_UNKNOWN, /* the trials cannot tell */
+    ACCOUNT_MULTIPLIES,
+    ACCOUNT_TIME_ADDS,
+    ACCOUNT_UNITS_ADD,
+    ACCOUNT_CEILING, /* gains multiply up to a limit */
+    ACCOUNT_NONE,
+};
+/* As JSON spells it; NULL for ACCOUNT_UNKNOWN. */
+const char *account_name(enum account account);
+
+struct explanation {
+    enum account account;
+    size_t exceptions; /* pairs that go beyond it */
+    /* Under time-adds: the baseline's time for a unit of work, and what each change saves of it. They are seconds if
+     * the metric's unit is known, and else shares of the baseline's time. */
+    bool in_seconds;
+    double baseline_time, *savings;
+    /* Under ceiling: its height in the metric's units, and how many cells reach it. */
+    double ceiling;
+    size_t cells_at_ceiling;
 };
 
 struct pair {
@@ -53,7 +125,12 @@ struct pair {
     struct number a_alone, b_alone, expected, observed;
     bool by_construction; /* one overrides a setting of the other */
     bool ruled_out;       /* the constraints forbid one of its four combinations */
+    bool in_group;        /* it is only an average of three or more changes that act together */
+    uint64_t mimics; /* three other factors, whose acting together these cells cannot tell from this pair; else 0 */
+    enum account explained_by; /* ACCOUNT_UNKNOWN if nothing explains it */
 };
+
+uint64_t pair_factors(const struct pair *pair);
 
 /* What one factor is worth at its target. */
 struct credit {
@@ -90,13 +167,40 @@ struct smallest_set {
     bool fails;   /* its cell always failed */
 };
 
+/* A cell, and what it gives. */
+struct priced_cell {
+    const uint16_t *levels;
+    struct amount value;
+    struct number gain; /* over the reference cell */
+};
+
+struct recommendation {
+    struct priced_cell cell;    /* its interval allows for levels that were picked as the best of several */
+    uint64_t changed, needed;   /* the factors that it changes; and those of them that are there for another's sake */
+    const struct ladder *order; /* the best one for those changes, or NULL */
+    const struct priced_cell *surely_better; /* a measured cell that beats it by more than the margin, or NULL */
+};
+
+/* The trials that carry one of the data set's flags. */
+struct flagged {
+    const char *name;
+    size_t trials;
+    size_t *cells;                   /* that have such a trial, those with the greatest share first */
+    size_t cell_count, mostly_count; /* in the first `mostly_count`, a third of the trials or more are flagged */
+    bool *doubted;                   /* for each change: whether its gain rests on one of those */
+    bool doubts_recommendation;
+};
+
 /* They never change a number. */
 struct analysis_flags {
     bool rounds_ignored, dropped, drift, outlier, bimodal;
     size_t dropped_rounds, dropped_cells;
     size_t outlier_row, outlier_count; /* the worst one, in `data->rows` */
     size_t bimodal_cell;
-    bool exact; /* there are intervals, and the trials show no noise at all */
+    bool exact;                       /* there are intervals, and the trials show no noise at all */
+    bool few_rounds;                  /* so few that an interval may be very wide or, by chance, too narrow */
+    bool shared_boots, boots_unknown; /* why such rounds were not helped by the residuals */
+    bool fixed_order;                 /* a file has its cells in the same order in every round */
 };
 
 /* One metric, at one level of each context factor. */
@@ -117,7 +221,15 @@ struct analysis {
     struct cell_summary *summaries; /* one for each of `data->cells` */
     struct analysis_flags flags;
 
+    struct flagged *flagged;
+    size_t flagged_count;
+    struct dataset_term *failing_levels; /* every trial with one of these failed, so they are set aside */
+    size_t failing_level_count;
+
     struct amount baseline, all_on;
+    /* The baseline cell or, if that has no result, the nearest that has. `levels` is NULL if no cell has. */
+    struct priced_cell reference;
+    bool reference_is_baseline;
     struct number total;
     bool complete;          /* there are at most ANALYSIS_MAX_FACTORS factors; else effects and shapley are unknown */
     struct change *changes; /* by factor, then by level */
@@ -134,17 +246,23 @@ struct analysis {
     const struct ladder *best, *worst, *best_working;
     const struct smallest_set *smallest, *smallest_working;
 
+    struct explanation explanation;
+    const struct recommendation *recommended; /* NULL if the trials cannot tell a gain from noise */
+    const struct priced_cell *best_measured;  /* the top one, by luck or not; NULL if no cell has a result */
+
     struct engine *engine; /* private */
 };
 
 /* Every part of a data set. Verdicts are corrected over all of them together. */
 struct analyses {
-    const struct dataset *data;
-    /* By metric, the geometric mean first if there is one, then by context, baselines first. parts[0] is the one to
-     * show where there is room for one only. */
+    const struct dataset *data; /* with the constraints that were found, and the baselines that were taken */
+    /* By metric, the geometric mean first if there is one, then by context: baselines first, and last those in which
+     * nothing worked. parts[0] is the one to show where there is room for one only. */
     struct analysis *parts;
     size_t part_count;
     size_t metric_count, context_count; /* their product is part_count */
+    bool constraints_found;             /* `data->exclusions` were not stated, but found in the cells */
+    uint64_t baselines_moved;           /* factors of `data`, since the baseline cell cannot exist or cannot work */
 };
 
 /* Fails with ERROR_INPUT if a value does not suit the scale. With no valid trial, every number is unknown. */
@@ -153,7 +271,12 @@ bool analyses_run(const struct dataset *data, struct analyses *out, struct error
 /* The rounds that were used or, without rounds, the trials that a cell has on average. */
 size_t analysis_repeats(const struct analysis *analysis);
 
-/* The set of all factors. */
+/* Whether one rule explains the cells. */
+bool analysis_has_account(const struct analysis *analysis);
+/* Whether the change's main condition says something that the account does not. */
+bool analysis_tells_condition(const struct analysis *analysis, const struct change *change);
+
+/* The set of all factors, but those that cannot be changed without a level that always fails. */
 uint64_t analysis_all(const struct analysis *analysis);
 /* The set's cell: LEVELS receives one for each factor. */
 void analysis_levels(const struct analysis *analysis, uint64_t set, uint16_t *levels);
@@ -170,6 +293,12 @@ struct number analysis_gain(const struct analysis *analysis, uint64_t from, uint
 double analysis_quick_gain(const struct analysis *analysis, uint64_t set, enum tier *tier);
 /* The gain of one of `data->cells` over the baseline cell. */
 struct number analysis_cell_gain(const struct analysis *analysis, size_t cell);
+/* NUMBER with an interval that allows for its having been picked as the best of CHOICES. */
+struct number analysis_picked(const struct analysis *analysis, struct number number, double choices);
+/* Whether a condition's gain is beyond the margin, and not by chance. */
+bool analysis_matters(const struct analysis *analysis, const struct condition *condition);
+/* The change that takes FACTOR to LEVEL, which is not its baseline. */
+const struct change *analysis_change(const struct analysis *analysis, size_t factor, size_t level);
 /* A difference on the analysis scale as a percentage. */
 double analysis_pct(const struct analysis *analysis, double difference);
 /* Prices the distinct factors of SEQUENCE, in that order. */

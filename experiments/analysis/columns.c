@@ -70,10 +70,17 @@ void columns_add_mean_row(const struct columns *columns, const double *chances, 
 
 double model_row_dot(struct model_row row, const double *vector, size_t size)
 {
-    double sum = 0;
-    for (size_t i = 0; i < row.count && row.columns[i] < size; i++)
-        sum += vector[row.columns[i]];
-    return sum;
+    size_t count = row.count, i = 0;
+    while (count && row.columns[count - 1] >= size)
+        count--;
+    /* Four sums, so that no addition waits for the one before. */
+    double sums[4] = {0};
+    for (; i + 4 <= count; i += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += vector[row.columns[i + lane]];
+    for (; i < count; i++)
+        sums[0] += vector[row.columns[i]];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 void model_row_add(struct model_row row, double weight, double *vector, size_t size)

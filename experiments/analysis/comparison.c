@@ -110,7 +110,7 @@ static enum verdict judge(const struct analysis *before, const struct number *di
         return VERDICT_UNKNOWN;
     if (difference->p_holm < before->alpha && exceeds_margin(before, difference))
         return before->sign * difference->est > 0 ? VERDICT_IMPROVED : VERDICT_REGRESSED;
-    double margin = isnan(before->margin) ? 0 : before->margin;
+    double margin = quantities_margin(before);
     return -margin <= difference->lo && difference->hi <= margin ? VERDICT_UNCHANGED : VERDICT_UNDECIDED;
 }
 

@@ -48,6 +48,19 @@ static void count_part(struct answer *answers, const struct analysis *part)
     count_tier(&answers[QUESTION_ORDER], part->no_order ? TIER_UNKNOWN : part->order_tier);
 }
 
+static void add_partners(uint64_t *partners, const struct dataset *plan, const struct analysis *part)
+{
+    for (size_t i = 0; i < part->pair_count; i++) {
+        const struct pair *pair = &part->pairs[i];
+        if (pair->ruled_out || pair->interaction.tier > TIER_PREDICTED)
+            continue;
+        size_t a = dataset_find_factor(plan, part->data->factors[pair->a->factor].name);
+        size_t b = dataset_find_factor(plan, part->data->factors[pair->b->factor].name);
+        partners[a] |= set_of(b);
+        partners[b] |= set_of(a);
+    }
+}
+
 static size_t count_with_interval(const struct answer *answer)
 {
     return answer->counts[TIER_MEASURED] + answer->counts[TIER_PREDICTED];
@@ -71,8 +84,10 @@ struct coverage planning_coverage(const struct dataset *plan)
     struct error too_many_levels;
     if (analyses_run(&data, &analyses, &too_many_levels)) {
         coverage.complete = analyses.parts[0].complete;
-        for (size_t p = 0; p < analyses.part_count; p++)
+        for (size_t p = 0; p < analyses.part_count; p++) {
             count_part(coverage.answers, &analyses.parts[p]);
+            add_partners(coverage.partners, plan, &analyses.parts[p]);
+        }
     } else {
         for (size_t question = 0; question < QUESTION_COUNT; question++)
             count_tier(&coverage.answers[question], TIER_UNKNOWN);

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 struct dataset *dataset_new(struct arena *arena, const char *title)
 {
@@ -93,19 +94,48 @@ void dataset_require(struct dataset *data, size_t factor, struct dataset_term ne
     }
 }
 
-void dataset_note(struct dataset *data, const char *format, ...)
+struct dataset_note *dataset_note(struct dataset *data, const char *code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *note = arena_vprintf(data->arena, format, arguments);
+    struct dataset_note *note = ARENA_PUSH(data->arena, data->notes, data->note_count);
+    *note = (struct dataset_note){.code = code, .text = arena_vprintf(data->arena, format, arguments)};
     va_end(arguments);
-    *ARENA_PUSH(data->arena, data->notes, data->note_count) = note;
+    return note;
+}
+
+uint32_t dataset_flag(struct dataset *data, const char *name)
+{
+    size_t flag = 0;
+    while (flag < data->flag_count && !text_equal(data->flags[flag], name))
+        flag++;
+    if (flag == DATASET_MAX_FLAGS)
+        return 0;
+    if (flag == data->flag_count)
+        *ARENA_PUSH(data->arena, data->flags, data->flag_count) = arena_text(data->arena, name);
+    return UINT32_C(1) << flag;
+}
+
+bool dataset_row_worked(const struct dataset *data, size_t row)
+{
+    for (size_t m = 0; m < data->metric_count; m++)
+        if (isfinite(data->metrics[m].values[row]))
+            return true;
+    return false;
 }
 
 size_t dataset_find_cell(const struct dataset *data, const uint16_t *levels)
 {
     uint32_t found = data->slot_count ? *slot_of(data, levels) : 0;
     return found ? found - 1 : DATASET_NONE;
+}
+
+bool dataset_has_level(const struct dataset *data, struct dataset_term term)
+{
+    for (size_t cell = 0; cell < data->cell_count; cell++)
+        if (data->cells[cell].levels[term.factor] == term.level)
+            return true;
+    return false;
 }
 
 size_t dataset_find_factor(const struct dataset *data, const char *name)
@@ -160,10 +190,10 @@ bool dataset_typed_factor(const struct dataset *data, const char *name, size_t *
                        data->factor_count ? text_join(data->arena, names, data->factor_count, ", ") : "none");
 }
 
-static bool is_excluded(const struct dataset *data, const uint16_t *levels)
+bool dataset_excluded(const struct dataset_exclusion *exclusions, size_t count, const uint16_t *levels)
 {
-    for (size_t i = 0; i < data->exclusion_count; i++) {
-        const struct dataset_exclusion *exclusion = &data->exclusions[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct dataset_exclusion *exclusion = &exclusions[i];
         size_t held = 0;
         while (held < exclusion->term_count && levels[exclusion->terms[held].factor] == exclusion->terms[held].level)
             held++;
@@ -173,6 +203,22 @@ static bool is_excluded(const struct dataset *data, const uint16_t *levels)
     return false;
 }
 
+bool dataset_next_levels(const struct dataset *data, uint16_t *levels)
+{
+    size_t f = 0;
+    while (f < data->factor_count && ++levels[f] == data->factors[f].level_count)
+        levels[f++] = 0;
+    return f < data->factor_count;
+}
+
+double dataset_combinations(const struct dataset *data)
+{
+    double count = 1;
+    for (size_t f = 0; f < data->factor_count; f++)
+        count *= (double)data->factors[f].level_count;
+    return count;
+}
+
 bool dataset_is_full(const struct dataset *data)
 {
     enum {
@@ -180,24 +226,42 @@ bool dataset_is_full(const struct dataset *data)
     }; /* no full design has more */
     uint16_t levels[DATASET_MAX_FACTORS] = {0};
     for (size_t tried = 0; tried < MOST_TRIED; tried++) {
-        if (dataset_find_cell(data, levels) == DATASET_NONE && !is_excluded(data, levels))
+        if (dataset_find_cell(data, levels) == DATASET_NONE &&
+            !dataset_excluded(data->exclusions, data->exclusion_count, levels))
             return false;
-        size_t f = 0;
-        while (f < data->factor_count && ++levels[f] == data->factors[f].level_count)
-            levels[f++] = 0;
-        if (f == data->factor_count)
+        if (!dataset_next_levels(data, levels))
             return true;
     }
     return false;
 }
 
-bool dataset_lower_is_better(const char *metric)
+size_t dataset_nearest_to_baseline(const struct dataset *data, const bool *usable)
 {
-    static const char *const endings[] = {"_us", "_ms", "_s", "_bytes", ".errors"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends(metric, endings[i]))
-            return true;
-    return text_equal(metric, "errors");
+    size_t nearest = DATASET_NONE, fewest = SIZE_MAX;
+    for (size_t cell = 0; cell < data->cell_count; cell++) {
+        size_t changes = 0;
+        for (size_t f = 0; f < data->factor_count; f++)
+            changes += data->cells[cell].levels[f] != data->factors[f].baseline;
+        if (usable[cell] && changes < fewest) {
+            nearest = cell;
+            fewest = changes;
+        }
+    }
+    return nearest;
+}
+
+struct dataset_metric dataset_metric_of(const char *name, struct metric_kind kind)
+{
+    return (struct dataset_metric){.name = name,
+                                   .lower_is_better = metric_kind_lower_is_better(kind),
+                                   .kind = kind,
+                                   .better_guessed = kind.sort == METRIC_UNKNOWN};
+}
+
+void dataset_set_better(struct dataset_metric *metric, bool lower)
+{
+    metric->lower_is_better = lower;
+    metric->better_guessed = metric->undirected = false;
 }
 
 bool dataset_is_pattern(const char *metric)
@@ -224,4 +288,11 @@ bool dataset_matches(const char *pattern, const char *name)
         }
     }
     return pattern[strspn(pattern, "*")] == '\0';
+}
+
+int dataset_switch_state(const char *level)
+{
+    bool on = *level == '1';
+    bool is_digit = (on || *level == '0') && (!level[1] || text_equal(level + 1, ".0"));
+    return !is_digit && !units_parse_switch(level, &on) ? 0 : on ? 1 : -1;
 }

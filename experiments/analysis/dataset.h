@@ -8,10 +8,12 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "experiments/analysis/metric_kind.h"
 
 enum {
     DATASET_MAX_FACTORS = 64,
-    DATASET_MAX_LEVELS = UINT16_MAX
+    DATASET_MAX_LEVELS = UINT16_MAX,
+    DATASET_MAX_FLAGS = 32,
 };
 
 /* "No such factor, level or cell." */
@@ -23,10 +25,11 @@ struct dataset_factor {
     const char **levels; /* in the order declared, or first seen */
     size_t level_count;  /* a factor with one level is held there, and left out of the analysis */
     size_t baseline;
-    size_t target;      /* the level to take when the data cannot choose; the baseline means the first change */
-    double cost;        /* relative effort; 0 means 1 */
-    bool context;       /* a condition: analysed at each level, never ordered */
-    uint64_t overrides; /* bit i: this factor overrides a setting of factor i, so they overlap by construction */
+    bool baseline_fixed; /* the user named it, so it stays even where the baseline cell cannot exist */
+    size_t target;       /* the level to take when the data cannot choose; the baseline means the first change */
+    double cost;         /* relative effort; 0 means 1 */
+    bool context;        /* analysed at each level, never ordered */
+    uint64_t overrides;  /* bit i: this factor overrides a setting of factor i, so they overlap by construction */
 };
 
 struct dataset_term {
@@ -43,6 +46,9 @@ struct dataset_metric {
     const char *name;
     bool lower_is_better;
     double *values; /* one for each row, kept by dataset_add_row; not finite where the trial failed */
+    struct metric_kind kind;
+    bool better_guessed; /* nothing said which way is better */
+    bool undirected;     /* neither way is */
 };
 
 struct dataset_cell {
@@ -54,6 +60,15 @@ struct dataset_row {
     uint32_t cell;
     uint32_t round; /* any number that names it; 0 in every row if there are no rounds */
     int64_t trial;  /* what names it to the user: a trial's number, or a file's row */
+    uint32_t boot;  /* any number that names its hosts' boot; 0 if that is unknown */
+    uint32_t flags; /* bit i: it carries the data set's flags[i] */
+};
+
+/* A sentence that the findings repeat: extended by hand, one host, --set, a column that was left out... */
+struct dataset_note {
+    const char *code; /* of the finding */
+    const char *text;
+    bool serious; /* it may overturn the numbers */
 };
 
 struct dataset_settings {
@@ -76,8 +91,11 @@ struct dataset {
     size_t exclusion_count;
     struct dataset_metric *metrics;
     size_t metric_count;
-    /* Whole sentences that the findings repeat: extended by hand, one host, --set, a column that was left out... */
-    const char **notes;
+    /* A file states no constraints, so the analysis looks for them in its cells. */
+    bool constraints_unstated;
+    const char **flags; /* such as "client-bound" */
+    size_t flag_count;
+    struct dataset_note *notes;
     size_t note_count;
 
     /* Kept by the functions below. */
@@ -101,7 +119,19 @@ void dataset_copy_rows(struct dataset *data, const struct dataset *source, const
                        const double *const *columns);
 /* Says that FACTOR may leave its baseline only where NEEDED holds. Call it once all levels are there. */
 void dataset_require(struct dataset *data, size_t factor, struct dataset_term needed);
-void dataset_note(struct dataset *data, const char *format, ...) PRINTF_LIKE(2);
+/* The result lasts until the next note is added. */
+struct dataset_note *dataset_note(struct dataset *data, const char *code, const char *format, ...) PRINTF_LIKE(3);
+/* The flag's bit in a row's `flags`; 0 past DATASET_MAX_FLAGS. */
+uint32_t dataset_flag(struct dataset *data, const char *name);
+
+/* Whether the row has a value of any metric. */
+bool dataset_row_worked(const struct dataset *data, size_t row);
+
+/* +1 for a level such as on, yes, true or 1; -1 for off, no, false or 0; else 0. */
+int dataset_switch_state(const char *level);
+
+/* Whether any cell has the level. */
+bool dataset_has_level(const struct dataset *data, struct dataset_term term);
 
 /* These give an index, or DATASET_NONE. */
 size_t dataset_find_cell(const struct dataset *data, const uint16_t *levels);
@@ -113,11 +143,21 @@ size_t dataset_typed_level(const struct dataset_factor *factor, const char *name
 /* Likewise; with no match, ERROR_INPUT says which factors there are. */
 bool dataset_typed_factor(const struct dataset *data, const char *name, size_t *factor, struct error *err);
 
+/* Whether LEVELS matches every term of one of the exclusions. */
+bool dataset_excluded(const struct dataset_exclusion *exclusions, size_t count, const uint16_t *levels);
+/* Steps LEVELS, from all 0, through every combination, the first factor fastest; false after the last. */
+bool dataset_next_levels(const struct dataset *data, uint16_t *levels);
+/* How many combinations there are, allowed or not. */
+double dataset_combinations(const struct dataset *data);
 /* Whether it has every cell that the constraints allow, so that no other design could add one. */
 bool dataset_is_full(const struct dataset *data);
+/* Of the cells that are USABLE, the first that differs from the baseline in the fewest factors; or DATASET_NONE. */
+size_t dataset_nearest_to_baseline(const struct dataset *data, const bool *usable);
 
-/* The direction that a metric's name implies: true for `errors`, and names that end in _us, _ms, _s or _bytes. */
-bool dataset_lower_is_better(const char *metric);
+/* A metric without values, in the direction that KIND implies. */
+struct dataset_metric dataset_metric_of(const char *name, struct metric_kind kind);
+/* For a direction that someone stated. */
+void dataset_set_better(struct dataset_metric *metric, bool lower);
 /* Whether METRIC holds a `*` or `?`, and whether NAME matches it; other characters match only themselves. */
 bool dataset_is_pattern(const char *metric);
 bool dataset_matches(const char *pattern, const char *name);

@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_errno.h>
+#include <math.h>
 
 /* Each function turns off GSL's error handler, which would abort on a p-value that merely underflows. */
 
@@ -31,4 +32,17 @@ double distribution_f_beyond(double f, double df_above, double df_below)
 {
     gsl_set_error_handler_off();
     return gsl_cdf_fdist_Q(f, df_above, df_below);
+}
+
+double distribution_marked_from(size_t seen, size_t marked, size_t total, size_t drawn)
+{
+    gsl_set_error_handler_off();
+    if (!seen)
+        return 1;
+    return gsl_cdf_hypergeometric_Q((unsigned)seen - 1, (unsigned)marked, (unsigned)(total - marked), (unsigned)drawn);
+}
+
+double distribution_log_ways(double total, double chosen)
+{
+    return chosen > total ? -INFINITY : lgamma(total + 1) - lgamma(chosen + 1) - lgamma(total - chosen + 1);
 }

@@ -95,16 +95,30 @@ static void error_by_welch(const struct engine *engine, struct number *number)
     for (size_t i = 0; i < engine->weights.count; i++) {
         struct weight weight = engine->weights.run[i];
         const struct fitted_cell *cell = &engine->fit.cells[weight.place];
-        variance += weight.value * weight.value * cell->variance / (double)cell->count;
+        variance += weight.value * weight.value * cell->noise / (double)cell->count;
     }
     for (size_t i = 0; variance > 0 && i < engine->weights.count; i++) {
         struct weight weight = engine->weights.run[i];
         const struct fitted_cell *cell = &engine->fit.cells[weight.place];
-        double share = weight.value * weight.value * cell->variance / (double)cell->count / variance;
+        double share = weight.value * weight.value * cell->noise / (double)cell->count / variance;
         spread += share * share / (double)(cell->count - 1);
     }
     number->se = sqrt(variance);
     number->df = spread > 0 ? 1 / spread : NAN;
+}
+
+/* The drift cancels only in a sum whose weights add up to 0. */
+static void error_by_residuals(const struct engine *engine, struct number *number)
+{
+    double sum = 0, cells = (double)engine->fit.count;
+    for (size_t i = 0; i < engine->weights.count; i++)
+        sum += engine->weights.run[i].value;
+    if (fabs(sum) > 1e-6) {
+        error_by_round(engine, number);
+        return;
+    }
+    error_by_welch(engine, number);
+    number->df = fmax(number->df * (cells - 1) / cells, 1);
 }
 
 static void error_by_common_variance(const struct engine *engine, struct number *number)
@@ -150,23 +164,44 @@ void number_add_percentages(struct number *number, bool linear, double reference
     number->pct_hi = percentage(number->hi, linear, reference);
 }
 
+struct number analysis_picked(const struct analysis *analysis, struct number number, double choices)
+{
+    if (choices > 1 && number.se > 0) {
+        number_infer(&number, analysis->alpha / choices, 0);
+        number.p = fmin(number.p * choices, 1);
+        number_add_percentages(&number, analysis->linear, analysis->engine->reference);
+    }
+    return number;
+}
+
+static double sum_in_hand(const struct engine *engine)
+{
+    double sum = 0;
+    for (size_t i = 0; i < engine->weights.count; i++)
+        sum += engine->weights.run[i].value * engine->fit.cells[engine->weights.run[i].place].mean;
+    return sum;
+}
+
+double weights_p_by_residuals(const struct analysis *analysis)
+{
+    struct number number = {.est = sum_in_hand(analysis->engine)};
+    error_by_residuals(analysis->engine, &number);
+    number_infer(&number, analysis->alpha, analysis->engine->fit.epsilon);
+    return number.p;
+}
+
 static void evaluate(const struct analysis *analysis, struct number *number)
 {
     static void (*const errors[])(const struct engine *, struct number *) = {
-        [METHOD_BY_ROUND] = error_by_round,
-        [METHOD_WELCH] = error_by_welch,
-        [METHOD_POOLED] = error_by_common_variance,
+        [METHOD_BY_ROUND] = error_by_round,        [METHOD_RESIDUALS] = error_by_residuals,
+        [METHOD_WELCH] = error_by_welch,           [METHOD_POOLED] = error_by_common_variance,
         [METHOD_LENTH] = error_by_common_variance,
     };
     const struct engine *engine = analysis->engine;
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < engine->weights.count; i++) {
-        struct weight weight = engine->weights.run[i];
-        sum += weight.value * engine->fit.cells[weight.place].mean;
-        squares += weight.value * weight.value;
-    }
-    number->est = sum;
-    number->weight_squares = squares;
+    number->est = sum_in_hand(engine);
+    number->weight_squares = 0;
+    for (size_t i = 0; i < engine->weights.count; i++)
+        number->weight_squares += engine->weights.run[i].value * engine->weights.run[i].value;
     if (number->tier != TIER_ASSUMED && analysis->method != METHOD_NONE) {
         errors[analysis->method](engine, number);
         number_infer(number, analysis->alpha, engine->fit.epsilon);

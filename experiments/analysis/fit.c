@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "experiments/analysis/planning.h"
 #include "experiments/analysis/sample.h"
 
 /* Beyond it, a sum of squares overflows. */
@@ -170,6 +171,15 @@ static bool has_several_rounds(const struct dataset *data)
     return false;
 }
 
+static enum method method_with_rounds(const struct fit *fit, struct analysis_flags *flags)
+{
+    if (fit->rounds > PLANNING_FEW_ROUNDS)
+        return METHOD_BY_ROUND;
+    bool apart = fit->count > 1 && !flags->shared_boots && !flags->boots_unknown;
+    flags->few_rounds = planning_rounds_are_few(fit->rounds, fit->count, !apart);
+    return apart ? METHOD_RESIDUALS : METHOD_BY_ROUND;
+}
+
 static void fit_observations(struct analysis *analysis, struct fit *fit, struct observations *seen)
 {
     const struct dataset *data = analysis->data;
@@ -178,7 +188,8 @@ static void fit_observations(struct analysis *analysis, struct fit *fit, struct 
     fit->rounds = rounds_keep_whole(seen, &analysis->flags);
     average(analysis, fit, seen, scratch);
     if (fit->rounds) {
-        analysis->method = METHOD_BY_ROUND;
+        run_order_inspect(data, &analysis->flags);
+        analysis->method = method_with_rounds(fit, &analysis->flags);
         jackknife_rounds(data->arena, fit, seen);
     } else {
         analysis->method = method_without_rounds(data, fit, scratch);
@@ -204,6 +215,6 @@ bool fit_cells(struct analysis *analysis, struct fit *fit, struct error *err)
 
 const char *method_name(enum method method)
 {
-    static const char *const names[] = {"by_round", "welch", "pooled", "lenth", "none"};
+    static const char *const names[] = {"by_round", "residuals", "welch", "pooled", "lenth", "none"};
     return names[method];
 }

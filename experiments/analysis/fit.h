@@ -22,6 +22,7 @@ struct fitted_cell {
     size_t cell;
     size_t first, count; /* its observations */
     double mean, variance;
+    double noise; /* the variance of one observation, without the rounds' drift; 0 if there is only one */
 };
 
 struct fit {
@@ -30,7 +31,10 @@ struct fit {
     size_t *places; /* for each cell of the data set, or DATASET_NONE */
     double epsilon; /* anything smaller is rounding */
 
-    /* by_round */
+    /* The variance of a cell's mean, on average, and its degrees of freedom; 0 if nothing was repeated. */
+    double noise, noise_df;
+
+    /* by_round and residuals */
     size_t rounds;
     double *drift;  /* each round's own level; they add up to 0 */
     double *shifts; /* [place * rounds + round]: how far the cell's mean moves when that round is left out */
@@ -47,7 +51,9 @@ bool fit_cells(struct analysis *analysis, struct fit *fit, struct error *err);
 size_t rounds_keep_whole(struct observations *seen, struct analysis_flags *flags);
 /* jackknife.c. Corrects the means for drift, and fills `drift` and `shifts`. */
 void jackknife_rounds(struct arena *arena, struct fit *fit, const struct observations *seen);
-/* flags.c. Looks at the residuals for drift, outliers and two modes. */
-void flags_raise(struct analysis *analysis, const struct fit *fit, const struct observations *seen);
+/* flags.c. Looks at the residuals for each cell's noise, and for drift, outliers and two modes. */
+void flags_raise(struct analysis *analysis, struct fit *fit, const struct observations *seen);
+/* run_order.c. Looks at the order of the rows for shared boots and for one order in every round. */
+void run_order_inspect(const struct dataset *data, struct analysis_flags *flags);
 
 #endif

@@ -95,10 +95,24 @@ static bool has_two_modes(double *values, size_t count, double epsilon)
     return gap > epsilon && gap > FAR_OUT * sqrt(squares / (double)(count - 2));
 }
 
-void flags_raise(struct analysis *analysis, const struct fit *fit, const struct observations *seen)
+/* Taking out a round's mean takes one cell's worth of noise with it. */
+static void find_noise(struct fit *fit, const struct residuals *residuals)
+{
+    double cells = (double)fit->count, kept = fit->rounds && fit->count > 1 ? (cells - 1) / cells : 1;
+    for (struct fitted_cell *cell = fit->cells; cell < fit->cells + fit->count; cell++) {
+        for (size_t i = cell->first; cell->count > 1 && i < cell->first + cell->count; i++)
+            cell->noise += residuals->values[i] * residuals->values[i] / (double)(cell->count - 1) / kept;
+        if (residuals->df >= 1)
+            fit->noise += residuals->squares / residuals->df / (double)cell->count / cells;
+    }
+    fit->noise_df = fmax(residuals->df, 0);
+}
+
+void flags_raise(struct analysis *analysis, struct fit *fit, const struct observations *seen)
 {
     struct analysis_flags *flags = &analysis->flags;
     struct residuals residuals = find_residuals(fit, seen);
+    find_noise(fit, &residuals);
     flags->drift = drifts(fit, &residuals);
     flags->exact = residuals.df >= 1 && is_rounding(fit, residuals.squares, residuals.count);
     find_outliers(analysis, fit, seen, &residuals);

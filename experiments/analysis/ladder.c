@@ -95,13 +95,14 @@ bool analysis_parse_order(const struct analysis *analysis, const char *text, con
             return false;
         if (set_has(done, factor))
             return error_input(err, "'%s' comes twice; name each factor once", name);
+        if (!set_has(analysis_all(analysis), factor))
+            return error_input(err, "no trial with '%s' worked; leave it out of the order", name);
         done |= set_of(factor);
         if (!analysis_allows(analysis, done))
-            return error_input(err, "`requires` or `exclude` forbids '%s' at step %zu; put what it needs before it",
-                               name, i + 1);
+            return error_input(err, "a constraint forbids '%s' at step %zu; put what it needs before it", name, i + 1);
         sequence[i] = factor;
     }
     rules_finish_order(&analysis->engine->rules, sequence, count);
-    *out = analysis_ladder(analysis, sequence, analysis->data->factor_count);
+    *out = analysis_ladder(analysis, sequence, set_size(analysis_all(analysis)));
     return true;
 }

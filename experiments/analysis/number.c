@@ -14,7 +14,8 @@ const char *verdict_name(enum verdict verdict)
         [VERDICT_UNKNOWN] = "unknown",   [VERDICT_UNDECIDED] = "undecided", [VERDICT_INDEPENDENT] = "independent",
         [VERDICT_SYNERGY] = "synergy",   [VERDICT_OVERLAP] = "overlap",     [VERDICT_EQUIVALENT] = "equivalent",
         [VERDICT_BETTER] = "better",     [VERDICT_WORSE] = "worse",         [VERDICT_UNCHANGED] = "unchanged",
-        [VERDICT_IMPROVED] = "improved", [VERDICT_REGRESSED] = "regressed",
+        [VERDICT_IMPROVED] = "improved", [VERDICT_REGRESSED] = "regressed", [VERDICT_DEPENDS] = "depends",
+        [VERDICT_HIGHER] = "higher",     [VERDICT_LOWER] = "lower",
     };
     return names[verdict];
 }
@@ -35,4 +36,9 @@ bool number_known(const struct number *number)
 bool number_has_interval(const struct number *number)
 {
     return !isnan(number->se);
+}
+
+bool number_interacts(const struct number *number)
+{
+    return number->verdict == VERDICT_SYNERGY || number->verdict == VERDICT_OVERLAP;
 }

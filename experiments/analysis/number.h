@@ -23,6 +23,9 @@ enum verdict {
     VERDICT_EQUIVALENT, /* of effects */
     VERDICT_BETTER,
     VERDICT_WORSE,
+    VERDICT_DEPENDS, /* within the margin on average, but not under every condition */
+    VERDICT_HIGHER,  /* of effects on a metric that has no good direction */
+    VERDICT_LOWER,
     VERDICT_UNCHANGED, /* of a value in two runs */
     VERDICT_IMPROVED,
     VERDICT_REGRESSED,
@@ -46,5 +49,7 @@ const char *verdict_name(enum verdict verdict);
 struct number number_unknown(void);
 bool number_known(const struct number *number);
 bool number_has_interval(const struct number *number);
+/* Whether its verdict is synergy or overlap. */
+bool number_interacts(const struct number *number);
 
 #endif

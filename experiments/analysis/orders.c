@@ -11,7 +11,8 @@ struct lattice {
     struct arena *scratch;
     size_t factor_count;
     uint64_t all;
-    /* For each set: */
+    enum tier tier; /* the weakest of the gains' */
+    /* For each number up to `all`; one that is no subset of it is not allowed. */
     bool *allowed, *working;
     double *gains;                 /* over the baseline */
     double *paths_to, *paths_from; /* through allowed sets, from none and to all */
@@ -23,7 +24,7 @@ static void count_paths(struct lattice *lattice)
     lattice->paths_from[lattice->all] = lattice->allowed[lattice->all];
     for (uint64_t set = 1; set <= lattice->all; set++) {
         uint64_t mirror = lattice->all & ~set;
-        for (size_t f = 0; f < lattice->factor_count; f++) {
+        for (size_t f = 0; !(set & ~lattice->all) && f < lattice->factor_count; f++) {
             if (!set_has(set, f))
                 continue;
             if (lattice->allowed[set])
@@ -34,26 +35,25 @@ static void count_paths(struct lattice *lattice)
     }
 }
 
-static struct lattice build_lattice(struct analysis *analysis, struct arena *scratch)
+static struct lattice build_lattice(const struct analysis *analysis, uint64_t all, struct arena *scratch)
 {
-    struct lattice lattice = {analysis, scratch, analysis->data->factor_count, .all = analysis_all(analysis)};
+    struct lattice lattice = {analysis, scratch, analysis->data->factor_count, .all = all};
     size_t size = (size_t)lattice.all + 1;
     lattice.allowed = ARENA_NEW(scratch, bool, size);
     lattice.working = ARENA_NEW(scratch, bool, size);
     lattice.gains = ARENA_NEW(scratch, double, size);
     lattice.paths_to = ARENA_NEW(scratch, double, size);
     lattice.paths_from = ARENA_NEW(scratch, double, size);
-    analysis->order_tier = TIER_MEASURED;
     for (uint64_t set = 0; set <= lattice.all; set++) {
-        lattice.allowed[set] = analysis_allows(analysis, set);
+        lattice.allowed[set] = !(set & ~all) && analysis_allows(analysis, set);
         if (!lattice.allowed[set])
             continue;
         /* Every order starts at the baseline, so none can avoid it. */
         lattice.working[set] = !set || !analysis->failed || !analysis_fails(analysis, set);
         enum tier tier;
         lattice.gains[set] = analysis_quick_gain(analysis, set, &tier);
-        if (tier > analysis->order_tier)
-            analysis->order_tier = tier;
+        if (tier > lattice.tier)
+            lattice.tier = tier;
     }
     count_paths(&lattice);
     return lattice;
@@ -71,7 +71,7 @@ static const struct ladder *extreme_order(const struct lattice *lattice, const b
         double options[ANALYSIS_MAX_FACTORS], best = -INFINITY;
         double in_hand = direction != 0 ? direction * lattice->gains[set] : 0;
         for (size_t f = 0; f < lattice->factor_count; f++) {
-            bool can = open[set] && !set_has(set, f);
+            bool can = open[set] && set_has(lattice->all & ~set, f);
             options[f] = can ? orders_cost(analysis, f) * in_hand + values[set | set_of(f)] : -INFINITY;
             best = options[f] > best ? options[f] : best;
         }
@@ -108,7 +108,7 @@ static void find_credit(const struct lattice *lattice, struct credit *credit, si
     const struct analysis *analysis = lattice->analysis;
     for (uint64_t before = 0; before <= lattice->all; before++) {
         uint64_t after = before | set_of(factor);
-        double orders = lattice->paths_to[before] * lattice->paths_from[after];
+        double orders = after & ~lattice->all ? 0 : lattice->paths_to[before] * lattice->paths_from[after];
         if (before == after || orders == 0)
             continue;
         double share = orders / lattice->paths_from[0];
@@ -166,21 +166,37 @@ static void find_advice(struct analysis *analysis, const struct lattice *lattice
 static void search_sets(struct analysis *analysis)
 {
     struct arena scratch = {0};
-    struct lattice lattice = build_lattice(analysis, &scratch);
+    struct lattice lattice = build_lattice(analysis, analysis_all(analysis), &scratch);
+    analysis->order_tier = lattice.tier;
     if (analysis->no_order && lattice.paths_from[0] > 0) { /* the declared order ran into a dead end */
         analysis->no_order = false;
         analysis->declared = extreme_order(&lattice, lattice.allowed, 0);
     }
     for (size_t f = 0; !analysis->no_order && f < lattice.factor_count; f++)
-        find_credit(&lattice, &analysis->credits[f], f);
+        if (set_has(lattice.all, f))
+            find_credit(&lattice, &analysis->credits[f], f);
     if (analysis->order_tier != TIER_UNKNOWN)
         find_advice(analysis, &lattice);
     arena_release(&scratch);
 }
 
+const struct ladder *orders_best_of(const struct analysis *analysis, uint64_t set)
+{
+    if (!analysis->complete)
+        return NULL;
+    if (set == analysis_all(analysis) && analysis->best)
+        return ladder_fails(analysis->best) ? analysis->best_working : analysis->best;
+    struct arena scratch = {0};
+    struct lattice lattice = build_lattice(analysis, set, &scratch);
+    const struct ladder *best =
+        lattice.tier == TIER_UNKNOWN ? NULL : extreme_order(&lattice, lattice.working, analysis->sign);
+    arena_release(&scratch);
+    return best;
+}
+
 void orders_find(struct analysis *analysis)
 {
-    size_t sequence[DATASET_MAX_FACTORS], count = analysis->data->factor_count;
+    size_t sequence[DATASET_MAX_FACTORS], count = set_size(analysis_all(analysis));
     analysis->no_order = !rules_declared_order(&analysis->engine->rules, sequence);
     analysis->declared = analysis_ladder(analysis, sequence, count);
     analysis->order_tier = TIER_UNKNOWN;

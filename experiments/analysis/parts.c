@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "experiments/analysis/constraints.h"
 #include "experiments/analysis/engine.h"
 
 /* The rows at one combination of the context factors' levels. */
@@ -10,6 +11,7 @@ struct slice {
     const struct dataset *data;
     struct dataset_term *context;
     size_t context_count;
+    bool worked; /* some trial did */
 };
 
 struct slices {
@@ -22,10 +24,12 @@ static bool is_context(const struct dataset_factor *factor)
     return factor->context && factor->level_count > 1;
 }
 
-/* By each factor in turn, with its baseline before its other levels. */
+/* Those in which nothing worked last, and else by each factor in turn, with its baseline before its other levels. */
 static int by_context(const void *left, const void *right, void *factors)
 {
     const struct slice *a = left, *b = right;
+    if (a->worked != b->worked)
+        return a->worked ? -1 : 1;
     for (size_t i = 0; i < a->context_count; i++) {
         size_t baseline = ((const struct dataset_factor *)factors)[a->context[i].factor].baseline;
         size_t x = a->context[i].level, y = b->context[i].level;
@@ -58,7 +62,6 @@ static struct slices list_contexts(const struct dataset *data)
             *ARENA_PUSH(data->arena, slice->context, slice->context_count) =
                 (struct dataset_term){factors[i], seen.cells[s].levels[i]};
     }
-    qsort_r(slices.items, slices.count, sizeof *slices.items, by_context, data->factors);
     return slices;
 }
 
@@ -69,10 +72,14 @@ static struct slices cut_slices(const struct dataset *data)
         if (!data->factors[f].context && data->factors[f].level_count > 1)
             kept[count++] = f;
     struct slices slices = list_contexts(data);
-    for (struct slice *slice = slices.items; slice < slices.items + slices.count; slice++)
+    for (struct slice *slice = slices.items; slice < slices.items + slices.count; slice++) {
         slice->data = count == data->factor_count
                           ? data
                           : dataset_select(data, kept, count, slice->context, slice->context_count);
+        for (size_t r = 0; !slice->worked && r < slice->data->row_count; r++)
+            slice->worked = dataset_row_worked(slice->data, r);
+    }
+    qsort_r(slices.items, slices.count, sizeof *slices.items, by_context, data->factors);
     return slices;
 }
 
@@ -95,6 +102,12 @@ static const struct dataset_metric *geometric_mean(const struct dataset *data)
     struct dataset_metric *mean = ARENA_NEW(data->arena, struct dataset_metric, 1);
     mean->name = "geometric mean";
     mean->lower_is_better = data->metrics[0].lower_is_better;
+    mean->kind = data->metrics[0].kind;
+    for (size_t m = 0; m < data->metric_count; m++) {
+        mean->better_guessed |= data->metrics[m].better_guessed;
+        if (data->metrics[m].kind.sort != mean->kind.sort || data->metrics[m].kind.unit_s != mean->kind.unit_s)
+            mean->kind = (struct metric_kind){0};
+    }
     mean->values = ARENA_NEW(data->arena, double, data->row_count);
     for (size_t r = 0; r < data->row_count; r++) {
         double sum = 0;
@@ -122,9 +135,14 @@ bool analyses_run(const struct dataset *data, struct analyses *out, struct error
 {
     if (!data->metric_count)
         return error_input(err, "%s has no metric to analyse; name one with --metric", data->title);
+    struct dataset *settled = arena_copy(data->arena, data, sizeof *data);
+    *out = (struct analyses){.data = data = settled};
+    out->constraints_found = data->constraints_unstated && constraints_find(settled);
+    out->baselines_moved = baseline_settle(settled, out->constraints_found);
     struct slices slices = cut_slices(data);
     size_t means = has_geometric_mean(data);
-    *out = (struct analyses){.data = data, .metric_count = means + data->metric_count, .context_count = slices.count};
+    out->metric_count = means + data->metric_count;
+    out->context_count = slices.count;
     out->part_count = out->metric_count * out->context_count;
     out->parts = ARENA_NEW(data->arena, struct analysis, out->part_count);
 
@@ -140,9 +158,14 @@ bool analyses_run(const struct dataset *data, struct analyses *out, struct error
         part->label = label_of(out, part);
         /* Metrics that were listed are read side by side, so their steps must lead through the same cells. */
         const struct analysis *lead = metric && !data->pattern ? &out->parts[p % slices.count] : NULL;
-        if (!quantities_find(part, lead, err))
+        if (!quantities_find(part, out->part_count, lead, err))
             return false;
     }
     verdicts_give(out);
+    for (struct analysis *part = out->parts; part < out->parts + out->part_count; part++) {
+        account_find(part);
+        recommendation_find(part);
+        flagged_find(part);
+    }
     return true;
 }

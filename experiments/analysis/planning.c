@@ -81,6 +81,11 @@ size_t planning_rounds_to_detect(double sigma, double weight_squares, double siz
     return fewest_rounds(sigma * sqrt(weight_squares), size, alpha / 2 / fmax((double)family_size, 1), 0.2);
 }
 
+bool planning_rounds_are_few(size_t rounds, size_t cells, bool shared_boots)
+{
+    return rounds <= PLANNING_FEW_ROUNDS && (shared_boots || (rounds - 1) * (cells - 1) <= PLANNING_FEW_ROUNDS);
+}
+
 size_t planning_next_look(size_t rounds_done)
 {
     for (size_t look = PLANNING_FIRST_LOOK; look <= PLANNING_LAST_LOOK; look *= 2)

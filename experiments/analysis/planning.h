@@ -29,6 +29,7 @@ struct answer {
 struct coverage {
     struct answer answers[QUESTION_COUNT];
     bool complete; /* false above ANALYSIS_MAX_FACTORS, where effects, pairs, shapley and order are never given */
+    uint64_t partners[DATASET_MAX_FACTORS]; /* of each factor: those with which some pair will have an interval */
     size_t interaction_count, effect_count; /* the sizes of the two families of verdicts */
 };
 
@@ -58,6 +59,12 @@ bool planning_pilot(const double *a, const double *b, size_t count, struct datas
 size_t planning_rounds_to_clear(double sigma, double weight_squares, double margin, double alpha);
 /* The rounds that find, 4 times in 5, a true value of SIZE (on the analysis scale) in a family of FAMILY_SIZE. */
 size_t planning_rounds_to_detect(double sigma, double weight_squares, double size, double alpha, size_t family_size);
+
+enum {
+    PLANNING_FEW_ROUNDS = 3 /* up to so many, the rounds alone say too little about the noise */
+};
+/* Whether intervals from so few rounds may be very wide or, by chance, too narrow. */
+bool planning_rounds_are_few(size_t rounds, size_t cells, bool shared_boots);
 
 /* `rounds: auto` looks at the data after 5, 10 and 20 rounds, and never between. */
 enum {

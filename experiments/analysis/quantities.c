@@ -1,5 +1,6 @@
 /* Effects, targets, pairs, and each factor's gain first and last. */
 #include <math.h>
+#include <string.h>
 
 #include "experiments/analysis/engine.h"
 #include "experiments/analysis/planning.h"
@@ -12,11 +13,11 @@ static void list_changes(struct analysis *analysis)
         for (size_t level = 0; level < factor->level_count; level++) {
             if (level == factor->baseline)
                 continue;
-            const char *name = factor->name;
-            if (factor->level_count > 2)
-                name = arena_printf(data->arena, "%s=%s", name, factor->levels[level]);
+            const char *full = arena_printf(data->arena, "%s=%s", factor->name, factor->levels[level]);
+            const char *name = factor->level_count > 2 ? full : factor->name;
             *ARENA_PUSH(data->arena, analysis->changes, analysis->change_count) =
-                (struct change){name, f, level, number_unknown()};
+                (struct change){name, dataset_switch_state(factor->levels[level]) > 0 ? name : full, f, level,
+                                .effect = number_unknown()};
         }
     }
 }
@@ -36,9 +37,10 @@ static const struct change *choose_target(const struct analysis *analysis, size_
     if (factor->level_count == 2)
         return first;
 
-    const struct change *best = first;
-    if (factor->target != factor->baseline)
-        best = analysis->changes + columns_change(columns, f, factor->target);
+    const struct change *best =
+        factor->target != factor->baseline ? analysis_change(analysis, f, factor->target) : first;
+    for (const struct change *change = first; best->always_fails && change < end; change++)
+        best = change;
     double best_gain = analysis->sign * effect_of(analysis, best).est;
     for (const struct change *change = first; change < end; change++) {
         double gain = analysis->sign * (analysis->complete ? change->effect : effect_of(analysis, change)).est;
@@ -56,13 +58,15 @@ static void find_effects_and_targets(struct analysis *analysis, const struct ana
     struct engine *engine = analysis->engine;
     for (size_t i = 0; analysis->complete && i < analysis->change_count; i++)
         analysis->changes[i].effect = effect_of(analysis, &analysis->changes[i]);
+    uint64_t failing = 0;
     analysis->credits = ARENA_NEW(data->arena, struct credit, data->factor_count);
     for (size_t f = 0; f < data->factor_count; f++) {
         analysis->credits[f].target =
             lead ? analysis->changes + (lead->credits[f].target - lead->changes) : choose_target(analysis, f);
         engine->targets[f] = (uint16_t)analysis->credits[f].target->level;
+        failing |= analysis->credits[f].target->always_fails ? set_of(f) : 0;
     }
-    engine->rules = rules_of(data->arena, data, engine->targets);
+    engine->rules = rules_of(data, engine->targets, failing);
 }
 
 static bool is_in_a_corner(const struct dataset *data, const struct change *change, struct dataset_term term)
@@ -71,14 +75,18 @@ static bool is_in_a_corner(const struct dataset *data, const struct change *chan
            (term.level == change->level || term.level == data->factors[term.factor].baseline);
 }
 
-static bool is_ruled_out(const struct dataset *data, const struct pair *pair)
+static bool is_ruled_out(const struct allowed *allowed, const struct pair *pair)
 {
-    for (size_t i = 0; i < data->exclusion_count; i++) {
-        const struct dataset_exclusion *exclusion = &data->exclusions[i];
+    if (allowed->places) {
+        struct dataset_term terms[] = {{pair->a->factor, pair->a->level}, {pair->b->factor, pair->b->level}};
+        return allowed_origins(allowed, terms, 2, NULL) == 0;
+    }
+    for (size_t i = 0; i < allowed->exclusion_count; i++) {
+        const struct dataset_exclusion *exclusion = &allowed->exclusions[i];
         size_t inside = 0;
         for (size_t t = 0; t < exclusion->term_count; t++)
-            inside += is_in_a_corner(data, pair->a, exclusion->terms[t]) ||
-                      is_in_a_corner(data, pair->b, exclusion->terms[t]);
+            inside += is_in_a_corner(allowed->data, pair->a, exclusion->terms[t]) ||
+                      is_in_a_corner(allowed->data, pair->b, exclusion->terms[t]);
         if (inside == exclusion->term_count)
             return true;
     }
@@ -91,7 +99,7 @@ static struct pair pair_of(const struct analysis *analysis, const struct change 
     struct pair pair = {.name = arena_printf(data->arena, "%s:%s", a->name, b->name), .a = a, .b = b};
     pair.by_construction = set_has(data->factors[a->factor].overrides, b->factor) ||
                            set_has(data->factors[b->factor].overrides, a->factor);
-    pair.ruled_out = is_ruled_out(data, &pair);
+    pair.ruled_out = is_ruled_out(&analysis->engine->allowed, &pair);
     const struct {
         struct number *number;
         struct contrast contrast;
@@ -102,7 +110,8 @@ static struct pair pair_of(const struct analysis *analysis, const struct change 
     };
     /* The model without pairs would only hand back its own premise, that the two do not interact. */
     for (size_t i = 0; i < COUNT_OF(sums); i++)
-        *sums[i].number = weights_of_contrast(analysis, &sums[i].contrast, TIER_PREDICTED);
+        *sums[i].number =
+            pair.ruled_out ? number_unknown() : weights_of_contrast(analysis, &sums[i].contrast, TIER_PREDICTED);
     return pair;
 }
 
@@ -123,7 +132,7 @@ static void find_pairs(struct analysis *analysis)
 static void find_first_and_last(struct analysis *analysis, size_t f)
 {
     struct credit *credit = &analysis->credits[f];
-    credit->first = credit->last = credit->gap = credit->shapley = number_unknown();
+    credit->first = credit->last = credit->gap = credit->step = credit->shapley = number_unknown();
     credit->share = credit->least_pct = credit->most_pct = NAN;
     const struct rules *rules = &analysis->engine->rules;
     bool can_be_first = rules_before_first(rules, f, &credit->before_first);
@@ -165,6 +174,23 @@ static void find_baseline(struct analysis *analysis)
     analysis->margin = analysis->linear ? margin * engine->reference : log1p(margin);
 }
 
+double quantities_margin(const struct analysis *analysis)
+{
+    return isnan(analysis->margin) ? 0 : analysis->margin;
+}
+
+/* A cell that cannot exist has no value. */
+static void find_total(struct analysis *analysis)
+{
+    uint64_t all = analysis_all(analysis);
+    analysis->total = number_unknown();
+    analysis->all_on = amount_of(analysis, &analysis->total);
+    if (!analysis_allows(analysis, all) || (!all && analysis->data->factor_count))
+        return;
+    analysis->all_on = analysis_value(analysis, all);
+    analysis->total = analysis_gain(analysis, 0, all);
+}
+
 static bool check_size(const struct analysis *analysis, struct error *err)
 {
     const struct dataset *data = analysis->data;
@@ -180,11 +206,12 @@ static bool check_size(const struct analysis *analysis, struct error *err)
                        data->title, largest->name, largest->level_count, ANALYSIS_MAX_CHANGES);
 }
 
-bool quantities_find(struct analysis *out, const struct analysis *lead, struct error *err)
+bool quantities_find(struct analysis *out, size_t part_count, const struct analysis *lead, struct error *err)
 {
     const struct dataset *data = out->data;
     out->engine = ARENA_NEW(data->arena, struct engine, 1);
     out->engine->columns = columns_of(data->arena, data);
+    out->engine->part_count = part_count;
     out->linear = data->settings.linear;
     out->sign = out->metric->lower_is_better ? -1 : 1;
     out->alpha = data->settings.alpha / (data->settings.sequential ? PLANNING_LOOKS : 1);
@@ -196,10 +223,12 @@ bool quantities_find(struct analysis *out, const struct analysis *lead, struct e
     find_baseline(out);
     find_cell_means(out);
     list_changes(out);
+    failures_find(out);
+    out->engine->allowed = allowed_of(data, out->failing_levels, out->failing_level_count, out->engine->fit.places);
     find_effects_and_targets(out, lead);
     find_pairs(out);
-    out->all_on = analysis_value(out, analysis_all(out));
-    out->total = analysis_gain(out, 0, analysis_all(out));
+    conditions_find(out);
+    find_total(out);
     for (size_t f = 0; f < data->factor_count; f++)
         find_first_and_last(out, f);
     orders_find(out);

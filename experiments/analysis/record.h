@@ -4,10 +4,11 @@
  *
  * A `trials` table in CSV reads back to the same analysis if its columns are
  *     trial, round, FACTOR..., metric:NAME...      and any others are named trial:NAME, such as trial:cause,
- * with a failed trial's metrics empty and a round of 0 empty. The reader takes one ' off a field that starts with any
- * number of ' and then one of = + - @ tab CR, so the writer must put one before every such field that is no number.
- * The baseline is off, 0, false or no, else the first level in the file, unless the factor's column is named
- * `factor:NAME=BASELINE`: such a column is always a factor, and its levels are neither trimmed nor merged by case. */
+ * with trial:cause among them, a failed trial's metrics empty and a round of 0 empty. The reader takes one ' off a
+ * field that starts with any number of ' and then one of = + - @ tab CR, so the writer must put one before every such
+ * field that is no number. The baseline is off, 0, false or no, else the first level in the file, unless the factor's
+ * column is named `factor:NAME=BASELINE`: such a column is always a factor, and its levels are neither trimmed nor
+ * merged by case. */
 #ifndef EXPERIMENTS_ANALYSIS_RECORD_H
 #define EXPERIMENTS_ANALYSIS_RECORD_H
 
@@ -15,12 +16,14 @@
 
 #include "base/arena.h"
 #include "base/artefact.h"
+#include "experiments/analysis/dataset.h"
 
 struct record_factor {
     const char *name;
     const char *about;   /* ? */
     const char **levels; /* the first is the baseline */
     size_t level_count;
+    bool baseline_fixed; /* a file's heading names it */
 };
 
 struct record_fact {
@@ -74,6 +77,7 @@ struct record_trial {
     const char *cell;
     const uint16_t *levels; /* for each of the record's factors, an index into its levels */
     const char *testbed;
+    size_t boot;       /* names its hosts' boot, from 1; 0 if that is unknown, or was not asked for */
     double started_s;  /* since 1970, or 0 if unknown */
     const char *cause; /* ? why it failed */
     /* What it reported. For a measuring trial also by position: values[i] is the record's metrics[i], or NAN. */
@@ -91,7 +95,7 @@ struct record_trial {
 struct record_query {
     enum record_purpose purpose;
     const char *cell; /* ? only this cell's */
-    bool evidence;
+    bool evidence, boots;
     const char *artefact; /* ? a name from base/artefact.h */
 };
 
@@ -120,9 +124,10 @@ struct record {
 
     struct record_factor *factors; /* all that the source has, which may be more than an analysis uses */
     const char **metrics;
+    const struct metric_kind *metric_kinds; /* for each of those, if the source says more than their names do */
     struct record_fact *facts;
     struct record_build *builds;
-    const char **notes;              /* sentences that the findings repeat */
+    struct dataset_note *notes;
     struct record_failure *failures; /* in the order in which they first happened; only the first 1,000 */
     struct record_flag *flags;
     size_t factor_count, metric_count, fact_count, build_count, note_count, failure_count, flag_count;

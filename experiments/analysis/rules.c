@@ -16,15 +16,26 @@ static bool to_rule(const struct dataset *data, const uint16_t *targets, const s
     return true;
 }
 
-struct rules rules_of(struct arena *arena, const struct dataset *data, const uint16_t *targets)
+struct rules rules_of(const struct dataset *data, const uint16_t *targets, uint64_t failing)
 {
     struct rules rules = {.factor_count = data->factor_count};
-    for (size_t f = 0; f < data->factor_count; f++)
-        rules.all |= set_of(f);
     for (size_t i = 0; i < data->exclusion_count; i++) {
         struct rule rule = {0};
         if (to_rule(data, targets, &data->exclusions[i], &rule))
-            *ARENA_PUSH(arena, rules.items, rules.count) = rule;
+            *ARENA_PUSH(data->arena, rules.items, rules.count) = rule;
+    }
+    /* What requires a failing change cannot be made either. */
+    for (uint64_t before = 0; before != failing;) {
+        before = failing;
+        for (size_t i = 0; i < rules.count; i++)
+            if (set_size(rules.items[i].on) == 1 && rules.items[i].off && !(rules.items[i].off & ~failing))
+                failing |= rules.items[i].on;
+    }
+    for (size_t f = 0; f < data->factor_count; f++) {
+        if (set_has(failing, f))
+            *ARENA_PUSH(data->arena, rules.items, rules.count) = (struct rule){.on = set_of(f)};
+        else
+            rules.all |= set_of(f);
     }
     return rules;
 }
@@ -90,10 +101,10 @@ bool rules_finish_order(const struct rules *rules, size_t *sequence, size_t fixe
 {
     uint64_t done = 0;
     bool allowed = rules_allow(rules, done);
-    for (size_t step = 0; step < rules->factor_count; step++) {
+    for (size_t step = 0; step < set_size(rules->all); step++) {
         if (step >= fixed) {
             size_t next = earliest_allowed(rules, done);
-            sequence[step] = next != DATASET_NONE ? next : (size_t)__builtin_ctzll(~done);
+            sequence[step] = next != DATASET_NONE ? next : (size_t)__builtin_ctzll(rules->all & ~done);
         }
         done |= set_of(sequence[step]);
         allowed = allowed && rules_allow(rules, done);

@@ -13,7 +13,7 @@ struct rules {
     struct rule *items;
     size_t count;
     size_t factor_count;
-    uint64_t all; /* the set of all factors */
+    uint64_t all; /* the set of all factors, but those that a level which always fails holds back */
 };
 
 static inline uint64_t set_of(size_t factor)
@@ -26,15 +26,20 @@ static inline bool set_has(uint64_t set, size_t factor)
     return set >> factor & 1;
 }
 
-/* TARGETS holds a level for each factor. */
-struct rules rules_of(struct arena *arena, const struct dataset *data, const uint16_t *targets);
+static inline size_t set_size(uint64_t set)
+{
+    return (size_t)__builtin_popcountll(set);
+}
+
+/* TARGETS holds a level for each factor. FAILING is the set of those whose targets always fail. */
+struct rules rules_of(const struct dataset *data, const uint16_t *targets, uint64_t failing);
 bool rules_allow(const struct rules *rules, uint64_t set);
 /* The set to which FACTOR is added when it comes as early as it can, which is its prerequisites; and when it comes as
  * late as it can, which is all but itself and those that need it or cannot join it. False if it can never be added. */
 bool rules_before_first(const struct rules *rules, size_t factor, uint64_t *set);
 bool rules_before_last(const struct rules *rules, size_t factor, uint64_t *set);
-/* Fills SEQUENCE, taking at each step the earliest declared factor that is allowed. If at some step none is, the
- * rest follow in declared order and the result is false. */
+/* Fills SEQUENCE with the factors of `all`, taking at each step the earliest declared factor that is allowed. If at
+ * some step none is, the rest follow in declared order and the result is false. */
 bool rules_declared_order(const struct rules *rules, size_t *sequence);
 /* Likewise, after the first FIXED factors of SEQUENCE. */
 bool rules_finish_order(const struct rules *rules, size_t *sequence, size_t fixed);

@@ -88,6 +88,9 @@ struct dataset *dataset_select(const struct dataset *data, const size_t *kept, s
     struct selection selection = {kept, kept_count, where, where_count};
     struct dataset *copy = dataset_new(data->arena, data->title);
     copy->stored = data->stored;
+    copy->constraints_unstated = data->constraints_unstated;
+    copy->flags = data->flags;
+    copy->flag_count = data->flag_count;
     copy->pattern = data->pattern;
     copy->settings = data->settings;
     for (size_t i = 0; i < data->note_count; i++)

@@ -12,6 +12,11 @@ void analysis_levels(const struct analysis *analysis, uint64_t set, uint16_t *le
         levels[f] = set_has(set, f) ? analysis->engine->targets[f] : (uint16_t)analysis->data->factors[f].baseline;
 }
 
+const struct change *analysis_change(const struct analysis *analysis, size_t factor, size_t level)
+{
+    return &analysis->changes[columns_change(&analysis->engine->columns, factor, level)];
+}
+
 bool analysis_allows(const struct analysis *analysis, uint64_t set)
 {
     return rules_allow(&analysis->engine->rules, set);
@@ -51,4 +56,9 @@ struct number analysis_cell_gain(const struct analysis *analysis, size_t cell)
         weights_add_cell(analysis, baseline, -1);
     }
     return weights_estimate(analysis, TIER_ASSUMED);
+}
+
+uint64_t pair_factors(const struct pair *pair)
+{
+    return set_of(pair->a->factor) | set_of(pair->b->factor);
 }

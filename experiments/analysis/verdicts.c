@@ -74,7 +74,7 @@ static size_t rounds_needed(const struct analysis *part, const struct number *nu
 
 size_t analysis_repeats(const struct analysis *analysis)
 {
-    if (analysis->method == METHOD_BY_ROUND)
+    if (analysis->rounds)
         return analysis->rounds;
     return analysis->cells ? analysis->trials / analysis->cells : 0;
 }
@@ -103,6 +103,38 @@ static size_t adjust_family(const struct family *family, const struct analyses *
     return size;
 }
 
+bool analysis_matters(const struct analysis *analysis, const struct condition *condition)
+{
+    bool real = condition->parent ? !(condition->p >= analysis->alpha) : condition->sure;
+    return real && fabs(condition->gain.est) > quantities_margin(analysis);
+}
+
+static void judge_conditions(const struct analyses *analyses)
+{
+    const struct analysis *end = analyses->parts + analyses->part_count;
+    size_t leaves = 0;
+    for (const struct analysis *part = analyses->parts; part < end; part++)
+        for (size_t i = 0; i < part->change_count; i++)
+            leaves += part->changes[i].conditions.leaf_count;
+    for (const struct analysis *part = analyses->parts; part < end; part++)
+        for (const struct change *change = part->changes; change < part->changes + part->change_count; change++)
+            for (size_t i = 0; i < change->conditions.leaf_count; i++)
+                change->conditions.leaves[i]->sure = change->conditions.leaves[i]->p * (double)leaves < part->alpha;
+}
+
+/* What an average cannot show. */
+static void qualify_effect(const struct analysis *part, struct change *change)
+{
+    enum verdict *verdict = &change->effect.verdict;
+    for (size_t i = 0; *verdict == VERDICT_EQUIVALENT && i < change->conditions.leaf_count; i++)
+        if (analysis_matters(part, change->conditions.leaves[i]))
+            *verdict = VERDICT_DEPENDS;
+    if (*verdict == VERDICT_EQUIVALENT && change->failures_follow)
+        *verdict = VERDICT_UNDECIDED;
+    if (part->metric->undirected && (*verdict == VERDICT_BETTER || *verdict == VERDICT_WORSE))
+        *verdict = change->effect.est > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
+}
+
 void verdicts_give(struct analyses *analyses)
 {
     for (const struct family *family = families; family < families + COUNT_OF(families); family++) {
@@ -116,4 +148,8 @@ void verdicts_give(struct analyses *analyses)
             }
         }
     }
+    judge_conditions(analyses);
+    for (const struct analysis *part = analyses->parts; part < analyses->parts + analyses->part_count; part++)
+        for (size_t i = 0; i < part->change_count; i++)
+            qualify_effect(part, &part->changes[i]);
 }

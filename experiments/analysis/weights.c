@@ -8,6 +8,18 @@ static const uint16_t *levels_at(const struct analysis *analysis, size_t place)
     return analysis->data->cells[analysis->engine->fit.cells[place].cell].levels;
 }
 
+static void list_not_run(const struct analysis *analysis)
+{
+    struct engine *engine = analysis->engine;
+    const struct dataset *data = analysis->data;
+    uint16_t levels[DATASET_MAX_FACTORS] = {0};
+    do {
+        if (engine_place(analysis, levels) == DATASET_NONE)
+            *ARENA_PUSH(data->arena, engine->not_run, engine->not_run_count) =
+                arena_copy(data->arena, levels, data->factor_count * sizeof *levels);
+    } while (dataset_next_levels(data, levels));
+}
+
 void weights_prepare(const struct analysis *analysis)
 {
     struct engine *engine = analysis->engine;
@@ -20,6 +32,8 @@ void weights_prepare(const struct analysis *analysis)
     for (size_t place = 0; place < count; place++)
         for (size_t f = 0; f < data->factor_count; f++)
             engine->levels[f * count + place] = levels_at(analysis, place)[f];
+    if (dataset_combinations(data) > (double)count && dataset_combinations(data) < 1.5 * (double)count)
+        list_not_run(analysis);
 }
 
 size_t engine_place(const struct analysis *analysis, const uint16_t *levels)
@@ -40,6 +54,12 @@ const struct model_row *engine_rows(const struct analysis *analysis)
     return engine->rows;
 }
 
+void weights_add_place(const struct analysis *analysis, size_t place, double value)
+{
+    struct weights *weights = &analysis->engine->weights;
+    weights->run[weights->count++] = (struct weight){place, value};
+}
+
 void weights_add_cell(const struct analysis *analysis, const uint16_t *levels, double value)
 {
     struct engine *engine = analysis->engine;
@@ -48,7 +68,7 @@ void weights_add_cell(const struct analysis *analysis, const uint16_t *levels, d
         return;
     size_t place = engine_place(analysis, levels);
     if (place != DATASET_NONE) {
-        weights->run[weights->count++] = (struct weight){place, value};
+        weights_add_place(analysis, place, value);
         return;
     }
     uint16_t storage[MODEL_LONGEST_ROW];
@@ -86,7 +106,7 @@ static bool is_part_of(const struct contrast *contrast, size_t factor)
     return factor == contrast->a->factor || (contrast->b && factor == contrast->b->factor);
 }
 
-/* The mean row of a corner's cells has a closed form, so the cells that were not run are never listed: there may be
+/* The mean row of a corner's cells has a closed form, so the cells that were not run need not be listed: there may be
  * 10^14 of them. They are the whole corner less the cells that were. */
 static void add_whole_corner(const struct analysis *analysis, const struct contrast *contrast, int a_on, int b_on)
 {
@@ -130,6 +150,11 @@ static void add_corner(const struct analysis *analysis, const struct contrast *c
     double not_run = cells_in_corner - (double)(end - start);
     if (not_run == 0)
         return;
+    for (size_t i = 0; i < engine->not_run_count; i++)
+        if (engine->not_run[i][a->factor] == a_level && engine->not_run[i][b->factor] == b_level)
+            weights_add_cell(analysis, engine->not_run[i], value);
+    if (engine->not_run)
+        return;
     weights->missing_size += fabs(value) * not_run;
     add_whole_corner(analysis, contrast, a_on, b_on);
     const struct model_row *rows = engine_rows(analysis);
@@ -137,8 +162,42 @@ static void add_corner(const struct analysis *analysis, const struct contrast *c
         model_row_add(rows[weights->run[i].place], -value, weights->missing, engine->columns.count);
 }
 
+static void add_combination(const struct analysis *analysis, size_t combination, double value)
+{
+    const struct allowed *allowed = &analysis->engine->allowed;
+    if (allowed->places[combination] < ALLOWED_NOT_RUN) {
+        weights_add_place(analysis, allowed->places[combination], value);
+        return;
+    }
+    uint16_t levels[DATASET_MAX_FACTORS];
+    for (size_t f = 0; f < analysis->data->factor_count; f++)
+        levels[f] = (uint16_t)allowed_level(allowed, combination, f);
+    weights_add_cell(analysis, levels, value);
+}
+
+/* Under constraints, the average is over those settings of the other factors that allow every corner. */
+static struct number contrast_where_allowed(const struct analysis *analysis, const struct contrast *contrast,
+                                            enum tier weakest)
+{
+    const struct allowed *allowed = &analysis->engine->allowed;
+    const struct change *a = contrast->a, *b = contrast->b;
+    struct dataset_term terms[] = {{a->factor, a->level}, {b ? b->factor : 0, b ? b->level : 0}};
+    size_t steps[] = {allowed_step(allowed, terms[0]), b ? allowed_step(allowed, terms[1]) : 0};
+    uint32_t *origins = memory_new(allowed->combination_count, sizeof *origins);
+    size_t count = allowed_origins(allowed, terms, b ? 2 : 1, origins);
+    for (size_t a_on = 0; a_on < 2; a_on++)
+        for (size_t b_on = 0; b_on < 2; b_on++)
+            for (size_t i = 0; contrast->corners[a_on][b_on] != 0 && i < count; i++)
+                add_combination(analysis, origins[i] + a_on * steps[0] + b_on * steps[1],
+                                contrast->corners[a_on][b_on] / (double)count);
+    free(origins);
+    return count ? weights_estimate(analysis, weakest) : number_unknown();
+}
+
 struct number weights_of_contrast(const struct analysis *analysis, const struct contrast *contrast, enum tier weakest)
 {
+    if (analysis->engine->allowed.places)
+        return contrast_where_allowed(analysis, contrast, weakest);
     double cells_in_corner = 1;
     for (size_t f = 0; f < analysis->data->factor_count; f++)
         if (!is_part_of(contrast, f))

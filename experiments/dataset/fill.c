@@ -15,6 +15,8 @@ struct filling {
     size_t *positions; /* of each of its metrics in the record; DATASET_NONE for one that no trial reported */
     double *values;
     bool imported;
+    const char *main_metric; /* of a run on the log scale, or NULL */
+    size_t cpu_use[2];       /* the positions of the client's and the server's, in a file that has no flags */
 };
 
 static void add_factors(const struct origin *origin, struct dataset *data)
@@ -23,6 +25,7 @@ static void add_factors(const struct origin *origin, struct dataset *data)
         const struct record_factor *named = &origin->record.factors[i];
         struct dataset_factor factor = {
             .name = named->name, .about = named->about, .levels = named->levels, .level_count = named->level_count};
+        factor.baseline_fixed = named->baseline_fixed;
         if (origin->run) {
             const struct store_factor *stored = &origin->run->factors[i];
             factor.target = stored->target;
@@ -72,11 +75,12 @@ static void add_metric(const struct origin *origin, struct filling *filling, con
     const struct store_run *run = origin->run;
     bool stated = run && run->better && run->metric && dataset_matches(run->metric, name);
     struct dataset *data = filling->data;
-    struct buffer folded = {0};
-    bool lower = stated ? text_equal(run->better, "lower") : dataset_lower_is_better(words_fold(name, &folded));
-    buffer_release(&folded);
+    const struct metric_kind *kinds = origin->record.metric_kinds;
+    struct dataset_metric metric = dataset_metric_of(name, kinds ? kinds[position] : metric_kind_of(name));
+    if (stated)
+        dataset_set_better(&metric, text_equal(run->better, "lower"));
     filling->positions[data->metric_count] = position;
-    *ARENA_PUSH(data->arena, data->metrics, data->metric_count) = (struct dataset_metric){name, lower, NULL};
+    *ARENA_PUSH(data->arena, data->metrics, data->metric_count) = metric;
 }
 
 static bool refuse_metric(const struct origin *origin, const char *metric, struct error *err)
@@ -118,6 +122,26 @@ static bool add_metrics(const struct origin *origin, const char *metric, struct 
     return data->metric_count || refuse_metric(origin, metric, err);
 }
 
+static uint32_t flags_of(const struct filling *filling, const struct record_trial *trial)
+{
+    uint32_t flags = 0;
+    for (size_t i = 0; i < trial->flag_count; i++)
+        flags |= dataset_flag(filling->data, trial->flags[i]);
+    if (filling->cpu_use[0] != DATASET_NONE && filling->cpu_use[1] != DATASET_NONE &&
+        trial->values[filling->cpu_use[0]] >= 90 && trial->values[filling->cpu_use[1]] < 90)
+        flags |= dataset_flag(filling->data, "client-bound");
+    return flags;
+}
+
+/* The runner fails a trial whose main metric has no logarithm, but a run of an earlier release may hold one. */
+static double value_of(const struct filling *filling, const struct record_trial *trial, size_t metric)
+{
+    double value = filling->positions[metric] == DATASET_NONE ? NAN : trial->values[filling->positions[metric]];
+    bool impossible = value <= 0 && filling->main_metric &&
+                      dataset_matches(filling->main_metric, filling->data->metrics[metric].name);
+    return impossible ? NAN : value;
+}
+
 static bool add_trial(void *context, const struct record_trial *trial, struct error *err)
 {
     (void)err;
@@ -125,12 +149,22 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
     struct dataset *data = filling->data;
     size_t cell = dataset_add_cell(data, trial->levels);
     for (size_t i = 0; i < data->metric_count; i++)
-        filling->values[i] = filling->positions[i] == DATASET_NONE ? NAN : trial->values[filling->positions[i]];
+        filling->values[i] = value_of(filling, trial, i);
     int64_t name = filling->imported ? (int64_t)trial->repeat : trial->id;
-    dataset_add_row(data, (struct dataset_row){(uint32_t)cell, (uint32_t)trial->round, name}, filling->values);
+    struct dataset_row row = {(uint32_t)cell, (uint32_t)trial->round, name, (uint32_t)trial->boot,
+                              flags_of(filling, trial)};
+    dataset_add_row(data, row, filling->values);
     if (trial->cause && !text_equal(trial->cause, data->cells[cell].cause))
         data->cells[cell].cause = arena_text(data->arena, trial->cause);
     return true;
+}
+
+static size_t find_metric(const struct record *record, const char *name)
+{
+    for (size_t i = 0; i < record->metric_count; i++)
+        if (text_equal(record->metrics[i], name))
+            return i;
+    return DATASET_NONE;
 }
 
 bool origin_dataset(const struct origin *origin, const char *metric, struct dataset **data, struct error *err)
@@ -142,11 +176,17 @@ bool origin_dataset(const struct origin *origin, const char *metric, struct data
         .values = ARENA_NEW(origin->arena, double, record->metric_count + 1),
         .imported = origin->run && origin->run->imported,
     };
+    bool is_file = !origin->run || origin->run->imported, unflagged = is_file && !origin->has_flags;
+    filling.cpu_use[0] = unflagged ? find_metric(record, "client_cpu_pct") : DATASET_NONE;
+    filling.cpu_use[1] = find_metric(record, "server_cpu_pct");
+    if (!is_file && !text_equal(origin->run->scale, "linear") && !origin->linear)
+        filling.main_metric = origin->run->metric;
+    (*data)->constraints_unstated = is_file;
     add_factors(origin, *data);
     if (origin->run)
         apply_run(origin->run, *data);
     for (size_t i = 0; i < record->note_count; i++)
-        dataset_note(*data, "%s", record->notes[i]);
+        *ARENA_PUSH(origin->arena, (*data)->notes, (*data)->note_count) = record->notes[i];
     return add_metrics(origin, metric ? metric : origin->metrics[0], &filling, err) &&
-           record->each_trial(record, &(struct record_query){0}, add_trial, &filling, err);
+           record->each_trial(record, &(struct record_query){.boots = true}, add_trial, &filling, err);
 }

@@ -1,5 +1,7 @@
 #include "experiments/dataset/import.h"
 
+#include "experiments/dataset/reader.h"
+
 struct import {
     const struct dataset *data;
     struct store *store;
@@ -18,6 +20,11 @@ static void describe(const struct dataset *data, struct store_run *run)
     run->identity = "imported";
     run->imported = true;
     run->metric = data->pattern ? data->pattern : data->metrics[0].name;
+    /* The store keeps no units, so what they said of the direction is kept in their place. */
+    const struct dataset_metric *first = data->metrics;
+    if (!run->better && !data->pattern && !first->better_guessed &&
+        first->kind.sort != metric_kind_of(first->name).sort)
+        run->better = first->lower_is_better ? "lower" : "higher";
     run->scale = data->settings.linear ? "linear" : "log";
     run->margin = data->settings.margin;
     run->alpha = data->settings.alpha;
@@ -41,6 +48,11 @@ static bool add_trial(void *context, const struct record_trial *row, struct erro
         levels[i] = stored_level(&import->data->factors[i], row->levels[i]);
     for (size_t i = 0; i < row->metric_count; i++)
         import->metrics[i] = (struct store_metric){row->metrics[i].name, row->metrics[i].value};
+    struct store_flag flags[DATASET_MAX_FLAGS];
+    for (size_t i = 0; i < row->flag_count; i++)
+        flags[i] = (struct store_flag){row->flags[i], NULL};
+    char boot[24];
+    snprintf(boot, sizeof boot, "%zu", row->boot);
     /* With its row as its `repeat`, no trial replaces another, and findings can still name the row. */
     struct store_trial trial = {
         .round = row->round,
@@ -49,6 +61,10 @@ static bool add_trial(void *context, const struct record_trial *row, struct erro
         .cause = row->cause,
         .metrics = import->metrics,
         .metric_count = row->metric_count,
+        .flags = flags,
+        .flag_count = row->flag_count,
+        .boots = &(struct store_boot){"server", boot},
+        .boot_count = row->boot != 0,
     };
     return store_add_trial(import->store, import->run, &trial, err);
 }
@@ -59,9 +75,10 @@ bool import_record(const struct record *record, const struct dataset *data, stru
     describe(data, run);
     bool ok = store_begin(store, err) && store_add_run(store, run, NULL, err);
     for (size_t i = 0; ok && i < record->note_count; i++)
-        ok = store_add_note(store, run->id, NULL, record->notes[i], err);
+        ok = store_add_note(store, run->id, origin_note_key(data->arena, &record->notes[i], i), record->notes[i].text,
+                            err);
     struct import import = {data, store, run->id, ARENA_NEW(data->arena, struct store_metric, record->metric_count)};
-    ok = ok && record->each_trial(record, &(struct record_query){0}, add_trial, &import, err) &&
+    ok = ok && record->each_trial(record, &(struct record_query){.boots = true}, add_trial, &import, err) &&
          store_finish_run(store, run->id, 0, err) && store_commit(store, err);
     if (!ok)
         store_rollback(store);

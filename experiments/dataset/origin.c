@@ -65,6 +65,7 @@ bool origin_open(const struct origin_request *request, struct arena *arena, stru
 {
     struct origin *opened = ARENA_NEW(arena, struct origin, 1);
     opened->arena = arena;
+    opened->linear = text_equal(request->scale, "linear");
     *origin = NULL;
     if (request->metric) {
         for (char **part = text_split(arena, request->metric, ",", NULL); *part; part++)
@@ -110,11 +111,25 @@ void origin_set_metric(struct origin *origin, const char *name)
     origin->metric_count = 1;
 }
 
-void origin_note(struct origin *origin, const char *format, ...)
+struct dataset_note *origin_note(struct origin *origin, const char *code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *note = arena_vprintf(origin->arena, format, arguments);
+    struct dataset_note *note = ARENA_PUSH(origin->arena, origin->record.notes, origin->record.note_count);
+    *note = (struct dataset_note){.code = code, .text = arena_vprintf(origin->arena, format, arguments)};
     va_end(arguments);
-    *ARENA_PUSH(origin->arena, origin->record.notes, origin->record.note_count) = note;
+    return note;
+}
+
+const char *origin_note_key(struct arena *arena, const struct dataset_note *note, size_t number)
+{
+    return arena_printf(arena, "%s%c%zu", note->code, note->serious ? '!' : '#', number);
+}
+
+void origin_note_stored(struct origin *origin, struct store_note stored)
+{
+    size_t length = strspn(stored.key, "abcdefghijklmnopqrstuvwxyz-");
+    bool coded = length && (stored.key[length] == '!' || stored.key[length] == '#');
+    origin_note(origin, coded ? arena_copy(origin->arena, stored.key, length) : "note", "%s", stored.text)->serious =
+        coded && stored.key[length] == '!';
 }

@@ -15,6 +15,7 @@ struct origin_request {
     const char *metric;  /* names and patterns such as *.rps, parted by commas */
     const char *factors; /* a,b,c: a CSV file's factors and their declared order. A stored run ignores it */
     const char *decimal; /* "point" or "comma", for a CSV file whose numbers could be read either way */
+    const char *scale;
 };
 
 /* Everything that it gives lives in ARENA. Whatever is wrong with the source or the request is ERROR_INPUT. */

@@ -49,7 +49,7 @@ static void describe_run(struct origin *origin)
     for (size_t i = 0; i < run->factor_count; i++) {
         const struct store_factor *factor = &run->factors[i];
         origin->record.factors[i] =
-            (struct record_factor){factor->name, factor->about, factor->levels, factor->level_count};
+            (struct record_factor){factor->name, factor->about, factor->levels, factor->level_count, false};
     }
 }
 
@@ -86,6 +86,7 @@ static bool read_outcomes(struct origin *origin, struct error *err)
                             err) ||
         !store_get_flags(origin->store, record->run, arena, &flags, &record->flag_count, err))
         return false;
+    origin->has_flags = record->flag_count > 0;
     record->trial_count = totals.trials;
     record->failed_count = totals.failed;
     record->failures = ARENA_NEW(arena, struct record_failure, record->failure_count);
@@ -103,33 +104,33 @@ static void note_history(struct origin *origin)
     const struct store_run *run = origin->run;
     size_t trials = origin->record.trial_count;
     if (run->shards > 1)
-        origin_note(origin, "This is only shard %zu of %zu; `perfexp merge` joins the shards.", run->shard,
+        origin_note(origin, "one-shard", "This is only shard %zu of %zu; `perfexp merge` joins the shards.", run->shard,
                     run->shards);
     if (!run->finished)
-        origin_note(origin, "The run is unfinished, with %s trial%s so far.", units_grouped((int64_t)trials).text,
-                    text_plural(trials));
+        origin_note(origin, "unfinished", "The run is unfinished, with %s trial%s so far.",
+                    units_grouped((int64_t)trials).text, text_plural(trials));
     if (run->rounds > run->first_rounds)
-        origin_note(origin,
+        origin_note(origin, "extended",
                     "The run was extended from %zu to %zu rounds. Adding rounds after a look at the results makes "
                     "chance findings likelier than the intervals say.",
                     run->first_rounds, run->rounds);
     if (run->set_count)
-        origin_note(origin, "The matrix was changed with --set %s.",
+        origin_note(origin, "matrix-changed", "The matrix was changed with --set %s.",
                     text_join(origin->arena, run->sets, run->set_count, " --set "));
     if (run->without_count)
-        origin_note(origin, "The matrix was run --without %s.",
+        origin_note(origin, "matrix-changed", "The matrix was run --without %s.",
                     text_join(origin->arena, run->withouts, run->without_count, " --without "));
 }
 
 static bool read_notes(struct origin *origin, struct error *err)
 {
     note_history(origin);
-    const char **notes;
+    struct store_note *notes;
     size_t count;
     if (!store_get_notes(origin->store, origin->run->id, origin->arena, &notes, &count, err))
         return false;
     for (size_t i = 0; i < count; i++)
-        origin_note(origin, "%s", notes[i]);
+        origin_note_stored(origin, notes[i]);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/names.h"
 #include "base/text.h"
 #include "experiments/dataset/reader.h"
 
@@ -16,6 +17,8 @@ struct walk {
     struct record_metric *metrics;
     struct record_evidence *evidence;
     const char **flags;
+    struct names boots;
+    struct buffer boot;
     size_t metric_room, evidence_room, flag_room;
 };
 
@@ -59,6 +62,14 @@ static void copy_proof(struct walk *walk, const struct store_trial *stored)
     }
 }
 
+static size_t number_boot(struct walk *walk, const struct store_trial *stored)
+{
+    buffer_truncate(&walk->boot, 0);
+    for (size_t i = 0; i < stored->boot_count; i++)
+        buffer_printf(&walk->boot, "%s ", stored->boots[i].id);
+    return stored->boot_count ? 1 + names_add(&walk->boots, walk->boot.data) : 0;
+}
+
 static bool visit_stored(void *context, const struct store_trial *stored, struct error *err)
 {
     struct walk *walk = context;
@@ -74,6 +85,7 @@ static bool visit_stored(void *context, const struct store_trial *stored, struct
         .cell = stored->cell.name,
         .levels = stored->cell.levels,
         .testbed = stored->testbed,
+        .boot = number_boot(walk, stored),
         .started_s = stored->started_s,
         .cause = stored->cause,
         .metrics = walk->metrics,
@@ -98,13 +110,17 @@ bool stored_each_trial(const struct record *record, const struct record_query *q
         .purpose = purposes[query->purpose], .cell = query->cell, .parts = STORE_METRICS, .artefact = query->artefact};
     if (record->flag_count || query->purpose != RECORD_MEASURE)
         filter.parts |= STORE_FLAGS;
+    if (query->boots)
+        filter.parts |= STORE_BOOTS;
     if (query->evidence)
         filter.parts |= STORE_EVIDENCE;
     if (query->artefact)
         filter.parts |= STORE_ARTEFACTS;
     struct walk walk = {.record = record, .visit = visit, .context = context};
+    walk.boots.arena = &walk.arena;
     walk.values = ARENA_NEW(&walk.arena, double, record->metric_count);
     bool ok = store_each_trial(origin->store, record->run, &filter, visit_stored, &walk, err);
+    buffer_release(&walk.boot);
     arena_release(&walk.arena);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "experiments/design/coverage.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 /* Up to these, the analysis takes a second or two at most. */
 enum {
@@ -54,6 +55,36 @@ struct dataset *plan_dataset(const struct matrix *matrix, struct arena *arena)
     for (size_t i = 0; i < matrix->exclusion_count; i++)
         add_exclusion(data, &matrix->exclusions[i]);
     return data;
+}
+
+struct plan_size plan_size_of(const struct matrix *matrix)
+{
+    struct plan_size size = {0};
+    for (const struct matrix_factor *factor = matrix->factors; factor < matrix->factors + matrix->factor_count;
+         factor++) {
+        size_t changes = factor->context ? 0 : factor->level_count - 1;
+        size.factors += changes > 0;
+        size.pairs += size.changes * changes;
+        size.changes += changes;
+    }
+    return size;
+}
+
+void plan_check_size(const struct plan *plan, struct problems *problems)
+{
+    const struct matrix *matrix = plan->matrix;
+    size_t changes = plan_size_of(matrix).changes;
+    if (changes <= ANALYSIS_MAX_CHANGES)
+        return;
+    const struct matrix_factor *widest = matrix->factors;
+    for (const struct matrix_factor *factor = widest; factor < matrix->factors + matrix->factor_count; factor++)
+        if (widest->context || (!factor->context && factor->level_count > widest->level_count))
+            widest = factor;
+    problems_add(
+        problems, widest->place,
+        "the factors make %s changes, and no more than %s can be analysed; give '%s' fewer levels, or mark it as "
+        "`context`",
+        units_grouped((int64_t)changes).text, units_grouped(ANALYSIS_MAX_CHANGES).text, widest->name);
 }
 
 static bool quick_to_analyse(const struct plan *plan)

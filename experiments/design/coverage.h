@@ -7,6 +7,13 @@
 
 /* The matrix's factors, constraints and settings, with no cells, metrics or rows. */
 struct dataset *plan_dataset(const struct matrix *matrix, struct arena *arena);
+/* What the limits of an analysis count. Context factors are left out. */
+struct plan_size {
+    size_t factors, changes, pairs;
+};
+struct plan_size plan_size_of(const struct matrix *matrix);
+/* Reports a plan whose trials could not be analysed. */
+void plan_check_size(const struct plan *plan, struct problems *problems);
 /* What the plan's cells can answer. False if there are too many cells or levels to work that out at once. */
 bool plan_coverage(const struct plan *plan, struct coverage *coverage);
 

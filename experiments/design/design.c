@@ -178,5 +178,9 @@ struct plan *plan_make(const struct matrix *matrix, const struct node *design, s
     struct plan *plan = ARENA_NEW(problems->arena, struct plan, 1);
     *plan = (struct plan){.matrix = matrix, .design = title, .cell_count = planner.cells.count};
     plan->cells = cell_set_keep(&planner.cells, problems->arena);
+    for (const struct part *part = planner.parts; part < planner.parts + planner.part_count; part++)
+        if (part->kind == &pair_design && part->argument.count == 2)
+            *ARENA_PUSH(problems->arena, plan->asked_pairs, plan->asked_pair_count) =
+                (struct asked_pair){{part->argument.factors[0], part->argument.factors[1]}};
     return plan;
 }

@@ -4,6 +4,11 @@
 
 #include "experiments/matrix/matrix.h"
 
+/* Two factors that a `pair` design names. */
+struct asked_pair {
+    size_t factors[2];
+};
+
 /* The planned cells, numbered from 0 in an order that depends only on which cells they are. */
 struct plan {
     const struct matrix *matrix;
@@ -11,6 +16,8 @@ struct plan {
     size_t cell_count;
     /* The factors whose levels differ in what needs a reboot. Whoever knows the tunings sets it. */
     uint64_t reboot_factors;
+    struct asked_pair *asked_pairs;
+    size_t asked_pair_count;
     struct cell_set *cells;
 };
 

@@ -62,6 +62,7 @@ static bool chart_flame_diff(const struct writeup *writeup, const struct analysi
 const struct catalogue_item catalogue_tables[] = {
     {.name = "cells", .build = tables_cells},
     {.name = "effects", .build = tables_effects},
+    {.name = "conditions", .build = tables_conditions},
     {.name = "pairs", .build = tables_pairs},
     {.name = "ladder", .build = tables_ladder, .takes = TAKES_ORDER},
     {.name = "orderings", .build = tables_orderings, .takes = TAKES_ORDER},
@@ -80,6 +81,7 @@ const struct catalogue_item catalogue_charts[] = {
     {.name = "ladder", .draw = chart_ladder, .takes = TAKES_ORDER},
     {.name = "first-last", .draw = chart_first_last},
     {.name = "effects", .draw = chart_effects},
+    {.name = "conditions", .draw = chart_conditions},
     {.name = "pairs", .draw = chart_pairs},
     {.name = "interaction", .draw = chart_interaction, .takes = TAKES_PAIR},
     {.name = "latency", .draw = chart_latency, .takes = TAKES_ORDER | TAKES_CELL},
@@ -107,7 +109,7 @@ bool catalogue_draw(const struct writeup *writeup, const struct catalogue_item *
     if (writeup->cell_count || chart->takes & TAKES_PROFILES)
         panels = 1;
     for (size_t i = 0; i < panels; i++)
-        if (!chart->draw(writeup, &analyses->parts[i], svg, err))
+        if ((i == 0 || analyses->parts[i].trials) && !chart->draw(writeup, &analyses->parts[i], svg, err))
             return false;
     return true;
 }

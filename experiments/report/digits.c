@@ -102,11 +102,14 @@ struct digits digits_percent(struct interval percent)
 {
     struct rounding how = isfinite(percent.value) ? supported(percent, 2) : (struct rounding){0};
     how.place = (int)fmin(fmax(how.place, has_range(percent) ? -MOST_PERCENT_DECIMALS : -1), 0);
+    /* "-100%" would say that nothing is left. */
+    while (how.place > -MOST_DECIMALS && percent.value > -100 && percent.value <= pow(10, how.place) / 2 - 100)
+        how.place--;
     how.sign = true;
     return with_range(percent, how, "%");
 }
 
-static struct digits in_units(struct interval number, bool sign)
+static struct digits in_units(struct interval number, bool sign, const char *unit)
 {
     struct rounding how = isfinite(number.value) ? supported(number, 3) : (struct rounding){0};
     /* However wide the interval, a value keeps two digits and its lower end one, or 140 could read as 0. */
@@ -116,17 +119,29 @@ static struct digits in_units(struct interval number, bool sign)
             how.place = (int)fmin(how.place, magnitude(number.low));
     }
     how.sign = sign;
-    return with_range(number, how, "");
+    return with_range(number, how, unit);
+}
+
+struct digits digits_percent_or_times(struct interval percent)
+{
+    if (!(percent.value > 200))
+        return digits_percent(percent);
+    struct interval times = {1 + percent.value / 100, 1 + percent.low / 100, 1 + percent.high / 100};
+    if (has_range(times))
+        return in_units(times, false, " times");
+    struct rounding how = supported(times, 2);
+    how.place = (int)fmin(how.place, 0);
+    return with_range(times, how, " times");
 }
 
 struct digits digits_change(struct interval change)
 {
-    return in_units(change, true);
+    return in_units(change, true, "");
 }
 
 struct digits digits_value(struct interval value)
 {
-    return in_units(value, false);
+    return in_units(value, false, "");
 }
 
 struct digits digits_plain(double value)

@@ -14,6 +14,8 @@ struct digits {
 };
 
 struct digits digits_percent(struct interval percent);
+/* The same up to +200%; above that, "89 times" and "77 to 104". */
+struct digits digits_percent_or_times(struct interval percent);
 /* With its sign. */
 struct digits digits_change(struct interval change);
 struct digits digits_value(struct interval value);

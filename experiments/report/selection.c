@@ -22,19 +22,39 @@ static void set_level(const struct record *record, uint16_t *levels, const struc
     levels[term.factor] = (uint16_t)term.level;
 }
 
-struct selection selection_of_set(const struct writeup *writeup, const struct analysis *part, uint64_t set,
-                                  const char *name)
+static struct selection selection_of_levels(const struct writeup *writeup, const struct analysis *part,
+                                            const uint16_t *own, const char *name)
 {
     const struct record *record = writeup->record;
-    uint16_t *levels = ARENA_NEW(writeup->arena, uint16_t, record->factor_count), own[DATASET_MAX_FACTORS];
+    uint16_t *levels = ARENA_NEW(writeup->arena, uint16_t, record->factor_count);
     for (size_t f = 0; f < record->factor_count; f++)
         levels[f] = SELECTION_ANY;
-    analysis_levels(part, set, own);
     for (size_t f = 0; f < part->data->factor_count; f++)
         set_level(record, levels, &part->data->factors[f], own[f]);
     for (size_t i = 0; i < part->context_count; i++)
         set_level(record, levels, &writeup->analyses->data->factors[part->context[i].factor], part->context[i].level);
     return (struct selection){name, levels};
+}
+
+struct selection selection_of_set(const struct writeup *writeup, const struct analysis *part, uint64_t set,
+                                  const char *name)
+{
+    uint16_t own[DATASET_MAX_FACTORS];
+    analysis_levels(part, set, own);
+    return selection_of_levels(writeup, part, own, name);
+}
+
+static bool find_recommended(const struct writeup *writeup, struct selection *out, struct error *err)
+{
+    const struct analysis *part = writeup->analyses->parts;
+    if (!part->recommended)
+        return error_input(err,
+                           "--cell: %s recommends no cell, as its trials cannot tell a gain from noise; "
+                           "measure more rounds, or name the levels",
+                           writeup->analyses->data->title);
+    *out = selection_of_levels(writeup, part, part->recommended->cell.levels, NULL);
+    out->name = selection_name(writeup, out->levels);
+    return true;
 }
 
 /* Compares spellings, so that there is nothing to decode. */
@@ -60,6 +80,8 @@ static bool find_term(const struct writeup *writeup, const char *text, struct da
 
 bool selection_parse(const struct writeup *writeup, const char *text, struct selection *out, struct error *err)
 {
+    if (text_equal(text, SELECTION_RECOMMENDED))
+        return find_recommended(writeup, out, err);
     uint16_t *levels = ARENA_NEW(writeup->arena, uint16_t, writeup->record->factor_count);
     bool *given = ARENA_NEW(writeup->arena, bool, writeup->record->factor_count);
     for (char **piece = text_split(writeup->arena, text_equal(text, "baseline") ? "" : text, ",", NULL); *piece;

@@ -5,6 +5,7 @@
 #include "experiments/report/writeup.h"
 
 #define SELECTION_ANY UINT16_MAX
+#define SELECTION_RECOMMENDED "recommended"
 
 struct selection {
     const char *name;
@@ -14,7 +15,8 @@ struct selection {
 /* The cell of a set of PART's factors. */
 struct selection selection_of_set(const struct writeup *writeup, const struct analysis *part, uint64_t set,
                                   const char *name);
-/* Reads "a=on,b=off", or "baseline". Factors that it leaves out are at their baselines. */
+/* Reads "a=on,b=off", "baseline", or "recommended" for the first part's. Factors that it leaves out are at their
+ * baselines. */
 bool selection_parse(const struct writeup *writeup, const char *text, struct selection *out, struct error *err);
 bool selection_matches(const struct record *record, struct selection selection, const uint16_t *levels);
 /* "o3=on,reno=on" without the factors that are at their baselines, or "baseline": selection_parse reads it. */

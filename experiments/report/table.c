@@ -162,7 +162,7 @@ static struct table_cell *add_estimate(struct table *table, struct interval numb
 
 struct table_cell *table_percent(struct table *table, struct interval percent, enum tier tier)
 {
-    return add_estimate(table, percent, digits_percent(percent), tier);
+    return add_estimate(table, percent, (table->times ? digits_percent_or_times : digits_percent)(percent), tier);
 }
 
 struct table_cell *table_change(struct table *table, struct interval change, enum tier tier)

@@ -52,6 +52,7 @@ struct table_cell {
 struct table {
     struct arena *arena;
     const char *title; /* optional */
+    bool times;        /* people read a change above +200% as "89 times" */
     /* For a table too large to hold: adds the cells while the table is being written, and each row is let go once
      * the next begins. It may be called twice, and must add the same cells each time. */
     bool (*stream)(struct table *table, void *context, struct error *err);

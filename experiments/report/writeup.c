@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "base/choices.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/report/formats/format.h"
@@ -58,16 +59,16 @@ bool writeup_orders(const struct writeup *writeup, const struct analysis *part, 
     return true;
 }
 
-bool writeup_interacts(const struct number *interaction)
+static int claim_of(const struct pair *pair)
 {
-    return interaction->verdict == VERDICT_SYNERGY || interaction->verdict == VERDICT_OVERLAP;
+    return !number_interacts(&pair->interaction) ? 0 : pair->in_group || pair->explained_by != ACCOUNT_UNKNOWN ? 1 : 2;
 }
 
 static int clearer_first(const void *left, const void *right)
 {
     const struct pair *a = *(const struct pair *const *)left, *b = *(const struct pair *const *)right;
-    if (writeup_interacts(&a->interaction) != writeup_interacts(&b->interaction))
-        return writeup_interacts(&a->interaction) ? -1 : 1;
+    if (claim_of(a) != claim_of(b))
+        return claim_of(b) - claim_of(a);
     /* fmax passes over NAN, which puts what is unknown last. */
     double a_size = fmax(fabs(a->interaction.est), -1), b_size = fmax(fabs(b->interaction.est), -1);
     if (a_size != b_size)
@@ -142,11 +143,36 @@ const char *writeup_amount_text(struct arena *arena, struct amount amount)
     return arena_printf(arena, "%s%s", digits_value(writeup_amount(amount)).value, table_tier_mark(amount.tier));
 }
 
+const char *writeup_seconds(struct arena *arena, double seconds)
+{
+    static const char *const units[] = {"s", "ms", "µs", "ns"};
+    double size = fabs(seconds);
+    size_t unit = size < 1e-8 ? 3 : size < 1e-3 ? 2 : size < 1;
+    return arena_printf(arena, "%s %s",
+                        digits_value((struct interval){seconds * pow(1000, (double)unit), NAN, NAN}).value,
+                        units[unit]);
+}
+
+const char *writeup_time(struct arena *arena, const struct analysis *part, double time)
+{
+    return part->explanation.in_seconds ? writeup_seconds(arena, time) : arena_printf(arena, "%.0f%%", 100 * time);
+}
+
+const char *writeup_per_work(struct arena *arena, const struct analysis *part)
+{
+    if (part->sign < 0)
+        return "";
+    for (char **word = metric_kind_words(arena, part->metric->name, NULL); *word; word++)
+        if (choices_have(CHOICES("rps", "qps", "req", "reqs", "requests"), *word))
+            return " per request";
+    return " per operation";
+}
+
 enum table_tone writeup_tone(const struct analysis *part, const struct number *gain)
 {
     bool called = gain->verdict == VERDICT_NONE || gain->verdict == VERDICT_BETTER || gain->verdict == VERDICT_WORSE ||
-                  writeup_interacts(gain);
-    if (!called || !(gain->lo > 0 || gain->hi < 0))
+                  number_interacts(gain);
+    if (!called || part->metric->undirected || !(gain->lo > 0 || gain->hi < 0))
         return TABLE_PLAIN;
     return part->sign * gain->est > 0 ? TABLE_GOOD : TABLE_BAD;
 }
@@ -196,11 +222,16 @@ const char *writeup_sample(struct arena *arena, const struct analysis *part)
     const char *rounds = part->rounds ? arena_printf(arena, " in %zu rounds", part->rounds) : "";
     const char *failed = part->failed ? arena_printf(arena, ", not counting %zu that failed", part->failed) : "";
     if (part->method == METHOD_NONE)
-        return arena_printf(arena, "%s%s, too few for intervals", trials, failed);
+        return arena_printf(arena, "%s%s; no cell is repeated, so there are no intervals", trials, failed);
     return arena_printf(arena, "%s intervals from %s%s%s", writeup_confidence(arena, part), trials, rounds, failed);
+}
+
+const char *writeup_better(const struct analysis *part)
+{
+    return part->metric->undirected ? "neither" : part->sign > 0 ? "higher" : "lower";
 }
 
 const char *writeup_direction(const struct analysis *part)
 {
-    return part->sign > 0 ? "higher is better" : "lower is better";
+    return part->metric->undirected ? "neither way is better" : part->sign > 0 ? "higher is better" : "lower is better";
 }

@@ -38,9 +38,8 @@ bool writeup_orders(const struct writeup *writeup, const struct analysis *part, 
 /* The write-up's own pair, or else the clearest interaction. ERROR_INPUT if there is none. */
 bool writeup_pair(const struct writeup *writeup, const struct analysis *part, const struct pair **out,
                   struct error *err);
-/* PART's pairs: those that interact, then the rest, and in each group the largest first. */
+/* PART's pairs: those that interact unexplained, those that are explained, then the rest; each the largest first. */
 const struct pair **writeup_ranked_pairs(struct arena *arena, const struct analysis *part);
-bool writeup_interacts(const struct number *interaction);
 
 /* A gain as write-ups show it: in percent on the log scale, and in the metric's units on the linear. */
 struct interval writeup_gain(const struct analysis *part, const struct number *gain);
@@ -53,6 +52,12 @@ struct digits writeup_score(const struct analysis *part, const struct ladder *la
 struct interval writeup_amount(struct amount amount);
 /* "224,000†" */
 const char *writeup_amount_text(struct arena *arena, struct amount amount);
+/* "3.2 µs" */
+const char *writeup_seconds(struct arena *arena, double seconds);
+/* One of the times of PART's explanation: in seconds, or as a share of the baseline's. */
+const char *writeup_time(struct arena *arena, const struct analysis *part, double time);
+/* " per request" or " per operation" for a rate; else "". */
+const char *writeup_per_work(struct arena *arena, const struct analysis *part);
 /* Good or bad only where the interval lies on one side of 0, and a verdict, if there is one, agrees. */
 enum table_tone writeup_tone(const struct analysis *part, const struct number *gain);
 
@@ -68,7 +73,8 @@ const char *writeup_lone_baseline(const struct analysis *part);
 const char *writeup_confidence(struct arena *arena, const struct analysis *part);
 /* "95% intervals from 40 trials in 5 rounds", or that there are none. */
 const char *writeup_sample(struct arena *arena, const struct analysis *part);
-/* "higher is better" */
+/* "higher", "lower" or "neither", and "higher is better". */
+const char *writeup_better(const struct analysis *part);
 const char *writeup_direction(const struct analysis *part);
 
 #endif

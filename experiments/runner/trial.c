@@ -249,11 +249,22 @@ static bool run_load(struct trial *trial, struct error *err)
 
 static bool require_metric(const struct trial *trial, struct error *err)
 {
-    for (size_t i = 0; i < trial->record.metric_count; i++)
-        if (dataset_matches(matrix_of(trial)->metric, trial->record.metrics[i].name))
-            return true;
-    return error_set(err, "the trial gave no %s; that needs a server and a measured window of 100 ms or more",
-                     matrix_of(trial)->metric);
+    const struct matrix *matrix = matrix_of(trial);
+    bool given = false;
+    for (size_t i = 0; i < trial->record.metric_count; i++) {
+        const char *name = trial->record.metrics[i].name;
+        double value = trial->record.metrics[i].value;
+        if (!dataset_matches(matrix->metric, name))
+            continue;
+        if (value <= 0 && !text_equal(matrix->scale, "linear"))
+            return error_set(err,
+                             "%s was %g, and the log scale needs a value above 0; if that is a true result, set "
+                             "`scale: linear`",
+                             name, value);
+        given = true;
+    }
+    return given || error_set(err, "the trial gave no %s; that needs a server and a measured window of 100 ms or more",
+                              matrix->metric);
 }
 
 static bool measure(struct trial *trial, struct error *err)

@@ -3,29 +3,34 @@
 load ../support/common
 load ../support/findings
 
-plant() {
-    python3 "$ROOT/tests/support/plant.py" "$@"
-}
-
-@test "every reference case agrees with R" {
-    local cases=${PERFEXP_SHARED:-$ROOT/../shared}/oracle case arguments count=0
-    [[ -d $cases ]] || skip "there are no reference cases in $cases"
-    for case in "$cases"/*.json; do
+# agree_with_r FOLDER
+agree_with_r() {
+    local case arguments count=0
+    for case in "$1"/*.json; do
         mapfile -t arguments < <(jq -r '.args[]' "$case")
         perfexp analyze "${case%.json}.csv" "${arguments[@]}" --format json >result.json
         python3 "$ROOT/tests/support/reference.py" "$case" <result.json
         count=$((count + 1))
     done
-    ((count > 0))
+    ((count >= 6))
 }
 
-@test "the findings lead with sentences, the strongest first" {
+@test "the synthetic reference cases agree with R" {
+    agree_with_r "$ROOT/tests/fixtures/reference"
+}
+
+@test "the reference cases of real data agree with R" {
+    local cases=${PERFEXP_SHARED:-$ROOT/../shared}/oracle
+    [[ -d $cases ]] || skip "there are no reference cases in $cases"
+    agree_with_r "$cases"
+}
+
+@test "the findings lead with what to do, then what helps most and when" {
     plant a=1.25 b=1.3 c=1.1 a:b=1.12 b:c=0.7 --noise 0.002 >trials.csv
     run -0 perfexp analyze trials.csv
-    contains "${lines[3]}" "All 3 changes together give +40"
-    contains "${lines[4]}" "Together b and c do 30"
-    contains "$(said)" "Together a and b do 11.89% (11.67 to 12.11) better"
-    contains "$(said)" "a and c are independent to within 5%"
+    contains "${lines[0]}" "- Use b, then a: rps goes from 999 to 1,820, +82"
+    contains "${lines[1]}" "- a helps most: +40.0% (+39.7 to +40.3) with b, and +25.10% without b."
+    contains "$(said)" "on average without c. The two overlap."
 }
 
 @test "the text fits a screen for any number of factors" {
@@ -36,6 +41,7 @@ plant() {
         plant "${gains[@]}" change1:change2=1.2 change2:change3=0.9 --design "$design" --noise 0.03 --rounds 3 >trials.csv
         perfexp analyze trials.csv --metric rps >screen.txt
         (($(wc -l <screen.txt) <= 50 && $(wc -L <screen.txt) <= 100))
+        (($(sed '/^$/q' screen.txt | wc -l) <= 10))
         perfexp orderings trials.csv --metric rps >/dev/null
     done
 }

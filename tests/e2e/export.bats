@@ -112,6 +112,8 @@ rows() {
     run -0 perfexp export --table evidence --format markdown
     contains "$output" '| server | sysctl.tuned | on | on | applied | 40 | 80 |'
     equals "$(rows --table failures 'map([.trials, (.cause | startswith("a|b =1+1"))])')" '[[1,true]]'
+    run -0 perfexp export --chart latency --cell recommended
+    contains "$output" "tuned=on"
     run -0 perfexp export --chart latency --cell baseline --cell tuned=on
     contains "$output" "all requests of each cell's trials together"
     contains "$output" '>5 ms<'

@@ -30,7 +30,7 @@ YAML
     needs sshd
     matrix '  irq: {env: {IRQ: pinned}}'
     run -0 --separate-stderr perfexp run matrix.yaml
-    contains "$(said)" "better than their separate gains predict"
+    contains "$(said)" "without irq. The two reinforce each other."
     run -0 perfexp analyze --format json
     holds '.method == "by_round" and .trials == 20 and .flags.drift'
     holds '.pairs["vcpu:irq"] | .verdict == "synergy" and .pct_lo < 12 and 12 < .pct_hi and (.pct - 12 | fabs) < 1'
@@ -59,7 +59,8 @@ YAML
     holds '.order.best.sequence == ["vcpu", "irq"] and .pairs["vcpu:irq"].ruled_out'
     holds '(.first.irq.pct - 45.6 | fabs) < 2 and (.order.best.score * 3 / 2 - .first.vcpu.est | fabs) < 1e-9'
     run -0 perfexp analyze
-    contains "$(said)" "size=large: vcpu and irq together give -45"
+    contains "$(said)" "size=small: Use vcpu, then irq"
+    contains "$(said)" "size=large: Keep the baseline"
     run -2 perfexp orderings --order irq,vcpu
     contains "$output" "forbids 'irq' at step 1"
 }

@@ -38,7 +38,7 @@ demo() {
     cp demo "$1/scripts" && cp matrix.yaml "$1"
     run -0 "as_$1" "${@:2}" env BUILD="$open" "$1/scripts/demo" --set rounds=2 --set load.warmup=0 --set load.duration=20ms \
         --set load.timeout=20s --without o3
-    contains "$output" Findings
+    contains "$output" "rps, higher is better"
     [[ -s $1/report.html ]]
 }
 
@@ -49,10 +49,10 @@ demo() {
     enter_open_folder "$BUILD"/{perfexp,tests/deny_namespaces} "$ROOT"/{scripts/demo,matrix.yaml}
     for user in "${users[@]}"; do
         demo "$user"
-        contains "$output" "no-firewall:pipelining"
+        contains "$output" "8 trials of 4 cells"
         demo "$user" deny_namespaces docker
         contains "$output" "the lab cannot use namespaces here"
         contains "$output" "the demo runs without it"
-        lacks "$output" "no-firewall:pipelining"
+        contains "$output" "4 trials of 2 cells"
     done
 }

@@ -130,4 +130,7 @@ my worker:1;[unknown];run<a:b> (int) const;[libc.so.6];nf_hook_slow_[k] 2'
     refused 'give --repeats' --cell baseline --cell a=off
     refused 'from 1 to 100' --repeats 0
     [[ ! -e perfexp.db ]]
+    needs sshd
+    perfexp run m.yaml
+    refused "names 'b=on' twice" --cell b=on --cell recommended
 }

@@ -67,7 +67,7 @@ page() {
     contains "$(cat all-failed.html)" 'nothing to analyse'
     lacks "$(cat all-failed.html)" '<svg'
     page one-round
-    contains "$(cat one-round.html)" '4 trials, too few for intervals'
+    contains "$(cat one-round.html)" '4 trials; no cell is repeated'
     lacks "$(cat one-round.html)" '95% intervals from'
     page no-factors
     contains "$(cat no-factors.html)" 'rps is 224,000'

@@ -29,7 +29,10 @@ views() {
         cp "$fixture" old.db
         for step in read written; do
             perfexp analyze old.db:1 --format json >analysis.json
+            # The estimates stay; how their errors are found, and the words, may improve.
             jq -e --slurpfile kept "${fixture%.db}.json" '. as $now | $kept[0] | [paths(scalars) as $path |
+                select(any($path[]; IN("method", "se", "df", "lo", "hi", "pct_lo", "pct_hi", "p", "p_holm", "verdict",
+                    "rounds_needed", "firm", "findings")) | not) |
                 getpath($path) as $was | ($now | getpath($path)) as $is |
                 if ($was | type) == "number" then ($was - $is | fabs) <= 1e-9 * ($was | fabs) else $was == $is end] |
                 length > 20 and all' analysis.json

@@ -46,6 +46,7 @@ metrics = [(metric + ":1").split(":")[:2] for metric in options.metrics.split(",
 noise = random.Random(options.seed)
 print(",".join(["round", *factors, *(name for name, _ in metrics)]))
 for number in range(1, options.rounds + 1):
+    rows = []
     for cell in cells():
         on = {name for name, level in zip(factors, cell) if level != "off"}
         gain = math.prod(levels[level] for levels, level in zip(factors.values(), cell))
@@ -54,4 +55,7 @@ for number in range(1, options.rounds + 1):
                   for _, power in metrics]
         if on == set(options.fail.split("+")):
             values = [""] * len(metrics)
-        print(",".join([str(number), *cell, *values]))
+        rows.append(",".join([str(number), *cell, *values]))
+    if number > 1:  # the first round gives the order of the levels
+        random.Random(number).shuffle(rows)
+    print("\n".join(rows))

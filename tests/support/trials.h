@@ -35,7 +35,8 @@ static inline struct dataset *trials_new(const char *shape)
 
 static inline void trials_add(struct dataset *data, const uint16_t *levels, size_t round, const double *values)
 {
-    struct dataset_row row = {(uint32_t)dataset_add_cell(data, levels), (uint32_t)round, (int64_t)data->row_count + 1};
+    struct dataset_row row = {(uint32_t)dataset_add_cell(data, levels), (uint32_t)round,
+                              .trial = (int64_t)data->row_count + 1};
     dataset_add_row(data, row, values);
 }
 
@@ -65,6 +66,14 @@ static inline struct dataset *trials_without_rounds(struct dataset *data)
 {
     for (size_t r = 0; r < data->row_count; r++)
         data->rows[r].round = 0;
+    return data;
+}
+
+/* The first two cells of each round share a boot, so that even a few rounds are tested round by round. */
+static inline struct dataset *trials_sharing_boots(struct dataset *data)
+{
+    for (size_t r = 0; r < data->row_count; r++)
+        data->rows[r].boot = 2 * data->rows[r].round + (data->rows[r].cell > 1);
     return data;
 }
 

@@ -49,7 +49,7 @@ bool sheet_check_numbers(const struct sheet *sheet, struct column *column, struc
     const struct sighting *assumed = &column->ambiguous[DECIMAL_POINT];
     if (assumed->row && sheet->file.separator != ',' && !column->clear[DECIMAL_POINT].row &&
         !column->clear[DECIMAL_COMMA].row)
-        origin_note(sheet->origin,
+        origin_note(sheet->origin, "decimal-guessed",
                     "In column '%s', %s was read with a decimal point; if points part thousands, say --decimal comma.",
                     column->name, assumed->text);
     return true;

@@ -144,8 +144,7 @@ static bool adopt(struct sheet *sheet, const struct guess *guess, struct error *
     sheet->columns = ARENA_NEW(sheet->arena, struct column, sheet->header.count);
     for (size_t i = 0; i < sheet->header.count; i++) {
         sheet->header.fields[i] = arena_text(sheet->arena, guess->header->fields[i]);
-        sheet->columns[i] = (struct column){
-            .index = i, .usually_filled = guess->usually_filled[i], .values = {.arena = sheet->arena}, .counts = true};
+        sheet->columns[i] = (struct column){.index = i, .usually_filled = guess->usually_filled[i]};
     }
     return true;
 }

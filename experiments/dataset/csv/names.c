@@ -51,9 +51,27 @@ static void read_heading(struct sheet *sheet, struct column *column)
     } else if (words_same(heading, "trial:cause")) {
         column->role = COLUMN_CAUSE;
         sheet->cause = column;
+    } else if (words_same(heading, "trial:flags")) {
+        column->role = COLUMN_FLAGS;
+        sheet->flags = column;
+        sheet->origin->has_flags = true;
+    } else if (words_same(heading, "trial:boot")) {
+        column->role = COLUMN_BOOT;
+        sheet->boot = column;
     } else if (words_same(heading, "trial") || after(heading, "trial:")) {
         column->role = COLUMN_IGNORED;
     }
+    column->heading = heading_kind_of(column->name);
+    column->declared = column->role == COLUMN_UNDECIDED && column->heading == HEADING_PARAMETER;
+    sheet->has_parameters |= column->declared;
+}
+
+/* In a table that `export` wrote, all that stands between the round and the first metric is a factor. */
+static void declare_exported(struct sheet *sheet)
+{
+    struct column *end = sheet->columns + sheet->header.count;
+    for (struct column *column = sheet->round; column < end && column->role != COLUMN_METRIC; column++)
+        column->declared = column->role == COLUMN_UNDECIDED && *column->name;
 }
 
 /* A factor and a metric may share a name if both are marked, and marked names may differ in case alone. */
@@ -178,13 +196,8 @@ bool sheet_name_columns(struct sheet *sheet, struct error *err)
 {
     for (size_t i = 0; i < sheet->header.count; i++)
         read_heading(sheet, &sheet->columns[i]);
+    if (sheet->round && sheet->cause && sheet->flags)
+        declare_exported(sheet);
     return check_distinct(sheet, err) && (!sheet->request->factors || name_factors(sheet, err)) &&
            name_metrics(sheet, err);
-}
-
-bool sheet_is_notes(const struct column *column)
-{
-    static const char *const names[] = {"",        "note",        "notes",       "comment",      "comments", "remark",
-                                        "remarks", "description", "observation", "observations", NULL};
-    return words_among(column->name, names);
 }

@@ -56,7 +56,7 @@ static bool is_units(const struct sheet *sheet, const struct sheet_row *row)
         if (numeral_read(row->fields[i]).kind >= NUMERAL_PLAIN)
             return false;
     for (size_t i = 0; i < sheet->header.count; i++)
-        if (sheet->columns[i].role == COLUMN_METRIC && numeral_read(sheet_field(row, i)).kind == NUMERAL_TEXT)
+        if (sheet->columns[i].role == COLUMN_METRIC && !words_blank(sheet_field(row, i)))
             return count_gaps(sheet, row) > 0;
     return false;
 }
@@ -75,12 +75,40 @@ static bool is_remark(const struct sheet *sheet, const struct sheet_row *row, co
     return is_sentence && sheet_count_filled(row) == 1 && count_gaps(sheet, row) > 0;
 }
 
+void sheet_skip_rows(struct sheet *sheet, const struct column *column, const struct word *value, enum skip_reason why)
+{
+    if (!sheet->skip_count || sheet->skips[sheet->skip_count - 1].column != column->index)
+        *ARENA_PUSH(sheet->arena, sheet->skips, sheet->skip_count) =
+            (struct skip){column->index, {.arena = sheet->arena}};
+    struct buffer folded = {0};
+    word_set_add(&sheet->skips[sheet->skip_count - 1].values, words_fold(value->text, &folded), value->text);
+    buffer_release(&folded);
+    if (sheet->first_skipped[why].uses)
+        sheet->first_skipped[why].uses += value->uses;
+    else
+        sheet->first_skipped[why] = *value;
+}
+
+static bool is_skipped(const struct sheet *sheet, const struct sheet_row *row)
+{
+    struct buffer cleaned = {0}, folded = {0};
+    bool skipped = false;
+    for (size_t i = 0; !skipped && i < sheet->skip_count; i++) {
+        const char *text = words_clean(sheet_field(row, sheet->skips[i].column), false, &cleaned);
+        skipped = word_set_find(&sheet->skips[i].values, words_fold(text, &folded));
+    }
+    buffer_release(&cleaned);
+    buffer_release(&folded);
+    return skipped;
+}
+
 enum row_kind sheet_row_kind(const struct sheet *sheet, const struct sheet_row *row)
 {
     size_t first = 0;
     while (first < row->count && words_blank(row->fields[first]))
         first++;
-    if (row->number <= sheet->header.number || first == row->count || is_rule(row) || repeats_header(sheet, row))
+    if (row->number <= sheet->header.number || first == row->count || is_rule(row) || repeats_header(sheet, row) ||
+        is_skipped(sheet, row))
         return ROW_NOTHING;
     bool is_level = first < sheet->header.count && sheet->columns[first].baseline;
     return !is_level && is_remark(sheet, row, row->fields[first]) ? ROW_REMARK : ROW_TRIAL;

@@ -46,7 +46,7 @@ static bool count_failure(void *context, const struct record_trial *trial, struc
 static bool count_failures(struct sheet *sheet, struct error *err)
 {
     struct record *record = &sheet->origin->record;
-    for (size_t i = 0; i < record->metric_count; i++)
+    for (size_t i = 0; !sheet->outcome_count && i < record->metric_count; i++)
         if (!sheet->metrics[i]->has_missing)
             return true;
     record->failures = ARENA_NEW(sheet->arena, struct record_failure, ORIGIN_MOST_FAILURES);

@@ -1,9 +1,17 @@
-/* A CSV file of trials; docs/csv.md gives the rules. It is read in steps, each in the file of its name: `layout` finds
- * the separator and the header, `survey` gathers what each column holds, `roles` decides from that what the columns
- * are and refuses what is unclear, and `trials` then turns rows into trials as often as it is asked. */
+/* A CSV file of trials; docs/csv.md gives the rules. It is read in steps, each in the file of its name:
+ *     layout      finds the separator and the header
+ *     names       gives roles to the columns that the header or the request names
+ *     survey      gathers what each column holds
+ *     summaries   and `units` may find rows to skip, and then the survey is made again
+ *     outcomes    and `units` find the columns that speak of other columns
+ *     factors     decides which of the rest are factors
+ *     roles       fills the record, and refuses what is unclear
+ *     trials      turns rows into trials as often as it is asked */
 #ifndef EXPERIMENTS_DATASET_CSV_SHEET_H
 #define EXPERIMENTS_DATASET_CSV_SHEET_H
 
+#include "base/word_list.h"
+#include "experiments/dataset/csv/headings.h"
 #include "experiments/dataset/csv/numbers.h"
 #include "experiments/dataset/csv/rows.h"
 #include "experiments/dataset/csv/words.h"
@@ -16,6 +24,28 @@ enum column_role {
     COLUMN_METRIC,
     COLUMN_ROUND,
     COLUMN_CAUSE,
+    COLUMN_FLAGS,
+    COLUMN_BOOT,
+    COLUMN_OUTCOME,
+    COLUMN_UNIT,
+};
+
+/* Why a column is no factor. */
+enum left_out {
+    LEFT_OUT_NOT,
+    LEFT_OUT_EMPTY,
+    LEFT_OUT_CONSTANT,
+    LEFT_OUT_NOTES,
+    LEFT_OUT_COUNTER,
+    LEFT_OUT_RESULT,
+    LEFT_OUT_VARIED,
+    LEFT_OUT_FOLLOWS,
+    LEFT_OUT_UNLISTED,
+};
+
+enum skip_reason {
+    SKIP_SUMMARY,
+    SKIP_OTHER_UNIT,
 };
 
 /* The first field of some kind in a column, for a message. */
@@ -28,11 +58,14 @@ struct column {
     size_t index;
     const char *name; /* without metric: or factor:; "" if it has none */
     enum column_role role;
+    enum heading_kind heading;
+    bool declared;        /* a parameter, or among the factors of an exported table */
+    bool has_lone_means;  /* some of its names end in _mean, and stand for runs that the file lacks */
     bool marked;          /* the header states its role, as export does */
     bool usually_filled;  /* by most of the first rows */
     const char *baseline; /* that the header states, or NULL */
 
-    /* From the survey. */
+    /* From the survey, which clears all from here on. */
     struct word_set values; /* those that are not blank, unless it is marked */
     bool too_varied;        /* `values` was given up */
     size_t blanks;
@@ -42,8 +75,18 @@ struct column {
     bool counts, has_zero; /* all that it holds are small whole numbers; one of them is 0 */
 
     /* From its role. */
+    enum left_out left_out;
+    const struct column *confounded; /* with this factor, though it is left out; or NULL */
+    const struct column *units;      /* or NULL */
+    struct metric_kind kind;
     enum decimal_mark decimal;
     size_t baseline_word; /* among `values` */
+};
+
+/* Rows with one of these values in that column are no trials. */
+struct skip {
+    size_t column;
+    struct word_set values;
 };
 
 struct sheet {
@@ -55,8 +98,14 @@ struct sheet {
     struct column *columns; /* header.count of them */
     size_t row_count;       /* of trials */
 
-    struct column **factors, **metrics; /* as many as the record has */
-    struct column *round, *cause;       /* or NULL */
+    struct column **factors, **metrics;          /* as many as the record has */
+    struct column *round, *cause, *flags, *boot; /* or NULL */
+    struct column **outcomes;                    /* those that mark some row as failed */
+    size_t outcome_count, most_marked_failed;
+    bool has_parameters;
+    struct skip *skips;
+    size_t skip_count;
+    struct word first_skipped[SKIP_OTHER_UNIT + 1]; /* its `uses` are those of all that were skipped for that reason */
 };
 
 /* Sets the separator, the header and the columns' `usually_filled`. */
@@ -65,9 +114,17 @@ bool sheet_find_layout(struct sheet *sheet, struct error *err);
 bool sheet_name_columns(struct sheet *sheet, struct error *err);
 /* Whether HEADING, a cleaned field, is that of a metric which the request asks for, or which export marked. */
 bool sheet_is_wanted_metric(const struct sheet *sheet, const char *heading);
-/* Whether its name is one that people give to a column of notes. */
-bool sheet_is_notes(const struct column *column);
 bool sheet_survey(struct sheet *sheet, struct error *err);
+void sheet_skip_summaries(struct sheet *sheet);
+void sheet_skip_other_units(struct sheet *sheet);
+void sheet_skip_rows(struct sheet *sheet, const struct column *column, const struct word *value, enum skip_reason why);
+/* Takes _mean off the names of a column that `has_lone_means`. */
+void sheet_name_lone_means(struct sheet *sheet, struct column *column);
+void sheet_find_outcomes(struct sheet *sheet);
+/* Sets every column's `units` and `kind`. */
+void sheet_find_units(struct sheet *sheet);
+/* Lists `factors`, and gives a role to every other column. */
+bool sheet_choose_factors(struct sheet *sheet, struct error *err);
 /* Fills the record's factors and metrics. */
 bool sheet_assign_roles(struct sheet *sheet, struct error *err);
 /* Sets column->decimal, or says why the column's numbers cannot be trusted. */
@@ -78,13 +135,14 @@ bool sheet_each_trial(const struct record *record, const struct record_query *qu
 
 enum row_kind {
     ROW_TRIAL,
-    ROW_NOTHING, /* empty, a rule, the header or what stands above it */
+    ROW_NOTHING, /* empty, a rule, the header, what stands above it, or one of the `skips` */
     ROW_REMARK,  /* a comment, a footnote or a total */
 };
 size_t sheet_count_filled(const struct sheet_row *row);
 enum row_kind sheet_row_kind(const struct sheet *sheet, const struct sheet_row *row);
-/* What a cleaned field of COLUMN is filed under in its `values`. It may point into SCRATCH. */
-const char *sheet_value_key(const struct column *column, const char *text, struct buffer *scratch);
+/* ROW's field among COLUMN's `values`, or NULL. The buffers are scratch. */
+const struct word *sheet_word_in(const struct column *column, const struct sheet_row *row, struct buffer *cleaned,
+                                 struct buffer *folded);
 /* The factor's level for the WORDth of its `values`: the baseline moves to the front. */
 static inline uint16_t sheet_level_of(const struct column *column, size_t word)
 {

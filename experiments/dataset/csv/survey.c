@@ -1,7 +1,9 @@
 /* One walk over all rows, which checks their shape and gathers what each column holds. */
 #include <math.h>
+#include <stddef.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "base/utf8.h"
 #include "experiments/dataset/csv/sheet.h"
 
@@ -45,9 +47,24 @@ static void note_number(struct sheet *sheet, struct column *column, size_t row, 
     }
 }
 
-const char *sheet_value_key(const struct column *column, const char *text, struct buffer *scratch)
+static const char *value_key(const struct column *column, const char *text, struct buffer *scratch)
 {
     return column->marked ? text : words_fold(text, scratch);
+}
+
+/* A parameter is blank in the rows to which it does not apply. */
+static const char *level_text(const struct column *column, const char *field, struct buffer *scratch)
+{
+    const char *text = words_clean(field, column->marked && column->role == COLUMN_FACTOR, scratch);
+    return *text || column->marked || column->heading != HEADING_PARAMETER || column->role == COLUMN_METRIC ? text
+                                                                                                            : "none";
+}
+
+const struct word *sheet_word_in(const struct column *column, const struct sheet_row *row, struct buffer *cleaned,
+                                 struct buffer *folded)
+{
+    const char *text = level_text(column, sheet_field(row, column->index), cleaned);
+    return word_set_find(&column->values, value_key(column, text, folded));
 }
 
 /* Returns whether TEXT may be new to the column. */
@@ -55,7 +72,7 @@ static bool note_value(struct survey *survey, struct column *column, size_t row,
 {
     if (column->too_varied || column->role == COLUMN_METRIC)
         return true;
-    const char *key = sheet_value_key(column, text, &survey->folded);
+    const char *key = value_key(column, text, &survey->folded);
     struct word *word = word_set_find(&column->values, key);
     size_t most = column->role == COLUMN_UNDECIDED ? MOST_GUESSED_LEVELS : DATASET_MAX_LEVELS - 1;
     column->too_varied = !word && (column->values.count == most || strlen(text) > LONGEST_LEVEL);
@@ -68,10 +85,10 @@ static bool note_value(struct survey *survey, struct column *column, size_t row,
 
 static void note_field(struct survey *survey, struct column *column, size_t row, const char *field)
 {
-    if (column->role == COLUMN_IGNORED || column->role == COLUMN_CAUSE)
+    if (column->role == COLUMN_IGNORED || column->role == COLUMN_CAUSE || column->role == COLUMN_FLAGS)
         return;
     bool exact = column->marked && column->role == COLUMN_FACTOR;
-    const char *text = words_clean(field, exact, &survey->cleaned);
+    const char *text = level_text(column, field, &survey->cleaned);
     bool blank = !*text && !exact;
     if (blank) {
         column->blanks++;
@@ -117,7 +134,7 @@ static bool check_shape(const struct sheet *sheet, const struct sheet_row *row, 
     for (size_t i = row->count; i < width; i++) {
         const struct column *column = &sheet->columns[i];
         bool needed = column->role == COLUMN_METRIC ||
-                      (column->usually_filled && column->role == COLUMN_UNDECIDED && !sheet_is_notes(column));
+                      (column->usually_filled && column->role == COLUMN_UNDECIDED && column->heading != HEADING_NOTES);
         if (needed)
             return sheet_refuse(sheet, row->number, i, err,
                                 "the row ends before this column; fill in what is missing, with NA for a failed trial");
@@ -142,16 +159,54 @@ static bool survey_row(void *context, const struct sheet_row *row, struct error 
     return true;
 }
 
+static void note_skipped(struct sheet *sheet)
+{
+    static const char *const reasons[] = {"a statistic of other rows", "in a unit that measures something else"};
+    for (enum skip_reason why = SKIP_SUMMARY; why <= SKIP_OTHER_UNIT; why++) {
+        const struct word *first = &sheet->first_skipped[why];
+        if (first->uses)
+            origin_note(sheet->origin, "rows-left-out", "%s row%s left out, such as row %zu: '%.60s' is %s.",
+                        units_grouped((int64_t)first->uses).text, first->uses == 1 ? " was" : "s were",
+                        first->first_place, first->text, reasons[why])
+                ->serious = why == SKIP_OTHER_UNIT;
+    }
+}
+
+static void note_remarks(const struct survey *survey)
+{
+    struct origin *origin = survey->sheet->origin;
+    if (survey->remarks == 1)
+        origin_note(origin, "rows-left-out", "Row %s was left out: it looks like a comment, units or a total.",
+                    survey->remark_rows.data);
+    else if (survey->remarks)
+        origin_note(origin, "rows-left-out", "Rows %s%s were left out: they look like comments, units or totals.",
+                    survey->remark_rows.data, survey->remarks > MOST_LISTED_ROWS ? " and more" : "");
+}
+
+static bool walk_rows(struct survey *survey, struct error *err)
+{
+    struct sheet *sheet = survey->sheet;
+    survey->remarks = sheet->row_count = 0;
+    buffer_truncate(&survey->remark_rows, 0);
+    for (struct column *column = sheet->columns; column < sheet->columns + sheet->header.count; column++) {
+        memset(&column->values, 0, sizeof *column - offsetof(struct column, values));
+        column->values.arena = sheet->arena;
+        column->counts = true;
+    }
+    return sheet_each_row(&sheet->file, survey_row, survey, err);
+}
+
 bool sheet_survey(struct sheet *sheet, struct error *err)
 {
+    static void (*const skippers[])(struct sheet *) = {sheet_skip_summaries, sheet_skip_other_units};
     struct survey survey = {.sheet = sheet};
-    bool ok = sheet_each_row(&sheet->file, survey_row, &survey, err);
-    if (survey.remarks == 1)
-        origin_note(sheet->origin, "Row %s was left out: it looks like a comment, units or a total.",
-                    survey.remark_rows.data);
-    else if (survey.remarks)
-        origin_note(sheet->origin, "Rows %s%s were left out: they look like comments, units or totals.",
-                    survey.remark_rows.data, survey.remarks > MOST_LISTED_ROWS ? " and more" : "");
+    bool ok = walk_rows(&survey, err);
+    for (size_t i = 0; ok && i < COUNT_OF(skippers); i++) {
+        skippers[i](sheet);
+        ok = !sheet->first_skipped[i].uses || walk_rows(&survey, err);
+    }
+    note_remarks(&survey);
+    note_skipped(sheet);
     buffer_release(&survey.cleaned);
     buffer_release(&survey.folded);
     buffer_release(&survey.remark_rows);

@@ -1,5 +1,6 @@
 /* Rows as trials. The survey has checked them, so only a file that changed since then can fail here. */
 #include <math.h>
+#include <string.h>
 
 #include "base/cell_name.h"
 #include "base/text.h"
@@ -12,7 +13,8 @@ struct walk {
     record_visitor *visit;
     void *context;
 
-    struct buffer cleaned, folded, name;
+    struct buffer cleaned, folded, name, cause, flag_text;
+    const char *flags[DATASET_MAX_FLAGS];
     uint16_t levels[DATASET_MAX_FACTORS];
     double *values;
     struct record_metric *metrics;
@@ -20,15 +22,18 @@ struct walk {
 
 static const char *cleaned(struct walk *walk, const struct sheet_row *row, const struct column *column)
 {
-    bool exact = column->marked && column->role == COLUMN_FACTOR;
-    return words_clean(sheet_field(row, column->index), exact, &walk->cleaned);
+    return words_clean(sheet_field(row, column->index), false, &walk->cleaned);
+}
+
+static const struct word *word_in(struct walk *walk, const struct sheet_row *row, const struct column *column)
+{
+    return column ? sheet_word_in(column, row, &walk->cleaned, &walk->folded) : NULL;
 }
 
 static bool find_word(struct walk *walk, const struct sheet_row *row, const struct column *column, size_t *index,
                       struct error *err)
 {
-    const char *key = sheet_value_key(column, cleaned(walk, row, column), &walk->folded);
-    const struct word *word = word_set_find(&column->values, key);
+    const struct word *word = word_in(walk, row, column);
     if (!word)
         return sheet_refuse(walk->sheet, row->number, column->index, err, "the file changed while it was being read");
     *index = (size_t)(word - column->values.words);
@@ -68,18 +73,53 @@ static bool read_round(struct walk *walk, const struct sheet_row *row, size_t *r
     return found;
 }
 
+static const char *marked_failure(struct walk *walk, const struct sheet_row *row)
+{
+    for (size_t i = 0; i < walk->sheet->outcome_count; i++) {
+        const struct word *word = word_in(walk, row, walk->sheet->outcomes[i]);
+        if (!word || !word->fails)
+            continue;
+        buffer_truncate(&walk->cause, 0);
+        buffer_printf(&walk->cause, "%s is %s", walk->sheet->outcomes[i]->name, word->text);
+        return walk->cause.data;
+    }
+    return NULL;
+}
+
+static double read_value(struct walk *walk, const struct sheet_row *row, const struct column *column)
+{
+    struct numeral numeral = numeral_read(cleaned(walk, row, column));
+    double value = numeral_value(&numeral, column->decimal);
+    const struct word *unit = word_in(walk, row, column->units);
+    return !unit ? value : unit->inverse ? (value != 0 ? unit->scale / value : NAN) : unit->scale * value;
+}
+
+static void read_flags(struct walk *walk, const struct sheet_row *row, struct record_trial *trial)
+{
+    const struct word *boot = word_in(walk, row, walk->sheet->boot);
+    trial->boot = boot ? 1 + (size_t)(boot - walk->sheet->boot->values.words) : 0;
+    trial->flags = walk->flags;
+    if (!walk->sheet->flags)
+        return;
+    buffer_truncate(&walk->flag_text, 0);
+    buffer_printf(&walk->flag_text, "%s ", cleaned(walk, row, walk->sheet->flags));
+    char *rest, *flag = strtok_r(walk->flag_text.data, " ", &rest);
+    for (; flag && trial->flag_count < DATASET_MAX_FLAGS; flag = strtok_r(NULL, " ", &rest))
+        walk->flags[trial->flag_count++] = flag;
+}
+
 static void read_metrics(struct walk *walk, const struct sheet_row *row, struct record_trial *trial)
 {
+    trial->cause = marked_failure(walk, row);
     for (size_t i = 0; i < walk->record->metric_count; i++) {
         const struct column *column = walk->sheet->metrics[i];
-        struct numeral numeral = numeral_read(cleaned(walk, row, column));
-        walk->values[i] = numeral_value(&numeral, column->decimal);
+        walk->values[i] = trial->cause ? NAN : read_value(walk, row, column);
         if (!isnan(walk->values[i]))
             walk->metrics[trial->metric_count++] = (struct record_metric){column->name, walk->values[i]};
     }
     trial->metrics = walk->metrics;
     trial->values = walk->values;
-    if (trial->metric_count == 0) {
+    if (trial->metric_count == 0 && !trial->cause) {
         const char *stated = walk->sheet->cause ? cleaned(walk, row, walk->sheet->cause) : "";
         trial->cause = *stated ? stated : "the file has no number for it";
     }
@@ -95,6 +135,7 @@ static bool visit_row(void *context, const struct sheet_row *row, struct error *
         return false;
     if (walk->cell && !text_equal(walk->cell, trial.cell))
         return true;
+    read_flags(walk, row, &trial);
     read_metrics(walk, row, &trial);
     return walk->visit(walk->context, &trial, err);
 }
@@ -113,6 +154,8 @@ bool sheet_each_trial(const struct record *record, const struct record_query *qu
     buffer_release(&walk.cleaned);
     buffer_release(&walk.folded);
     buffer_release(&walk.name);
+    buffer_release(&walk.cause);
+    buffer_release(&walk.flag_text);
     arena_release(&arena);
     return ok;
 }

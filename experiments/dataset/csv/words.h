@@ -18,7 +18,10 @@ bool words_among(const char *text, const char *const *words);
 
 struct word {
     const char *text;         /* as first seen */
-    size_t uses, first_place; /* for the caller to keep */
+    size_t uses, first_place; /* for the caller to keep, as is the rest */
+    bool fails;               /* of an outcome */
+    double scale;             /* of a unit: this times a value, or with `inverse` over it, is in the first unit */
+    bool inverse;
 };
 
 /* `struct word_set set = {.arena = arena}` is empty. */

@@ -4,7 +4,7 @@
 
 struct axis axis_new(enum axis_kind kind)
 {
-    double start = kind == AXIS_CHANGE || kind == AXIS_PERCENT ? 0 : NAN;
+    double start = kind == AXIS_CHANGE || kind == AXIS_PERCENT || kind == AXIS_TIMES ? 0 : NAN;
     return (struct axis){.kind = kind, .least = start, .most = start};
 }
 
@@ -16,6 +16,16 @@ void axis_cover(struct axis *axis, double value)
     axis->most = fmax(axis->most, value);
 }
 
+static double ratio_of(double percent)
+{
+    return 1 + percent / 100;
+}
+
+static double percent_of(double ratio)
+{
+    return 100 * (ratio - 1);
+}
+
 void axis_cover_intervals(struct axis *axis, const struct interval *intervals, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -23,6 +33,10 @@ void axis_cover_intervals(struct axis *axis, const struct interval *intervals, s
     /* Two rounds can give an interval that is a hundred times as wide as any estimate. */
     double reach = fmax(3 * (axis->most - axis->least), axis->kind == AXIS_PERCENT ? 25 : 0);
     double floor = reach > 0 ? axis->least - reach : -INFINITY, ceiling = reach > 0 ? axis->most + reach : INFINITY;
+    if (axis->kind == AXIS_TIMES) {
+        floor = percent_of(ratio_of(axis->least) / 3);
+        ceiling = percent_of(ratio_of(axis->most) * 3);
+    }
     for (size_t i = 0; i < count; i++) {
         if (isfinite(intervals[i].low) && isfinite(intervals[i].high)) {
             axis_cover(axis, fmax(intervals[i].low, floor));
@@ -71,6 +85,17 @@ static void place_logarithmic(struct axis *axis)
     }
 }
 
+static void place_times(struct axis *axis)
+{
+    double least = fmax(ratio_of(axis->least), 1e-12) / 1.2, most = ratio_of(axis->most) * 1.2;
+    axis->least = percent_of(least);
+    axis->most = percent_of(most);
+    for (int power = (int)floor(log10(least)); power <= (int)floor(log10(most)); power++) {
+        add_tick(axis, percent_of(pow(10, power)));
+        add_tick(axis, most / least < 2000 ? percent_of(3 * pow(10, power)) : NAN);
+    }
+}
+
 static bool is_upright(const struct axis *axis)
 {
     return axis->to_px < axis->from_px;
@@ -83,8 +108,15 @@ void axis_place(struct axis *axis, double from_px, double to_px)
     double spacing_px = is_upright(axis) ? 30 : 52; /* labels side by side need more room than stacked ones */
     if (axis->kind == AXIS_MICROSECONDS)
         place_logarithmic(axis);
+    else if (axis->kind == AXIS_TIMES)
+        place_times(axis);
     else
         place_linear(axis, fmax(fabs(to_px - from_px) / spacing_px, 3));
+}
+
+static double scaled(const struct axis *axis, double value)
+{
+    return axis->kind == AXIS_MICROSECONDS ? log(value) : axis->kind == AXIS_TIMES ? log(ratio_of(value)) : value;
 }
 
 double axis_px(const struct axis *axis, double value)
@@ -92,8 +124,7 @@ double axis_px(const struct axis *axis, double value)
     if (isnan(value))
         return NAN;
     value = fmin(fmax(value, axis->least), axis->most);
-    double share = axis->kind == AXIS_MICROSECONDS ? log(value / axis->least) / log(axis->most / axis->least)
-                                                   : (value - axis->least) / (axis->most - axis->least);
+    double from = scaled(axis, axis->least), share = (scaled(axis, value) - from) / (scaled(axis, axis->most) - from);
     return axis->from_px + share * (axis->to_px - axis->from_px);
 }
 
@@ -107,6 +138,8 @@ const char *axis_label(struct arena *arena, const struct axis *axis, double tick
         return tick < 1e3   ? arena_printf(arena, "%g µs", tick)
                : tick < 1e6 ? arena_printf(arena, "%g ms", tick / 1e3)
                             : arena_printf(arena, "%g s", tick / 1e6);
+    if (axis->kind == AXIS_TIMES)
+        return arena_printf(arena, "×%.5g", ratio_of(tick));
     if (tick == 0)
         return "0";
     if (axis->kind == AXIS_PERCENT)

@@ -9,6 +9,7 @@ enum axis_kind {
     AXIS_VALUE,        /* 200k */
     AXIS_CHANGE,       /* +200k */
     AXIS_PERCENT,      /* +20% */
+    AXIS_TIMES,        /* percentages as ratios, on a logarithmic scale: ×10 */
     AXIS_MICROSECONDS, /* 2 ms, on a logarithmic scale */
 };
 

@@ -1,9 +1,11 @@
-/* Estimates with their intervals: each change's effect, and its gain when made first against last. */
+/* Estimates with their intervals: each change's effect, its gain under each condition, and its gain when made first
+ * against last. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "experiments/report/charts/common.h"
 #include "experiments/report/charts/rows.h"
+#include "experiments/report/when.h"
 
 static void draw_estimate(struct svg *svg, const struct axis *axis, struct interval gain, double y, enum shape shape,
                           bool solid, const char *tone)
@@ -11,6 +13,19 @@ static void draw_estimate(struct svg *svg, const struct axis *axis, struct inter
     axis_draw_interval(svg, axis, gain, y, svg_classes(svg, tone, "thick"));
     svg_shape(svg, (struct point){axis_px(axis, gain.value), y}, shape,
               svg_classes(svg, tone, solid ? "solid" : "hollow"));
+}
+
+/* Beside +13,000%, a gain of -98% would look like none. */
+static struct axis axis_for(const struct analysis *part, const struct interval *gains, size_t count)
+{
+    double least = 0, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = fmin(least, gains[i].value);
+        most = fmax(most, gains[i].value);
+    }
+    struct axis axis = !part->linear && 100 + most > 8 * (100 + least) ? axis_new(AXIS_TIMES) : chart_gain_axis(part);
+    axis_cover_intervals(&axis, gains, count);
+    return axis;
 }
 
 static int better_first(const void *left, const void *right, void *sign)
@@ -28,6 +43,13 @@ static void draw_margin(struct svg *svg, const struct analysis *part, const stru
     double high = part->linear ? part->margin : analysis_pct(part, part->margin);
     double from = axis_px(axis, low), to = axis_px(axis, high);
     svg_box(svg, (struct box){from, y - 11, to - from, 22}, "solid plain tint");
+}
+
+static void note_margin(struct svg *svg, const struct analysis *part)
+{
+    if (isfinite(part->margin))
+        svg_note(svg, arena_printf(svg->arena, "The grey strip is the margin of %.4g%%.",
+                                   100 * part->data->settings.margin));
 }
 
 bool chart_effects(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
@@ -53,10 +75,10 @@ bool chart_effects(const struct writeup *writeup, const struct analysis *part, s
         rows[i].detail =
             arena_printf(svg->arena, "%s%s%s", digits.range, *digits.range ? ", " : "", verdict_name(effect->verdict));
     }
-    struct axis axis = chart_gain_axis(part);
-    axis_cover_intervals(&axis, gains, count);
+    struct axis axis = axis_for(part, gains, count);
 
-    chart_heading(writeup, part, svg, "The effect of each change");
+    chart_heading(writeup, part, svg,
+                  part->data->factor_count > 1 ? "The average effect of each change" : "The effect of each change");
     rows_draw(svg, rows, count, &axis, chart_gain_caption(svg, part));
     for (size_t i = 0; i < count; i++) {
         const struct number *effect = &changes[i]->effect;
@@ -66,9 +88,63 @@ bool chart_effects(const struct writeup *writeup, const struct analysis *part, s
     }
     if (part->data->factor_count > 1)
         svg_note(svg, "Each effect is averaged over all settings of the other factors.");
-    if (isfinite(part->margin))
-        svg_note(svg, arena_printf(svg->arena, "The grey strip is the margin of %.4g%%.",
-                                   100 * part->data->settings.margin));
+    note_margin(svg, part);
+    return true;
+}
+
+/* With many leaves, the first two splits say the most. */
+static void list_conditions(struct arena *arena, const struct condition *condition, size_t depth,
+                            const struct condition ***list, size_t *count)
+{
+    if (!condition->sides[0] || depth == 0)
+        *ARENA_PUSH(arena, *list, *count) = condition;
+    for (size_t side = 0; condition->sides[0] && depth && side < 2; side++)
+        list_conditions(arena, condition->sides[side], depth - 1, list, count);
+}
+
+bool chart_conditions(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
+{
+    enum {
+        MOST_LEAVES = 6
+    };
+    if (!chart_needs_changes(part, err))
+        return false;
+    bool any_depends = false;
+    for (size_t i = 0; i < part->change_count; i++)
+        any_depends |= part->changes[i].conditions.main != NULL;
+    const struct condition **conditions = NULL;
+    struct row *rows = NULL;
+    struct interval *gains = NULL;
+    size_t count = 0, row_count = 0, gain_count = 0;
+    for (const struct change *change = part->changes; change < part->changes + part->change_count; change++) {
+        if (!change->conditions.root || change->repeats_earlier || (any_depends && !change->conditions.main))
+            continue;
+        bool cut = change->conditions.leaf_count > MOST_LEAVES;
+        list_conditions(svg->arena, change->conditions.root, cut ? 2 : SIZE_MAX, &conditions, &count);
+        while (row_count < count) {
+            const struct condition *condition = conditions[row_count];
+            struct interval gain = writeup_gain(part, &condition->gain);
+            *ARENA_PUSH(svg->arena, gains, gain_count) = gain;
+            *ARENA_PUSH(svg->arena, rows, row_count) = (struct row){
+                .name = arena_printf(svg->arena, "%s, %s", change->name, when_text(svg->arena, part, condition)),
+                .figure = chart_gain_text(svg, part, &condition->gain),
+                .detail = arena_text(svg->arena, writeup_digits(part, gain).range),
+            };
+        }
+    }
+    if (!count)
+        return error_input(err, "no two measured cells differ in one change alone, so there are no conditions");
+    struct axis axis = axis_for(part, gains, count);
+    chart_heading(writeup, part, svg, "When each change pays");
+    rows_draw(svg, rows, count, &axis, chart_gain_caption(svg, part));
+    for (size_t i = 0; i < count; i++) {
+        draw_margin(svg, part, &axis, rows[i].y);
+        draw_estimate(svg, &axis, gains[i], rows[i].y, SHAPE_CIRCLE, true, chart_tone(part, &conditions[i]->gain));
+    }
+    svg_note(svg, "Each gain is the average over the measured cells that differ in that change alone.");
+    if (any_depends)
+        svg_note(svg, "Changes that pay alike everywhere are left out.");
+    note_margin(svg, part);
     return true;
 }
 
@@ -121,8 +197,7 @@ bool chart_first_last(const struct writeup *writeup, const struct analysis *part
         rows[i].detail =
             credit->before_first == credit->before_last ? "has only one place" : describe_gap(&credit->gap);
     }
-    struct axis axis = chart_gain_axis(part);
-    axis_cover_intervals(&axis, gains, 2 * count);
+    struct axis axis = axis_for(part, gains, 2 * count);
 
     chart_heading(writeup, part, svg, "What each change gives when made first, and when made last");
     svg_legend(svg, legend, COUNT_OF(legend));

@@ -190,7 +190,8 @@ bool chart_pairs(const struct writeup *writeup, const struct analysis *part, str
             part, &pair->interaction, arena_printf(svg->arena, "%s with %s", pair->a->name, pair->b->name)};
     }
     lay_out(svg, &map);
-    chart_heading(writeup, part, svg, "Each pair, against what its two changes predict");
+    chart_heading(writeup, part, svg,
+                  part->data->factor_count > 2 ? "How each pair interacts, on average" : "How each pair interacts");
     draw_legend(svg, part, "better together", "worse together", "independent");
     draw_rows(svg, &map);
     draw_column_names(svg, &map, false);

@@ -79,9 +79,9 @@ static void draw_lines(struct svg *svg, const struct analysis *part, const struc
     draw_point(svg, &axis, right, gains[OBSERVED], SHAPE_SQUARE, "series1");
 
     struct label labels[] = {
-        {chart_gain_text(svg, part, &pair->observed), "observed", "series1", ys[OBSERVED]},
-        {chart_gain_text(svg, part, &pair->expected), "predicted", "series1", ys[EXPECTED]},
-        {chart_gain_text(svg, part, &pair->a_alone), "alone", "soft", ys[A]},
+        {chart_gain_text(svg, part, &pair->observed), "together", "series1", ys[OBSERVED]},
+        {chart_gain_text(svg, part, &pair->expected), "if separate", "series1", ys[EXPECTED]},
+        {chart_gain_text(svg, part, &pair->a_alone), "just this", "soft", ys[A]},
     };
     draw_labels(svg, labels, COUNT_OF(labels), plot);
     /* B's own label goes on the side that no line leaves towards, if the other line leaves room there. */
@@ -140,7 +140,9 @@ bool chart_interaction(const struct writeup *writeup, const struct analysis *par
         {SHAPE_CIRCLE, "solid series0", arena_printf(svg->arena, "without %s", b)},
         {SHAPE_DASH, "line series1 dashed", "if they did not interact"},
     };
-    chart_heading(writeup, part, svg, arena_printf(svg->arena, "%s with %s", a, b));
+    chart_heading(writeup, part, svg,
+                  arena_printf(svg->arena, "%s with %s%s", a, b,
+                               part->data->factor_count > 2 && can_be_drawn(averaged) ? ", on average" : ""));
     svg_legend(svg, legend, COUNT_OF(legend));
     struct box plot = {SVG_MARGIN + AXIS_ROOM, svg->y + 16, svg->width - 2 * SVG_MARGIN - AXIS_ROOM - 76, PLOT_HEIGHT};
     draw_lines(svg, part, pair, plot);

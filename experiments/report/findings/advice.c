@@ -1,10 +1,13 @@
-/* What to do: the best order, the smallest set, and the best cell where that is not "everything". */
+/* What to do: the recommended cell, and the order in which to get there. */
+#include <string.h>
+
 #include "base/text.h"
+#include "experiments/analysis/rules.h"
 #include "experiments/report/findings/words.h"
 
 static const char *name_at(const struct speaker *speaker, const struct ladder *ladder, size_t step)
 {
-    return speaker->part->credits[ladder->steps[step].factor].target->name;
+    return speaker->part->credits[ladder->steps[step].factor].target->title;
 }
 
 static const char *sequence_of(const struct speaker *speaker, const struct ladder *ladder)
@@ -36,108 +39,154 @@ void say_best_order(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
     if (part->no_order)
-        say(speaker, FINDING_ADVICE, "No order makes all the changes one by one: `requires` and `exclude` leave none.");
+        say(speaker, TOPIC_BEST_ORDER, "No order makes all the changes one by one: the constraints leave none.");
     if (!part->best)
         return;
     const char *mark = words_mark(part->order_tier);
-    say(speaker, FINDING_ADVICE, "The order that collects the gain soonest is %s%s%s.",
+    say(speaker, TOPIC_BEST_ORDER, "The order that collects the gain soonest is %s%s%s.",
         sequence_of(speaker, part->best), mark, doubts_about(speaker, part->best));
     if (part->best_working)
-        say(speaker, FINDING_ADVICE, "That order passes a cell that always failed. The best that does not is %s%s%s.",
+        say(speaker, TOPIC_BEST_ORDER, "That order passes a cell that always failed. The best that does not is %s%s%s.",
             sequence_of(speaker, part->best_working), mark, doubts_about(speaker, part->best_working));
     else if (ladder_fails(part->best))
-        say(speaker, FINDING_ADVICE, "That order passes a cell that always failed, and so does every other.");
+        say(speaker, TOPIC_BEST_ORDER, "That order passes a cell that always failed, and so does every other.");
 }
 
-static const char *reach_of(const struct speaker *speaker, const struct smallest_set *smallest)
+static size_t firm_steps(const struct ladder *ladder)
 {
-    const char *verb = smallest->set & (smallest->set - 1) ? "give" : "gives";
-    if (smallest->set == analysis_all(speaker->part))
-        return "90% of the total gain takes every change";
-    if (smallest->reach > 1.05) {
-        struct number gain = analysis_gain(speaker->part, 0, smallest->set);
-        return arena_printf(speaker->arena, "%s alone %s %s, against %s for all changes together",
-                            words_set(speaker, smallest->set), verb, words_gain(speaker, &gain),
-                            words_gain(speaker, &speaker->part->total));
-    }
-    uint64_t rest = analysis_all(speaker->part) & ~smallest->set;
-    if (__builtin_popcountll(smallest->set) > __builtin_popcountll(rest) + 2)
-        return arena_printf(speaker->arena, "%.0f%% of the total gain remains without %s", 100 * smallest->reach,
-                            words_set(speaker, rest));
-    return arena_printf(speaker->arena, "%s alone %s %.0f%% of the total gain", words_set(speaker, smallest->set), verb,
-                        100 * smallest->reach);
+    size_t count = 0;
+    for (size_t i = 0; ladder && i < ladder->step_count; i++)
+        count += ladder->steps[i].firm;
+    return count;
 }
 
-static void say_smallest_set(const struct speaker *speaker)
+/* "a and c, then b": a step stands apart from the next only if it is surely better made first. */
+static const char *stages_of(const struct speaker *speaker, const struct ladder *order)
+{
+    struct word_list stages = {0}, names = {0};
+    for (size_t i = 0; i < order->step_count; i++) {
+        words_add(speaker->arena, &names, "%s", name_at(speaker, order, i));
+        if (order->steps[i].firm || i + 1 == order->step_count) {
+            words_add(speaker->arena, &stages, "%s", words_join(speaker->arena, names, SIZE_MAX));
+            names = (struct word_list){0};
+        }
+    }
+    return text_join(speaker->arena, stages.items, stages.count, ", then ");
+}
+
+static const char *changes_of(const struct speaker *speaker, const struct recommendation *recommended)
+{
+    enum {
+        MOST_NAMED = 8
+    };
+    const struct analysis *part = speaker->part;
+    struct word_list names = {0};
+    size_t count = set_size(recommended->changed);
+    if (part->change_count == part->data->factor_count && count > MOST_NAMED &&
+        part->change_count - count < count / 2) {
+        for (size_t f = 0; f < part->data->factor_count; f++)
+            if (!set_has(recommended->changed, f))
+                words_add(speaker->arena, &names, "%s", part->changes[f].title);
+        return arena_printf(speaker->arena, "every change%s%s", names.count ? " but " : "",
+                            words_join(speaker->arena, names, SIZE_MAX));
+    }
+    const struct ladder *order = recommended->order;
+    if (firm_steps(order) && order->tier == TIER_MEASURED && !ladder_fails(order))
+        return stages_of(speaker, order);
+    for (size_t f = 0; f < part->data->factor_count; f++)
+        if (set_has(recommended->changed, f))
+            words_add(speaker->arena, &names, "%s", analysis_change(part, f, recommended->cell.levels[f])->title);
+    return words_join(speaker->arena, names, SIZE_MAX);
+}
+
+/* "rps goes from 31,000 to 62,000, +100% (+96 to +104)" */
+static const char *worth_of(const struct speaker *speaker, const struct priced_cell *cell)
 {
     const struct analysis *part = speaker->part;
-    /* A share of a gain that may be noise would be noise too. */
-    if (!part->smallest || part->total.p >= part->alpha)
-        return;
-    const char *mark = words_mark(part->order_tier);
-    say(speaker, FINDING_ADVICE, "%s%s%s.", reach_of(speaker, part->smallest), mark,
-        part->smallest->fails ? ", but that cell always failed" : "");
-    if (part->smallest_working)
-        say(speaker, FINDING_ADVICE, "Without a cell that always failed, %s%s.",
-            reach_of(speaker, part->smallest_working), mark);
+    const char *metric = words_metric(speaker);
+    struct amount value = cell->value;
+    if (!memcmp(cell->levels, part->reference.levels, part->data->factor_count * sizeof *cell->levels))
+        return arena_printf(speaker->arena, "%s is %s", metric, words_amount(speaker, value));
+    value.tier = TIER_MEASURED; /* the gain carries the mark */
+    return arena_printf(speaker->arena, "%s %s from %s to %s, %s", metric,
+                        cell->gain.tier == TIER_MEASURED ? "goes" : "would go",
+                        words_amount(speaker, part->reference.value), words_amount(speaker, value),
+                        words_estimate(speaker, &cell->gain));
 }
 
-static size_t best_cell(const struct analysis *part)
+static bool any_may_help(const struct analysis *part)
 {
-    size_t best = DATASET_NONE;
-    for (size_t cell = 0; cell < part->data->cell_count; cell++) {
-        const struct cell_summary *summary = &part->summaries[cell];
-        if (summary->used &&
-            (best == DATASET_NONE || part->sign * summary->mean.value > part->sign * part->summaries[best].mean.value))
-            best = cell;
-    }
-    return best;
-}
-
-static bool hurts(const struct analysis *part, const struct number *gain)
-{
-    if (number_has_interval(gain))
-        return part->sign * gain->est < 0 && gain->p < part->alpha / (double)part->data->factor_count;
-    return part->sign * gain->est < -part->margin;
-}
-
-/* Among many cells one is always on top by luck, so it is named only where making every change is a bad idea. */
-static bool should_leave_something_out(const struct speaker *speaker)
-{
-    const struct analysis *part = speaker->part;
-    uint64_t all = analysis_all(part);
-    if (!analysis_allows(part, all) || analysis_fails(part, all))
-        return true;
-    for (size_t f = 0; f < part->data->factor_count; f++) {
-        if (hurts(part, &part->credits[f].last) || part->credits[f].target->effect.verdict == VERDICT_WORSE)
+    for (const struct change *change = part->changes; change < part->changes + part->change_count; change++) {
+        const struct number *gain = change->conditions.root ? &change->conditions.root->gain : &change->effect;
+        double best = part->sign > 0 ? gain->hi : -gain->lo;
+        bool open = change->effect.verdict == VERDICT_UNDECIDED || change->effect.verdict == VERDICT_UNKNOWN;
+        if (open && !change->unreliable && best > part->margin)
             return true;
     }
     return false;
 }
 
-static void say_best_cell(const struct speaker *speaker)
+static void say_recommended(const struct speaker *speaker, const struct recommendation *recommended)
 {
     const struct analysis *part = speaker->part;
-    if (!should_leave_something_out(speaker))
+    if (!recommended->changed) {
+        say(speaker, TOPIC_RECOMMENDED, "%s been shown to improve %s.",
+            any_may_help(part) ? "No change has yet" : "Keep the baseline: no change has", words_metric(speaker));
         return;
-    uint16_t all_on[DATASET_MAX_FACTORS];
-    analysis_levels(part, analysis_all(part), all_on);
-    size_t cell = best_cell(part);
-    if (cell == dataset_find_cell(part->data, all_on))
-        return;
-    struct number gain = analysis_cell_gain(part, cell);
-    const char *worth = number_known(&gain) && gain.weight_squares > 0
-                            ? words_estimate(speaker, &gain)
-                            : words_amount(speaker, part->summaries[cell].mean);
-    say(speaker, FINDING_ADVICE, "Do not make every change: the best cell measured is %s, at %s.",
-        words_cell(speaker, cell), worth);
+    }
+    say(speaker, TOPIC_RECOMMENDED, "Use %s: %s.", changes_of(speaker, recommended),
+        worth_of(speaker, &recommended->cell));
+    struct word_list needed = {0};
+    for (size_t f = 0; f < part->data->factor_count; f++) {
+        if (!set_has(recommended->changed, f))
+            continue;
+        const struct change *change = analysis_change(part, f, recommended->cell.levels[f]);
+        if (recommended->changed == set_of(f))
+            told_before(speaker, change);
+        if (set_has(recommended->needed, f) && !change->repeats_earlier)
+            words_add(speaker->arena, &needed, "%s", change->title);
+    }
+    if (needed.count)
+        say(speaker, TOPIC_NEEDED, "%s %s recommended only because the rest cannot be had without %s.",
+            words_join(speaker->arena, needed, SIZE_MAX), needed.count == 1 ? "is" : "are",
+            needed.count == 1 ? "it" : "them");
+}
+
+static void say_without_advice(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    uint64_t all = analysis_all(part);
+    uint16_t levels[DATASET_MAX_FACTORS];
+    analysis_levels(part, all, levels);
+    /* In a file, which of a factor's many levels is its target is an accident. */
+    bool has_targets = part->data->stored || part->change_count == part->data->factor_count;
+    bool has_total =
+        has_targets && set_size(all) > 1 && part->total.tier == TIER_MEASURED && part->reference_is_baseline;
+    if (has_total)
+        say(speaker, TOPIC_TOTAL, "With %s, %s.",
+            set_size(all) > 4 ? arena_printf(speaker->arena, "all %zu changes", set_size(all))
+                              : words_set(speaker, all),
+            worth_of(speaker, &(struct priced_cell){levels, part->all_on, part->total}));
+    const struct priced_cell *best = part->best_measured;
+    if (!part->metric->undirected &&
+        (!has_total || memcmp(levels, best->levels, part->data->factor_count * sizeof *levels) != 0))
+        say(speaker, has_total ? TOPIC_BEST_MEASURED : TOPIC_BEST_ONLY, "The top cell, perhaps by luck, is %s: %s.",
+            words_levels(speaker, best->levels), worth_of(speaker, best));
 }
 
 void say_advice(const struct speaker *speaker)
 {
-    if (speaker->part->data->factor_count < 2 || !speaker->part->cells)
+    const struct recommendation *recommended = speaker->part->recommended;
+    if (speaker->part->change_count < 2)
         return;
-    say_best_cell(speaker);
-    say_best_order(speaker);
-    say_smallest_set(speaker);
+    if (!recommended) {
+        say_without_advice(speaker);
+        return;
+    }
+    say_recommended(speaker, recommended);
+    if (recommended->surely_better)
+        say(speaker, TOPIC_BEST_MEASURED,
+            "One cell measured better, at %s, though not every change in it is shown to help: %s.",
+            words_amount(speaker, recommended->surely_better->value),
+            words_levels(speaker, recommended->surely_better->levels));
 }

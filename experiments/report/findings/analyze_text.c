@@ -6,11 +6,13 @@
 #include "experiments/report/findings/words.h"
 #include "experiments/report/tables/columns.h"
 #include "experiments/report/tables/tables.h"
+#include "experiments/report/when.h"
 
 enum {
     MOST_CHANGES = 10,
     MOST_ROWS = 12, /* of changes and pairs together, but for FEWEST_PAIRS */
     FEWEST_PAIRS = 3,
+    MOST_CONDITIONS = 5,
     MOST_LEVELS = 24,
     MOST_PART_COLUMNS = 3,
     MOST_CHANGE_COLUMNS = 5,
@@ -47,7 +49,7 @@ static struct ranking changes_to_show(struct arena *arena, const struct analysis
 static void print_levels(const struct screen *screen, const struct writeup *writeup, const struct analysis *part)
 {
     const struct dataset_factor *factor = part->data->factors;
-    struct table table = {.arena = screen->arena};
+    struct table table = screen_new_table(screen);
     table_column(&table, TABLE_TEXT, NULL, factor->name);
     table_column(&table, TABLE_ESTIMATE, NULL, part->metric->name);
     columns_gain(writeup, &table, NULL, "Effect", NULL);
@@ -93,7 +95,7 @@ static void add_change(struct table *table, const struct analysis *part, const s
 
 static void print_changes(const struct screen *screen, const struct writeup *writeup, const struct analysis *part)
 {
-    struct table table = {.arena = screen->arena};
+    struct table table = screen_new_table(screen);
     table_column(&table, TABLE_TEXT, NULL, "Change");
     if (part->complete) {
         columns_gain(writeup, &table, NULL, "Average effect", NULL);
@@ -112,36 +114,73 @@ static void print_changes(const struct screen *screen, const struct writeup *wri
     screen_table(screen, &table);
 }
 
-static void print_pairs(const struct screen *screen, const struct writeup *writeup, const struct analysis *part)
+/* Each change's main condition, where no account explains them. Returns the number of rows. */
+static size_t print_conditions(const struct screen *screen, const struct writeup *writeup, const struct analysis *part)
 {
-    struct table table = {.arena = screen->arena};
-    table_column(&table, TABLE_TEXT, NULL, "Pair");
+    struct ranking changes = {0};
+    struct number *spreads = ARENA_NEW(screen->arena, struct number, part->change_count);
+    for (size_t i = 0; i < part->change_count && !analysis_has_account(part); i++) {
+        const struct conditions *conditions = &part->changes[i].conditions;
+        if (!conditions->main || part->changes[i].repeats_earlier)
+            continue;
+        spreads[i].est = conditions->main->gain.est - conditions->otherwise.est;
+        *ARENA_PUSH(screen->arena, changes.items, changes.count) = (struct ranked){&spreads[i], i};
+    }
+    ranking_sort(&changes);
+    struct table table = screen_new_table(screen);
+    table_column(&table, TABLE_TEXT, NULL, "Change");
+    table_column(&table, TABLE_PROSE, NULL, "When");
+    columns_gain(writeup, &table, NULL, "Average then", NULL);
+    columns_gain(writeup, &table, NULL, "Otherwise", NULL);
+    size_t shown = MIN(changes.count, MOST_CONDITIONS);
+    for (size_t i = 0; i < shown; i++) {
+        const struct change *change = &part->changes[changes.items[i].index];
+        table_text(&table, change->name);
+        table_text(&table, when_text(screen->arena, part, change->conditions.main));
+        cells_gain(&table, part, &change->conditions.main->gain);
+        screen_brief_gain(&table, part, &change->conditions.otherwise);
+    }
+    note_cut(&table, shown, changes.count, "conditions");
+    if (shown)
+        screen_table(screen, &table);
+    return shown;
+}
+
+static void print_pairs(const struct screen *screen, const struct writeup *writeup, const struct analysis *part,
+                        size_t rows_above)
+{
+    struct table table = screen_new_table(screen);
+    table_column(&table, TABLE_TEXT, NULL, part->data->factor_count > 2 ? "Pair, on average" : "Pair");
     columns_gain(writeup, &table, NULL, "If independent", NULL);
     columns_gain(writeup, &table, NULL, "Together", NULL);
     columns_gain(writeup, &table, NULL, "Interaction", NULL);
     table_column(&table, TABLE_TEXT, NULL, "Verdict");
     const struct pair **pairs = writeup_ranked_pairs(screen->arena, part);
-    size_t most = MAX(FEWEST_PAIRS, MOST_ROWS - MIN(part->change_count, MOST_ROWS)), shown = 0;
-    for (; shown < MIN(most, part->pair_count) && number_known(&pairs[shown]->interaction); shown++) {
-        const struct pair *pair = pairs[shown];
+    size_t most = MAX(FEWEST_PAIRS, MOST_ROWS - MIN(rows_above, MOST_ROWS)), count = 0;
+    for (size_t i = 0; i < part->pair_count; i++) {
+        const struct pair *pair = pairs[i];
+        if (pair->in_group || !number_known(&pair->interaction) || count++ >= most)
+            continue;
+        bool explained = number_interacts(&pair->interaction) && pair->explained_by != ACCOUNT_UNKNOWN;
         table_text(&table, pair->name);
         screen_brief_gain(&table, part, &pair->expected);
         screen_brief_gain(&table, part, &pair->observed);
         cells_gain(&table, part, &pair->interaction);
         table_printf(&table, "%s%s", verdict_name(pair->interaction.verdict),
-                     pair->by_construction ? " (one overrides the other)" : "")
+                     pair->by_construction ? " (one overrides the other)"
+                     : explained           ? arena_printf(screen->arena, " (%s)", account_name(pair->explained_by))
+                                           : "")
             ->tone = writeup_tone(part, &pair->interaction);
     }
-    if (shown == most)
-        note_cut(&table, shown, part->pair_count, "pairs");
-    if (shown)
+    note_cut(&table, MIN(count, most), count, "pairs");
+    if (count)
         screen_table(screen, &table);
 }
 
 static void print_parts_side_by_side(const struct screen *screen, const struct writeup *writeup, size_t count)
 {
     const struct analysis *parts = writeup->analyses->parts;
-    struct table table = {.arena = screen->arena};
+    struct table table = screen_new_table(screen);
     table_column(&table, TABLE_TEXT, NULL, "Change");
     for (size_t p = 0; p < count; p++) {
         columns_gain(writeup, &table, NULL, "Average effect", parts[p].label);
@@ -164,7 +203,7 @@ static void print_several(const struct screen *screen, const struct writeup *wri
     const struct analyses *analyses = writeup->analyses;
     size_t changes = analyses->parts->change_count;
     bool by_part = !changes || (analyses->part_count > MOST_PART_COLUMNS && changes <= MOST_CHANGE_COLUMNS);
-    struct table table = {.arena = screen->arena};
+    struct table table = screen_new_table(screen);
     struct error never;
     if (by_part && tables_metrics(writeup, &table, &never)) {
         table.title = NULL;
@@ -186,14 +225,15 @@ static void print_tables(const struct screen *screen, const struct analyses *ana
         print_levels(screen, &writeup, part);
     } else if (part->cells && part->data->factor_count) {
         print_changes(screen, &writeup, part);
-        print_pairs(screen, &writeup, part);
+        print_pairs(screen, &writeup, part, part->change_count + print_conditions(screen, &writeup, part));
     }
 }
 
 void findings_print(const struct screen *screen, const struct analyses *analyses)
 {
     struct findings findings = findings_of(screen->arena, analyses);
-    screen_heading(screen, analyses->data->title, findings_basis(screen->arena, analyses));
-    screen_findings(screen, findings, FINDING_RESULT, FINDING_CAUTION);
+    struct findings rest = screen_lead(screen, findings);
     print_tables(screen, analyses);
+    screen_findings(screen, rest);
+    screen_footer(screen, analyses->data->title, findings_basis(screen->arena, analyses));
 }

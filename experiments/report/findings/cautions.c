@@ -1,54 +1,8 @@
 /* What a reader must know before trusting the numbers. */
 #include <math.h>
-#include <string.h>
 
 #include "base/units.h"
 #include "experiments/report/findings/words.h"
-
-static const char *cause_of(const struct speaker *speaker, size_t cell)
-{
-    enum {
-        LONGEST = 160
-    };
-    const char *cause = speaker->part->data->cells[cell].cause;
-    if (!cause)
-        return "";
-    size_t length = strcspn(cause, "\n");
-    bool cut = length > LONGEST;
-    if (cut)
-        for (length = LONGEST; length && (cause[length] & 0xc0) == 0x80;) /* not inside a character */
-            length--;
-    return arena_printf(speaker->arena, " (%.*s%s)", (int)length, cause, cut ? "..." : "");
-}
-
-void say_failures(const struct speaker *speaker)
-{
-    const struct analysis *part = speaker->part;
-    struct word_list cells = {0};
-    size_t first = DATASET_NONE, in_those = 0;
-    for (size_t cell = 0; cell < part->data->cell_count; cell++) {
-        if (!analysis_cell_fails(part, cell))
-            continue;
-        first = cells.count ? first : cell;
-        in_those += part->summaries[cell].failed;
-        words_add(speaker->arena, &cells, "%s%s", cells.count <= speaker->most ? words_cell(speaker, cell) : "",
-                  cell == first ? cause_of(speaker, cell) : "");
-    }
-    if (!part->trials) {
-        say(speaker, FINDING_CAUTION, "No trial has a value of %s%s, so there is nothing to analyse.",
-            part->metric->name, cells.count ? cause_of(speaker, first) : "");
-        return;
-    }
-    if (cells.count)
-        say(speaker, FINDING_CAUTION,
-            "%s always failed: %s. A number that leans on %s describes something that may not work.",
-            words_count(speaker->arena, cells.count, "cell"), words_join(speaker->arena, cells, speaker->most),
-            cells.count == 1 ? "it" : "them");
-    size_t others = part->failed - in_those;
-    if (others)
-        say(speaker, FINDING_CAUTION, "%s failed and %s left out.",
-            words_count(speaker->arena, others, cells.count ? "other trial" : "trial"), others == 1 ? "is" : "are");
-}
 
 static void say_what_was_dropped(const struct speaker *speaker)
 {
@@ -61,7 +15,7 @@ static void say_what_was_dropped(const struct speaker *speaker)
         words_add(speaker->arena, &dropped, "%s that worked in fewer than two whole rounds",
                   words_count(speaker->arena, flags->dropped_cells, "cell"));
     if (dropped.count)
-        say(speaker, FINDING_CAUTION, "Left out: %s.", words_join(speaker->arena, dropped, SIZE_MAX));
+        say(speaker, TOPIC_DROPPED, "Left out: %s.", words_join(speaker->arena, dropped, SIZE_MAX));
 }
 
 /* What the numbers that are shown have among them. */
@@ -108,18 +62,30 @@ void say_method(const struct speaker *speaker)
     const char *why = part->flags.rounds_ignored ? "Fewer than two rounds hold most of the cells"
                       : part->data->stored       ? "There is only one round"
                                                  : "The trials are not grouped in rounds";
+    if (part->method == METHOD_RESIDUALS)
+        say(speaker, TOPIC_METHOD, "With only %zu rounds, the intervals come from each cell's own scatter.",
+            part->rounds);
+    if (part->flags.few_rounds)
+        say(speaker, TOPIC_FEW_ROUNDS,
+            "With only %zu rounds%s, an interval may be very wide or, by chance, too narrow.%s", part->rounds,
+            part->flags.shared_boots    ? " of trials that share boots"
+            : part->flags.boots_unknown ? " of trials that may share boots"
+                                        : "",
+            said_already(speaker, TOPIC_ROUNDS_NEEDED) ? ""
+            : part->data->stored                       ? " Set `rounds: 5` and run again."
+                                                       : " Measure 5 rounds.");
     if (sources[part->method])
-        say(speaker, FINDING_CAUTION,
+        say(speaker, TOPIC_METHOD,
             "%s, so the intervals come from %s. They are too narrow if the machine drifted "
             "or trials shared a boot.",
             why, sources[part->method]);
     if (part->flags.exact || survey_numbers(part).widthless)
-        say(speaker, FINDING_CAUTION,
+        say(speaker, TOPIC_NO_NOISE,
             "%s repeats show no noise at all, so their intervals have no width. That may only mean that %s is "
             "coarsely rounded.",
             part->flags.exact ? "The" : "Some", part->metric->name);
     if (isnan(part->margin) && part->change_count)
-        say(speaker, FINDING_CAUTION,
+        say(speaker, TOPIC_LIMIT,
             "The baseline is 0 or unknown, so there are no percentages, and nothing can be "
             "called equivalent or independent.");
 }
@@ -128,8 +94,12 @@ static void say_flags(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
     const struct analysis_flags *flags = &part->flags;
+    if (flags->fixed_order)
+        say(speaker, TOPIC_FIXED_ORDER,
+            "Every round has the cells in the same order. If they ran so, warming up or a slow drift would look like a "
+            "gain; shuffle each round.");
     if (flags->drift)
-        say(speaker, FINDING_CAUTION,
+        say(speaker, TOPIC_DRIFT,
             "The machine drifted between rounds. Gains are compared within each round, which "
             "removes that.");
     if (flags->outlier) {
@@ -138,13 +108,12 @@ static void say_flags(const struct speaker *speaker)
                                  ? " It is kept"
                                  : arena_printf(speaker->arena, " It and %s like it are kept",
                                                 words_count(speaker->arena, flags->outlier_count - 1, "other"));
-        say(speaker, FINDING_CAUTION, "%s %lld (%s) is an outlier, at %s.%s.", part->data->stored ? "Trial" : "Row",
+        say(speaker, TOPIC_OUTLIER, "%s %lld (%s) is an outlier, at %s.%s.", part->data->stored ? "Trial" : "Row",
             (long long)row->trial, words_cell(speaker, row->cell),
             digits_plain(part->metric->values[flags->outlier_row]).value, others);
     }
     if (flags->bimodal)
-        say(speaker, FINDING_CAUTION,
-            "The trials of %s fall into two distinct groups, so their mean describes neither.",
+        say(speaker, TOPIC_BIMODAL, "The trials of %s fall into two distinct groups, so their mean describes neither.",
             words_cell(speaker, flags->bimodal_cell));
 }
 
@@ -153,12 +122,12 @@ static void say_tiers(const struct speaker *speaker)
     const struct analysis *part = speaker->part;
     struct survey tiers = survey_numbers(part);
     if (tiers.used[TIER_PREDICTED])
-        say(speaker, FINDING_CAUTION,
+        say(speaker, TOPIC_PREDICTED,
             "A predicted number has up to %.3g%% of its weight on cells that were not measured, "
             "and supposes that no three changes interact.",
             100 * tiers.most_unmeasured);
     if (tiers.used[TIER_ASSUMED] || part->order_tier == TIER_ASSUMED)
-        say(speaker, FINDING_CAUTION, "An assumed number supposes that no changes interact, and has no interval.");
+        say(speaker, TOPIC_ASSUMED, "An assumed number supposes that no changes interact, and has no interval.");
 }
 
 static void say_construction(const struct speaker *speaker)
@@ -166,30 +135,51 @@ static void say_construction(const struct speaker *speaker)
     const struct analysis *part = speaker->part;
     struct word_list overriding = {0}, ruled_out = {0};
     for (const struct pair *pair = part->pairs; pair && pair < part->pairs + part->pair_count; pair++) {
+        if (pair->a->always_fails || pair->b->always_fails)
+            continue;
         if (pair->ruled_out)
             words_add(speaker->arena, &ruled_out, "%s", pair->name);
         else if (pair->by_construction)
             words_add(speaker->arena, &overriding, "%s", pair->name);
     }
     if (overriding.count)
-        say(speaker, FINDING_CAUTION,
+        say(speaker, TOPIC_OVERRIDES,
             "In %s one change overrides a setting of the other, so they overlap by construction.",
             words_join(speaker->arena, overriding, speaker->most));
     if (ruled_out.count)
-        say(speaker, FINDING_CAUTION,
-            "%s cannot be tested for an interaction: `requires` or `exclude` forbids one of "
-            "the four combinations.",
+        say(speaker, TOPIC_RULED_OUT,
+            "%s cannot be tested for an interaction: the constraints forbid one of the four combinations.",
             words_join(speaker->arena, ruled_out, speaker->most));
     if (!part->complete)
-        say(speaker, FINDING_CAUTION,
+        say(speaker, TOPIC_LIMIT,
             "Above %d factors there are no effects, pairs, credits or best order. Run the "
             "changes that matter most again, without the others.",
             ANALYSIS_MAX_FACTORS);
     else if (part->pairs_omitted)
-        say(speaker, FINDING_CAUTION,
+        say(speaker, TOPIC_LIMIT,
             "The levels make more than %s pairs, so none is analysed. Use fewer levels, or mark "
             "a sweep as `context`.",
             units_grouped(ANALYSIS_MAX_PAIRS).text);
+}
+
+void say_direction(const struct speaker *speaker)
+{
+    const struct dataset_metric *metric = speaker->part->metric;
+    if (metric->better_guessed && !metric->undirected)
+        say(speaker, TOPIC_DIRECTION, "It is a guess that a higher %s is better. If it is not, %s.", metric->name,
+            speaker->part->data->stored ? "set `better: lower` or give `--better lower`" : "give `--better lower`");
+}
+
+static void say_unmeasured_levels(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    struct word_list names = {0};
+    for (const struct change *change = part->changes; change < part->changes + part->change_count; change++)
+        if (!dataset_has_level(part->data, (struct dataset_term){change->factor, change->level}))
+            words_add(speaker->arena, &names, "%s", change->title);
+    if (names.count)
+        say(speaker, TOPIC_LEVELS_UNMEASURED, "No trial has %s, so nothing here speaks for or against %s.",
+            words_join(speaker->arena, names, speaker->most), names.count == 1 ? "it" : "them");
 }
 
 void say_cautions(const struct speaker *speaker)
@@ -197,6 +187,10 @@ void say_cautions(const struct speaker *speaker)
     say_failures(speaker);
     if (!speaker->part->trials)
         return;
+    if (speaker->part->change_count)
+        say_direction(speaker);
+    say_flagged(speaker);
+    say_unmeasured_levels(speaker);
     say_what_was_dropped(speaker);
     say_flags(speaker);
     say_method(speaker);

@@ -36,7 +36,7 @@ static void say_broken(const struct speaker *speaker, const struct compared_part
     for (size_t i = 0; i < part->broken_count; i++)
         words_add(speaker->arena, &cells, "%s", words_cell(&now, part->broken_cells[i]));
     if (cells.count)
-        say(speaker, FINDING_RESULT, "Regressed: %s worked before, and now always %s.",
+        say(speaker, TOPIC_COMPARED_VALUE, "Regressed: %s worked before, and now always %s.",
             words_join(speaker->arena, cells, speaker->most), cells.count == 1 ? "fails" : "fail");
 }
 
@@ -53,11 +53,12 @@ static void say_values(const struct speaker *speaker, const struct compared_part
     if (!values.count)
         return;
     if (verdict == VERDICT_UNDECIDED)
-        say(speaker, FINDING_OPEN, "Cannot tell whether these moved by more than %s: %s.", words_margin(speaker), list);
+        say(speaker, TOPIC_UNDECIDED, "Cannot tell whether these moved by more than %s: %s.", words_margin(speaker),
+            list);
     else if (verdict == VERDICT_UNCHANGED)
-        say(speaker, FINDING_RESULT, "Unchanged to within %s: %s.", words_margin(speaker), list);
+        say(speaker, TOPIC_COMPARED_VALUE, "Unchanged to within %s: %s.", words_margin(speaker), list);
     else
-        say(speaker, FINDING_RESULT, "%s: %s.", verdict == VERDICT_REGRESSED ? "Regressed" : "Improved", list);
+        say(speaker, TOPIC_COMPARED_VALUE, "%s: %s.", verdict == VERDICT_REGRESSED ? "Regressed" : "Improved", list);
 }
 
 static void say_effects_moved(const struct speaker *speaker, const struct compared_part *part)
@@ -69,7 +70,7 @@ static void say_effects_moved(const struct speaker *speaker, const struct compar
                       words_gain(speaker, &part->before->changes[i].effect),
                       words_gain(speaker, &part->after->changes[i].effect), words_mark(part->effects[i].tier));
     if (moved.count)
-        say(speaker, FINDING_RESULT, "Effects that moved, which never fails the gate: %s.",
+        say(speaker, TOPIC_EFFECT_MOVED, "Effects that moved, which never fails the gate: %s.",
             words_join(speaker->arena, moved, speaker->most));
 }
 
@@ -97,7 +98,7 @@ static void say_outcome(const struct speaker *speaker, const struct comparison *
     const char *outcome = comparison->regressions                       ? "There is a regression"
                           : count_values(comparison, VERDICT_UNDECIDED) ? "No regression is proved, nor ruled out"
                                                                         : "No regression";
-    say(speaker, FINDING_RESULT, "%s: %s.", outcome, words_join(speaker->arena, counts, SIZE_MAX));
+    say(speaker, TOPIC_COMPARISON, "%s: %s.", outcome, words_join(speaker->arena, counts, SIZE_MAX));
 }
 
 static void say_details(const struct speaker *speaker, const struct comparison *comparison)
@@ -120,28 +121,31 @@ static void say_details(const struct speaker *speaker, const struct comparison *
 
 static void say_caveats(const struct speaker *speaker, const struct comparison *comparison)
 {
-    say(speaker, FINDING_CAUTION,
+    say(speaker, TOPIC_METHOD,
         "These intervals leave out shifts from day to day and from machine to machine. The sound test of two builds "
         "makes them one factor of one run, with `perfexp analyze --gate FACTOR`.");
     const struct analysis *sides[] = {comparison->parts->before, comparison->parts->after};
     const struct dataset *wholes[] = {comparison->before, comparison->after};
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
-        struct speaker own = {speaker->arena, speaker->findings, sides[side], wholes[side]->title, speaker->most};
+        struct speaker own =
+            speaker_of(speaker->arena, speaker->findings, sides[side], wholes[side]->title, speaker->most);
         say_failures(&own);
+        say_flagged(&own);
         say_method(&own);
         for (size_t i = 0; i < wholes[side]->note_count; i++)
-            say(speaker, FINDING_CAUTION, "%s", wholes[side]->notes[i]);
+            say_note(speaker, &wholes[side]->notes[i]);
     }
 }
 
 static struct findings findings_of_comparison(struct arena *arena, const struct comparison *comparison)
 {
     struct findings findings = {0};
-    struct speaker speaker = {arena, &findings, comparison->parts->before, .most = 3};
+    struct speaker speaker = speaker_of(arena, &findings, comparison->parts->before, NULL, 3);
     say_outcome(&speaker, comparison);
     say_details(&speaker, comparison);
+    say_direction(&speaker);
     say_caveats(&speaker, comparison);
-    return findings;
+    return findings_sorted(arena, findings);
 }
 
 static void add_value(struct table *table, const struct compared_part *part, size_t index)
@@ -163,7 +167,7 @@ static void print_values(const struct screen *screen, const struct comparison *c
 {
     /* With many metrics, each shows its mean, and its other values only where they moved. */
     bool all = COMPARED_COUNT * comparison->part_count <= MOST_ROWS;
-    struct table table = {.arena = screen->arena};
+    struct table table = screen_new_table(screen);
     table_column(&table, TABLE_TEXT, NULL, *comparison->parts->before->label ? "Analysis" : NULL);
     table_column(&table, TABLE_TEXT, NULL, "Value");
     table_column(&table, TABLE_ESTIMATE, NULL, "Before");
@@ -184,7 +188,7 @@ static void print_values(const struct screen *screen, const struct comparison *c
 
 static void print_effects(const struct screen *screen, const struct compared_part *part, const struct writeup *writeup)
 {
-    struct table table = {.arena = screen->arena};
+    struct table table = screen_new_table(screen);
     table_column(&table, TABLE_TEXT, NULL, "Effect of");
     columns_gain(writeup, &table, NULL, "Before", NULL);
     columns_gain(writeup, &table, NULL, "After", NULL);
@@ -206,15 +210,17 @@ static void print_effects(const struct screen *screen, const struct compared_par
 void comparison_print(const struct screen *screen, const struct comparison *comparison)
 {
     struct analysis first = *comparison->parts->before;
-    const struct writeup writeup = {screen->arena, .analyses = &(struct analyses){comparison->before, &first, 1, 1, 1}};
+    const struct writeup writeup = {
+        screen->arena, .analyses = &(struct analyses){comparison->before, &first, 1, 1, .context_count = 1}};
     struct arena *arena = screen->arena;
-    screen_heading(
-        screen, arena_printf(arena, "From %s to %s", comparison->before->title, comparison->after->title),
-        arena_printf(arena, "%s; %s", words_metrics(arena, comparison->before), words_settings(arena, &first)));
-    screen_findings(screen, findings_of_comparison(screen->arena, comparison), FINDING_RESULT, FINDING_CAUTION);
+    struct findings rest = screen_lead(screen, findings_of_comparison(arena, comparison));
     print_values(screen, comparison, &writeup);
     if (comparison->part_count == 1 && first.complete && first.change_count)
         print_effects(screen, comparison->parts, &writeup);
+    screen_findings(screen, rest);
+    screen_footer(
+        screen, arena_printf(arena, "From %s to %s", comparison->before->title, comparison->after->title),
+        arena_printf(arena, "%s; %s", words_metrics(arena, comparison->before), words_settings(arena, &first)));
 }
 
 static json_t *compared_json(const struct compared *value)
@@ -236,7 +242,8 @@ static json_t *part_json(const struct comparison *comparison, const struct compa
     for (size_t i = 0; i < part->before->change_count; i++)
         json_object_set_new(effects, part->before->changes[i].name, value_judged(&part->effects[i]));
     for (size_t i = 0; i < part->broken_count; i++)
-        json_array_append_new(broken, value_cell(part->after->data, part->broken_cells[i]));
+        json_array_append_new(broken,
+                              value_cell(part->after->data, part->after->data->cells[part->broken_cells[i]].levels));
     json_object_update_new(object, json_pack("{sI so so so}", "cells", (json_int_t)part->common_cells, "values", values,
                                              "effects", effects, "broken_cells", broken));
     return object;

@@ -3,20 +3,16 @@
 #define EXPERIMENTS_REPORT_FINDINGS_FINDINGS_H
 
 #include "experiments/analysis/analysis.h"
-
-enum finding_kind {
-    FINDING_RESULT,  /* what the data show */
-    FINDING_ADVICE,  /* what to do first, and what is enough */
-    FINDING_OPEN,    /* what cannot be told yet, and what would tell */
-    FINDING_CAUTION, /* failed cells, flags, the method's limits and the run's notes */
-};
+#include "experiments/report/findings/topics.h"
 
 struct finding {
+    enum topic topic;
     enum finding_kind kind;
+    const char *code; /* docs/method.md lists them, and they are stable */
     const char *text;
 };
 
-/* By kind, and the strongest first. Long lists are cut short, and say how many they leave out. */
+/* The most useful first, and the cautions last. Long lists are cut short, and say how many they leave out. */
 struct findings {
     struct finding *items;
     size_t count;

@@ -1,6 +1,8 @@
 /* The JSON of `analyze` and `orderings`. */
 #include "experiments/report/findings/json.h"
 
+#include <math.h>
+
 #include "experiments/report/findings/values.h"
 
 static json_t *factors_json(const struct analysis *part)
@@ -33,9 +35,10 @@ static json_t *pairs_json(const struct analysis *part)
     for (size_t i = 0; i < part->pair_count; i++) {
         const struct pair *pair = &part->pairs[i];
         json_t *object = value_judged(&pair->interaction);
-        json_object_update_new(object, json_pack("{so so sb sb}", "expected", value_number(&pair->expected), "observed",
-                                                 value_number(&pair->observed), "by_construction",
-                                                 pair->by_construction, "ruled_out", pair->ruled_out));
+        json_object_update_new(object, json_pack("{so so sb sb ss? sb}", "expected", value_number(&pair->expected),
+                                                 "observed", value_number(&pair->observed), "by_construction",
+                                                 pair->by_construction, "ruled_out", pair->ruled_out, "explained_by",
+                                                 account_name(pair->explained_by), "in_group", pair->in_group));
         json_object_set_new(pairs, pair->name, object);
     }
     return pairs;
@@ -95,12 +98,112 @@ static json_t *failed_cells_json(const struct analysis *part)
     json_t *cells = json_array();
     for (size_t cell = 0; cell < part->data->cell_count; cell++)
         if (analysis_cell_fails(part, cell))
-            json_array_append_new(cells, value_cell(part->data, cell));
+            json_array_append_new(cells, value_cell(part->data, part->data->cells[cell].levels));
     return cells;
 }
 
-static json_t *part_json(struct arena *arena, const struct dataset *whole, const struct analysis *part)
+static json_t *condition_json(const struct dataset *data, const struct condition *condition)
 {
+    json_t *when = json_object();
+    for (size_t s = 0; s < condition->when_count; s++) {
+        const struct level_set *set = &condition->when[s];
+        json_t *levels = json_array();
+        for (size_t i = 0; i < set->count; i++)
+            json_array_append_new(levels, json_string(data->factors[set->factor].levels[set->levels[i]]));
+        json_object_set_new(when, data->factors[set->factor].name, levels);
+    }
+    return json_pack("{so so sI}", "when", when, "gain", value_number(&condition->gain), "comparisons",
+                     (json_int_t)condition->comparisons);
+}
+
+static json_t *conditions_json(const struct analysis *part)
+{
+    json_t *changes = json_object();
+    for (const struct change *change = part->changes; change < part->changes + part->change_count; change++) {
+        json_t *list = json_array();
+        for (size_t i = 0; i < change->conditions.leaf_count; i++)
+            json_array_append_new(list, condition_json(part->data, change->conditions.leaves[i]));
+        json_object_set_new(changes, change->name, list);
+    }
+    return changes;
+}
+
+static json_t *groups_json(const struct analysis *part)
+{
+    json_t *groups = json_array();
+    for (size_t i = 0; i < part->change_count; i++) {
+        uint64_t group = part->changes[i].conditions.group;
+        size_t first = 0;
+        while (part->changes[first].conditions.group != group)
+            first++;
+        if (group && first == i)
+            json_array_append_new(groups, value_set(part, group));
+    }
+    return groups;
+}
+
+static json_t *savings_json(const struct analysis *part)
+{
+    const struct explanation *explanation = &part->explanation;
+    if (explanation->account != ACCOUNT_TIME_ADDS)
+        return json_null();
+    double scale = explanation->in_seconds ? 1e6 : 1;
+    json_t *changes = json_object();
+    for (size_t i = 0; i < part->change_count; i++)
+        json_object_set_new(changes, part->changes[i].name, value_real(scale * explanation->savings[i]));
+    return json_pack("{ss so so}", "unit", explanation->in_seconds ? "us" : "share", "baseline",
+                     value_real(scale * explanation->baseline_time), "changes", changes);
+}
+
+static json_t *explanation_json(const struct analysis *part)
+{
+    const struct explanation *explanation = &part->explanation;
+    return json_pack("{so so ss? so so}", "conditions", conditions_json(part), "groups", groups_json(part), "account",
+                     account_name(explanation->account), "savings", savings_json(part), "ceiling",
+                     value_real(explanation->account == ACCOUNT_CEILING ? explanation->ceiling : NAN));
+}
+
+/* The cell names the context too, so that it can be given to any command. */
+static json_t *priced_json(const struct dataset *whole, const struct analysis *part, const struct priced_cell *cell)
+{
+    if (!cell || !cell->levels)
+        return json_null();
+    json_t *levels = value_cell(part->data, cell->levels);
+    json_object_update_new(levels, value_terms(whole, part->context, part->context_count));
+    return json_pack("{so so so}", "cell", levels, "gain", value_number(&cell->gain), "value",
+                     value_amount(cell->value));
+}
+
+static json_t *flagged_json(const struct analysis *part)
+{
+    json_t *flags = json_object();
+    for (size_t f = 0; f < part->flagged_count; f++) {
+        const struct flagged *flagged = &part->flagged[f];
+        json_t *cells = json_array(), *doubted = json_array();
+        for (size_t i = 0; i < flagged->cell_count; i++)
+            json_array_append_new(cells, value_cell(part->data, part->data->cells[flagged->cells[i]].levels));
+        for (size_t i = 0; i < part->change_count; i++)
+            if (flagged->doubted[i])
+                json_array_append_new(doubted, json_string(part->changes[i].name));
+        json_object_set_new(
+            flags, flagged->name,
+            json_pack("{sI so so}", "trials", (json_int_t)flagged->trials, "cells", cells, "doubted", doubted));
+    }
+    return flags;
+}
+
+static json_t *never_together_json(const struct analyses *analyses)
+{
+    const struct dataset *data = analyses->data;
+    json_t *list = json_array();
+    for (size_t i = 0; analyses->constraints_found && i < data->exclusion_count; i++)
+        json_array_append_new(list, value_terms(data, data->exclusions[i].terms, data->exclusions[i].term_count));
+    return list;
+}
+
+static json_t *part_json(struct arena *arena, const struct analyses *analyses, const struct analysis *part)
+{
+    const struct dataset *whole = analyses->data;
     const struct analysis_flags *flags = &part->flags;
     json_t *object = value_heading(whole, part);
     json_object_update_new(object, json_pack("{ss sI sI sI sI}", "method", method_name(part->method), "trials",
@@ -109,17 +212,23 @@ static json_t *part_json(struct arena *arena, const struct dataset *whole, const
     json_object_set_new(object, "factors", factors_json(part));
     json_object_set_new(object, "baseline", value_real(part->baseline.value));
     json_object_set_new(object, "total", value_number(&part->total));
+    json_object_set_new(object, "recommended",
+                        priced_json(whole, part, part->recommended ? &part->recommended->cell : NULL));
+    json_object_set_new(object, "reference", priced_json(whole, part, &part->reference));
     json_object_set_new(object, "effects", effects_json(part));
+    json_object_update_new(object, explanation_json(part));
     json_object_set_new(object, "pairs", pairs_json(part));
     json_object_update_new(object, credits_json(part));
     json_object_set_new(object, "order", order_json(part));
     json_object_set_new(object, "smallest_set", smallest_json(part, part->smallest));
     json_object_set_new(object, "smallest_working_set", smallest_json(part, part->smallest_working));
     json_object_set_new(object, "failed_cells", failed_cells_json(part));
+    json_object_set_new(object, "never_together", never_together_json(analyses));
+    json_object_set_new(object, "flagged", flagged_json(part));
     json_object_set_new(object, "flags",
-                        json_pack("{sb sb sb sb sb}", "rounds_ignored", flags->rounds_ignored, "dropped",
+                        json_pack("{sb sb sb sb sb sb sb}", "rounds_ignored", flags->rounds_ignored, "dropped",
                                   flags->dropped, "drift", flags->drift, "outlier", flags->outlier, "bimodal",
-                                  flags->bimodal));
+                                  flags->bimodal, "few_rounds", flags->few_rounds, "fixed_order", flags->fixed_order));
     json_object_set_new(object, "findings", value_findings(findings_of_part(arena, part)));
     return object;
 }
@@ -128,7 +237,7 @@ json_t *findings_json(struct arena *arena, const struct analyses *analyses)
 {
     json_t *parts = json_array();
     for (size_t p = 0; p < analyses->part_count; p++)
-        json_array_append_new(parts, part_json(arena, analyses->data, &analyses->parts[p]));
+        json_array_append_new(parts, part_json(arena, analyses, &analyses->parts[p]));
     json_t *object = value_parts(parts);
     json_object_set_new(object, "findings", value_findings(findings_of(arena, analyses)));
     return object;

@@ -1,6 +1,7 @@
 /* What cannot be told yet, and the rounds or the design that would tell. None of it may read as "no interaction". */
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/analysis/rules.h"
 #include "experiments/analysis/sample.h"
 #include "experiments/report/findings/words.h"
 
@@ -14,31 +15,55 @@ enum {
 struct sort {
     struct ranking (*rank)(const struct speaker *speaker, unsigned verdicts);
     const char *(*question)(const struct speaker *speaker, size_t index);
-    const char *other; /* the noun for the rest */
+    uint64_t (*factors)(const struct analysis *part, size_t index); /* that interact in it; NULL if none do */
+    const char *other;                                              /* the noun for the rest */
 };
 
 static const char *effect_question(const struct speaker *speaker, size_t index)
 {
-    return arena_printf(speaker->arena, "whether %s is better or worse", speaker->part->changes[index].name);
+    return arena_printf(speaker->arena, "whether %s is better or worse", speaker->part->changes[index].title);
 }
 
 static const char *pair_question(const struct speaker *speaker, size_t index)
 {
     const struct pair *pair = &speaker->part->pairs[index];
-    return arena_printf(speaker->arena, "whether %s and %s interact", pair->a->name, pair->b->name);
+    return arena_printf(speaker->arena, "whether %s and %s interact", pair->a->title, pair->b->title);
 }
 
 static const char *gap_question(const struct speaker *speaker, size_t index)
 {
     return arena_printf(speaker->arena, "whether the gain of %s depends on the order",
-                        speaker->part->credits[index].target->name);
+                        speaker->part->credits[index].target->title);
+}
+
+static uint64_t factors_of_pair(const struct analysis *part, size_t index)
+{
+    return pair_factors(&part->pairs[index]);
+}
+
+static uint64_t factors_of_gap(const struct analysis *part, size_t index)
+{
+    (void)part;
+    return set_of(index);
 }
 
 static const struct sort sorts[] = {
-    {rank_effects, effect_question, "other change"},
-    {rank_pairs, pair_question, "other pair"},
-    {rank_gaps, gap_question, "other change"},
+    {rank_effects, effect_question, NULL, "other change"},
+    {rank_pairs, pair_question, factors_of_pair, "other pair"},
+    {rank_gaps, gap_question, factors_of_gap, "other change"},
 };
+
+/* The undecided verdicts, less those on interactions that a condition or the account has already told. */
+static struct ranking rank_open(const struct speaker *speaker, const struct sort *sort)
+{
+    const struct analysis *part = speaker->part;
+    bool explained = analysis_has_account(part) && !part->linear && part->explanation.account != ACCOUNT_MULTIPLIES;
+    struct ranking all = sort->rank(speaker, VERDICTS(VERDICT_UNDECIDED)), open = {all.items, 0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!sort->factors || !(explained || told_together(speaker, sort->factors(part, all.items[i].index))))
+            open.items[open.count++] = all.items[i];
+    return open;
+}
 
 static bool has_sort(const struct analysis *part, const struct sort *sort)
 {
@@ -54,7 +79,7 @@ struct waits {
 
 static void say_undecided(const struct speaker *speaker, const struct sort *sort, struct waits *waits)
 {
-    struct ranking undecided = sort->rank(speaker, VERDICTS(VERDICT_UNDECIDED));
+    struct ranking undecided = rank_open(speaker, sort);
     const struct ranked *largest = NULL;
     size_t count = 0;
     for (size_t i = 0; i < undecided.count; i++) {
@@ -71,7 +96,7 @@ static void say_undecided(const struct speaker *speaker, const struct sort *sort
     const char *others = count == 1 ? ""
                                     : arena_printf(speaker->arena, " Likewise for %s.",
                                                    words_count(speaker->arena, count - 1, sort->other));
-    say(speaker, FINDING_OPEN, "Cannot tell yet %s: %s%s.%s", sort->question(speaker, largest->index),
+    say(speaker, TOPIC_UNDECIDED, "Cannot tell yet %s: %s%s.%s", sort->question(speaker, largest->index),
         words_range(speaker, largest->number), clear_of_zero ? ", which among this many questions may be chance" : "",
         others);
 }
@@ -85,36 +110,40 @@ static void say_rounds_needed(const struct speaker *speaker, struct waits waits)
     sample_sort(waits.rounds, waits.count);
     size_t for_half = (size_t)waits.rounds[(waits.count - 1) / 2], for_all = (size_t)waits.rounds[waits.count - 1];
     if (for_half > BEYOND_PATIENCE) {
-        say(speaker, FINDING_OPEN,
+        say(speaker, TOPIC_ROUNDS_NEEDED,
             "At this noise, even %s more rounds would not tell; use longer trials, a quieter host or a wider margin.",
             units_grouped(BEYOND_PATIENCE).text);
         return;
     }
     bool all_at_once = for_all <= 2 * for_half;
     size_t more = all_at_once ? for_all : for_half;
-    const char *which = waits.count == 1 ? "" : all_at_once ? " for all of these" : " for half of these";
+    const char *which = waits.count == 1 ? ""
+                        : all_at_once    ? " for all that is open"
+                                         : " for half of the open questions";
     if (!all_at_once && for_all <= BEYOND_PATIENCE)
         which = arena_printf(speaker->arena, "%s (%zu for all)", which, for_all);
     const char *cure = !part->data->stored ? ""
                                            : arena_printf(speaker->arena, ": set `rounds: %zu` and run again",
                                                           analysis_repeats(part) + more);
-    say(speaker, FINDING_OPEN, "About %s%s would tell%s%s.", words_count(speaker->arena, more, "more round"),
-        part->method == METHOD_BY_ROUND ? "" : " of every cell", which, cure);
+    say(speaker, TOPIC_ROUNDS_NEEDED, "About %s%s would tell%s%s.", words_count(speaker->arena, more, "more round"),
+        part->rounds ? "" : " of every cell", which, cure);
 }
 
 static void say_not_repeated(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
     for (const struct sort *sort = sorts + 1; sort < sorts + COUNT_OF(sorts); sort++) {
-        struct ranking undecided = sort->rank(speaker, VERDICTS(VERDICT_UNDECIDED));
+        struct ranking undecided = rank_open(speaker, sort);
         if (!undecided.count || !has_sort(part, sort))
             continue;
-        say(speaker, FINDING_OPEN, "Cannot tell %s: %s, not repeated.", sort->question(speaker, undecided.items->index),
-            words_estimate(speaker, undecided.items->number));
+        say(speaker, TOPIC_UNDECIDED, "Cannot tell %s: %s, not repeated.",
+            sort->question(speaker, undecided.items->index), words_estimate(speaker, undecided.items->number));
         break;
     }
-    say(speaker, FINDING_OPEN,
-        "No cell was measured twice, so no number has an interval and any of them may be noise. %s",
+    say(speaker, TOPIC_NOT_REPEATED, "No cell was measured twice, so no number has an interval%s. %s",
+        said_already(speaker, TOPIC_HELPS) || said_already(speaker, TOPIC_HURTS) || speaker->told->set_count
+            ? "; a gain or loss is named only where several pairs of cells agree"
+            : " and any of them may be noise",
         part->data->stored ? "Set `rounds: 5` and run again."
                            : "Measure every cell in 5 rounds, with a `round` column.");
 }
@@ -135,10 +164,20 @@ static const char *cure_by_design(const struct speaker *speaker, const char *des
     return arena_printf(speaker->arena, "run `design: %s`", design);
 }
 
+/* A caution speaks for a level that has none. */
+static bool has_results(const struct analysis *part, const struct change *change)
+{
+    return !change->always_fails && dataset_has_level(part->data, (struct dataset_term){change->factor, change->level});
+}
+
 static void say_unknown_pairs(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
-    struct ranking unknown = rank_pairs(speaker, VERDICTS(VERDICT_UNKNOWN));
+    struct ranking all = rank_pairs(speaker, VERDICTS(VERDICT_UNKNOWN)), unknown = {all.items, 0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!part->pairs[all.items[i].index].mimics && has_results(part, part->pairs[all.items[i].index].a) &&
+            has_results(part, part->pairs[all.items[i].index].b))
+            unknown.items[unknown.count++] = all.items[i];
     if (!unknown.count)
         return;
     const struct pair *pair = &part->pairs[unknown.items->index];
@@ -152,7 +191,7 @@ static void say_unknown_pairs(const struct speaker *speaker)
     else if (unknown.count > 1)
         question = arena_printf(speaker->arena, "%s, nor for %s", question,
                                 words_count(speaker->arena, unknown.count - 1, "other pair"));
-    say(speaker, FINDING_OPEN, "This design cannot tell %s; %s%s.", question, cure_by_design(speaker, design),
+    say(speaker, TOPIC_DESIGN, "This design cannot tell %s; %s%s.", question, cure_by_design(speaker, design),
         one_pair);
 }
 
@@ -160,35 +199,47 @@ void say_unknown_gaps(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
     struct ranking unknown = rank_gaps(speaker, VERDICTS(VERDICT_UNKNOWN));
-    if (!unknown.count || !has_sort(part, &sorts[2]))
-        return;
     struct word_list names = {0};
     for (size_t i = 0; i < unknown.count; i++)
-        words_add(speaker->arena, &names, "%s", part->credits[unknown.items[i].index].target->name);
+        if (has_results(part, part->credits[unknown.items[i].index].target))
+            words_add(speaker->arena, &names, "%s", part->credits[unknown.items[i].index].target->title);
+    if (!names.count || !has_sort(part, &sorts[2]))
+        return;
     const char *whose =
-        unknown.count == part->data->factor_count ? "any change" : words_join(speaker->arena, names, speaker->most);
-    say(speaker, FINDING_OPEN, "This design cannot tell whether the gain of %s depends on the order; %s.", whose,
+        names.count == part->data->factor_count ? "any change" : words_join(speaker->arena, names, speaker->most);
+    say(speaker, TOPIC_DESIGN, "This design cannot tell whether the gain of %s depends on the order; %s.", whose,
         cure_by_design(speaker, "first-and-last"));
+}
+
+/* Then another change's figure is of both. */
+static bool is_companion(const struct analysis *part, const struct change *change)
+{
+    for (const struct change *other = part->changes; other < part->changes + part->change_count; other++)
+        for (size_t i = 0; i < other->companion_count; i++)
+            if (other->companions[i].factor == change->factor && other->companions[i].level == change->level)
+                return true;
+    return false;
 }
 
 static void say_unknown_effects(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
     struct ranking unknown = rank_effects(speaker, VERDICTS(VERDICT_UNKNOWN));
-    if (!unknown.count || !part->complete)
-        return;
     struct word_list names = {0};
-    for (size_t i = 0; i < unknown.count; i++)
-        words_add(speaker->arena, &names, "%s", part->changes[unknown.items[i].index].name);
-    say(speaker, FINDING_OPEN, "This design cannot tell the effect of %s; %s.",
+    for (size_t i = 0; i < unknown.count; i++) {
+        const struct change *change = &part->changes[unknown.items[i].index];
+        if (has_results(part, change) && !change->conditions.root && !is_companion(part, change))
+            words_add(speaker->arena, &names, "%s", change->title);
+    }
+    if (!names.count || !part->complete)
+        return;
+    say(speaker, TOPIC_DESIGN, "This design cannot tell the effect of %s; %s.",
         words_join(speaker->arena, names, speaker->most), cure_by_design(speaker, "one-at-a-time"));
 }
 
 void say_open_questions(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
-    if (!part->cells)
-        return;
     struct waits waits = {0};
     for (const struct sort *sort = sorts; sort < sorts + COUNT_OF(sorts); sort++)
         if (has_sort(part, sort))

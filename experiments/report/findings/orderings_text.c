@@ -21,7 +21,8 @@ static void print_movement(const struct screen *screen, const struct writeup *wr
 {
     /* Extremes that are assumed would only repeat the assumption, that the place makes no difference. */
     bool extremes = part->order_tier <= TIER_PREDICTED && !part->no_order;
-    struct table table = {.arena = screen->arena, .title = "How each change's gain moves with its place"};
+    struct table table = screen_new_table(screen);
+    table.title = "How each change's gain moves with its place";
     table_column(&table, TABLE_TEXT, NULL, "Change");
     columns_gain(writeup, &table, NULL, "First", NULL);
     columns_gain(writeup, &table, NULL, "Last", NULL);
@@ -55,21 +56,30 @@ static void print_movement(const struct screen *screen, const struct writeup *wr
     screen_table(screen, &table);
 }
 
-static struct findings findings_on_order(struct arena *arena, const struct analysis *part)
+static void say_of_order(struct speaker speaker)
 {
-    struct findings findings = {0};
-    struct speaker speaker = {arena, &findings, part, *part->label ? part->label : NULL, ANALYSIS_MAX_FACTORS};
+    const struct analysis *part = speaker.part;
     if (part->data->factor_count < 2) {
-        say(&speaker, FINDING_RESULT, "With fewer than two changes there is only one order.");
-        return findings;
+        say(&speaker, TOPIC_ORDER_MATTERS, "With fewer than two changes there is only one order.");
+        return;
     }
     say_best_order(&speaker);
     if (!part->best && !part->no_order && part->complete)
-        say(&speaker, FINDING_OPEN, "These cells cannot tell which order is best; run `design: first-and-last`.");
+        say(&speaker, TOPIC_DESIGN, "These cells cannot tell which order is best; run `design: first-and-last`.");
     speaker.most = 4;
     say_order_dependence(&speaker);
     say_unknown_gaps(&speaker);
-    return findings;
+}
+
+static struct findings findings_on_order(struct arena *arena, const struct analyses *all, size_t count)
+{
+    struct findings findings = {0}, general = findings_of(arena, all);
+    for (const struct analysis *part = all->parts; part < all->parts + count; part++)
+        say_of_order(speaker_of(arena, &findings, part, part->label, ANALYSIS_MAX_FACTORS));
+    for (size_t i = 0; i < general.count; i++)
+        if (general.items[i].kind == FINDING_CAUTION || general.items[i].topic == TOPIC_CEILING)
+            *ARENA_PUSH(arena, findings.items, findings.count) = general.items[i];
+    return findings_sorted(arena, findings);
 }
 
 bool orderings_print(const struct screen *screen, const struct writeup *writeup, struct error *err)
@@ -80,20 +90,20 @@ bool orderings_print(const struct screen *screen, const struct writeup *writeup,
     struct table *ladders = ARENA_NEW(screen->arena, struct table, count);
     for (size_t p = 0; p < count; p++) {
         struct writeup one = *writeup;
-        one.analyses = &(struct analyses){all->data, &all->parts[p], 1, 1, 1};
-        ladders[p].arena = screen->arena;
+        one.analyses = &(struct analyses){all->data, &all->parts[p], 1, 1, .context_count = 1};
+        ladders[p] = screen_new_table(screen);
         if (!tables_orderings(&one, &ladders[p], err))
             return false;
     }
 
-    screen_heading(screen, all->data->title, findings_basis(screen->arena, all));
+    struct findings rest = screen_lead(screen, findings_on_order(screen->arena, all, count));
     for (size_t p = 0; p < count; p++) {
         const struct analysis *part = &all->parts[p];
-        screen_findings(screen, findings_on_order(screen->arena, part), FINDING_RESULT, FINDING_OPEN);
         screen_table(screen, &ladders[p]);
         if (part->data->factor_count > 1)
             print_movement(screen, writeup, part);
     }
-    screen_findings(screen, findings_of(screen->arena, all), FINDING_CAUTION, FINDING_CAUTION);
+    screen_findings(screen, rest);
+    screen_footer(screen, all->data->title, findings_basis(screen->arena, all));
     return true;
 }

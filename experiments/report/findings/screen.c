@@ -10,7 +10,9 @@
 
 enum {
     WIDEST_PROSE = 120,
-    GUTTER = 2
+    GUTTER = 2,
+    LEAD_LINES = 9,    /* with the empty one before the first table, ten */
+    LEAD_WARNINGS = 2, /* that go before the main findings */
 };
 
 static const char *harmless(struct arena *arena, const char *text)
@@ -32,61 +34,105 @@ static size_t word_length(const char *text)
     return start + strcspn(text + start, " ");
 }
 
-static void wrap(const struct screen *screen, const char *bullet, const char *text)
+static const char *wrapped(const struct screen *screen, const char *bullet, const char *text)
 {
     size_t limit = screen->style.width ? MIN(screen->style.width, WIDEST_PROSE) : SIZE_MAX;
     size_t indent = strlen(bullet), used = indent;
-    fputs(bullet, screen->out);
+    struct buffer out = {0};
+    buffer_printf(&out, "%s", bullet);
     for (text = harmless(screen->arena, text); *text; text += strspn(text, " ")) {
         const char *word = arena_copy(screen->arena, text, word_length(text));
         size_t width = unicode_width(word);
         if (used > indent && used + 1 + width > limit) {
-            fprintf(screen->out, "\n%*s", (int)indent, "");
+            buffer_printf(&out, "\n%*s", (int)indent, "");
             used = indent;
         }
-        fprintf(screen->out, "%s%s", used > indent ? " " : "", word);
+        buffer_printf(&out, "%s%s", used > indent ? " " : "", word);
         used += (used > indent) + width;
         text += strlen(word);
     }
-    fputc('\n', screen->out);
+    buffer_add_char(&out, '\n');
+    return buffer_finish(&out, screen->arena);
 }
 
 void screen_line(const struct screen *screen, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    wrap(screen, "", arena_vprintf(screen->arena, format, arguments));
+    fputs(wrapped(screen, "", arena_vprintf(screen->arena, format, arguments)), screen->out);
     va_end(arguments);
 }
 
-static void print_bold(const struct screen *screen, const char *text)
+static size_t count_lines(const char *text)
 {
-    fprintf(screen->out, screen->style.colour ? "\033[1m%s\033[0m\n" : "%s\n", harmless(screen->arena, text));
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
 }
 
-void screen_heading(const struct screen *screen, const char *title, const char *basis)
+/* In which turn each finding may take lines. A second one on a topic waits for the first on every other. */
+static size_t *turns_of(struct arena *arena, struct findings findings)
 {
-    print_bold(screen, title);
-    wrap(screen, "", basis);
+    size_t *turns = ARENA_NEW(arena, size_t, findings.count), warnings = 0, on_topic[TOPIC_COUNT] = {0};
+    for (size_t i = 0; i < findings.count; i++) {
+        enum topic topic = findings.items[i].topic;
+        enum prominence prominence = topic_rows[topic].prominence;
+        bool waits = prominence == PROMINENCE_WARNING ? warnings++ >= LEAD_WARNINGS
+                                                      : prominence == PROMINENCE_MAIN && on_topic[topic]++;
+        turns[i] = waits ? PROMINENCE_MAIN + 1 : prominence + (prominence > PROMINENCE_MAIN);
+    }
+    return turns;
 }
 
-void screen_findings(const struct screen *screen, struct findings findings, enum finding_kind first,
-                     enum finding_kind last)
+struct findings screen_lead(const struct screen *screen, struct findings findings)
 {
-    static const char *const headings[] = {"Findings", "What to do", "Still open", "Bear in mind"};
-    for (enum finding_kind kind = first; kind <= last; kind++) {
-        bool headed = false;
+    const char **chosen = ARENA_NEW(screen->arena, const char *, findings.count);
+    size_t *turns = turns_of(screen->arena, findings), room = LEAD_LINES;
+    for (size_t turn = 0; turn <= PROMINENCE_DETAIL + 1; turn++) {
         for (size_t i = 0; i < findings.count; i++) {
-            if (findings.items[i].kind != kind)
+            const char *text = turns[i] == turn ? wrapped(screen, "- ", findings.items[i].text) : NULL;
+            /* A detail may lean on the one before it. */
+            if (text && count_lines(text) > room && turn > PROMINENCE_DETAIL)
+                break;
+            if (!text || count_lines(text) > room)
                 continue;
-            if (!headed) {
-                fputc('\n', screen->out);
-                print_bold(screen, headings[kind]);
-            }
-            headed = true;
-            wrap(screen, "- ", findings.items[i].text);
+            chosen[i] = text;
+            room -= count_lines(text);
         }
     }
+    struct findings rest = {0};
+    for (size_t i = 0; i < findings.count; i++) {
+        if (chosen[i])
+            fputs(chosen[i], screen->out);
+        else
+            *ARENA_PUSH(screen->arena, rest.items, rest.count) = findings.items[i];
+    }
+    return rest;
+}
+
+void screen_findings(const struct screen *screen, struct findings findings)
+{
+    static const char *const headings[] = {"More findings", "More findings", "Still open", "Bear in mind"};
+    const char *heading = "";
+    for (size_t i = 0; i < findings.count; i++) {
+        if (!text_equal(heading, headings[findings.items[i].kind])) {
+            heading = headings[findings.items[i].kind];
+            fprintf(screen->out, screen->style.colour ? "\n\033[1m%s\033[0m\n" : "\n%s\n", heading);
+        }
+        fputs(wrapped(screen, "- ", findings.items[i].text), screen->out);
+    }
+}
+
+void screen_footer(const struct screen *screen, const char *title, const char *basis)
+{
+    fputc('\n', screen->out);
+    screen_line(screen, "%s: %s", title, basis);
+}
+
+struct table screen_new_table(const struct screen *screen)
+{
+    return (struct table){.arena = screen->arena, .times = true};
 }
 
 static size_t column_width(const struct table *table, size_t column)

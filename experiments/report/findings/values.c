@@ -67,13 +67,22 @@ json_t *value_firmness(const struct ladder *ladder)
     return firm;
 }
 
-json_t *value_cell(const struct dataset *data, size_t cell)
+json_t *value_cell(const struct dataset *data, const uint16_t *levels)
 {
-    json_t *levels = json_object();
+    json_t *cell = json_object();
     for (size_t f = 0; f < data->factor_count; f++)
-        json_object_set_new(levels, data->factors[f].name,
-                            json_string(data->factors[f].levels[data->cells[cell].levels[f]]));
-    return levels;
+        json_object_set_new(cell, data->factors[f].name, json_string(data->factors[f].levels[levels[f]]));
+    return cell;
+}
+
+json_t *value_terms(const struct dataset *data, const struct dataset_term *terms, size_t count)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < count; i++) {
+        const struct dataset_factor *factor = &data->factors[terms[i].factor];
+        json_object_set_new(object, factor->name, json_string(factor->levels[terms[i].level]));
+    }
+    return object;
 }
 
 json_t *value_findings(struct findings findings)
@@ -81,22 +90,18 @@ json_t *value_findings(struct findings findings)
     static const char *const kinds[] = {"result", "advice", "open", "caution"};
     json_t *list = json_array();
     for (size_t i = 0; i < findings.count; i++)
-        json_array_append_new(
-            list, json_pack("{ss ss}", "kind", kinds[findings.items[i].kind], "text", findings.items[i].text));
+        json_array_append_new(list, json_pack("{ss ss ss}", "kind", kinds[findings.items[i].kind], "code",
+                                              findings.items[i].code, "text", findings.items[i].text));
     return list;
 }
 
 json_t *value_heading(const struct dataset *whole, const struct analysis *part)
 {
-    json_t *context = json_object();
-    for (size_t i = 0; i < part->context_count; i++) {
-        const struct dataset_factor *factor = &whole->factors[part->context[i].factor];
-        json_object_set_new(context, factor->name, json_string(factor->levels[part->context[i].level]));
-    }
-    return json_pack("{ss ss? sb so ss ss sf sf}", "metric", part->metric->name, "pattern", whole->pattern,
+    json_t *context = value_terms(whole, part->context, part->context_count);
+    return json_pack("{ss ss? sb so ss sb ss sf sf}", "metric", part->metric->name, "pattern", whole->pattern,
                      "geometric_mean", part->geometric_mean, "context", context, "better",
-                     part->sign > 0 ? "higher" : "lower", "scale", part->linear ? "linear" : "log", "alpha",
-                     part->alpha, "margin", whole->settings.margin);
+                     part->sign > 0 ? "higher" : "lower", "better_guessed", part->metric->better_guessed, "scale",
+                     part->linear ? "linear" : "log", "alpha", part->alpha, "margin", whole->settings.margin);
 }
 
 json_t *value_parts(json_t *parts)

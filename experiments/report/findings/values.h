@@ -18,7 +18,8 @@ json_t *value_sequence(const struct analysis *part, const struct ladder *ladder)
 /* For each pair of neighbours, whether they are surely in the right order. */
 json_t *value_firmness(const struct ladder *ladder);
 /* Factor to level. */
-json_t *value_cell(const struct dataset *data, size_t cell);
+json_t *value_cell(const struct dataset *data, const uint16_t *levels);
+json_t *value_terms(const struct dataset *data, const struct dataset_term *terms, size_t count);
 json_t *value_findings(struct findings findings);
 /* An object with the keys that say what was analysed, and how. WHOLE is the data set that PART is a part of. */
 json_t *value_heading(const struct dataset *whole, const struct analysis *part);

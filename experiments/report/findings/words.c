@@ -4,22 +4,73 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/analysis/rules.h"
 
-void say(const struct speaker *speaker, enum finding_kind kind, const char *format, ...)
+struct speaker speaker_of(struct arena *arena, struct findings *findings, const struct analysis *part,
+                          const char *label, size_t most)
 {
-    struct buffer text = {0};
+    struct told *told = ARENA_NEW(arena, struct told, 1);
+    told->changes = ARENA_NEW(arena, bool, part->change_count);
+    return (struct speaker){arena, findings, part, label && *label ? label : NULL, most, told};
+}
+
+void say_coded(const struct speaker *speaker, enum topic topic, const char *code, const char *text)
+{
+    speaker->told->topics[topic] = true;
     if (speaker->label)
-        buffer_printf(&text, "%s: ", speaker->label);
+        text = arena_printf(speaker->arena, "%s: %s", speaker->label, text);
+    *ARENA_PUSH(speaker->arena, speaker->findings->items, speaker->findings->count) =
+        (struct finding){topic, topic_rows[topic].kind, code, text};
+}
+
+void say(const struct speaker *speaker, enum topic topic, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    say_coded(speaker, topic, topic_rows[topic].code, arena_vprintf(speaker->arena, format, arguments));
     va_end(arguments);
-    struct finding finding = {kind, buffer_finish(&text, speaker->arena)};
-    *ARENA_PUSH(speaker->arena, speaker->findings->items, speaker->findings->count) = finding;
+}
+
+void say_note(const struct speaker *speaker, const struct dataset_note *note)
+{
+    say_coded(speaker, note->serious ? TOPIC_SERIOUS_NOTE : TOPIC_NOTE, note->code, note->text);
+}
+
+bool said_already(const struct speaker *speaker, enum topic topic)
+{
+    return speaker->told->topics[topic];
+}
+
+struct findings findings_sorted(struct arena *arena, struct findings findings)
+{
+    struct findings sorted = {0};
+    for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
+        for (size_t i = 0; i < findings.count; i++)
+            if (findings.items[i].topic == topic)
+                *ARENA_PUSH(arena, sorted.items, sorted.count) = findings.items[i];
+    return sorted;
+}
+
+bool told_before(const struct speaker *speaker, const struct change *change)
+{
+    bool *told = &speaker->told->changes[change - speaker->part->changes], before = *told;
+    *told = true;
+    return before || change->repeats_earlier;
+}
+
+bool told_together(const struct speaker *speaker, uint64_t set)
+{
+    for (size_t i = 0; i < speaker->told->set_count; i++)
+        if ((speaker->told->sets[i] & set) == set)
+            return true;
+    return false;
+}
+
+static struct digits digits_of(const struct speaker *speaker, struct interval gain)
+{
+    return speaker->part->linear ? digits_change(gain) : digits_percent_or_times(gain);
 }
 
 static char *with_range(struct arena *arena, struct digits digits)
@@ -29,7 +80,12 @@ static char *with_range(struct arena *arena, struct digits digits)
 
 const char *words_gain(const struct speaker *speaker, const struct number *number)
 {
-    return arena_text(speaker->arena, writeup_digits(speaker->part, writeup_gain(speaker->part, number)).value);
+    return arena_text(speaker->arena, digits_of(speaker, writeup_gain(speaker->part, number)).value);
+}
+
+const char *words_marked(const struct speaker *speaker, const struct number *number)
+{
+    return arena_printf(speaker->arena, "%s%s", words_gain(speaker, number), words_mark(number->tier));
 }
 
 /* Trials without noise give an interval that only repeats the value. */
@@ -40,21 +96,8 @@ static struct interval worth_showing(struct interval gain)
 
 const char *words_estimate(const struct speaker *speaker, const struct number *number)
 {
-    struct digits digits = writeup_digits(speaker->part, worth_showing(writeup_gain(speaker->part, number)));
+    struct digits digits = digits_of(speaker, worth_showing(writeup_gain(speaker->part, number)));
     return arena_printf(speaker->arena, "%s%s", with_range(speaker->arena, digits), words_mark(number->tier));
-}
-
-const char *words_size(const struct speaker *speaker, const struct number *number)
-{
-    struct interval gain = worth_showing(writeup_gain(speaker->part, number));
-    if (gain.value < 0)
-        gain = (struct interval){-gain.value, -gain.high, -gain.low};
-    char *text = with_range(speaker->arena, writeup_digits(speaker->part, gain)), *out = text;
-    for (const char *in = text; *in; in++)
-        if (*in != '+')
-            *out++ = *in;
-    *out = '\0';
-    return text;
 }
 
 const char *words_range(const struct speaker *speaker, const struct number *number)
@@ -68,7 +111,7 @@ const char *words_range(const struct speaker *speaker, const struct number *numb
 
 const char *words_amount(const struct speaker *speaker, struct amount amount)
 {
-    struct digits digits = digits_value(writeup_amount(amount));
+    struct digits digits = digits_value((struct interval){amount.value, NAN, NAN});
     return arena_printf(speaker->arena, "%s%s", digits.value, words_mark(amount.tier));
 }
 
@@ -85,6 +128,8 @@ const char *words_margin(const struct speaker *speaker)
 
 static const char *direction_of(const struct dataset *data)
 {
+    if (data->metric_count == 1 && data->metrics->undirected)
+        return "neither way is better";
     for (size_t m = 1; m < data->metric_count; m++)
         if (data->metrics[m].lower_is_better != data->metrics[0].lower_is_better)
             return "each in its own direction";
@@ -111,45 +156,77 @@ const char *words_count(struct arena *arena, size_t count, const char *noun)
     return arena_printf(arena, "%s %s%s", units_grouped((int64_t)count).text, noun, text_plural(count));
 }
 
+const char *words_number(struct arena *arena, size_t count)
+{
+    static const char *const names[] = {"no", "one", "two", "three", "four", "five", "six"};
+    return count < COUNT_OF(names) ? names[count] : arena_printf(arena, "%zu", count);
+}
+
 const char *words_set(const struct speaker *speaker, uint64_t set)
 {
     struct word_list names = {0};
     for (size_t f = 0; f < speaker->part->data->factor_count; f++)
         if (set_has(set, f))
-            words_add(speaker->arena, &names, "%s", speaker->part->credits[f].target->name);
+            words_add(speaker->arena, &names, "%s", speaker->part->credits[f].target->title);
     return words_join(speaker->arena, names, SIZE_MAX);
 }
 
-const char *words_cell(const struct speaker *speaker, size_t cell)
+const char *words_levels(const struct speaker *speaker, const uint16_t *levels)
 {
     const struct analysis *part = speaker->part;
     struct word_list names = {0};
     for (const struct change *change = part->changes; change < part->changes + part->change_count; change++)
-        if (part->data->cells[cell].levels[change->factor] == change->level)
-            words_add(speaker->arena, &names, "%s", change->name);
+        if (levels[change->factor] == change->level)
+            words_add(speaker->arena, &names, "%s", change->title);
     if (names.count == 1 && part->data->factor_count > 1)
         return arena_printf(speaker->arena, "%s alone", names.items[0]);
     return names.count ? text_join(speaker->arena, names.items, names.count, " + ") : "the baseline";
 }
 
-void words_add(struct arena *arena, struct word_list *list, const char *format, ...)
+const char *words_cell(const struct speaker *speaker, size_t cell)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *item = arena_vprintf(arena, format, arguments);
-    va_end(arguments);
-    *ARENA_PUSH(arena, list->items, list->count) = item;
+    return words_levels(speaker, speaker->part->data->cells[cell].levels);
 }
 
-const char *words_join(struct arena *arena, struct word_list list, size_t most)
+const char *words_change(const struct speaker *speaker, const struct change *change)
 {
-    if (list.count <= 1)
-        return list.count ? list.items[0] : "";
-    if (list.count - 1 <= most) /* "and 1 more" would be no shorter than the item */
-        return arena_printf(arena, "%s and %s", text_join(arena, list.items, list.count - 1, ", "),
-                            list.items[list.count - 1]);
-    return arena_printf(arena, "%s and %s more", text_join(arena, list.items, most, ", "),
-                        units_grouped((int64_t)(list.count - most)).text);
+    const char *text = change->title;
+    for (size_t i = 0; i < change->companion_count; i++) {
+        struct dataset_term term = change->companions[i];
+        text = arena_printf(speaker->arena, "%s + %s", text,
+                            analysis_change(speaker->part, term.factor, term.level)->title);
+    }
+    return text;
+}
+
+const char *words_metric(const struct speaker *speaker)
+{
+    return arena_printf(speaker->arena, "%s%s", speaker->part->geometric_mean ? "the " : "",
+                        speaker->part->metric->name);
+}
+
+const char *words_average(const struct speaker *speaker, size_t count)
+{
+    return speaker->part->data->factor_count > count ? " on average" : "";
+}
+
+bool words_harmless(const struct speaker *speaker, const struct pair *pair)
+{
+    const struct analysis *part = speaker->part;
+    return !(part->sign * pair->a_alone.est < -part->margin || part->sign * pair->b_alone.est < -part->margin);
+}
+
+const char *words_interaction(const struct speaker *speaker, const struct pair *pair)
+{
+    if (!words_harmless(speaker, pair))
+        return "interact";
+    return pair->interaction.verdict == VERDICT_SYNERGY ? "reinforce each other" : "overlap";
+}
+
+const char *words_first_and_last(const struct speaker *speaker, const struct credit *credit)
+{
+    return arena_printf(speaker->arena, "%s gives %s first and %s last", credit->target->title,
+                        words_marked(speaker, &credit->first), words_marked(speaker, &credit->last));
 }
 
 /* Rounded, so that numbers which are equal but for rounding keep their declared order. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "experiments/analysis/rules.h"
 #include "experiments/report/formats/escape.h"
 
 enum {
@@ -21,7 +22,7 @@ struct explorer {
 bool explorer_suits(const struct analysis *part)
 {
     return part->data->factor_count >= 2 && part->complete && !part->no_order && part->order_tier != TIER_UNKNOWN &&
-           isfinite(part->baseline.value);
+           isfinite(part->baseline.value) && set_size(analysis_all(part)) == part->data->factor_count;
 }
 
 static void add_text(struct explorer *explorer, const char *key, const char *text)

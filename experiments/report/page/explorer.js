@@ -184,7 +184,7 @@
       this.show(change);
       this.speech.textContent = reached === target
         ? `${name} is now step ${reached + 1}, and gives ${this.rows[change].text.textContent}.`
-        : `The matrix rules out making ${name} ${target < place ? 'earlier' : 'later'} than step ${reached + 1}.`;
+        : `The constraints rule out making ${name} ${target < place ? 'earlier' : 'later'} than step ${reached + 1}.`;
     }
 
     showRow(change, set) {

@@ -102,7 +102,12 @@ static void add_findings(struct outline *outline)
     if (writeup->record->about)
         outline->format->paragraph(document, writeup->record->about, false);
     outline->format->section(document, "Findings");
-    outline->format->findings(document, first.count ? first : all);
+    /* A caution that may overturn the findings stands with them. */
+    struct findings shown = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!first.count || i < first.count || topic_rows[all.items[i].topic].prominence <= PROMINENCE_WARNING)
+            *ARENA_PUSH(writeup->arena, shown.items, shown.count) = all.items[i];
+    outline->format->findings(document, shown);
     if (first.count)
         point_to_warnings(outline);
     outline->format->paragraph(document,
@@ -135,7 +140,8 @@ static size_t choose_pairs(struct arena *arena, const struct analysis *part, con
 {
     size_t count = 0;
     *pairs = writeup_ranked_pairs(arena, part);
-    while (count < part->pair_count && count < MOST_PAIRS && writeup_interacts(&(*pairs)[count]->interaction))
+    while (count < part->pair_count && count < MOST_PAIRS && number_interacts(&(*pairs)[count]->interaction) &&
+           !(*pairs)[count]->in_group)
         count++;
     return count;
 }
@@ -157,6 +163,14 @@ static bool add_pair_charts(struct outline *outline, size_t context, struct erro
     return ok;
 }
 
+static bool has_conditions(const struct analysis *part)
+{
+    for (size_t i = 0; i < part->change_count; i++)
+        if (part->changes[i].conditions.main)
+            return true;
+    return false;
+}
+
 static bool add_charts(struct outline *outline, struct error *err)
 {
     const struct writeup *lead = &outline->lead;
@@ -168,7 +182,10 @@ static bool add_charts(struct outline *outline, struct error *err)
              (lead->analyses->parts[i].data->factor_count < 2 ||
               add_chart(outline, lead, i, chart_ladder, "ladder", err)) &&
              add_chart(outline, lead, i, chart_first_last, "first-last", err) &&
-             add_chart(outline, lead, i, chart_effects, "effects", err) && add_pair_charts(outline, i, err) &&
+             add_chart(outline, lead, i, chart_effects, "effects", err) &&
+             (!has_conditions(&lead->analyses->parts[i]) ||
+              add_chart(outline, lead, i, chart_conditions, "conditions", err)) &&
+             add_pair_charts(outline, i, err) &&
              (metrics_first || !many_metrics ||
               add_chart(outline, &outline->metrics, i, chart_metrics, "metrics", err)) &&
              add_chart(outline, lead, i, chart_latency, "latency", err) &&
@@ -253,6 +270,7 @@ static bool add_tables(struct outline *outline, struct error *err)
              build_table(outline, lead, tables_orderings, "orderings", err) &&
              build_table(outline, lead, tables_credit, "credit", err);
     return ok && build_table(outline, lead, tables_effects, "effects", err) &&
+           (!orders || build_table(outline, lead, tables_conditions, "conditions", err)) &&
            build_table(outline, lead, tables_pairs, "pairs", err) &&
            (outline->metrics.analyses->metric_count < 2 ||
             build_table(outline, &outline->metrics, tables_metrics, "metrics", err)) &&

@@ -216,12 +216,12 @@ void functions_explain(struct table *table, const struct profiles *profiles, con
     column_cost(table, profiles, TABLE_NUMBER, "neither", "Neither");
     column_cost(table, profiles, TABLE_NUMBER, "a", pair->a->name);
     column_cost(table, profiles, TABLE_NUMBER, "b", pair->b->name);
-    column_cost(table, profiles, TABLE_NUMBER, "expected", "Predicted");
+    column_cost(table, profiles, TABLE_NUMBER, "expected", "If they add");
     column_cost(table, profiles, TABLE_NUMBER, "both", "Both");
     column_cost(table, profiles, TABLE_ESTIMATE, "departure", "Departure");
     column_cost(table, profiles, TABLE_ESTIMATE, "own_departure", "In its own code");
     table_note(table,
-               "The prediction supposes that the two savings add up; below zero, both changes remove the same work. "
+               "The departure is from two savings that add up; below zero, both changes remove the same work. "
                "With neither, the cell is %s.",
                square.neither->name);
     add_rows(table, profiles, &comparison, limit);

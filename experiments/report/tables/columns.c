@@ -67,6 +67,8 @@ void cells_verdict(struct table *table, const struct analysis *part, const struc
     table_text(table, verdict_name(number->verdict))->tone = writeup_tone(part, number);
     if (number->verdict == VERDICT_UNDECIDED)
         table_note(table, "Undecided means that these trials cannot tell, not that there is nothing.");
+    if (number->verdict == VERDICT_DEPENDS)
+        table_note(table, "Depends means small on average, but not under every condition.");
     if (number->verdict == VERDICT_EQUIVALENT || number->verdict == VERDICT_INDEPENDENT)
         table_note(table, "%s means within %.4g%% of zero.",
                    number->verdict == VERDICT_EQUIVALENT ? "Equivalent" : "Independent",
@@ -96,8 +98,7 @@ void columns_note_basis(const struct writeup *writeup, struct table *table)
 {
     const struct analyses *analyses = writeup->analyses;
     const struct analysis *first = analyses->parts;
-    table_note(table, "%s. %s.", directions(writeup),
-               first->linear ? "Gains are in the metric's units, and add" : "Percentages multiply");
+    table_note(table, "%s.%s", directions(writeup), first->linear ? " Gains are in the metric's units." : "");
     for (size_t i = 0; i < analyses->context_count; i++) {
         const char *context = writeup_context(writeup, &first[i]);
         table_note(table, "%s%s%s.", context, *context ? ": " : "", writeup_sample(table->arena, &first[i]));

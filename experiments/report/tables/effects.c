@@ -3,12 +3,31 @@
 
 #include "experiments/report/tables/columns.h"
 #include "experiments/report/tables/tables.h"
+#include "experiments/report/when.h"
 
 static void note_if_too_many(const struct writeup *writeup, struct table *table)
 {
     if (!writeup->analyses->parts[0].complete)
         table_note(table, "Effects, pairs and order-free credit are not worked out for more than %d factors.",
                    ANALYSIS_MAX_FACTORS);
+}
+
+/* Whether a number about COUNT factors is an average over others. */
+static bool is_averaged(const struct writeup *writeup, size_t count)
+{
+    return writeup->analyses->parts->data->factor_count > count;
+}
+
+/* Programs find them in the JSON of `analyze`, with their unit. */
+static bool has_savings(const struct writeup *writeup)
+{
+    return writeup->analyses->parts->explanation.account == ACCOUNT_TIME_ADDS && !writeup_for_programs(writeup);
+}
+
+static void cells_saving(struct table *table, const struct analysis *part, size_t change)
+{
+    double saving = part->explanation.account == ACCOUNT_TIME_ADDS ? part->explanation.savings[change] : NAN;
+    table_shown(table, saving, isnan(saving) ? NULL : writeup_time(table->arena, part, saving));
 }
 
 bool tables_effects(const struct writeup *writeup, struct table *table, struct error *err)
@@ -19,8 +38,11 @@ bool tables_effects(const struct writeup *writeup, struct table *table, struct e
     table_column(table, TABLE_TEXT, "change", "Change");
     table_column(table, TABLE_TEXT, "factor", NULL);
     table_column(table, TABLE_TEXT, "level", NULL);
-    columns_gain(writeup, table, "effect", "Effect", NULL);
+    columns_gain(writeup, table, "effect", is_averaged(writeup, 1) ? "Average effect" : "Effect", NULL);
     columns_verdict(table);
+    if (has_savings(writeup))
+        table_column(table, TABLE_NUMBER, NULL,
+                     arena_printf(table->arena, "Saves%s", writeup_per_work(table->arena, writeup->analyses->parts)));
     table_note(table, "An effect is averaged over all settings of the other factors.");
     columns_note_basis(writeup, table);
     note_if_too_many(writeup, table);
@@ -36,6 +58,36 @@ bool tables_effects(const struct writeup *writeup, struct table *table, struct e
             table_text(table, factor->levels[change->level]);
             cells_gain(table, part, &change->effect);
             cells_verdict(table, part, &change->effect);
+            if (has_savings(writeup))
+                cells_saving(table, part, i);
+        }
+    }
+    return true;
+}
+
+bool tables_conditions(const struct writeup *writeup, struct table *table, struct error *err)
+{
+    (void)err;
+    table->title = arena_printf(table->arena, "When each change pays, in %s", columns_subject(writeup));
+    columns_part(writeup, table);
+    table_column(table, TABLE_TEXT, "change", "Change");
+    table_column(table, TABLE_PROSE, "when", "When");
+    columns_gain(writeup, table, "gain", "Average gain", NULL);
+    table_column(table, TABLE_NUMBER, "comparisons", "Comparisons");
+    table_note(table, "A comparison is two measured cells that differ in that change alone.");
+    columns_note_basis(writeup, table);
+
+    for (size_t p = 0; p < writeup->analyses->part_count; p++) {
+        const struct analysis *part = &writeup->analyses->parts[p];
+        for (const struct change *change = part->changes; change < part->changes + part->change_count; change++) {
+            for (size_t i = 0; i < change->conditions.leaf_count; i++) {
+                const struct condition *leaf = change->conditions.leaves[i];
+                cells_part(writeup, table, part);
+                table_text(table, change->name);
+                table_text(table, when_text(table->arena, part, leaf));
+                cells_gain(table, part, &leaf->gain);
+                table_count(table, (int64_t)leaf->comparisons);
+            }
         }
     }
     return true;
@@ -61,11 +113,15 @@ static void add_pair(const struct writeup *writeup, struct table *table, const s
     add_plain_gain(table, part, &pair->observed);
     cells_gain(table, part, &pair->interaction);
     cells_verdict(table, part, &pair->interaction);
+    table_text(table, account_name(pair->explained_by));
+    if (pair->in_group)
+        table_note(table, "%s is only an average: other changes act together with those two. See the conditions.",
+                   pair->name);
     if (pair->by_construction)
         table_note(table, "%s and %s overlap by construction: one overrides a setting of the other.", pair->a->name,
                    pair->b->name);
     if (pair->ruled_out)
-        table_note(table, "The matrix rules out a combination of %s and %s.", pair->a->name, pair->b->name);
+        table_note(table, "The constraints rule out a combination of %s and %s.", pair->a->name, pair->b->name);
 }
 
 bool tables_pairs(const struct writeup *writeup, struct table *table, struct error *err)
@@ -75,15 +131,15 @@ bool tables_pairs(const struct writeup *writeup, struct table *table, struct err
     columns_part(writeup, table);
     table_column(table, TABLE_TEXT, "a", "A");
     table_column(table, TABLE_TEXT, "b", "B");
-    columns_gain(writeup, table, "a_alone", "A alone", NULL);
-    columns_gain(writeup, table, "b_alone", "B alone", NULL);
-    columns_gain(writeup, table, "expected", "Predicted", NULL);
-    columns_gain(writeup, table, "observed", "Observed", NULL);
-    columns_gain(writeup, table, "interaction", "Interaction", NULL);
+    const char *group = is_averaged(writeup, 2) ? "Averaged over the other factors" : NULL;
+    columns_gain(writeup, table, "a_alone", "A without B", group);
+    columns_gain(writeup, table, "b_alone", "B without A", group);
+    columns_gain(writeup, table, "expected", "If independent", group);
+    columns_gain(writeup, table, "observed", "Together", group);
+    columns_gain(writeup, table, "interaction", "Interaction", group);
     columns_verdict(table);
-    table_note(table,
-               "Predicted is what the two gains alone would make together; the interaction is how far the observed "
-               "result lies from that.");
+    table_column(table, TABLE_TEXT, "explained_by", "Explained by");
+    table_note(table, "The interaction is how far the two together lie from what they would give if independent.");
     columns_note_basis(writeup, table);
     if (writeup->analyses->parts[0].pairs_omitted)
         table_note(table, "Pairs are not worked out for more than %d factors or %d pairs.", ANALYSIS_MAX_FACTORS,

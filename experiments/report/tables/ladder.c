@@ -33,7 +33,7 @@ static void cells_rung(struct table *table, const struct analysis *part, const s
         table_note(table, "! Every trial of this combination failed, so it may not work at all.");
     }
     if (step && step->ruled_out)
-        table_note(table, "The matrix rules out the combination that %s leads to.", rung_name(part, ladder, rung));
+        table_note(table, "The constraints rule out the combination that %s leads to.", rung_name(part, ladder, rung));
     cells_gain(table, part, step ? &step->gain : NULL);
 }
 

@@ -5,7 +5,7 @@
 static void cells_baseline(const struct writeup *writeup, struct table *table, const struct analysis *part)
 {
     cells_part(writeup, table, part);
-    table_text(table, part->sign > 0 ? "higher" : "lower");
+    table_text(table, writeup_better(part));
     struct table_cell *cell = table_value(table, writeup_amount(part->baseline), part->baseline.tier);
     if (part->change_count) /* the room goes to the changes' intervals */
         cell->range = NULL;

@@ -10,8 +10,8 @@
 typedef bool table_builder(const struct writeup *writeup, struct table *table, struct error *err);
 
 /* These need no record. */
-table_builder tables_cells, tables_effects, tables_pairs, tables_credit, tables_ladder, tables_orderings,
-    tables_metrics;
+table_builder tables_cells, tables_effects, tables_conditions, tables_pairs, tables_credit, tables_ladder,
+    tables_orderings, tables_metrics;
 /* These do. */
 table_builder tables_trials, tables_evidence, tables_setup, tables_failures;
 

@@ -28,13 +28,12 @@ static bool is_plain_word(const char *text)
 /* Whether the CSV reader, left to its own rules, finds this factor, its levels and its baseline. */
 static bool reads_back_unaided(const struct record_factor *factor, const char *baseline)
 {
-    static const char *const baselines[] = {"off", "0", "false", "no", NULL};
     static const char *const taken[] = {"trial", "round", NULL};
     if (!is_plain_word(factor->name) || choices_have(taken, factor->name) || factor->level_count > MOST_PLAIN_LEVELS)
         return false;
     for (size_t i = 0; i < factor->level_count; i++) {
         const char *level = factor->levels[i];
-        if (!is_plain_word(level) || choices_have(baselines, level) != text_equal(level, baseline))
+        if (!is_plain_word(level) || (dataset_switch_state(level) < 0) != text_equal(level, baseline))
             return false;
     }
     return true;
@@ -92,6 +91,7 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
     table_text(table, trial->testbed);
     table_text(table, trial->flag_count ? text_join(&listing->scratch, trial->flags, trial->flag_count, " ") : NULL);
     table_text(table, trial->cause);
+    table_number(table, trial->boot ? (double)trial->boot : NAN);
     if (++listing->count % 256 == 0)
         arena_release(&listing->scratch);
     return true;
@@ -101,7 +101,8 @@ static bool stream_trials(struct table *table, void *context, struct error *err)
 {
     struct listing *listing = context;
     listing->table = table;
-    bool ok = listing->record->each_trial(listing->record, &(struct record_query){0}, add_trial, listing, err);
+    bool ok =
+        listing->record->each_trial(listing->record, &(struct record_query){.boots = true}, add_trial, listing, err);
     arena_release(&listing->scratch);
     return ok;
 }
@@ -125,5 +126,6 @@ bool tables_trials(const struct writeup *writeup, struct table *table, struct er
     table_column(table, TABLE_TEXT, "trial:testbed", NULL);
     table_column(table, TABLE_TEXT, "trial:flags", record->flag_count ? "Flags" : NULL);
     table_column(table, TABLE_PROSE, "trial:cause", record->failed_count ? "Failure" : NULL);
+    table_column(table, TABLE_NUMBER, "trial:boot", NULL);
     return true;
 }

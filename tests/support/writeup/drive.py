@@ -82,7 +82,7 @@ def constraints(page, path):
     page.click(".explorer li .value", 2)
     page.press("Home")
     equal(shown_order(page), ["firewall", "tuned", "fast"])
-    equal(page.texts(".speech")[0], "The matrix rules out making fast earlier than step 3.")
+    equal(page.texts(".speech")[0], "The constraints rule out making fast earlier than step 3.")
 
 
 def flames(page, path):
@@ -152,7 +152,7 @@ def layout(page, *paths):
 def scriptless(page, path):
     page.open(path, scripts=False)
     text = page.value("document.body.innerText")
-    for part in ("together give", "With JavaScript", "The same changes in different orders", "What each change gives"):
+    for part in ("rps goes from", "With JavaScript", "The same changes in different orders", "What each change gives"):
         assert part in text, part
     equal(page.texts("button"), [])
 

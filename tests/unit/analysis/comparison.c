@@ -66,7 +66,7 @@ TEST(levels_are_matched_by_name_and_an_extra_factor_is_held_at_its_baseline)
     struct comparison found = compare(trials_of("2", BEFORE), after);
     assert_near(found.parts->values[COMPARED_BASELINE].difference.est, 0, 1e-12);
     assert_near(found.parts->values[COMPARED_MEAN].difference.est, 0, 1e-12);
-    assert_contains(found.after->notes[0], "b=0");
+    assert_contains(found.after->notes[0].text, "b=0");
 }
 
 static void assert_refused(const struct dataset *before, const struct dataset *after, const char *cause)

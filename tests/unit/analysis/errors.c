@@ -7,7 +7,8 @@ static const double T2 = 4.302653, T4 = 2.776445;
 TEST(rounds_give_a_paired_t_test)
 {
     /* The differences are 2, 3 and 4, whatever the rounds' own levels: mean 3, sd 1. */
-    const struct analysis *found = trials_analyse(trials_linear("2", "0:10,20,30 1:12,23,34"));
+    const struct analysis *found =
+        trials_analyse(trials_sharing_boots(trials_linear("3", "0:10,20,30 1:12,23,34 2:11,21,33")));
     const struct number *effect = &found->changes[0].effect;
     assert_int_equal(found->method, METHOD_BY_ROUND);
     assert_near(effect->est, 3, 1e-12);
@@ -17,6 +18,17 @@ TEST(rounds_give_a_paired_t_test)
     assert_near(effect->p, 1 - sqrt(27.0 / 29), 1e-12); /* with 2 df, p = 1 - t / sqrt(2 + t^2) */
     assert_near(effect->pct, 15, 1e-10);
     assert_true(found->flags.drift);
+}
+
+TEST(few_rounds_without_shared_boots_take_the_error_from_the_residuals)
+{
+    /* Each cell's residuals are plus and minus 1, 1, 1 and 3. */
+    const struct analysis *found = trials_analyse(trials_linear("4", "0:11,19 1:21,29 2:31,39 3:37,53"));
+    assert_int_equal(found->method, METHOD_RESIDUALS);
+    /* Each residual variance of 2 lacks a quarter that went into the round's mean, and a mean has half of it. */
+    assert_near(found->changes[0].effect.se, sqrt(2 * (2 / 0.75) / 2), 1e-9);
+    assert_near(found->changes[0].effect.df, 2 * 0.75, 1e-9);
+    assert_true(found->changes[2].effect.se > 2 * found->changes[0].effect.se);
 }
 
 TEST(repeats_within_a_round_count_as_one)
@@ -202,6 +214,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rounds_give_a_paired_t_test),
+        cmocka_unit_test(few_rounds_without_shared_boots_take_the_error_from_the_residuals),
         cmocka_unit_test(repeats_within_a_round_count_as_one),
         cmocka_unit_test(without_rounds_each_cell_brings_its_own_variance),
         cmocka_unit_test(cells_run_once_borrow_the_variance_of_the_others),

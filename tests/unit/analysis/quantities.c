@@ -44,7 +44,8 @@ TEST(the_target_is_the_best_level_in_the_metrics_direction)
 
 TEST(holm_multiplies_the_smallest_p_by_the_size_of_the_family)
 {
-    const struct analysis *found = trials_analyse(trials_linear("3", "0:10,20,30 1:12,23,34 2:11,20,32"));
+    const struct analysis *found =
+        trials_analyse(trials_sharing_boots(trials_linear("3", "0:10,20,30 1:12,23,34 2:11,20,32")));
     const struct number *clear = &found->changes[0].effect, *faint = &found->changes[1].effect;
     assert_near(clear->p_holm, 2 * clear->p, 1e-15);
     assert_near(faint->p_holm, faint->p, 1e-15);

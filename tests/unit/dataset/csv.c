@@ -22,7 +22,7 @@ static const char *summary(const struct example *example, size_t length, const c
     }
     assert_ok(origin_dataset(origin, NULL, &data, &err));
     origin_close(origin);
-    *note = data->note_count ? data->notes[0] : NULL;
+    *note = data->note_count ? data->notes[0].text : NULL;
 
     struct buffer out = {0};
     for (const struct dataset_factor *factor = data->factors; factor < data->factors + data->factor_count; factor++)
@@ -83,7 +83,8 @@ TEST(files_as_people_save_them_give_the_clean_result)
         SAME("round,a,b,rps\n1,on,,1250.5\n1,off,,980.25\n2,off,,1000\n", .note = "'b' was left out, as it is empty"),
         SAME(",round,a,rps\n0,1,on,1250.5\n1,1,off,980.25\n2,2,off,1000\n", .note = "Column 1"),
         SAME("round,a,rps\n1,on,1250.5\n# later\n1,off,980.25\n2,off,1000\nTotal,,3230.75\n", .note = "Rows 3, 6"),
-        SAME("round,A,b,rps\n1,on,x,1250.5\n1,off,x,980.25\n2,off,x,1000\n", .request.factors = "a"),
+        SAME("round,A,b,rps\n1,on,x,1250.5\n1,off,x,980.25\n2,off,x,1000\n", .request.factors = "a",
+             .note = "'b' was left out, as it never changes"),
     };
     check_read(examples, COUNT_OF(examples));
 }
@@ -93,6 +94,8 @@ TEST(columns_and_levels_are_what_the_rules_say)
     static const struct example examples[] = {
         {.text = "a,rps\nx,\ny,NA\nz,#DIV/0!\nx,-inf\ny,1e999\nz,0\n",
          .expected = "a:x/y/z rps | 0 0 nan | 0 1 nan | 0 2 nan | 0 0 nan | 0 1 nan | 0 2 0"},
+        {.text = "a,rps\n1.0,1\n0.0,2\n", .expected = "a:0.0/1.0 rps | 0 1 1 | 0 0 2"},
+        {.text = "param_a,rps\n,-\nx,1\ny,2\n", .expected = "param_a:x/y rps | 0 0 1 | 0 1 2", .note = "Row 2"},
         {.text = "a,b,rps\nYes,1,1\nNo,0,\u22122\n", .expected = "a:No/Yes b:0/1 rps | 0 11 1 | 0 00 -2"},
         {.text = "a,rps\n\u00c9t\u00e9,1\n\u00e9T\u00c9,2\nhiver,3\n",
          .expected = "a:\u00c9t\u00e9/hiver rps | 0 0 1 | 0 0 2 | 0 1 3"},
@@ -139,7 +142,7 @@ TEST(what_is_unclear_is_refused_with_its_row_and_column)
         {.text = "a,rps\nx,1\ny,2,extra\n", .expected = "row 3, column 3: the header in row 1 has only 2"},
         {.text = "a,b,rps\nx,p,1\ny,2\n", .expected = "row 3, column 3 (rps): the row ends before"},
         {.text = "a,b,rps\nx,p,1\n,q,2\ny,q,3\n", .expected = "row 3, column 1 (a): the level is missing"},
-        {.text = "a,b,rps\nx,p,1\ny,p,2\n", .expected = "column 2 (b): every row has 'p'"},
+        {.text = "round,a,rps\n1,x,1\n1,y,2\n2,x,1\n2o,y,2\n", .expected = "row 5, column 1 (round)"},
         {.text = "round,a,rps\n1,x,1\n,y,2\n", .expected = "row 3, column 1 (round): the round is missing"},
         {.text = "a,A,rps\nx,p,1\ny,q,2\n", .expected = "column 1 has this name too"},
         {.text = "a,rps\n\"x,1\ny,2\n", .expected = "row 2, column 1: a quote opens here and is never closed"},

@@ -41,7 +41,7 @@ TEST(a_run_brings_its_settings_constraints_and_history)
     assert_true(data->exclusion_count == 1 && data->exclusions[0].terms[0].level == 1);
     assert_true(data->row_count == 3 && data->metrics[0].values[1] == 20 && isnan(data->metrics[0].values[2]));
     assert_string_equal(data->cells[data->rows[2].cell].cause, "crashed");
-    assert_contains(data->notes[0], "extended from 4 to 6");
+    assert_contains(data->notes[0].text, "extended from 4 to 6");
 }
 
 TEST(another_metric_has_its_own_direction_and_holes)
@@ -61,7 +61,7 @@ TEST(a_run_in_which_nothing_worked_is_all_failures)
     struct dataset *data = load(NULL, NULL);
     assert_ok(data);
     assert_true(data->row_count == 1 && isnan(data->metrics[0].values[0]));
-    assert_contains(data->notes[0], "unfinished");
+    assert_contains(data->notes[0].text, "unfinished");
 }
 
 TEST(a_source_may_name_its_file)

@@ -84,14 +84,15 @@ TEST(facts_builds_notes_and_state_are_replaced_by_key)
 
     struct store_fact *kept;
     struct store_build *builds;
-    const char **notes, *value;
+    struct store_note *notes;
+    const char *value;
     size_t count;
     assert_ok(store_get_facts(store, run, &arena, &kept, &count, &err));
     assert_true(count == 2 && !strcmp(kept[0].value, "6"));
     assert_ok(store_get_builds(store, run, &arena, &builds, &count, &err));
     assert_true(count == 1 && !strcmp(builds[0].log, "cc -O2") && !strcmp(builds[0].hash, "abc"));
     assert_ok(store_get_notes(store, run, &arena, &notes, &count, &err));
-    assert_true(count == 1 && !strcmp(notes[0], "2 were."));
+    assert_true(count == 1 && !strcmp(notes[0].text, "2 were."));
     assert_ok(store_get_state(store, run, "ref", &arena, &value, &err));
     assert_string_equal(value, "b");
     assert_ok(store_get_state(store, run, "other", &arena, &value, &err));
