@@ -123,6 +123,8 @@ setup() {
     plant a=1.25 b=1.1 c=1.04 d=1 a:b=1.12 --rounds 2 --noise 0.02 >trials.csv
     run -0 perfexp analyze trials.csv --format json
     holds '.method == "residuals" and .pairs["a:b"].verdict == "synergy" and (.flags.few_rounds | not)'
+    run -0 perfexp export trials.csv --table setup
+    contains "$(said)" "less the drift between rounds"
     { echo "$(head -1 trials.csv),trial:boot" && tail -n +2 trials.csv | sort -s -t, -k1,2 | awk -F, '{ print $0 "," $1 $2 }'; } >boots.csv
     run -0 perfexp analyze boots.csv --format json
     holds '.method == "by_round" and .flags.few_rounds'

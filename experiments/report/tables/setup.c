@@ -52,6 +52,7 @@ static void add_method(struct table *table, const struct writeup *writeup)
 {
     static const char *const methods[] = {
         [METHOD_BY_ROUND] = "from the variation between rounds, by the jackknife",
+        [METHOD_RESIDUALS] = "from each cell's own variance, less the drift between rounds (Welch)",
         [METHOD_WELCH] = "from each cell's own variance (Welch)",
         [METHOD_POOLED] = "from the variance of the cells that were repeated, pooled",
         [METHOD_LENTH] = "from the smallest effects of one round (Lenth)",
