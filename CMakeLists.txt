@@ -55,14 +55,19 @@ perfexp_module(experiments/design USES matrix analysis)
 perfexp_module(experiments/dataset USES analysis store LIBRARIES ${CSV_LIBRARY} PkgConfig::JANSSON)
 perfexp_module(experiments/report USES analysis LIBRARIES PkgConfig::JANSSON PkgConfig::CURL)
 perfexp_module(experiments/studies USES base)
-perfexp_module(experiments/runner USES design dataset remote store contract
-               LIBRARIES PkgConfig::JANSSON PkgConfig::CURL PkgConfig::CRYPTO)
-perfexp_embed(runner host_sources ${PERFEXP_HOST_SOURCES})
+foreach(module builds load bed trial validate run inspect)
+  set(others builds load bed trial validate run inspect)
+  list(REMOVE_ITEM others ${module})
+  perfexp_module(experiments/${module} USES design dataset remote store contract ${others}
+                 LIBRARIES PkgConfig::JANSSON PkgConfig::CURL)
+endforeach()
+set_target_properties(builds PROPERTIES LINK_INTERFACE_MULTIPLICITY 5)
+perfexp_embed(builds host_sources ${PERFEXP_HOST_SOURCES})
 
 file(GLOB_RECURSE cmd_sources CONFIGURE_DEPENDS cmd/*.c)
 add_executable(perfexp ${cmd_sources})
 perfexp_expose(perfexp cmd)
-target_link_libraries(perfexp PRIVATE runner report studies PkgConfig::JANSSON)
+target_link_libraries(perfexp PRIVATE run inspect validate report studies PkgConfig::JANSSON)
 
 if(NOT PERFEXP_SANITIZE)
   include(cmake/install.cmake)

@@ -27,7 +27,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "server/contract/load.h"
-#include "server/httpd/crew.h"
+#include "server/httpd/pool.h"
 
 enum {
     MOST_CONTENDERS = 8,

@@ -7,8 +7,8 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cmd/estimate.h"
 #include "cmd/terminal.h"
+#include "experiments/validate/estimate.h"
 #include "remote/testbeds/ec2/ec2.h"
 #include "remote/testbeds/testbed.h"
 

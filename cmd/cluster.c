@@ -10,8 +10,8 @@
 #include "cmd/progress.h"
 #include "cmd/running.h"
 #include "cmd/source.h"
-#include "experiments/runner/secrets.h"
-#include "experiments/runner/slurm.h"
+#include "experiments/matrix/secrets.h"
+#include "experiments/run/slurm.h"
 #include "store/merge.h"
 
 const struct flag cluster_flags[] = {

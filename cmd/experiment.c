@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cmd/terminal.h"
-#include "experiments/runner/sections.h"
+#include "experiments/validate/validate.h"
 #include "remote/testbeds/testbed.h"
 
 const struct flag experiment_flags[] = {

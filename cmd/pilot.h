@@ -3,7 +3,7 @@
 #define CMD_PILOT_H
 
 #include "cmd/command.h"
-#include "experiments/runner/run.h"
+#include "experiments/run/run.h"
 
 bool pilot_print(const struct invocation *call, const struct plan *plan, const struct run_outcome *outcome,
                  struct error *err);

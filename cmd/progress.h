@@ -2,7 +2,7 @@
 #ifndef CMD_PROGRESS_H
 #define CMD_PROGRESS_H
 
-#include "experiments/runner/run.h"
+#include "experiments/run/run.h"
 
 struct progress {
     double planned_s; /* of one trial, until some have been timed; 0 if unknown */

@@ -8,8 +8,8 @@
 #include "cmd/command_line.h"
 #include "cmd/progress.h"
 #include "cmd/terminal.h"
-#include "experiments/runner/crew.h"
-#include "experiments/runner/tools/load.h"
+#include "experiments/load/load.h"
+#include "experiments/run/workers.h"
 
 bool running_perform(const struct invocation *call, struct run_request *request, struct run_outcome *outcome,
                      struct error *err)

@@ -3,7 +3,7 @@
 #define CMD_RUNNING_H
 
 #include "cmd/command.h"
-#include "experiments/runner/run.h"
+#include "experiments/run/run.h"
 
 /* Runs REQUEST with a progress display, restoring the hosts on Ctrl-C. It fills in the listener, the command line
  * and, unless it is set, the database. */

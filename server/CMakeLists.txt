@@ -2,30 +2,30 @@
 pkg_check_modules(URING IMPORTED_TARGET GLOBAL liburing>=2.3)
 find_package(Threads REQUIRED)
 
-# A library of everything in server/NAME but its main.c.
+# server_NAME, a library of everything in server/NAME but its main.c.
 function(perfexp_server_library name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-  add_library(${name} STATIC ${sources})
-  perfexp_expose(${name} server/${name})
-  target_link_libraries(${name} PUBLIC ${ARGN})
+  add_library(server_${name} STATIC ${sources})
+  perfexp_expose(server_${name} server/${name})
+  target_link_libraries(server_${name} PUBLIC ${ARGN})
 endfunction()
 
 perfexp_server_library(net base Threads::Threads m)
-perfexp_server_library(httpd net contract)
-perfexp_server_library(load net contract)
+perfexp_server_library(httpd server_net contract)
+perfexp_server_library(load server_net contract)
 if(URING_FOUND)
-  target_sources(net PRIVATE net/uring/ring.c net/uring/uring.c)
-  target_link_libraries(net PRIVATE PkgConfig::URING)
+  target_sources(server_net PRIVATE net/uring/ring.c net/uring/uring.c)
+  target_link_libraries(server_net PRIVATE PkgConfig::URING)
 else()
-  target_sources(net PRIVATE net/uring/absent.c)
+  target_sources(server_net PRIVATE net/uring/absent.c)
 endif()
 
 add_executable(perfexp-server httpd/main.c)
-target_link_libraries(perfexp-server PRIVATE httpd)
+target_link_libraries(perfexp-server PRIVATE server_httpd)
 add_executable(perfexp-load load/main.c)
-target_link_libraries(perfexp-load PRIVATE load)
-set(PERFEXP_SERVER_LIBRARIES httpd load PARENT_SCOPE)
+target_link_libraries(perfexp-load PRIVATE server_load)
+set(PERFEXP_SERVER_LIBRARIES server_httpd server_load PARENT_SCOPE)
 
 # What build.sh reads. perfexp carries these to the hosts.
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.c *.h build.sh)

@@ -7,8 +7,8 @@ function(perfexp_test_program name source)
   add_executable(${name} ${source})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${name} PRIVATE runner report studies ${PERFEXP_SERVER_LIBRARIES} PkgConfig::CMOCKA
-                                        PkgConfig::JANSSON PkgConfig::SQLITE pthread)
+  target_link_libraries(${name} PRIVATE run validate report studies ${PERFEXP_SERVER_LIBRARIES}
+                                        PkgConfig::CMOCKA PkgConfig::JANSSON PkgConfig::SQLITE pthread)
 endfunction()
 
 # unit/MODULE/NAME.c is the cmocka test unit.MODULE.NAME.

@@ -1,4 +1,4 @@
-#include "experiments/runner/check.h"
+#include "experiments/inspect/check.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/utf8.h"

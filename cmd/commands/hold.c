@@ -1,12 +1,12 @@
-#include "experiments/runner/hold.h"
+#include "experiments/inspect/hold.h"
 #include "base/interrupt.h"
 #include "cmd/cloud.h"
 #include "cmd/experiment.h"
 #include "cmd/running.h"
 #include "cmd/terminal.h"
+#include "experiments/matrix/secrets.h"
 #include "experiments/report/table.h"
-#include "experiments/runner/secrets.h"
-#include "experiments/runner/server_settings.h"
+#include "experiments/validate/service_rows.h"
 
 static const struct flag flags[] = {
     {.name = "cell",

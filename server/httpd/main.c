@@ -7,7 +7,7 @@
 #include "base/cpus.h"
 #include "base/text.h"
 #include "server/contract/server.h"
-#include "server/httpd/crew.h"
+#include "server/httpd/pool.h"
 #include "server/httpd/seccomp.h"
 #include "server/net/flags.h"
 #include "server/net/json.h"

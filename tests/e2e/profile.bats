@@ -101,7 +101,7 @@ EOF
 }
 
 @test "only the window's samples are folded, without idling, and names stay whole" {
-    run -0 awk -v from=10.0 -v to=20.0 -f "$ROOT/experiments/runner/profile/fold.awk" <(
+    run -0 awk -v from=10.0 -v to=20.0 -f "$ROOT/experiments/trial/profile/fold.awk" <(
         sample() { printf '%s:    1001001 \n' "$1" && printf '\t%s\n' "${@:2}" && echo; }
         kernel='([kernel.kallsyms])'
         sample 'early     9.999999' '4011 main (/srv/httpd)'

@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "experiments/runner/sections.h"
+#include "experiments/validate/validate.h"
 
 enum {
     MOST_COMBINATIONS = 512 /* larger plans are only slower */

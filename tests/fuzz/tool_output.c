@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "experiments/runner/tools/parsers.h"
+#include "experiments/load/tools/parsers.h"
 #include "tests/support/fuzz.h"
 
 static void check_reading(struct arena *arena, const struct reading *reading)

@@ -1,0 +1,29 @@
+#include "experiments/bed/local_files.h"
+
+#include "base/text.h"
+#include "experiments/matrix/digest.h"
+
+static bool compare(struct originals *originals, const char *path, const char *hex, struct error *err)
+{
+    struct arena *arena = &originals->arena;
+    if (!originals->digests)
+        originals->digests = node_new(arena, NODE_MAP, (struct place){0});
+    const char *first = node_text(originals->digests, path, NULL);
+    if (!first)
+        node_add(arena, originals->digests, arena_text(arena, path),
+                 node_scalar(arena, arena_text(arena, hex), (struct place){0}));
+    return !first || text_equal(first, hex) ||
+           error_input(err,
+                       "'%s' has changed since the run began; the same command resumes the run if you put it back, "
+                       "and otherwise starts a new one",
+                       path);
+}
+
+bool originals_check(struct originals *originals, const char *path, const char *matrix, struct error *err)
+{
+    struct arena arena = {0};
+    const char *hex;
+    bool ok = digest_path(&arena, path, matrix, &hex, err) && compare(originals, path, hex, err);
+    arena_release(&arena);
+    return ok;
+}

@@ -1,0 +1,297 @@
+#include "experiments/builds/cache.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/embedded.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "experiments/matrix/digest.h"
+#include "remote/host/files.h"
+#include "remote/host/process.h"
+
+enum {
+    KEY_DIGITS = 20,
+    SUM_DIGITS = 64,
+    QUOTED_LINES = 6,
+    QUOTED_BYTES = 200
+};
+
+extern const struct embedded_file builds_files[];
+
+struct attempt {
+    struct arena *arena;
+    const struct build_request *request;
+    const struct recipe *recipe;
+    const struct source *source;
+    struct host *host;
+    struct build *build;
+    const char *what;   /* for messages */
+    const char *entry;  /* quoted for the shell */
+    const char *folder; /* this attempt's, or the published one */
+    struct buffer log;
+};
+
+static const char *quoted(const struct attempt *attempt, const char *word)
+{
+    return shell_quote(attempt->arena, word);
+}
+
+/* Runs a script of cache.sh, as host_ask does. */
+static bool ask(struct attempt *attempt, const char *script, int *status, char **out, struct error *err)
+{
+    struct host_call call = {.host = attempt->host,
+                             .script = script,
+                             .what = "keeping the cache of builds",
+                             .timeout_s = 2 * attempt->request->deadline_s + HOST_TIMEOUT_S};
+    return host_ask(call, attempt->arena, status, out, err);
+}
+
+static struct process_spec spec_of(const struct attempt *attempt, const char *command)
+{
+    const struct recipe *recipe = attempt->recipe;
+    struct process_variable *variables =
+        ARENA_NEW(attempt->arena, struct process_variable, node_count(recipe->env) + 4);
+    size_t count = 0;
+    for (size_t i = 0; i < node_count(recipe->env); i++)
+        variables[count++] = (struct process_variable){recipe->env->items[i]->key, recipe->env->items[i]->text};
+    variables[count++] = (struct process_variable){"CC", recipe->cc};
+    /* An empty CFLAGS is not the same as none: a configure script would drop its own -O2. */
+    if (*recipe->cflags)
+        variables[count++] = (struct process_variable){"CFLAGS", recipe->cflags};
+    if (*recipe->ldflags)
+        variables[count++] = (struct process_variable){"LDFLAGS", recipe->ldflags};
+    if (attempt->build->folder)
+        variables[count++] = (struct process_variable){"BUILD_DIR", attempt->build->folder};
+    return (struct process_spec){
+        .command = arena_printf(attempt->arena, "exec 2>&1;%s%s %s", *recipe->cflags ? "" : " unset CFLAGS;",
+                                *recipe->ldflags ? "" : " unset LDFLAGS;", command),
+        .folder = attempt->build->folder,
+        .variables = variables,
+        .variable_count = count,
+    };
+}
+
+static bool is_compiler_error(const char *line)
+{
+    return strstr(line, ": error: ") || strstr(line, ": fatal error: ") || strstr(line, ": undefined reference to ");
+}
+
+/* The lines of a log that best say what went wrong: from a compiler's first error if COMPILING, or else its last ones.
+ * A test suite provokes errors on purpose, and sums up its failures at the end. */
+static const char *telling_lines(struct arena *arena, const char *log, bool compiling)
+{
+    size_t count;
+    char **lines = text_split(arena, log, "\r\n", &count);
+    size_t first = count > QUOTED_LINES ? count - QUOTED_LINES : 0;
+    for (size_t i = 0; compiling && i < first; i++)
+        if (is_compiler_error(lines[i]))
+            first = i;
+    struct buffer text = {0};
+    for (size_t i = first; i < count && i < first + QUOTED_LINES; i++)
+        buffer_printf(&text, "%s\n    %.*s", i == first ? ":" : "", QUOTED_BYTES, lines[i]);
+    return buffer_finish(&text, arena);
+}
+
+static void give_up(struct attempt *attempt, const char *cause)
+{
+    attempt->build->failure =
+        arena_printf(attempt->arena, "the build of %s failed on '%s': %s", attempt->what, attempt->host->name, cause);
+}
+
+/* Software that is not C need not have `cc`, unless it names one. */
+static bool find_compiler(struct attempt *attempt, const char **version, struct error *err)
+{
+    const struct recipe *recipe = attempt->recipe;
+    struct process_run run = {
+        .journal = attempt->request->journal,
+        .spec = spec_of(attempt, "set -f; command -v ${CC%% *} >/dev/null || exit 127; LC_ALL=C $CC --version"),
+        .timeout_s = HOST_TIMEOUT_S};
+    if (!process_run(&run, 1, attempt->arena, err))
+        return false;
+    *version = process_succeeded(run.end) ? run.out : "";
+    attempt->build->compiler = arena_copy(attempt->arena, *version, strcspn(*version, "\n"));
+    bool needed = recipe->own || node_get(recipe->section, "cc") || node_get(recipe->section, "cflags");
+    if (needed && run.end.code == 127)
+        give_up(attempt, arena_printf(attempt->arena,
+                                      "the compiler '%s' is not installed; install it there (for cc: "
+                                      "sudo apt-get install gcc libc6-dev), or name its package in setup.packages",
+                                      recipe->cc));
+    return true;
+}
+
+static bool find_key(struct attempt *attempt, struct error *err)
+{
+    struct arena *arena = attempt->arena;
+    const char *compiler;
+    char *machine;
+    if (!find_compiler(attempt, &compiler, err) || !ask(attempt, "cache_machine", NULL, &machine, err))
+        return false;
+    const char *all = arena_printf(arena, "%s\n%s\n%s\n%s", recipe_text(arena, attempt->recipe), attempt->source->id,
+                                   compiler, machine);
+    attempt->build->key = arena_copy(arena, digest_bytes(arena, all, strlen(all)), KEY_DIGITS);
+    attempt->entry = quoted(attempt, arena_printf(arena, "%s/builds/%s", attempt->host->cache, attempt->build->key));
+    return true;
+}
+
+static void enter(struct attempt *attempt, const char *folder)
+{
+    attempt->folder = folder;
+    attempt->build->folder = arena_printf(attempt->arena, "%s/tree", folder);
+    if (attempt->recipe->own)
+        attempt->build->program =
+            arena_printf(attempt->arena, "%s/perfexp-%s", attempt->build->folder, attempt->recipe->own);
+}
+
+/* Takes on the published build that SCRIPT prints as cache_find does, if there is one. A lone program's hash is its
+ * own, so that sha256sum can confirm it. */
+static bool adopt(struct attempt *attempt, const char *script, bool *found, struct error *err)
+{
+    char *out;
+    if (!ask(attempt, script, NULL, &out, err))
+        return false;
+    char *sums = strchr(out, '\n');
+    *found = sums != NULL;
+    if (!sums)
+        return true;
+    *sums++ = '\0';
+    enter(attempt, out);
+    size_t length = strlen(sums);
+    if (length > SUM_DIGITS && strcspn(sums, "\n") == length - 1)
+        attempt->build->hash = arena_copy(attempt->arena, sums, SUM_DIGITS);
+    else if (length)
+        attempt->build->hash = digest_bytes(attempt->arena, sums, length);
+    return true;
+}
+
+static bool place_source(struct attempt *attempt, struct error *err)
+{
+    struct arena *arena = attempt->arena;
+    char *out;
+    if (!ask(attempt, arena_printf(arena, "cache_begin %s", attempt->entry), NULL, &out, err))
+        return false;
+    enter(attempt, text_trim(out));
+    const char *archive = arena_printf(arena, "%s/archive", attempt->folder);
+    if (!source_upload(attempt->source, attempt->host, attempt->build->folder, archive, err))
+        return false;
+    int status = 0;
+    if (attempt->source->kind == SOURCE_ARCHIVE &&
+        !ask(attempt, arena_printf(arena, "cache_unpack %s", quoted(attempt, attempt->folder)), &status, &out, err))
+        return false;
+    if (status != 0)
+        give_up(attempt,
+                arena_printf(arena, "its archive cannot be unpacked there%s", telling_lines(arena, out, false)));
+    return true;
+}
+
+/* STEP is "command" or "check". Does nothing once the build has failed. */
+static bool run_step(struct attempt *attempt, const char *step, const char *command, struct error *err)
+{
+    struct arena *arena = attempt->arena;
+    if (!command || attempt->build->failure)
+        return true;
+    struct process_run run = {.journal = attempt->request->journal,
+                              .spec = spec_of(attempt, command),
+                              .timeout_s = attempt->request->deadline_s};
+    if (!process_run(&run, 1, arena, err))
+        return false;
+    const char *output = arena_printf(arena, "%s%s", run.out, run.errors);
+    buffer_printf(&attempt->log, "$ %s\n%s", command, output);
+    if (run.end.state == PROCESS_TIMED_OUT)
+        give_up(attempt, arena_printf(arena, "its %s was still running after %s; raise deadlines.build", step,
+                                      units_duration(run.timeout_s).text));
+    else if (!process_succeeded(run.end))
+        give_up(attempt, arena_printf(arena, "its %s %s%s", step, process_describe(arena, run.end),
+                                      telling_lines(arena, output, text_equal(step, "command"))));
+    return true;
+}
+
+static bool run_check(struct attempt *attempt, struct error *err)
+{
+    int status = 0;
+    const char *script = arena_printf(attempt->arena, "cache_intact %s", quoted(attempt, attempt->folder));
+    if (!run_step(attempt, "check", attempt->recipe->check, err) ||
+        (attempt->recipe->check && !attempt->build->failure && !ask(attempt, script, &status, NULL, err)))
+        return false;
+    if (status != 0)
+        give_up(attempt, "its check replaced or removed a program that its command had made; run the tests without "
+                         "building again, or with the same settings");
+    return true;
+}
+
+static bool make(struct attempt *attempt, struct error *err)
+{
+    struct arena *arena = attempt->arena;
+    const char *own = attempt->recipe->own;
+    const char *command =
+        own ? arena_printf(arena, "sh server/build.sh %s perfexp-%s", own, own) : attempt->recipe->command;
+    if (!place_source(attempt, err) || !run_step(attempt, "command", command, err))
+        return false;
+    if (attempt->build->failure)
+        return true;
+    const char *folder = quoted(attempt, attempt->folder);
+    if (!ask(attempt, arena_printf(arena, "cache_sum %s", folder), NULL, NULL, err) || !run_check(attempt, err))
+        return false;
+    if (attempt->build->failure)
+        return true;
+    bool found;
+    return host_upload(attempt->host, buffer_text(&attempt->log), attempt->log.length,
+                       arena_printf(arena, "%s/log", attempt->folder), 0644, err) &&
+           adopt(attempt, arena_printf(arena, "cache_publish %s %s", attempt->entry, folder), &found, err) &&
+           (found || error_set(err, "cannot add a build to the cache '%s' of '%s'; empty that folder",
+                               attempt->host->cache, attempt->host->name));
+}
+
+static bool find_or_make(struct attempt *attempt, struct error *err)
+{
+    struct arena *arena = attempt->arena;
+    bool *cached = &attempt->build->cached;
+    const char *find = arena_printf(arena, "cache_find %s", attempt->entry);
+    if (!adopt(attempt, find, cached, err))
+        return false;
+    if (*cached)
+        return true;
+    if (attempt->request->on_start) /* before the lock, which may be a long wait */
+        attempt->request->on_start(attempt->request->context, attempt->host, attempt->what);
+    bool ok = adopt(attempt, arena_printf(arena, "cache_lock %s && %s", attempt->entry, find), cached, err) &&
+              (*cached || make(attempt, err));
+    struct error later;
+    interrupt_hold(true);
+    bool unlocked = ask(attempt, "cache_unlock", NULL, NULL, ok ? err : &later);
+    interrupt_hold(false);
+    return ok && unlocked;
+}
+
+static const char *describe(struct arena *arena, const struct build_request *request, const struct recipe *recipe)
+{
+    const char *name = recipe->own                     ? arena_printf(arena, "perfexp-%s", recipe->own)
+                       : request->role == BUILD_SERVER ? "the server"
+                                                       : "the load";
+    bool varies = recipe->section && request->cell_name && *request->cell_name;
+    return varies ? arena_printf(arena, "%s for %s", name, request->cell_name) : name;
+}
+
+bool cache_obtain(struct arena *arena, const struct build_request *request, const struct recipe *recipe,
+                  const struct source *source, struct build *build, struct error *err)
+{
+    struct attempt attempt = {arena,
+                              request,
+                              recipe,
+                              source,
+                              journal_host(request->journal),
+                              build,
+                              .what = describe(arena, request, recipe)};
+    const char *flags =
+        arena_printf(arena, "%s%s%s", recipe->cflags, *recipe->cflags && *recipe->ldflags ? " " : "", recipe->ldflags);
+    *build = (struct build){.flags = flags, .hash = ""};
+    double start_s = clock_now_s();
+    host_load(attempt.host, embedded_text(builds_files, "experiments/builds/cache.sh"));
+    bool ok = find_key(&attempt, err) && (build->failure || find_or_make(&attempt, err));
+    char *log = buffer_finish(&attempt.log, arena);
+    if (ok && build->cached)
+        ok = ask(&attempt, arena_printf(arena, "cat %s/log", quoted(&attempt, attempt.folder)), NULL, &log, err);
+    build->log = log;
+    build->seconds = clock_now_s() - start_s;
+    return ok;
+}

@@ -1,0 +1,176 @@
+#include "experiments/builds/spec.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "experiments/builds/source.h"
+#include "experiments/validate/service_rows.h"
+
+static void check_sees_no_factor(const struct node *node, struct problems *problems)
+{
+    for (const char *at = node->text; (at = strstr(at, "FACTOR_")); at++) {
+        bool whole_name = at == node->text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
+        if (whole_name)
+            problems_add(problems, node->place,
+                         "a build cannot see FACTOR_* variables, as cells share it; have each level set what differs "
+                         "in the build's `env` or `cflags`");
+    }
+}
+
+static void check_variables(const struct node *env, struct problems *problems)
+{
+    static const char *const own[][2] = {{"CC", "cc"}, {"CFLAGS", "cflags"}, {"LDFLAGS", "ldflags"}};
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+    for (size_t i = 0; i < env->count; i++) {
+        const char *name = env->items[i]->key;
+        struct place place = env->items[i]->key_place;
+        if (!*name || isdigit((unsigned char)*name) || name[strspn(name, letters)])
+            problems_add(problems, place, "'%s' cannot name a variable; use letters, digits and _", name);
+        if (text_equal(name, "BUILD_DIR"))
+            problems_add(problems, place, "perfexp sets BUILD_DIR itself; choose another name");
+        for (size_t j = 0; j < COUNT_OF(own); j++)
+            if (text_equal(name, own[j][0]))
+                problems_add(problems, place, "%s comes from the build's '%s'; set that key", name, own[j][1]);
+    }
+}
+
+static const struct schema build_text = {.type = SCHEMA_TEXT, .check = check_sees_no_factor};
+
+static const struct schema build_rows[] = {
+    {"cc", SCHEMA_TEXT, "The compiler, as $CC; it may be several words.", "cc", .check = check_sees_no_factor},
+    {"cflags", SCHEMA_LIST, "The words of $CFLAGS; for perfexp's own programs, they follow -O2.", .each = &build_text},
+    {"ldflags", SCHEMA_LIST, "The words of $LDFLAGS.", .each = &build_text},
+    {"env", SCHEMA_NAMED, "More variables for the build and its check.", .each = &build_text, .check = check_variables},
+    {"source", SCHEMA_EITHER, "Other software: a folder, {url, sha256} or {git, ref}.", .rows = source_forms},
+    {"command", SCHEMA_TEXT, "What builds it, in a fresh copy of the source.", .check = check_sees_no_factor},
+    {"check", SCHEMA_TEXT, "A command that must pass, once, before the build is measured.",
+     .check = check_sees_no_factor},
+    {0},
+};
+
+const struct schema build_forms[] = {
+    {.type = SCHEMA_CHOICE, .choices = (const char *const[]){"none", NULL}},
+    {.type = SCHEMA_MAP, .rows = build_rows},
+    {0},
+};
+
+static bool is_none(const struct node *section)
+{
+    return section && text_equal(section->text, "none");
+}
+
+static bool is_other_software(const struct node *section)
+{
+    return node_get(section, "source") || node_get(section, "command");
+}
+
+static bool command_names(const struct node *section, const char *program)
+{
+    return strstr(node_text(section, "command", ""), program) != NULL;
+}
+
+static bool tool_is_own(const struct node *load)
+{
+    return !node_get(load, "command") && text_equal(node_text(load, "tool", "perfexp-load"), "perfexp-load");
+}
+
+/* Whether `build` is the load's: the way to measure a program that is no server. */
+static bool load_takes_build(const struct node *cell)
+{
+    return !server_wanted(cell) && is_other_software(node_get(cell, "build")) &&
+           !node_get(node_get(cell, "load"), "build") && !tool_is_own(node_get(cell, "load"));
+}
+
+static const char *flags_of(struct arena *arena, const char *first, const struct node *list)
+{
+    struct buffer flags = {0};
+    buffer_add_text(&flags, first);
+    for (size_t i = 0; i < node_count(list); i++)
+        buffer_printf(&flags, "%s%s", flags.length ? " " : "", list->items[i]->text);
+    return buffer_finish(&flags, arena);
+}
+
+/* OWN is the program of perfexp's that the role runs, unless SECTION says otherwise; or NULL. */
+static struct recipe from_section(struct arena *arena, const struct node *section, const char *own)
+{
+    if (is_none(section))
+        return (struct recipe){0};
+    bool other = is_other_software(section);
+    return (struct recipe){
+        .wanted = other || own,
+        .own = other ? NULL : own,
+        .section = section,
+        .source = node_get(section, "source"),
+        .env = node_get(section, "env"),
+        .command = node_text(section, "command", NULL),
+        .check = node_text(section, "check", NULL),
+        .cc = node_text(section, "cc", "cc"),
+        .cflags = flags_of(arena, other ? "" : "-O2", node_get(section, "cflags")),
+        .ldflags = flags_of(arena, "", node_get(section, "ldflags")),
+    };
+}
+
+struct recipe recipe_of(struct arena *arena, const struct node *cell, enum build_role role)
+{
+    const struct node *load = node_get(cell, "load");
+    if (role == BUILD_SERVER) {
+        bool own = server_is_ours(cell) || command_names(node_get(cell, "server"), "perfexp-server");
+        return from_section(arena, load_takes_build(cell) ? NULL : node_get(cell, "build"), own ? "server" : NULL);
+    }
+    bool own = tool_is_own(load) || command_names(load, "perfexp-load");
+    struct recipe recipe =
+        from_section(arena, node_get(load_takes_build(cell) ? cell : load, "build"), own ? "load" : NULL);
+    return role == BUILD_PROBE && !recipe.own ? from_section(arena, NULL, "load") : recipe;
+}
+
+const char *recipe_text(struct arena *arena, const struct recipe *recipe)
+{
+    const char *const parts[] = {recipe->own, recipe->command, recipe->check,
+                                 recipe->cc,  recipe->cflags,  recipe->ldflags};
+    struct buffer text = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        node_write(&text, &(struct node){.text = parts[i] ? parts[i] : ""}, true);
+    if (node_count(recipe->env))
+        node_write(&text, recipe->env, true);
+    return buffer_finish(&text, arena);
+}
+
+const char *build_plan_key(struct arena *arena, const struct node *cell, enum build_role role)
+{
+    struct recipe recipe = recipe_of(arena, cell, role);
+    if (!recipe.wanted)
+        return NULL;
+    struct buffer key = {0};
+    buffer_add_text(&key, recipe_text(arena, &recipe));
+    node_write(&key, recipe.source, true);
+    return buffer_finish(&key, arena);
+}
+
+static void check_section(const struct node *section, struct problems *problems)
+{
+    static const char *const for_a_command[] = {"cc", "cflags", "ldflags"};
+    const struct node *source = node_get(section, "source"), *cc = node_get(section, "cc");
+    source_check(source, problems);
+    if (cc && !cc->text[strspn(cc->text, " \t\n")])
+        problems_add(problems, cc->place, "'cc' is empty; name a compiler, such as gcc");
+    for (size_t i = 0; source && !node_get(section, "command") && i < COUNT_OF(for_a_command); i++)
+        if (node_get(section, for_a_command[i]))
+            problems_add(problems, node_get(section, for_a_command[i])->key_place,
+                         "'%s' has no effect, as nothing compiles this source; add a 'command', such as make",
+                         for_a_command[i]);
+}
+
+void build_check(const struct node *cell, struct problems *problems)
+{
+    const struct node *build = node_get(cell, "build");
+    check_section(build, problems);
+    check_section(node_get(node_get(cell, "load"), "build"), problems);
+    if (server_is_ours(cell) && is_none(build))
+        problems_add(problems, build->place,
+                     "perfexp-server has to be built; remove 'build: none', or start your own with server.command");
+    if (server_is_ours(cell) && is_other_software(build))
+        problems_add(problems, build->key_place,
+                     "this builds other software, but nothing starts it; add server.command, or 'server: none' if "
+                     "load.command runs it");
+}

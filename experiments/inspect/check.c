@@ -1,0 +1,276 @@
+#include "experiments/inspect/check.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "experiments/analysis/dataset.h"
+#include "experiments/matrix/secrets.h"
+#include "experiments/trial/trial.h"
+#include "experiments/validate/validate.h"
+
+/* A planned cell that shows one level at work, with as little else as the plan allows. */
+struct rehearsal {
+    struct cell cell;
+    const char *subject;
+    const char *without; /* NULL for the baseline */
+    bool failed;
+};
+
+struct checker {
+    const struct plan *plan;
+    const struct check_listener *listener;
+    struct arena arena;
+    struct station station;
+    struct facts facts; /* named "HOST NAME" */
+    const char **said;  /* each obstacle and warning is told once */
+    size_t said_count;
+    struct rehearsal *current;
+};
+
+static void report(struct checker *self, enum check_verdict verdict, const char *subject, const char *text)
+{
+    text = arena_text(&self->arena, secrets_mask(self->plan->matrix, text, &self->arena));
+    for (size_t i = 0; i < self->said_count; i++)
+        if (text_equal(self->said[i], text))
+            return;
+    if (verdict != CHECK_PASSED)
+        *ARENA_PUSH(&self->arena, self->said, self->said_count) = text;
+    const char *without = verdict == CHECK_FAILED && self->current ? self->current->without : NULL;
+    self->listener->item(self->listener->context, &(struct check_item){verdict, subject, text, without});
+}
+
+/* Reports a step that failed as an obstacle. False only if the check cannot go on. */
+static bool survive(struct checker *self, bool ok, const char *subject, struct error *err)
+{
+    if (ok || err->kind == ERROR_HOST_LOST || err->kind == ERROR_INTERRUPTED)
+        return ok;
+    report(self, CHECK_FAILED, subject, err->message);
+    if (self->current)
+        self->current->failed = true;
+    return true;
+}
+
+static void on_status(void *context, const char *text)
+{
+    const struct check_listener *listener = ((struct checker *)context)->listener;
+    listener->status(listener->context, text);
+}
+
+static void on_note(void *context, const char *text)
+{
+    report(context, CHECK_WARNED, "note", text);
+}
+
+static void on_fact(void *context, const char *host, const char *name, const char *value)
+{
+    struct checker *self = context;
+    facts_add(&self->facts, &self->arena, arena_printf(&self->arena, "%s %s", host, name), value);
+}
+
+static const char *fact(struct checker *self, const struct host *host, const char *name, const char *fallback)
+{
+    const char *value = facts_get(&self->facts, arena_printf(&self->arena, "%s %s", host->name, name));
+    return value ? value : fallback;
+}
+
+static void describe_hosts(struct checker *self)
+{
+    for (size_t i = 0; i < self->station.testbed.host_count; i++) {
+        const struct host *host = self->station.testbed.hosts[i];
+        const char *zone =
+            host->traits.local ? "" : arena_printf(&self->arena, ", zone %s", fact(self, host, "zone", "unknown"));
+        report(self, CHECK_PASSED, host->name,
+               arena_printf(&self->arena, "%s: %s, Linux %s, %zu CPU%s%s", host->target,
+                            fact(self, host, "os", "unknown system"), fact(self, host, "kernel", "?"), host->cpu_count,
+                            text_plural(host->cpu_count), zone));
+    }
+}
+
+static bool check_network(struct checker *self, bool *open, struct error *err)
+{
+    *open = station_measure_distance(&self->station, err);
+    for (size_t i = 1; i < self->station.testbed.host_count; i++) {
+        const struct host *client = self->station.testbed.hosts[i];
+        const char *round_trip = fact(self, client, "round_trip_us", NULL);
+        if (round_trip)
+            report(self, CHECK_PASSED, "network",
+                   arena_printf(&self->arena, "%s reaches %s, with a round trip of %s us", client->name,
+                                self->station.testbed.server->address, round_trip));
+    }
+    return survive(self, *open, "network", err);
+}
+
+static size_t changes_in(const struct cell *cell)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MATRIX_MOST_FACTORS; i++)
+        count += cell->levels[i] != 0;
+    return count;
+}
+
+/* The planned cell with the fewest changes that has this level; with FACTOR past the last, of all. */
+static bool plainest_cell(const struct plan *plan, size_t factor, size_t level, struct cell *best)
+{
+    bool any = factor == plan->matrix->factor_count, found = false;
+    *best = (struct cell){{0}};
+    if (!any)
+        best->levels[factor] = (uint16_t)level;
+    if (plan_find(plan, best, NULL))
+        return true;
+    for (size_t i = 0; i < plan->cell_count; i++) {
+        struct cell cell = plan_cell(plan, i);
+        if ((any || cell.levels[factor] == level) && (!found || changes_in(&cell) < changes_in(best))) {
+            *best = cell;
+            found = true;
+        }
+    }
+    return found;
+}
+
+static struct rehearsal *plan_rehearsals(struct checker *self, size_t *count)
+{
+    const struct matrix *matrix = self->plan->matrix;
+    struct rehearsal *all = NULL, next = {.subject = "baseline"};
+    *count = 0;
+    plainest_cell(self->plan, matrix->factor_count, 0, &next.cell);
+    *ARENA_PUSH(&self->arena, all, *count) = next;
+    for (size_t i = 0; i < matrix->factor_count; i++) {
+        const struct matrix_factor *factor = &matrix->factors[i];
+        for (size_t level = 1; level < factor->level_count; level++) {
+            next.subject = arena_printf(&self->arena, "%s=%s", factor->name, factor->levels[level].name);
+            next.without = factor->level_count == 2 ? factor->name : next.subject;
+            if (plainest_cell(self->plan, i, level, &next.cell))
+                *ARENA_PUSH(&self->arena, all, *count) = next;
+        }
+    }
+    return all;
+}
+
+static void on_evidence(void *context, const struct tuning_evidence *seen)
+{
+    struct checker *self = context;
+    if (!seen->problem)
+        return;
+    self->current->failed = true;
+    report(self, CHECK_FAILED, self->current->subject,
+           arena_printf(&self->arena, "on '%s': %s", seen->host->name, seen->problem));
+}
+
+/* Whether a level changes what is started, which only starting it can try. */
+static bool changes_server(const struct node *settings, const struct node *baseline)
+{
+    static const char *const sections[] = {"build", "server", "files", "env", "hooks"};
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (!node_equal(node_get(settings, sections[i]), node_get(baseline, sections[i])))
+            return true;
+    return false;
+}
+
+static bool start_and_stop(struct checker *self, const struct cell *cell, struct error *err)
+{
+    struct trial trial;
+    struct trial_order order = {.round = 1, .cell = *cell};
+    return trial_end(&trial, trial_begin(&trial, &self->station, &order, &self->arena, err), err);
+}
+
+static bool rehearse(struct checker *self, struct rehearsal *level, const struct node *baseline, bool reachable,
+                     struct error *err)
+{
+    const struct node *settings = matrix_resolve(self->plan->matrix, &level->cell, &self->arena);
+    const struct build *failure;
+    self->current = level;
+    bool built = station_prepare_cell(&self->station, &level->cell, &failure, err) &&
+                 (!failure || error_set(err, "%s", failure->failure));
+    if (!survive(self, built, level->subject, err))
+        return false;
+    level->failed = false; /* to see whether the listener below hears of the tunings' failure */
+    bool tuned = station_tune(&self->station, settings, &(struct tuning_listener){on_evidence, self}, err);
+    if (!(level->failed && err->kind == ERROR_FAILED) && !survive(self, tuned, level->subject, err))
+        return false;
+    level->failed |= !built;
+    if (!level->failed && reachable && changes_server(settings, baseline) &&
+        !survive(self, start_and_stop(self, &level->cell, err), level->subject, err))
+        return false;
+    if (!level->failed)
+        report(self, CHECK_PASSED, level->subject, "can be built and applied");
+    self->current = NULL;
+    return true;
+}
+
+static bool run_short_trial(struct checker *self, const struct cell *cell, struct error *err)
+{
+    struct trial trial;
+    struct trial_order order = {.round = 1, .cell = *cell, .brief = true};
+    if (!trial_run(&trial, &self->station, &order, NULL, &self->arena, err))
+        return false;
+    if (trial.record.cause) {
+        report(self, CHECK_FAILED, "trial", trial.record.cause);
+        return true;
+    }
+    const struct store_metric *metric = trial.record.metrics;
+    while (!dataset_matches(self->plan->matrix->metric, metric->name))
+        metric++;
+    report(self, CHECK_PASSED, "trial",
+           arena_printf(&self->arena, "a short one gave %s %.6g", metric->name, metric->value));
+    return true;
+}
+
+static bool check_station(struct checker *self, struct error *err)
+{
+    bool reachable;
+    describe_hosts(self);
+    if (!survive(self, station_set_up(&self->station, err), "setup", err) || !check_network(self, &reachable, err))
+        return false;
+    size_t count;
+    struct rehearsal *levels = plan_rehearsals(self, &count);
+    const struct node *baseline = matrix_resolve(self->plan->matrix, &levels[0].cell, &self->arena);
+    for (size_t i = 0; i < count; i++)
+        if (!rehearse(self, &levels[i], baseline, reachable, err))
+            return false;
+    station_note_idle_factors(&self->station);
+    for (size_t i = 0; reachable && i < count; i++)
+        if (!levels[i].failed)
+            return run_short_trial(self, &levels[i].cell, err);
+    return true;
+}
+
+static bool check_testbed(struct checker *self, const struct station_request *request, struct error *err)
+{
+    self->facts = (struct facts){0};
+    if (!station_open(&self->station, request, err)) {
+        if (err->kind == ERROR_INPUT || err->kind == ERROR_INTERRUPTED)
+            return false;
+        for (char **line = text_split(&self->arena, err->message, "\n", NULL); *line; line++)
+            report(self, CHECK_FAILED, "hosts", *line);
+        return true;
+    }
+    struct error later;
+    bool ok = check_station(self, err);
+    self->current = NULL;
+    if (station_close(&self->station, &later))
+        report(self, CHECK_PASSED, "restore", "the hosts are as they were found");
+    else
+        report(self, CHECK_FAILED, "restore", later.message);
+    return ok;
+}
+
+bool check_experiment(const struct plan *plan, const struct check_listener *listener, struct error *err)
+{
+    const struct matrix *matrix = plan->matrix;
+    struct checker self = {.plan = plan, .listener = listener};
+    struct station_request request = {
+        .plan = plan,
+        .purpose = arena_printf(&self.arena, "check %s", matrix->name),
+        .builder = builder_open(),
+        .listener = {.status = on_status, .note = on_note, .fact = on_fact, .context = &self},
+    };
+    bool ok = sections_pin(plan, request.builder, err);
+    for (size_t i = 0; ok && i < matrix->testbed_count; i++) {
+        request.testbed = matrix->testbeds[i];
+        ok = check_testbed(&self, &request, err);
+    }
+    builder_close(request.builder);
+    arena_release(&self.arena);
+    return ok || secrets_mask_error(matrix, err);
+}

@@ -1,0 +1,123 @@
+/* What can be said about a cell's load without a host. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "experiments/load/tool.h"
+
+static void check_keys(const struct load_settings *settings, struct problems *problems)
+{
+    const struct tool *tool = settings->tool;
+    for (size_t i = 0; i < node_count(settings->typed); i++) {
+        const struct node *node = settings->typed->items[i];
+        if (tool_honours(tool, node->key))
+            continue;
+        if (tool == &command_tool)
+            problems_add(problems, node->key_place,
+                         "load.command runs as it is and cannot honour '%s'; remove the key (in a patch, with !unset), "
+                         "or pass the value in `env`",
+                         node->key);
+        else
+            problems_add(problems, node->key_place,
+                         "%s cannot honour '%s'; remove the key (in a patch, with !unset), or use a tool that can: %s",
+                         tool->name, node->key, tool_names_with(problems->arena, node->key));
+    }
+}
+
+static void check_rivals(const struct load_settings *settings, struct problems *problems)
+{
+    static const char *const rivals[][2] = {{"duration", "requests"}, {"rate", "slo"}, {"slo", "requests"}};
+    for (size_t i = 0; i < COUNT_OF(rivals); i++)
+        if (node_get(settings->typed, rivals[i][0]) && node_get(settings->typed, rivals[i][1]))
+            problems_add(problems, load_place(settings, rivals[i][1]),
+                         "the load has both '%s' and '%s'; keep one (in a patch, remove the other with !unset)",
+                         rivals[i][0], rivals[i][1]);
+}
+
+static void check_flags(const struct load_settings *settings, struct problems *problems)
+{
+    for (const struct tool_flag *row = settings->tool->flags; row && row->flag; row++) {
+        int index = load_argument_index(settings, row->flag);
+        if (index < 0)
+            continue;
+        struct place place = settings->args->items[index]->place;
+        if (row->key)
+            problems_add(problems, place, "perfexp sets %s's %s itself; use '%s' in its place", settings->tool->name,
+                         row->flag, row->key);
+        else
+            problems_add(problems, place, "perfexp cannot read the results of %s with %s; remove it",
+                         settings->tool->name, row->flag);
+    }
+}
+
+static void check_secrets(const struct matrix *matrix, const struct load_settings *settings, struct problems *problems)
+{
+    for (size_t i = 0; i < node_count(settings->headers); i++) {
+        const struct node *secret = node_get(settings->headers->items[i], "secret");
+        bool listed = false;
+        for (size_t s = 0; secret && s < matrix->secret_count; s++)
+            listed |= text_equal(matrix->secrets[s], secret->text);
+        if (secret && !listed)
+            problems_add(problems, secret->place, "'%s' is not among the matrix's secrets; add `secrets: [%s]`",
+                         secret->text, secret->text);
+    }
+}
+
+static void check_shares(const struct load_settings *settings, size_t client_count, struct problems *problems)
+{
+    const struct tool *tool = settings->tool;
+    int64_t clients = client_count ? (int64_t)client_count : 1, least = settings->connections / clients;
+    if (clients > 1 && !tool->merges)
+        problems_add(problems, load_place(settings, "tool"),
+                     "%s gives percentiles but no histogram, so the results of %zu clients cannot be merged; use one "
+                     "client, perfexp-load or h2load",
+                     tool->name, client_count);
+    if (!tool_honours(tool, "connections"))
+        return;
+    if (least == 0)
+        problems_add(problems, load_place(settings, "connections"),
+                     "%zu clients cannot share %" PRId64 " connection%s; raise load.connections", client_count,
+                     settings->connections, text_plural((size_t)settings->connections));
+    else if (settings->threads > least)
+        problems_add(problems, load_place(settings, "threads"),
+                     "%" PRId64 " threads are more than a client's %" PRId64 " connection%s; lower load.threads",
+                     settings->threads, least, text_plural((size_t)least));
+    else if (tool->even_threads && settings->threads && settings->connections % settings->threads != 0)
+        problems_add(problems, load_place(settings, "connections"),
+                     "%s would open only %" PRId64 " of %" PRId64 " connections; make them a multiple of load.threads",
+                     tool->name, settings->connections / settings->threads * settings->threads, settings->connections);
+    if (settings->requests && settings->requests < settings->connections)
+        problems_add(problems, load_place(settings, "requests"),
+                     "%" PRId64 " connections need at least as many requests; raise load.requests",
+                     settings->connections);
+}
+
+void load_check(const struct matrix *matrix, const struct node *cell, size_t client_count, struct problems *problems)
+{
+    struct load_settings settings = load_settings_of(cell);
+    check_keys(&settings, problems);
+    check_rivals(&settings, problems);
+    check_flags(&settings, problems);
+    check_secrets(matrix, &settings, problems);
+    check_shares(&settings, client_count, problems);
+    if (text_equal(matrix->metric, "slo_rps") && !settings.slo && settings.tool != &command_tool)
+        problems_add(problems, load_place(&settings, "slo"),
+                     "the metric slo_rps needs a latency goal; add one, such as `slo: {p99: 1ms}`");
+    if (settings.tool->check)
+        settings.tool->check(&settings, &(struct tool_plan){matrix->metric, client_count}, problems);
+}
+
+double load_planned_s(const struct node *cell)
+{
+    struct load_settings settings = load_settings_of(cell);
+    if (settings.requests || !tool_honours(settings.tool, "duration"))
+        return -1;
+    return settings.tool->planned_s ? settings.tool->planned_s(&settings) : settings.warmup_s + settings.duration_s;
+}
+
+double load_default_deadline_s(const struct node *cell)
+{
+    struct load_settings settings = load_settings_of(cell);
+    double planned_s = load_planned_s(cell);
+    /* Answers that are owed at the window's end are waited for. */
+    return planned_s < 0 ? 3600 : planned_s * (1 + settings.tool->overrun) + settings.timeout_s + 60;
+}

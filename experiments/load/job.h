@@ -1,0 +1,82 @@
+/* One trial's load while it runs: each client's share of it, and what the tools use to run and to report. */
+#ifndef EXPERIMENTS_LOAD_JOB_H
+#define EXPERIMENTS_LOAD_JOB_H
+
+#include "experiments/load/reading.h"
+#include "experiments/load/settings.h"
+#include "remote/host/host.h"
+
+/* Where a tool that is given `body` finds it, in its working folder. */
+#define BODY_FILE ".perfexp-body"
+
+/* One run of the tool. */
+struct phase {
+    bool measured; /* otherwise it is thrown away, and has no window */
+    double warmup_s, duration_s;
+    int64_t requests; /* over all clients, in place of the duration; or 0 */
+};
+
+struct share {
+    const struct load_client *client;
+    struct host *host;
+    size_t index;
+    const char *program; /* the tool's path there */
+    size_t cpu_count;
+    int64_t connections, threads;
+    double rate;
+    struct process_variable *variables;
+    size_t variable_count;
+
+    /* Of the current phase. */
+    struct buffer command;
+    bool compound; /* the command is more than a program and its words */
+    const struct process_run *run;
+    struct reading reading;
+    const char *complaint; /* the first fault that the tool's on_line found */
+};
+
+struct job {
+    struct arena *arena;
+    const struct load_request *request;
+    struct load_result *result;
+    struct load_settings settings;
+    const char *url;
+    double deadline_at_s;
+    struct share *shares;
+    size_t share_count;
+    void *tool_state; /* for what the tool's `prepare` finds */
+};
+
+/* Shares the load among the clients. */
+void job_init(struct job *job, struct arena *arena, const struct load_request *request, struct load_result *result);
+/* The part of TOTAL that falls to SHARE. */
+int64_t job_part(const struct job *job, const struct share *share, int64_t total);
+
+/* Runs each share's command to its end, releases the command, and sets the share's `run`. How a command ended is left
+ * to the caller; its output replaces any earlier artefacts.
+ *
+ * Several clients start at a gate: each prints LOAD_READY_LINE and waits for SIGUSR1, which all are sent once all
+ * wait. A tool that `waits_at_gate` does so itself, once it has connected; the others are held back by the shell. */
+bool job_run(struct job *job, const struct phase *phase, struct error *err);
+/* Fails, with the tool's last words, unless the share's run exited with 0. */
+bool job_exited_well(const struct job *job, const struct share *share, struct error *err);
+
+/* These add to the share's command: one quoted word, which is formatted as by printf; */
+void share_word(struct share *share, const char *format, ...) PRINTF_LIKE(2);
+/* `-H 'Name: value'` for each header that is no secret; */
+void share_plain_headers(const struct job *job, struct share *share);
+/* and the words of `args`. */
+void share_arguments(const struct job *job, struct share *share);
+/* WORD with $BUILD_DIR, $FILES_DIR and $TRIAL_DIR filled in. */
+const char *share_expand(const struct job *job, const struct share *share, const char *word);
+/* Puts TEXT in the share's trial folder as the file NAME. */
+bool share_place(const struct job *job, const struct share *share, const char *name, const char *text,
+                 struct error *err);
+
+/* Says a thing once. */
+void job_warn(struct job *job, const char *format, ...) PRINTF_LIKE(2);
+void job_evidence(struct job *job, const struct share *share, const char *setting, const char *wanted,
+                  const char *observed);
+void job_artefact(struct job *job, const char *name, const char *text);
+
+#endif

@@ -1,0 +1,212 @@
+#include "experiments/load/load.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <signal.h>
+
+#include "base/artefact.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "experiments/load/program.h"
+#include "experiments/load/tool.h"
+
+static bool blame(const struct job *job, const struct share *share, const struct phase *phase, struct error *err)
+{
+    const struct tool *tool = job->settings.tool;
+    if (err->kind != ERROR_FAILED)
+        return false;
+    return error_wrap(err, "%s on '%s'%s", tool == &command_tool ? "the load's command" : tool->name, share->host->name,
+                      phase->measured ? "" : ", while warming up");
+}
+
+static bool read_share(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    const struct reading *reading = &share->reading;
+    if (!job->settings.tool->read(job, share, phase, err))
+        return blame(job, share, phase, err);
+    if (!reading->counted || reading->requests > 0)
+        return true;
+    if (reading->error_kinds)
+        error_set(err, "no request got a right answer, only errors (%s)", reading->error_kinds);
+    else
+        error_set(err, "the server at %s never answered", job->url);
+    return blame(job, share, phase, err);
+}
+
+static bool was_stopped(const struct share *share)
+{
+    struct process_end end = share->run->end;
+    return end.state == PROCESS_TIMED_OUT || (end.state == PROCESS_KILLED && end.code == SIGTERM) ||
+           end.code == 128 + SIGTERM || end.code == 128 + SIGINT;
+}
+
+/* When one client fails at the gate the others are stopped or time out, so the cause is with one that was not. */
+static bool read_shares(struct job *job, const struct phase *phase, struct error *err)
+{
+    for (int stopped = 0; stopped < 2; stopped++)
+        for (size_t i = 0; i < job->share_count; i++)
+            if (was_stopped(&job->shares[i]) == stopped && !read_share(job, &job->shares[i], phase, err))
+                return false;
+    return true;
+}
+
+static bool run_phase(struct job *job, const struct phase *phase, struct error *err)
+{
+    for (size_t i = 0; i < job->share_count; i++) {
+        struct share *share = &job->shares[i];
+        share->reading = (struct reading){0};
+        share->compound = false;
+        if (!job->settings.tool->write(job, share, phase, err))
+            return false;
+    }
+    return job_run(job, phase, err) && read_shares(job, phase, err);
+}
+
+/* Leaves in MEASURED the warm-up that the tool is to do itself. */
+static bool warm_up(struct job *job, struct phase *measured, struct error *err)
+{
+    const struct load_settings *settings = &job->settings;
+    const struct load_request *request = job->request;
+    bool own = settings->tool->warms_up && !request->pause_after_warmup;
+    if (own || settings->slo) /* a search changes the rate at each step, and warms each one up */
+        measured->warmup_s = settings->warmup_s;
+    if (!own && settings->warmup_s > 0 && !run_phase(job, &(struct phase){.duration_s = settings->warmup_s}, err))
+        return false;
+    return !request->pause_after_warmup || request->on_moment(request->context, LOAD_WARMED_UP, err);
+}
+
+static bool check_errors(const struct job *job, const struct reading *total, struct error *err)
+{
+    const double *requests = reading_get(total, "requests"), *errors = reading_get(total, "errors");
+    if (!requests || !errors || *errors <= job->request->max_errors * (*requests + *errors))
+        return true;
+    const char *kinds = total->error_kinds ? arena_printf(job->arena, ": %s", total->error_kinds) : "";
+    return error_set(err, "%.0f errors in %.0f requests (%.3g%%) are more than max_errors (%g%%)%s", *errors,
+                     *requests + *errors, 100 * *errors / (*requests + *errors), 100 * job->request->max_errors, kinds);
+}
+
+static bool has_metric(const struct reading *reading, const char *pattern)
+{
+    for (size_t i = 0; i < reading->metric_count; i++)
+        if (text_equal(pattern, reading->metrics[i].name) || fnmatch(pattern, reading->metrics[i].name, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool check_metrics(const struct job *job, const struct reading *total, struct error *err)
+{
+    enum {
+        MOST_NAMED = 12
+    };
+    const char *wanted = job->request->metric, *names[MOST_NAMED];
+    struct spelling spelling = {.typed = wanted};
+    size_t count = 0;
+    for (size_t i = 0; i < total->metric_count; i++) {
+        if (!isfinite(total->metrics[i].value))
+            return error_set(err, "the load's metric '%s' is not a finite number", total->metrics[i].name);
+        if (count < MOST_NAMED)
+            names[count++] = total->metrics[i].name;
+        if (wanted)
+            spelling_offer(&spelling, total->metrics[i].name);
+    }
+    if (!wanted || has_metric(total, wanted))
+        return true;
+    if (count == 0)
+        return error_set(err, "the load did not report the metric '%s'; print a line 'METRIC %s VALUE'", wanted,
+                         wanted);
+    return error_set(err, "the load did not report the metric '%s', only %s%s%s", wanted,
+                     text_join(job->arena, names, count, ", "), count < total->metric_count ? " and others" : "",
+                     spelling.best ? spelling_hint(&spelling, job->arena) : "; set `metric` to one of them");
+}
+
+/* A sum that lacks one client's part would pass for a slow trial. */
+static bool check_every_client_reported(const struct job *job, struct error *err)
+{
+    for (size_t i = 0; i < job->share_count; i++) {
+        const struct share *share = &job->shares[i], *next = &job->shares[(i + 1) % job->share_count];
+        for (size_t m = 0; m < share->reading.metric_count; m++) {
+            const char *name = share->reading.metrics[m].name;
+            if (reading_name_merges(name) && !reading_get(&next->reading, name))
+                return error_set(err, "the load reported '%s' on '%s' but not on '%s'", name, share->host->name,
+                                 next->host->name);
+        }
+    }
+    return true;
+}
+
+static void keep_distributions(struct job *job, const struct reading *total)
+{
+    struct buffer text = {0};
+    if (total->histogram) {
+        histogram_write(total->histogram, &text);
+        job_artefact(job, ARTEFACT_HISTOGRAM, buffer_finish(&text, job->arena));
+    }
+    for (size_t i = 0; i < total->second_count; i++)
+        buffer_printf(&text, "%.0f\n", total->timeline[i]);
+    if (total->second_count)
+        job_artefact(job, ARTEFACT_TIMELINE, buffer_finish(&text, job->arena));
+}
+
+static bool conclude(struct job *job, struct error *err)
+{
+    struct reading total = job->shares[0].reading;
+    if (job->share_count > 1) {
+        total = (struct reading){0};
+        for (size_t i = 0; i < job->share_count; i++)
+            reading_merge(job->arena, &total, &job->shares[i].reading, job->shares[i].host->name);
+    }
+    reading_finish(job->arena, &total);
+    if (!check_every_client_reported(job, err) || !check_errors(job, &total, err) || !check_metrics(job, &total, err))
+        return false;
+    if (job->settings.rate > 0 && total.rps < 0.95 * job->settings.rate)
+        job_warn(job,
+                 "The load fell more than 5%% short of its rate of %s requests a second, so its latencies are "
+                 "those of a growing queue; lower load.rate.",
+                 units_grouped((int64_t)job->settings.rate).text);
+    keep_distributions(job, &total);
+    job->result->metrics = total.metrics;
+    job->result->metric_count = total.metric_count;
+    job->result->requests = total.window_requests;
+    job->result->workers = tool_honours(job->settings.tool, "threads") ? (size_t)job->shares[0].threads : 0;
+    return true;
+}
+
+static bool equip_clients(struct job *job, struct error *err)
+{
+    for (size_t i = 0; i < job->share_count; i++) {
+        struct share *share = &job->shares[i];
+        struct program program;
+        if (!program_find(job->arena, job->settings.tool, share->client, &program, err))
+            return false;
+        share->program = program.path;
+        if (program.version)
+            job_evidence(job, share, "tool", NULL, program.version);
+        if (job->settings.body && !share_place(job, share, BODY_FILE, job->settings.body, err))
+            return false;
+    }
+    return true;
+}
+
+bool load_run(struct arena *arena, const struct load_request *request, struct load_result *result, struct error *err)
+{
+    struct job job;
+    *result = (struct load_result){0};
+    job_init(&job, arena, request, result);
+    const struct tool *tool = job.settings.tool;
+    struct phase measured = {
+        .measured = true, .duration_s = job.settings.duration_s, .requests = job.settings.requests};
+    bool ok = equip_clients(&job, err) && (!tool->prepare || tool->prepare(&job, err)) &&
+              warm_up(&job, &measured, err) && run_phase(&job, &measured, err) && conclude(&job, err);
+    for (size_t i = 0; i < job.share_count; i++)
+        buffer_release(&job.shares[i].command);
+    return ok;
+}
+
+bool load_find_tool(const struct node *cell, const struct load_client *client, struct error *err)
+{
+    struct arena arena = {0};
+    struct program program;
+    bool ok = program_find(&arena, tool_of(node_get(cell, "load")), client, &program, err);
+    arena_release(&arena);
+    return ok;
+}

@@ -1,0 +1,98 @@
+/* A cell's load: a tool from the table in tool.c, or the user's `load.command`, run on the clients.
+ *
+ * CELL is always one resolved cell, with `load` as the user gave it. The defaults are filled in here, because a key
+ * that was typed must be told from one that was not. */
+#ifndef EXPERIMENTS_LOAD_LOAD_H
+#define EXPERIMENTS_LOAD_LOAD_H
+
+#include "base/schema.h"
+#include "experiments/builds/build.h"
+#include "experiments/matrix/matrix.h"
+#include "remote/host/process.h"
+
+/* The rows of a SCHEMA_MAP. */
+extern const struct schema load_rows[];
+
+/* Refuses keys that the tool cannot honour or that contradict one another, a header's secret that `secrets` does not
+ * list, a `metric` that the tool cannot report, and results from several clients that cannot be merged.
+ * Touches no host. */
+void load_check(const struct matrix *matrix, const struct node *cell, size_t client_count, struct problems *problems);
+/* Warm-up and measuring together, or a negative number where that is unknown. */
+double load_planned_s(const struct node *cell);
+/* The default of `deadlines.load`. */
+double load_default_deadline_s(const struct node *cell);
+
+/* A copy of CELL whose load takes about a second at most and gives no warnings, to see that it works. A `load.command`
+ * stays as it is. */
+const struct node *load_shortened(struct arena *arena, const struct node *cell);
+
+struct load_client {
+    struct journal *journal;
+    const char *trial_folder;                 /* TRIAL_DIR, which exists */
+    const struct process_variable *variables; /* secrets included */
+    size_t variable_count;
+    const struct build *build; /* of BUILD_LOAD, or NULL */
+};
+
+enum load_moment {
+    LOAD_WARMED_UP,     /* no load runs, and none will until the callback returns */
+    LOAD_WINDOW_OPENS,  /* with several clients: when the first opens its window */
+    LOAD_WINDOW_CLOSES, /* ... and when the last closes it */
+};
+
+struct load_request {
+    const struct node *cell;
+    const struct load_client *clients;
+    size_t client_count;
+    const char *address; /* the server's, as the clients reach it */
+    int port;
+    const char *metric; /* the matrix's, which the load must report; may be a pattern such as '*.rps', or NULL */
+    double max_errors;  /* as a share of the requests */
+    double deadline_s;
+    bool pause_after_warmup; /* LOAD_WARMED_UP is wanted; without it, warm-up may run straight into the window */
+    /* May run scripts on any host. False ends the load with that error. */
+    bool (*on_moment)(void *context, enum load_moment moment, struct error *err);
+    /* What is found once for a whole run, and must outlive a resume. `recall` gives NULL for an unknown key. */
+    const char *(*recall)(void *context, const char *key);
+    bool (*remember)(void *context, const char *key, const char *value, struct error *err);
+    void *context;
+};
+
+struct load_metric {
+    const char *name;
+    double value; /* finite */
+};
+
+struct load_artefact {
+    const char *name; /* as in base/artefact.h */
+    const char *bytes;
+    size_t length;
+};
+
+/* What the tool says was in force, such as its backend. */
+struct load_evidence {
+    const char *host, *setting, *observed;
+    const char *wanted; /* NULL if nothing was asked for */
+};
+
+struct load_result {
+    struct load_metric *metrics;
+    size_t metric_count;
+    struct load_artefact *artefacts; /* raw: the caller masks secrets */
+    size_t artefact_count;
+    struct load_evidence *evidence;
+    size_t evidence_count;
+    const char **warnings; /* sentences, in the same words for every trial */
+    size_t warning_count;
+    double requests; /* answered inside the window, or 0 if unknown */
+    size_t workers;  /* on each client, or 0 if unknown */
+};
+
+/* Warms up, measures, and leaves nothing running. RESULT, in ARENA, holds the artefacts even on false, but then no
+ * metrics; ERROR_FAILED is the trial's cause. */
+bool load_run(struct arena *arena, const struct load_request *request, struct load_result *result, struct error *err);
+
+/* Whether the client has the cell's tool, with the cure if not: for `check`, and before a run's first trial. */
+bool load_find_tool(const struct node *cell, const struct load_client *client, struct error *err);
+
+#endif

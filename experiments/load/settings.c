@@ -1,0 +1,188 @@
+#include "experiments/load/settings.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "experiments/load/tool.h"
+#include "experiments/load/tools/redis_tests.h"
+#include "experiments/validate/service_rows.h"
+#include "server/contract/load.h"
+
+#define BRIEF_KEY "brief" /* which no row allows, so only load_shortened sets it */
+
+/* RFC 9110, section 5.6.2. */
+static bool is_token(const char *text)
+{
+    for (const char *c = text; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr("!#$%&'*+-.^_`|~", *c))
+            return false;
+    return *text != '\0';
+}
+
+static void check_method(const struct node *node, struct problems *problems)
+{
+    if (!is_token(node->text))
+        problems_add(problems, node->place, "'%s' is not an HTTP method; write one word, such as POST", node->text);
+}
+
+static void check_path(const struct node *node, struct problems *problems)
+{
+    if (node->text[0] != '/')
+        problems_add(problems, node->place, "a path starts with '/'; perfexp adds the server's address and port");
+    for (const unsigned char *c = (const unsigned char *)node->text; *c; c++)
+        if (*c <= ' ' || *c >= 0x7f || *c == '#') {
+            problems_add(problems, node->place, "a path cannot hold the byte 0x%02X; write it as %%%02X", *c, *c);
+            return;
+        }
+}
+
+static void check_headers(const struct node *headers, struct problems *problems)
+{
+    for (size_t i = 0; i < headers->count; i++) {
+        const struct node *header = headers->items[i];
+        if (!is_token(header->key))
+            problems_add(problems, header->key_place, "'%s' is not a header's name; leave out spaces and the colon",
+                         header->key);
+        if (header->type == NODE_SCALAR && header->tag != NODE_UNSET && strpbrk(header->text, "\r\n"))
+            problems_add(problems, header->place, "the header '%s' holds a line break; write it on one line",
+                         header->key);
+    }
+}
+
+static void check_slo(const struct node *goals, struct problems *problems)
+{
+    for (size_t i = 0; i < goals->count; i++) {
+        const char *name = goals->items[i]->key;
+        double percent;
+        bool percentile = name[0] == 'p' && units_parse_number(name + 1, &percent) && percent > 0 && percent < 100;
+        if (!percentile && !text_equal(name, "max"))
+            problems_add(problems, goals->items[i]->key_place,
+                         "'%s' is not a latency goal; name a percentile, such as p99 or p99.9, or max", name);
+    }
+}
+
+static const struct schema word = {.type = SCHEMA_TEXT};
+static const struct schema goal = {.type = SCHEMA_DURATION, .min = 1e-6, .max = 3600};
+static const struct schema test = {.type = SCHEMA_TEXT, .check = redis_test_check};
+
+static const struct schema secret_rows[] = {
+    {"secret", SCHEMA_TEXT, "The variable, listed in `secrets`, that holds the header's value.", .required = true},
+    {0},
+};
+static const struct schema header_forms[] = {{.type = SCHEMA_TEXT}, {.type = SCHEMA_MAP, .rows = secret_rows}, {0}};
+static const struct schema header = {.type = SCHEMA_EITHER, .rows = header_forms};
+
+static const struct schema thread_forms[] = {
+    {.type = SCHEMA_CHOICE, .choices = (const char *const[]){"auto", NULL}},
+    {.type = SCHEMA_INTEGER, .min = 1, .max = LOAD_MAX_THREADS},
+    {0},
+};
+
+const struct schema load_rows[] = {
+    {"tool", SCHEMA_CHOICE, "The load generator.", "perfexp-load", .choices = tool_names},
+    {"command", SCHEMA_TEXT, .help = "In place of a tool: a shell command that prints lines `METRIC name value`."},
+    {"connections", SCHEMA_INTEGER, "Connections, over all clients.", "64", .min = 1, .max = LOAD_MAX_CONNECTIONS},
+    {"threads", SCHEMA_EITHER, "Threads on each client; auto is one for each CPU.", "auto", .rows = thread_forms},
+    {"cpus", SCHEMA_CPUS, .help = "The CPUs that the load runs on."},
+    {"pin", SCHEMA_SWITCH, "Keep each thread on one CPU.", .fallback = "off"},
+    {"backend", SCHEMA_CHOICE, "The event loop of perfexp-load.", "auto",
+     .choices = (const char *const[]){"auto", "epoll", "io_uring", NULL}},
+    {"pipeline", SCHEMA_INTEGER, "Requests in flight on each connection.", "1", .min = 1, .max = LOAD_MAX_PIPELINE},
+    {"rate", SCHEMA_INTEGER, "Requests a second over all clients, each timed from when it was due.", .min = 1,
+     .max = 1e9},
+    {"slo", SCHEMA_NAMED, "Latency goals, such as {p99: 1ms}; slo_rps is the highest rate that meets them.",
+     .each = &goal, .check = check_slo},
+    {"method", SCHEMA_TEXT, "The HTTP method; POST if there is a body.", "GET", .check = check_method},
+    {"path", SCHEMA_TEXT, "The path and query that are asked for.", "/json", .check = check_path},
+    {"headers", SCHEMA_NAMED, "Request headers: a name, and its text or {secret: VARIABLE}.", .each = &header,
+     .check = check_headers},
+    {"body", SCHEMA_TEXT, .help = "The request's body."},
+    {"tests", SCHEMA_LIST, "The tests of redis-benchmark; by default its twenty.", .each = &test},
+    {"warmup", SCHEMA_DURATION, "Load before the measured window.", "2s", .min = 0, .max = 86400},
+    {"duration", SCHEMA_DURATION, "The measured window; for redis-benchmark, of each test.", "10s", .min = 0.001,
+     .max = 7 * 86400},
+    {"requests", SCHEMA_INTEGER, "In place of a duration: how many requests to send.", .min = 1, .max = INT32_MAX},
+    {"timeout", SCHEMA_DURATION, "How long an answer may take; by default the tool's own limit.", .min = 0.001,
+     .max = 3600},
+    {"args", SCHEMA_LIST, "More words for the tool's command line.", .each = &word},
+    {"build", SCHEMA_EITHER, "How the tool is built, with the keys of `build`.", .rows = build_forms},
+    {0},
+};
+
+struct load_settings load_settings_of(const struct node *cell)
+{
+    const struct node *load = node_get(cell, "load");
+    const struct tool *tool = tool_of(load);
+    const char *body = node_text(load, "body", NULL);
+    return (struct load_settings){
+        .typed = load,
+        .tool = tool,
+        .own_server = server_is_ours(cell),
+        .brief = node_get(load, BRIEF_KEY) != NULL,
+        .connections = node_integer(load, "connections", 64),
+        .requests = node_integer(load, "requests", 0),
+        .rate = (double)node_integer(load, "rate", 0),
+        .threads = node_integer(load, "threads", 0),
+        .pipeline = node_integer(load, "pipeline", 1),
+        .warmup_s = node_seconds(load, "warmup", tool_honours(tool, "warmup") ? 2 : 0),
+        .duration_s = node_seconds(load, "duration", 10),
+        .timeout_s = node_seconds(load, "timeout", 0),
+        .pin = node_switch(load, "pin", false),
+        .method = node_text(load, "method", body ? "POST" : "GET"),
+        .path = node_text(load, "path", "/json"),
+        .body = body,
+        .cpus = node_text(load, "cpus", NULL),
+        .backend = node_text(load, "backend", NULL),
+        .headers = node_get(load, "headers"),
+        .tests = node_get(load, "tests"),
+        .slo = node_get(load, "slo"),
+        .args = node_get(load, "args"),
+    };
+}
+
+const struct node *load_shortened(struct arena *arena, const struct node *cell)
+{
+    struct load_settings settings = load_settings_of(cell);
+    if (!tool_honours(settings.tool, "duration"))
+        return cell;
+    struct node *copy = node_new(arena, NODE_MAP, cell->place), *load = node_new(arena, NODE_MAP, cell->place);
+    for (size_t i = 0; i < cell->count; i++)
+        if (cell->items[i] != settings.typed)
+            node_add(arena, copy, cell->items[i]->key, node_copy(arena, cell->items[i]));
+    node_add(arena, copy, "load", load);
+    const char *const brief[][2] = {
+        {BRIEF_KEY, "yes"},
+        {"warmup", "0"},
+        {"requests", "0"},
+        {"duration", arena_printf(arena, "%.3fs", fmin(settings.duration_s, settings.tool->brief_s))},
+    };
+    for (size_t i = 0; i < COUNT_OF(brief); i++)
+        node_add(arena, load, brief[i][0], node_scalar(arena, brief[i][1], cell->place));
+    for (size_t i = 0; i < node_count(settings.typed); i++)
+        if (!node_get(load, settings.typed->items[i]->key))
+            node_add(arena, load, settings.typed->items[i]->key, node_copy(arena, settings.typed->items[i]));
+    return copy;
+}
+
+struct place load_place(const struct load_settings *settings, const char *key)
+{
+    const struct node *node = node_get(settings->typed, key);
+    if (node)
+        return node->key_place;
+    return settings->typed ? settings->typed->key_place : (struct place){"the default load", 0, 0};
+}
+
+int load_argument_index(const struct load_settings *settings, const char *flag)
+{
+    size_t length = strlen(flag);
+    for (size_t i = 0; i < node_count(settings->args); i++) {
+        const char *argument = settings->args->items[i]->text;
+        bool short_flag = length == 2;
+        if (text_starts(argument, flag) && (short_flag || argument[length] == '\0' || argument[length] == '='))
+            return (int)i;
+    }
+    return -1;
+}

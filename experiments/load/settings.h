@@ -1,0 +1,32 @@
+/* A cell's `load` section with its defaults filled in. */
+#ifndef EXPERIMENTS_LOAD_SETTINGS_H
+#define EXPERIMENTS_LOAD_SETTINGS_H
+
+#include "base/tree.h"
+
+struct load_settings {
+    const struct node *typed; /* the section, or NULL */
+    const struct tool *tool;
+    bool own_server;     /* the load goes to perfexp-server */
+    bool brief;          /* cut short, to see only that it works */
+    int64_t connections; /* these three are over all clients */
+    int64_t requests;    /* 0 to run for duration_s */
+    double rate;         /* 0 for a closed loop */
+    int64_t threads;     /* on each client; 0 for one on each CPU */
+    int64_t pipeline;
+    double warmup_s, duration_s;
+    double timeout_s; /* 0 for the tool's own */
+    bool pin;
+    const char *method, *path;
+    const char *body, *cpus, *backend;               /* or NULL */
+    const struct node *headers, *tests, *slo, *args; /* or NULL */
+};
+
+/* The result shares CELL's memory. */
+struct load_settings load_settings_of(const struct node *cell);
+/* Where KEY was typed, or else where the section is. */
+struct place load_place(const struct load_settings *settings, const char *key);
+/* The index in `args` of the word that gives FLAG, alone or with a value joined to it; -1 if there is none. */
+int load_argument_index(const struct load_settings *settings, const char *flag);
+
+#endif

@@ -1,0 +1,104 @@
+/* `load.command`: any shell command that prints lines `METRIC name value`. */
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "base/utf8.h"
+#include "experiments/load/tool.h"
+#include "experiments/load/tools/parsers.h"
+#include "experiments/trial/counters.h"
+
+enum {
+    MOST_METRICS = 2000,
+    LONGEST_NAME = 200
+};
+
+static bool is_name(const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)name[i] < ' ' || name[i] == 0x7f)
+            return false;
+    return length <= LONGEST_NAME && utf8_valid_length(name, length) == length;
+}
+
+static bool add_metric(struct arena *arena, const char *name, const char *text, struct reading *reading,
+                       struct error *err)
+{
+    double value;
+    const double *known = reading_get(reading, name);
+    if (!units_parse_number(text, &value))
+        return error_set(err, "the value is not a finite number");
+    if (known && *known != value)
+        return error_set(err, "it had already reported %s; report each metric once", units_exact(*known).text);
+    if (!known && reading->metric_count == MOST_METRICS)
+        return error_set(err, "a trial holds at most %d metrics", MOST_METRICS);
+    if (!known)
+        reading_set(arena, reading, arena_text(arena, name), value);
+    return true;
+}
+
+bool command_parse_line(struct arena *arena, const char *line, struct reading *reading, struct error *err)
+{
+    line += strspn(line, " \t");
+    if (!text_starts(line, "METRIC ") && !text_starts(line, "METRIC\t"))
+        return true;
+    struct arena scratch = {0}; /* a flood of such lines must cost no memory */
+    size_t count;
+    char **words = text_split(&scratch, line, " \t\r", &count);
+    bool ok = count == 3 && is_name(words[1]) ? add_metric(arena, words[1], words[2], reading, err)
+                                              : error_set(err, "the form is 'METRIC name value', with no unit");
+    if (!ok)
+        error_prefix(err, "it printed '%.*s'", (int)strcspn(arena_printf(&scratch, "%.120s", line), "\r"), line);
+    arena_release(&scratch);
+    return ok;
+}
+
+static void check(const struct load_settings *settings, const struct tool_plan *plan, struct problems *problems)
+{
+    const struct node *command = node_get(settings->typed, "command");
+    if (command->text[strspn(command->text, " \t\r\n")] == '\0')
+        problems_add(problems, command->place, "load.command is empty; give a command that prints 'METRIC name value'");
+    if (plan->client_count > 1 && !reading_name_merges(plan->metric) && !counters_give(plan->metric))
+        problems_add(problems, command->key_place,
+                     "the metric '%s' cannot be merged over %zu clients; use one client, or if its values add up, "
+                     "name it rps or end its name in _total",
+                     plan->metric, plan->client_count);
+}
+
+static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    (void)phase, (void)err;
+    buffer_add_text(&share->command, node_text(job->settings.typed, "command", ""));
+    share->compound = true;
+    return true;
+}
+
+static void on_line(struct job *job, struct share *share, const char *line)
+{
+    struct error error;
+    if (!share->complaint && !command_parse_line(job->arena, line, &share->reading, &error))
+        share->complaint = arena_text(job->arena, error.message);
+}
+
+static bool read_run(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    (void)phase;
+    if (!job_exited_well(job, share, err))
+        return false;
+    if (share->complaint)
+        return error_set(err, "%s", share->complaint);
+    const double *requests = reading_get(&share->reading, "requests");
+    share->reading.window_requests = requests && *requests > 0 ? *requests : 0;
+    return true;
+}
+
+const struct tool command_tool = {
+    .name = "command",
+    .keys = (const char *const[]){"command", NULL},
+    .merges = true,
+    .check = check,
+    .write = write_command,
+    .on_line = on_line,
+    .read = read_run,
+};

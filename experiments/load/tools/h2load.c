@@ -1,0 +1,187 @@
+/* h2load. It prints no percentiles, so its log of requests is turned into a histogram on the client.
+ *
+ * Its own --warm-up-time is not used: it does not report the connections that it loses meanwhile, and never reopens
+ * them. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/embedded.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "experiments/load/tool.h"
+#include "experiments/load/tools/parsers.h"
+
+#define LOG_FILE ".perfexp-requests"
+
+extern const struct embedded_file load_files[];
+
+/* The number before LABEL among WORDS, as in "2000 succeeded". */
+static bool labelled(char **words, const char *label, double *value)
+{
+    for (size_t i = 0; words[i] && words[i + 1]; i++)
+        if (text_equal(words[i + 1], label))
+            return units_parse_number(words[i], value) && *value >= 0;
+    return false;
+}
+
+/* "time for request: MIN MAX MEAN ..." */
+static void parse_times(struct arena *arena, char **words, size_t count, struct reading *reading)
+{
+    static const char *const names[] = {"min_us", "max_us", "mean_us"};
+    for (size_t i = 0; i < COUNT_OF(names) && 3 + i < count; i++)
+        reading_set_latency(arena, reading, names[i], words[3 + i]);
+}
+
+bool h2load_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err)
+{
+    *reading = (struct reading){0};
+    if (strstr(out, "Process Request Failure"))
+        return error_set(err, "it lost connections, which it does not reopen ('Process Request Failure'); let the "
+                              "server keep them, as nginx does with a high keepalive_requests");
+    bool has_rate = false, has_counts = false;
+    double failed = 0;
+    for (char **line = text_split(arena, out, "\n", NULL); *line; line++) {
+        size_t count;
+        char **words = text_split(arena, *line, " \t\r,", &count);
+        if (text_starts(*line, "finished in "))
+            has_rate = labelled(words, "req/s", &reading->rps);
+        else if (text_starts(*line, "requests: "))
+            has_counts = labelled(words, "succeeded", &reading->requests) && labelled(words, "failed", &failed);
+        else if (text_starts(*line, "time for request: "))
+            parse_times(arena, words, count, reading);
+    }
+    if (!has_rate || !has_counts)
+        return error_set(err, "its output lacks a count of requests or their rate");
+    reading->counted = true;
+    reading->window_requests = reading->requests + failed;
+    reading_add_errors(arena, reading, "failed or with a status above 399", failed);
+    return true;
+}
+
+bool h2load_parse_latencies(struct arena *arena, const char *text, struct reading *reading, struct error *err)
+{
+    reading->histogram = ARENA_NEW(arena, struct histogram, 1);
+    for (char **word = text_split(arena, text, " \n", NULL); *word; word += 2) {
+        int64_t microseconds, count;
+        if (!word[1] || !units_parse_integer(word[0], &microseconds) || !units_parse_integer(word[1], &count) ||
+            microseconds < 0 || microseconds > INT64_MAX / 1000 || count < 1 || count > UINT32_MAX)
+            return error_set(err, "perfexp cannot read its log of requests");
+        histogram_add(reading->histogram, (uint64_t)microseconds * 1000, (uint64_t)count);
+    }
+    return true;
+}
+
+static bool speaks_http1(const struct load_settings *settings)
+{
+    return settings->own_server || load_argument_index(settings, "--h1") >= 0;
+}
+
+static bool logs_for_us(const struct load_settings *settings)
+{
+    return load_argument_index(settings, "--log-file") < 0;
+}
+
+static void check(const struct load_settings *settings, const struct tool_plan *plan, struct problems *problems)
+{
+    for (size_t i = 0; i < node_count(settings->headers); i++)
+        if (settings->headers->items[i]->type == NODE_MAP)
+            problems_add(problems, settings->headers->items[i]->place,
+                         "h2load takes headers only on its command line, where a secret would show; use perfexp-load");
+    if (settings->body && settings->pipeline > 1 && speaks_http1(settings))
+        problems_add(problems, load_place(settings, "pipeline"),
+                     "h2load does not pipeline HTTP/1.1 requests that have a body; use perfexp-load");
+    if (plan->client_count > 1 && !logs_for_us(settings))
+        problems_add(problems, load_place(settings, "args"),
+                     "several clients are merged from h2load's log, which perfexp then writes; remove --log-file");
+}
+
+static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    (void)err;
+    const struct load_settings *settings = &job->settings;
+    share_word(share, "%s", share->program);
+    share_word(share, "-t%" PRId64, share->threads);
+    share_word(share, "-c%" PRId64, share->connections);
+    share_word(share, "-m%" PRId64, settings->pipeline);
+    if (phase->requests)
+        share_word(share, "-n%" PRId64, job_part(job, share, phase->requests));
+    else
+        share_word(share, "-D%.0fms", ceil(phase->duration_s * 1000 - 1e-6));
+    if (settings->timeout_s > 0)
+        share_word(share, "-N%.0fms", ceil(settings->timeout_s * 1000 - 1e-6));
+    if (settings->own_server)
+        share_word(share, "--h1");
+    if (settings->body)
+        share_word(share, "--data=" BODY_FILE);
+    share_word(share, "--header=:method: %s", settings->method);
+    share_plain_headers(job, share);
+    if (phase->measured && logs_for_us(settings))
+        share_word(share, "--log-file=" LOG_FILE);
+    share_arguments(job, share);
+    share_word(share, "%s", job->url);
+    return true;
+}
+
+static bool read_latencies(struct job *job, struct share *share, struct error *err)
+{
+    const char *program = embedded_text(load_files, "experiments/load/tools/h2load_latencies.awk");
+    const char *log = shell_quote(job->arena, arena_printf(job->arena, "%s/" LOG_FILE, share->client->trial_folder));
+    struct host_call call = {
+        .host = share->host,
+        .script = arena_printf(job->arena, "awk %s <%s && rm -f %s", shell_quote(job->arena, program), log, log),
+        .what = "reading h2load's log",
+        .timeout_s = fmax(job->deadline_at_s - clock_now_s(), HOST_TIMEOUT_S),
+    };
+    share->reading.metric_count = 0; /* the histogram has them all */
+    bool ok = host_run(&call, err) && host_succeeded(&call, err) &&
+              h2load_parse_latencies(job->arena, buffer_text(&call.out), &share->reading, err);
+    host_call_release(&call);
+    if (ok && (double)share->reading.histogram->count < 0.99 * share->reading.requests)
+        return error_set(err, "its log holds only %" PRIu64 " of %.0f requests; is the disk full?",
+                         share->reading.histogram->count, share->reading.requests);
+    return ok;
+}
+
+static bool read_run(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    if (!job_exited_well(job, share, err) || !h2load_parse(job->arena, share->run->out, &share->reading, err))
+        return false;
+    if (strstr(share->run->errors, "could not connect"))
+        return error_set(err, "it could not connect to %s", job->url);
+    if (!phase->measured || share->reading.requests == 0)
+        return true;
+    /* With a duration it divides by the time that was asked for, and its timer is good to a millisecond. */
+    if (share->reading.requests < 0.1 * share->reading.rps)
+        job_warn(job, "The run is too short for h2load's clock, as it took under 100 ms; raise load.%s.",
+                 phase->requests ? "requests" : "duration");
+    return !logs_for_us(&job->settings) || read_latencies(job, share, err);
+}
+
+const struct tool h2load_tool = {
+    .name = "h2load",
+    .version_flag = "--version",
+    .how_to_get = "install the package nghttp2-client (nghttp2 outside Debian), or name it in setup_client.packages",
+    .keys = (const char *const[]){"connections", "threads", "pipeline", "method", "path", "headers", "body", "warmup",
+                                  "duration", "requests", "timeout", "args", NULL},
+    .flags = (const struct tool_flag[]){{"-t", "load.threads"},
+                                        {"--threads", "load.threads"},
+                                        {"-c", "load.connections"},
+                                        {"--clients", "load.connections"},
+                                        {"-m", "load.pipeline"},
+                                        {"--max-concurrent-streams", "load.pipeline"},
+                                        {"-n", "load.requests"},
+                                        {"--requests", "load.requests"},
+                                        {"-D", "load.duration"},
+                                        {"--duration", "load.duration"},
+                                        {"-d", "load.body"},
+                                        {"--data", "load.body"},
+                                        {"--warm-up-time", "load.warmup"},
+                                        {0}},
+    .merges = true,
+    .check = check,
+    .brief_s = 0.5,
+    .write = write_command,
+    .read = read_run,
+};

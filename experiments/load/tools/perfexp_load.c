@@ -1,0 +1,229 @@
+/* perfexp-load, by server/contract/load.h. */
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "experiments/load/tool.h"
+#include "experiments/load/tools/parsers.h"
+#include "server/contract/load.h"
+
+#define JSON_ANSWER "{\"message\":\"Hello, World!\"}"
+
+static bool parse_counts(struct arena *arena, json_t *json, struct reading *reading)
+{
+    double errors;
+    if (json_unpack(json, "{sF sF sF}", "requests", &reading->requests, "errors", &errors, "rps", &reading->rps) != 0)
+        return false;
+    const char *kind, *first = json_string_value(json_object_get(json, "first_error"));
+    json_t *count;
+    json_object_foreach(json_object_get(json, "errors_by_kind"), kind, count)
+        reading_add_errors(arena, reading, kind, json_number_value(count));
+    if (first && reading->error_kinds)
+        reading->error_kinds = arena_printf(arena, "%s, the first being %s", reading->error_kinds, first);
+    reading->errors = errors;
+    reading->counted = true;
+    return reading->requests >= 0 && errors >= 0 && reading->rps >= 0;
+}
+
+static bool parse_report(struct arena *arena, json_t *json, struct perfexp_load_report *report)
+{
+    struct reading *reading = &report->reading;
+    const char *name, *failure = json_string_value(json_object_get(json, "failure"));
+    report->failure = failure ? arena_text(arena, failure) : NULL;
+    report->busiest_thread_share = json_number_value(json_object_get(json, "busiest_thread_share"));
+
+    struct node *settings = node_new(arena, NODE_MAP, (struct place){0});
+    json_t *value;
+    json_object_foreach(json_object_get(json, "settings"), name, value)
+    {
+        const char *text = arena_text(arena, json_is_string(value) ? json_string_value(value) : "");
+        node_add(arena, settings, arena_text(arena, name), node_scalar(arena, text, settings->place));
+    }
+    report->settings = settings;
+
+    size_t second;
+    json_array_foreach(json_object_get(json, "rps_by_second"), second, value) *
+        ARENA_PUSH(arena, reading->timeline, reading->second_count) = json_number_value(value);
+    if (json_is_number(json_object_get(json, "slo_rps")))
+        reading_set(arena, reading, "slo_rps", json_number_value(json_object_get(json, "slo_rps")));
+
+    const char *histogram = json_string_value(json_object_get(json, "histogram"));
+    reading->histogram = ARENA_NEW(arena, struct histogram, 1);
+    return parse_counts(arena, json, reading) &&
+           (histogram ? histogram_parse(histogram, reading->histogram) : !!failure);
+}
+
+bool perfexp_load_parse(struct arena *arena, const char *line, struct perfexp_load_report *report, struct error *err)
+{
+    *report = (struct perfexp_load_report){0};
+    json_t *json = json_loads(line, 0, NULL);
+    bool ok = json && parse_report(arena, json, report);
+    json_decref(json);
+    return ok || error_set(err, "it printed no result that perfexp can read");
+}
+
+static void check(const struct load_settings *settings, const struct tool_plan *plan, struct problems *problems)
+{
+    if (settings->slo && settings->slo->count == 0)
+        problems_add(problems, settings->slo->place, "slo names no goal; give one, such as {p99: 1ms}");
+    if (settings->slo && plan->client_count > 1)
+        problems_add(problems, load_place(settings, "slo"),
+                     "each of %zu clients would search for a rate of its own; use one client, or sweep load.rate",
+                     plan->client_count);
+}
+
+static double planned_s(const struct load_settings *settings)
+{
+    return (settings->warmup_s + settings->duration_s) * (settings->slo ? 1 + LOAD_SLO_STEPS : 1);
+}
+
+static void write_request(const struct job *job, struct share *share)
+{
+    const struct load_settings *settings = &job->settings;
+    share_word(share, "--method=%s", settings->method);
+    if (settings->body)
+        share_word(share, "--body-file=" BODY_FILE);
+    share_plain_headers(job, share);
+    for (size_t i = 0; i < node_count(settings->headers); i++) {
+        const struct node *header = settings->headers->items[i];
+        if (header->type == NODE_MAP)
+            share_word(share, "--secret-header=%s=%s", header->key, node_text(header, "secret", ""));
+    }
+    bool known_answer =
+        settings->own_server && text_equal(settings->method, "GET") && text_equal(settings->path, "/json");
+    if (known_answer && load_argument_index(settings, "--expect") < 0)
+        share_word(share, "--expect=" JSON_ANSWER);
+}
+
+static void write_pace(const struct job *job, struct share *share, const struct phase *phase)
+{
+    const struct load_settings *settings = &job->settings;
+    if (phase->requests)
+        share_word(share, "--requests=%" PRId64, job_part(job, share, phase->requests));
+    else
+        share_word(share, "--duration=%.6fs", phase->duration_s);
+    share_word(share, "--warmup=%.6fs", phase->warmup_s);
+    if (settings->timeout_s > 0)
+        share_word(share, "--timeout=%.6fs", settings->timeout_s);
+    if (share->rate > 0)
+        share_word(share, "--rate=%.6f", share->rate);
+    bool searches = settings->slo && phase->measured;
+    for (size_t i = 0; searches && i < settings->slo->count; i++)
+        share_word(share, "--slo=%s=%s", settings->slo->items[i]->key, settings->slo->items[i]->text);
+    if (searches && settings->brief)
+        share_word(share, "--slo-steps=1");
+    /* Only a search needs the limit: otherwise errors are judged once all clients' are added up. */
+    share_word(share, "--max-errors=%.9g%%", searches ? 100 * job->request->max_errors : 100);
+}
+
+static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    (void)err;
+    const struct load_settings *settings = &job->settings;
+    share_word(share, "%s", share->program);
+    share_word(share, "--threads=%" PRId64, share->threads);
+    share_word(share, "--connections=%" PRId64, share->connections);
+    share_word(share, "--pipeline=%" PRId64, settings->pipeline);
+    if (settings->backend)
+        share_word(share, "--backend=%s", settings->backend);
+    if (settings->pin)
+        share_word(share, "--pin");
+    write_pace(job, share, phase);
+    write_request(job, share);
+    if (job->share_count > 1)
+        share_word(share, "--wait-signal");
+    share_word(share, "--announce");
+    share_word(share, "--format=json");
+    share_arguments(job, share);
+    share_word(share, "%s", job->url);
+    return true;
+}
+
+static const char *result_line(struct arena *arena, const char *out)
+{
+    size_t count;
+    char **lines = text_split(arena, out, "\n", &count);
+    while (count-- > 0)
+        if (lines[count][0] == '{')
+            return lines[count];
+    return "";
+}
+
+static bool prove_settings(struct job *job, const struct share *share, const struct node *observed, struct error *err)
+{
+    const struct load_settings *settings = &job->settings;
+    const char *const wanted[][2] = {
+        {"backend", settings->backend ? settings->backend : "auto"},
+        {"threads", arena_printf(job->arena, "%" PRId64, share->threads)},
+        {"connections", arena_printf(job->arena, "%" PRId64, share->connections)},
+        {"pipeline", arena_printf(job->arena, "%" PRId64, settings->pipeline)},
+        {"pin", settings->pin ? "on" : "off"},
+    };
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+        const char *name = wanted[i][0], *value = wanted[i][1], *found = node_text(observed, name, "unknown");
+        bool any = text_equal(value, "auto");
+        if (!any && !text_equal(value, found))
+            return error_set(err, "it ran with %s %s, not %s", name, found, value);
+        job_evidence(job, share, name, any ? NULL : value, found);
+    }
+    return true;
+}
+
+static bool read_run(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    struct perfexp_load_report report;
+    bool parsed = perfexp_load_parse(job->arena, result_line(job->arena, share->run->out), &report, err);
+    if (parsed && report.failure && share->run->end.state == PROCESS_EXITED)
+        return error_set(err, "%s", report.failure);
+    if (!job_exited_well(job, share, err) || !parsed)
+        return false;
+    share->reading = report.reading;
+    if (!phase->measured)
+        return true;
+    /* A search's window holds all its steps, and its counts are those of one. */
+    share->reading.window_requests = job->settings.slo ? 0 : report.reading.requests + report.reading.errors;
+    if (report.busiest_thread_share > 0.95 && share->threads < (int64_t)share->cpu_count)
+        job_warn(job, "A thread of perfexp-load was always busy while its client had CPUs to spare, so the client was "
+                      "the limit; raise load.threads.");
+    return prove_settings(job, share, report.settings, err);
+}
+
+const struct tool perfexp_load_tool = {
+    .name = "perfexp-load",
+    .version_flag = "--version",
+    .how_to_get = "remove `build: none` from the load, and perfexp builds it there",
+    .keys = (const char *const[]){"connections", "threads", "pin", "backend", "pipeline", "rate", "slo", "method",
+                                  "path", "headers", "body", "warmup", "duration", "requests", "timeout", "args", NULL},
+    .flags = (const struct tool_flag[]){{"-t", "load.threads"},
+                                        {"--threads", "load.threads"},
+                                        {"-c", "load.connections"},
+                                        {"--connections", "load.connections"},
+                                        {"-d", "load.duration"},
+                                        {"--duration", "load.duration"},
+                                        {"--requests", "load.requests"},
+                                        {"--warmup", "load.warmup"},
+                                        {"--pipeline", "load.pipeline"},
+                                        {"--backend", "load.backend"},
+                                        {"--pin", "load.pin"},
+                                        {"--rate", "load.rate"},
+                                        {"--slo", "load.slo"},
+                                        {"--method", "load.method"},
+                                        {"--max-errors", "max_errors"},
+                                        {"--format", NULL},
+                                        {"--probe", NULL},
+                                        {"--start-at", NULL},
+                                        {"--wait-signal", NULL},
+                                        {0}},
+    .merges = true,
+    .warms_up = true,
+    .waits_at_gate = true,
+    .opens = LOAD_START_LINE,
+    .closes = LOAD_END_LINE,
+    .check = check,
+    .planned_s = planned_s,
+    .brief_s = 0.5,
+    .write = write_command,
+    .read = read_run,
+};

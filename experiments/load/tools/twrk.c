@@ -1,0 +1,35 @@
+/* twrk: the fork of wrk that pins its threads and warms up within a run. */
+#include <math.h>
+
+#include "experiments/load/tools/wrk.h"
+
+#define OPENS_LINE "perfexp: the warm-up is over"
+
+static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    double warmup_s = ceil(phase->warmup_s);
+    /* twrk does not say when it starts to count, so a timer beside it does. */
+    buffer_printf(&share->command, "{ sleep %.0f; echo '" OPENS_LINE "'; } &\nexec", warmup_s);
+    share->compound = true;
+    share_word(share, "%s", share->program);
+    if (job->settings.pin)
+        share_word(share, "--pin-cpus");
+    if (warmup_s > 0)
+        share_word(share, "-D%.0fs", warmup_s);
+    return wrk_write(job, share, phase, err);
+}
+
+const struct tool twrk_tool = {
+    .name = "twrk",
+    .version_flag = "--version",
+    .how_to_get = "build it with load.build, as docs/load-tools.md shows",
+    .keys = (const char *const[]){WRK_KEYS, "pin", NULL},
+    .flags = wrk_flags,
+    .warms_up = true,
+    .even_threads = true,
+    .opens = OPENS_LINE,
+    .check = wrk_check,
+    .brief_s = 1,
+    .write = write_command,
+    .read = wrk_read,
+};

@@ -1,0 +1,169 @@
+/* wrk. What its flags cannot say goes into a Lua script, which also prints latencies in whole microseconds. */
+#include "experiments/load/tools/wrk.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define SCRIPT_FILE ".perfexp.lua"
+
+const struct tool_flag wrk_flags[] = {
+    {"-t", "load.threads"},     {"--threads", "load.threads"},
+    {"-c", "load.connections"}, {"--connections", "load.connections"},
+    {"-d", "load.duration"},    {"--duration", "load.duration"},
+    {"-T", "load.timeout"},     {"--timeout", "load.timeout"},
+    {"-R", "load.rate"},        {"--rate", "load.rate"},
+    {"-D", "load.warmup"},      {"--delay-stats", "load.warmup"},
+    {"--pin-cpus", "load.pin"}, {0},
+};
+
+/* The script that `args` names, or NULL. */
+static const char *user_script(const struct load_settings *settings)
+{
+    static const char *const flags[] = {"-s", "--script"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        int index = load_argument_index(settings, flags[i]);
+        if (index < 0)
+            continue;
+        const char *joined = settings->args->items[index]->text + strlen(flags[i]);
+        if (*joined)
+            return joined + (*joined == '=');
+        return (size_t)index + 1 < settings->args->count ? settings->args->items[index + 1]->text : "";
+    }
+    return NULL;
+}
+
+/* A key that only perfexp's own script can honour, or NULL. */
+static const char *scripted_key(const struct load_settings *settings)
+{
+    for (size_t i = 0; i < node_count(settings->headers); i++)
+        if (settings->headers->items[i]->type == NODE_MAP)
+            return "headers";
+    if (settings->body)
+        return "body";
+    if (settings->pipeline > 1)
+        return "pipeline";
+    return text_equal(settings->method, "GET") ? NULL : "method";
+}
+
+void wrk_check(const struct load_settings *settings, const struct tool_plan *plan, struct problems *problems)
+{
+    (void)plan;
+    const char *name = settings->tool->name, *key = scripted_key(settings);
+    static const char *const times[] = {"duration", "timeout"};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        double seconds = node_seconds(settings->typed, times[i], 0);
+        if (fabs(seconds - round(seconds)) > 1e-9)
+            problems_add(problems, load_place(settings, times[i]), "%s counts in whole seconds; make the %s %.0fs",
+                         name, times[i], ceil(seconds));
+    }
+    if (key && user_script(settings))
+        problems_add(problems, load_place(settings, key),
+                     "%s runs one script, and '%s' needs perfexp's own; remove the key and do that in yours", name,
+                     key);
+    if (text_equal(settings->method, "HEAD"))
+        problems_add(problems, load_place(settings, "method"),
+                     "%s waits for a body after the answer to HEAD; use perfexp-load", name);
+}
+
+/* Methods and header names are tokens, and secrets are variables' names, so none needs escaping. */
+static const char *script_of(const struct job *job)
+{
+    const struct load_settings *settings = &job->settings;
+    struct buffer lua = {0};
+    buffer_printf(&lua, "wrk.method = \"%s\"\n", settings->method);
+    if (settings->body)
+        buffer_add_text(&lua, "wrk.body = assert(io.open(\"" BODY_FILE "\", \"rb\")):read(\"*a\")\n");
+    for (size_t i = 0; i < node_count(settings->headers); i++) {
+        const struct node *header = settings->headers->items[i];
+        if (header->type == NODE_MAP)
+            buffer_printf(&lua, "wrk.headers[\"%s\"] = assert(os.getenv(\"%s\"))\n", header->key,
+                          node_text(header, "secret", ""));
+    }
+    if (settings->pipeline > 1)
+        buffer_printf(&lua,
+                      "function init() batch = string.rep(wrk.format(), %" PRId64 ") end\n"
+                      "function request() return batch end\n",
+                      settings->pipeline);
+    buffer_add_text(&lua,
+                    "function done(summary, latency)\n"
+                    "  local function say(name, value) print(\"" WRK_EXACT_LABEL "\", name, value) end\n"
+                    "  say(\"mean_us\", latency.mean) say(\"min_us\", latency.min) say(\"max_us\", latency.max)\n");
+    for (const struct histogram_metric *row = histogram_metrics; row->name; row++)
+        if (row->percent > 0 && row->percent < 100)
+            buffer_printf(&lua, "  say(\"%s\", latency:percentile(%g))\n", row->name, row->percent);
+    buffer_add_text(&lua, "end\n");
+    return buffer_finish(&lua, job->arena);
+}
+
+bool wrk_write(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    const struct load_settings *settings = &job->settings;
+    share_word(share, "-t%" PRId64, share->threads);
+    share_word(share, "-c%" PRId64, share->connections);
+    share_word(share, "-d%.0fs", ceil(phase->duration_s - 1e-9));
+    if (settings->timeout_s > 0)
+        share_word(share, "--timeout=%.0fs", settings->timeout_s);
+    share_word(share, "--latency");
+    share_plain_headers(job, share);
+    if (!user_script(settings))
+        share_word(share, "--script=" SCRIPT_FILE);
+    /* The URL comes before `args`, since words after "--" go to the script. */
+    share_word(share, "%s", job->url);
+    share_arguments(job, share);
+    return user_script(settings) || share_place(job, share, SCRIPT_FILE, script_of(job), err);
+}
+
+/* A script that does not load is only a line "FILE: CAUSE" on stderr, and the run goes on without it. */
+static bool check_script_loaded(const struct job *job, const struct share *share, struct error *err)
+{
+    const char *script = user_script(&job->settings);
+    const char *prefix = arena_printf(job->arena, "%s: ", script ? share_expand(job, share, script) : SCRIPT_FILE);
+    for (char **line = text_split(job->arena, share->run->errors, "\n", NULL); *line; line++)
+        if (text_starts(*line, prefix))
+            return error_set(err, "it ran without its script: %s", *line + strlen(prefix));
+    return true;
+}
+
+bool wrk_read_report(struct job *job, struct share *share, struct wrk_report *report, struct error *err)
+{
+    if (!job_exited_well(job, share, err) || !check_script_loaded(job, share, err) ||
+        !wrk_parse(job->arena, share->run->out, report, err))
+        return false;
+    share->reading = report->reading;
+    return true;
+}
+
+bool wrk_read(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    struct wrk_report report;
+    if (!wrk_read_report(job, share, &report, err))
+        return false;
+    if (phase->measured && report.timeouts > 0)
+        job_warn(job,
+                 "%s left answers slower than its timeout out of the latencies, so those are too low; raise "
+                 "load.timeout.",
+                 job->settings.tool->name);
+    return true;
+}
+
+static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+{
+    share_word(share, "%s", share->program);
+    return wrk_write(job, share, phase, err);
+}
+
+const struct tool wrk_tool = {
+    .name = "wrk",
+    .version_flag = "--version",
+    .how_to_get = "install the package wrk, or add `setup_client: {packages: [wrk]}`",
+    .keys = (const char *const[]){WRK_KEYS, NULL},
+    .flags = wrk_flags,
+    .even_threads = true,
+    .check = wrk_check,
+    .brief_s = 1,
+    .write = write_command,
+    .read = wrk_read,
+};

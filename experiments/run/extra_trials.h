@@ -1,0 +1,19 @@
+/* A run's trials outside its rounds, which are the pilot's or the profiles. One test bed runs them all, in order. */
+#ifndef EXPERIMENTS_RUN_EXTRA_TRIALS_H
+#define EXPERIMENTS_RUN_EXTRA_TRIALS_H
+
+#include "experiments/run/run.h"
+#include "experiments/trial/trial.h"
+
+struct errands {
+    struct trial_order *orders;
+    size_t count;
+    struct cell *cells; /* each once */
+    size_t cell_count;
+};
+
+struct errands errands_plan(const struct run_request *request, struct arena *arena);
+/* A trial's value for the pilot: the matrix's metric, or the geometric mean of those that it matches; else NAN. */
+double errands_pilot_value(const struct matrix *matrix, const struct store_trial *trial);
+
+#endif

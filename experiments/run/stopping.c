@@ -1,0 +1,83 @@
+#include "experiments/run/stopping.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "experiments/analysis/planning.h"
+#include "experiments/dataset/origin.h"
+
+enum {
+    MOST_FUTILE_TRIALS = 10
+};
+
+struct failure_cause {
+    const char *gist;
+    const char *cells[MOST_FUTILE_TRIALS]; /* each once */
+    size_t cell_count, trial_count;
+};
+
+static bool look_at_run(struct ledger *ledger, size_t rounds, struct look *look, struct arena *arena, struct error *err)
+{
+    struct origin_request request = {.source = arena_printf(arena, "%" PRId64, ledger->run.id),
+                                     .db = ledger->request->db};
+    struct origin *origin = NULL;
+    struct dataset *data;
+    bool ok = origin_open(&request, arena, &origin, err) && origin_dataset(origin, NULL, &data, err) &&
+              planning_look(data, rounds, look, err);
+    origin_close(origin);
+    return ok;
+}
+
+bool stopping_look(struct ledger *ledger, size_t rounds, bool *stop, struct error *err)
+{
+    struct arena arena = {0};
+    struct look look = {0};
+    bool ok = look_at_run(ledger, rounds, &look, &arena, err);
+    const char *text = look.undecided == 0 ? arena_printf(&arena, "After %zu rounds no verdict is undecided", rounds)
+                                           : arena_printf(&arena, "After %zu rounds %zu verdict%s undecided", rounds,
+                                                          look.undecided, look.undecided == 1 ? " is" : "s are");
+    if (ok)
+        ledger->request->listener.status(ledger->request->listener.context, text);
+    arena_release(&arena);
+    *stop = look.stop;
+    return ok;
+}
+
+/* A cause without its numbers, since pids, times and counts differ between failures that are the same. */
+static const char *gist_of(const char *cause, struct arena *arena)
+{
+    struct buffer gist = {0};
+    for (; *cause; cause++)
+        if (!isdigit((unsigned char)*cause))
+            buffer_add_char(&gist, *cause);
+    return buffer_finish(&gist, arena);
+}
+
+static struct failure_cause *find_cause(struct futility *futility, const char *gist, struct arena *arena)
+{
+    for (size_t i = 0; i < futility->count; i++)
+        if (text_equal(futility->causes[i].gist, gist))
+            return &futility->causes[i];
+    struct failure_cause *cause = ARENA_PUSH(arena, futility->causes, futility->count);
+    cause->gist = gist;
+    return cause;
+}
+
+bool stopping_futile(struct futility *futility, const struct store_trial *trial, size_t cell_count, struct arena *arena,
+                     struct error *err)
+{
+    futility->anything_worked |= !trial->cause;
+    if (futility->anything_worked || !trial->cause)
+        return true;
+    struct failure_cause *cause = find_cause(futility, gist_of(trial->cause, arena), arena);
+    size_t known = 0;
+    while (known < cause->cell_count && !text_equal(cause->cells[known], trial->cell.name))
+        known++;
+    if (known == cause->cell_count && known < MOST_FUTILE_TRIALS)
+        cause->cells[cause->cell_count++] = arena_text(arena, trial->cell.name);
+    if (++cause->trial_count < MOST_FUTILE_TRIALS && cause->cell_count < cell_count)
+        return true;
+    return error_set(err, "stopping, since nothing has worked and %zu trial%s failed for one cause: %s",
+                     cause->trial_count, text_plural(cause->trial_count), trial->cause);
+}

@@ -1,0 +1,34 @@
+/* A run's place in the store. Whether to begin, resume or extend is settled at once, but nothing is written until a
+ * test bed has been reached and found to be the one that the run began on. */
+#ifndef EXPERIMENTS_RUN_STORED_RUN_H
+#define EXPERIMENTS_RUN_STORED_RUN_H
+
+#include "experiments/builds/build.h"
+#include "experiments/run/run.h"
+#include "store/store.h"
+
+struct ledger {
+    const struct run_request *request;
+    struct arena *arena;
+    struct store *store;
+    struct store_run run;          /* as it is to be stored; its id is 0 until a new run has begun */
+    const struct store_run *past;  /* what was stored of the run that goes on, or NULL */
+    struct store_fact *past_facts; /* of the hosts that gave its numbers */
+    size_t past_fact_count;
+    bool begun;
+    const char **notes;
+    size_t note_count, stored_notes;
+};
+
+/* Pins the plan's sources in BUILDER and claims the run. Call ledger_close whatever it returns. */
+bool ledger_open(struct ledger *ledger, const struct run_request *request, struct builder *builder, struct arena *arena,
+                 struct error *err);
+/* For each test bed once it is reached. Refuses hosts unlike those that the run began on. */
+bool ledger_admit(struct ledger *ledger, const struct store_fact *facts, size_t count, struct error *err);
+/* Whether FACTS name other hosts than those that had their test bed's name before this resume. */
+bool ledger_moved(const struct ledger *ledger, const struct store_fact *facts, size_t count);
+/* Warns of TEXT and keeps it for the findings, unless it was said before. */
+bool ledger_note(struct ledger *ledger, const char *text, struct error *err);
+void ledger_close(struct ledger *ledger);
+
+#endif

@@ -1,0 +1,131 @@
+#include "experiments/run/workers.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "experiments/run/worker.h"
+
+enum {
+    LISTEN_MS = 100
+};
+
+size_t crew_size(const struct matrix *matrix)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < matrix->testbed_count; i++)
+        count += testbed_outline(matrix->testbeds[i]).pairs;
+    return count;
+}
+
+static _Noreturn void become_worker(const struct crew *crew, int socket, pid_t coordinator,
+                                    const struct station_request *request)
+{
+    /* A group of its own keeps Ctrl-C from the worker's ssh and QEMU, which it still needs to restore the hosts. */
+    setpgid(0, 0);
+    signal(SIGTTOU, SIG_IGN);
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != coordinator)
+        _exit(1);
+    for (size_t i = 0; i < crew->count; i++)
+        close(crew->members[i].socket);
+    worker_serve(socket, request);
+    exit(0);
+}
+
+static bool add_member(struct crew *crew, const struct station_request *request, struct arena *arena, struct error *err)
+{
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return error_set(err, "cannot start a worker: %s", strerror(errno));
+    fflush(NULL);
+    pid_t coordinator = getpid(), pid = fork();
+    if (pid == 0) {
+        close(sockets[0]);
+        become_worker(crew, sockets[1], coordinator, request);
+    }
+    int cause = errno;
+    close(sockets[1]);
+    if (pid < 0) {
+        close(sockets[0]);
+        return error_set(err, "cannot start a worker: %s", strerror(cause));
+    }
+    size_t index = crew->count++;
+    crew->members[index] = (struct member){
+        .name = index ? arena_printf(arena, "%zu", index + 1) : "", .index = index, .pid = pid, .socket = sockets[0]};
+    return true;
+}
+
+bool crew_start(struct crew *crew, const struct station_request *request, size_t count, struct arena *arena,
+                struct error *err)
+{
+    const struct matrix *matrix = request->plan->matrix;
+    *crew = (struct crew){.members = ARENA_NEW(arena, struct member, count)};
+    struct station_request own = *request;
+    for (size_t i = 0; i < matrix->testbed_count; i++) {
+        own.testbed = matrix->testbeds[i];
+        for (own.pair = 0; own.pair < testbed_outline(own.testbed).pairs && crew->count < count; own.pair++)
+            if (!add_member(crew, &own, arena, err))
+                return false;
+    }
+    return true;
+}
+
+/* Reaps a worker that has closed or fallen silent. If it did not end well, MESSAGE says how it did. */
+static void see_off(struct member *member, struct arena *arena, struct message *message)
+{
+    int status = 0;
+    close(member->socket);
+    member->socket = -1;
+    member->state = MEMBER_GONE;
+    while (waitpid(member->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    if (status == 0)
+        return;
+    struct error *err = ARENA_NEW(arena, struct error, 1);
+    if (WIFSIGNALED(status))
+        error_set(err, "the process that drove the hosts was killed (%s)", strsignal(WTERMSIG(status)));
+    else
+        error_set(err, "the process that drove the hosts exited with status %d", WEXITSTATUS(status));
+    error_cure(err, "they restore themselves");
+    message->fields[0] = (struct message_field){(const char *)err, sizeof *err};
+}
+
+struct member *crew_listen(struct crew *crew, struct arena *arena, struct message *message)
+{
+    struct pollfd *sockets = ARENA_NEW(arena, struct pollfd, crew->count);
+    for (size_t i = 0; i < crew->count; i++)
+        sockets[i] = (struct pollfd){.fd = crew->members[i].socket, .events = POLLIN};
+    if (poll(sockets, crew->count, LISTEN_MS) <= 0)
+        return NULL;
+    do
+        crew->turn = crew->turn + 1 < crew->count ? crew->turn + 1 : 0;
+    while (!sockets[crew->turn].revents);
+    struct member *member = &crew->members[crew->turn];
+    if (!message_receive(member->socket, arena, message))
+        *message = (struct message){.kind = MESSAGE_CLOSED};
+    if (message->kind == MESSAGE_CLOSED)
+        see_off(member, arena, message);
+    return member;
+}
+
+size_t crew_count(const struct crew *crew, enum member_state state)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < crew->count; i++)
+        count += crew->members[i].state == state;
+    return count;
+}
+
+void crew_interrupt(struct crew *crew)
+{
+    for (size_t i = 0; i < crew->count; i++)
+        if (crew->members[i].state != MEMBER_GONE)
+            kill(crew->members[i].pid, SIGTERM);
+}

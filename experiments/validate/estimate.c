@@ -1,0 +1,116 @@
+#include "experiments/validate/estimate.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/random.h"
+#include "base/units.h"
+#include "experiments/load/load.h"
+#include "experiments/validate/validate.h"
+#include "remote/testbeds/testbed.h"
+
+enum {
+    MOST_RESOLVED = 4096
+};
+
+static const struct node *resolve_group(const struct plan *plan, const struct round_order *groups, size_t group,
+                                        struct arena *arena)
+{
+    struct cell cell = plan_cell(plan, groups->cells[groups->group_starts[group]]);
+    return matrix_resolve(plan->matrix, &cell, arena);
+}
+
+static const char *describe_load_time(struct arena *arena, const struct node *settings)
+{
+    return arena_text(arena, units_exact(load_planned_s(settings)).text);
+}
+
+/* Where the cells differ in too many ways, it is scaled up from a sample of them. */
+static double round_load_s(const struct plan *plan)
+{
+    struct arena arena = {0};
+    struct round_order groups = plan_groups(plan, plan_factors_changing(plan->matrix, describe_load_time), &arena);
+    bool sampled = groups.group_count > MOST_RESOLVED;
+    struct random random = {0};
+    double seconds = 0, cells = 0;
+    for (size_t i = 0; i < (sampled ? MOST_RESOLVED : groups.group_count); i++) {
+        struct arena scratch = {0};
+        size_t group = sampled ? random_below(&random, groups.group_count) : i;
+        double each = load_planned_s(resolve_group(plan, &groups, group, &scratch));
+        double count = (double)(groups.group_starts[group + 1] - groups.group_starts[group]);
+        seconds += each < 0 ? NAN : each * count;
+        cells += count;
+        arena_release(&scratch);
+    }
+    arena_release(&arena);
+    return seconds / cells * (double)plan->cell_count;
+}
+
+static const char *describe_server_build(struct arena *arena, const struct node *settings)
+{
+    return build_plan_key(arena, settings, BUILD_SERVER);
+}
+
+static const char *describe_load_build(struct arena *arena, const struct node *settings)
+{
+    return build_plan_key(arena, settings, BUILD_LOAD);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void count_builds(const struct plan *plan, const char *(*describe)(struct arena *, const struct node *),
+                         struct estimate *estimate)
+{
+    struct arena arena = {0};
+    struct round_order groups = plan_groups(plan, plan_factors_changing(plan->matrix, describe), &arena);
+    if (groups.group_count > MOST_RESOLVED) {
+        estimate->builds += groups.group_count;
+        estimate->builds_at_most = true;
+        groups.group_count = 0;
+    }
+    const char **keys = ARENA_NEW(&arena, const char *, groups.group_count);
+    size_t count = 0;
+    for (size_t group = 0; group < groups.group_count; group++) {
+        struct arena scratch = {0};
+        keys[count] = describe(&arena, resolve_group(plan, &groups, group, &scratch));
+        if (keys[count]) {
+            keys[count] = arena_text(&arena, keys[count]);
+            count++;
+        }
+        arena_release(&scratch);
+    }
+    qsort(keys, count, sizeof *keys, by_text);
+    for (size_t i = 0; i < count; i++)
+        estimate->builds += i == 0 || strcmp(keys[i - 1], keys[i]) != 0;
+    arena_release(&arena);
+}
+
+static size_t boots_in_round(const struct plan *plan)
+{
+    if (!sections_need_boots(plan, "tune") && !sections_need_boots(plan, "tune_client"))
+        return 0;
+    struct arena arena = {0};
+    size_t boots = plan_groups(plan, plan->reboot_factors, &arena).group_count;
+    arena_release(&arena);
+    return boots;
+}
+
+struct estimate estimate_plan(const struct plan *plan)
+{
+    const struct matrix *matrix = plan->matrix;
+    struct estimate estimate = {.trials = plan->cell_count * matrix->rounds};
+    for (size_t i = 0; i < matrix->testbed_count; i++)
+        estimate.testbeds += testbed_outline(matrix->testbeds[i]).pairs;
+    count_builds(plan, describe_server_build, &estimate);
+    count_builds(plan, describe_load_build, &estimate);
+
+    size_t boots = boots_in_round(plan), used = estimate.testbeds < matrix->rounds ? estimate.testbeds : matrix->rounds;
+    double load_s = round_load_s(plan), most_rounds = ceil((double)matrix->rounds / (double)used);
+    estimate.boots = boots ? boots * matrix->rounds + used : 0;
+    estimate.seconds = most_rounds * (load_s + (double)boots * ESTIMATE_BOOT_S) + (boots ? ESTIMATE_BOOT_S : 0);
+    return estimate;
+}

@@ -1,0 +1,105 @@
+#include "experiments/validate/service_rows.h"
+
+#include <string.h>
+
+#include "experiments/trial/container.h"
+#include "server/contract/server.h"
+
+enum {
+    DEFAULT_PORT = 8080
+};
+
+static void check_http_path(const struct node *path, struct problems *problems)
+{
+    if (*path->text != '/' || strpbrk(path->text, " \t\r\n"))
+        problems_add(problems, path->place, "'%s' is not a path; start it with / and use no spaces", path->text);
+}
+
+static void check_library(const struct node *library, struct problems *problems)
+{
+    if (!*library->text || strpbrk(library->text, " :\n"))
+        problems_add(problems, library->place,
+                     "LD_PRELOAD cannot hold '%s'; give a name with no space or colon, or a list of them",
+                     library->text);
+}
+
+static const struct schema ready_rows[] = {
+    {"http", SCHEMA_TEXT, "A path that answers with status 2xx once the server is ready.", .check = check_http_path},
+    {"command", SCHEMA_TEXT, .help = "A command, run on the client until it exits with 0."},
+    {0},
+};
+
+static const struct schema ready_forms[] = {
+    {.type = SCHEMA_CHOICE, .choices = (const char *const[]){"tcp", NULL}},
+    {.type = SCHEMA_MAP, .rows = ready_rows},
+    {0},
+};
+
+static const struct schema library_row = {.type = SCHEMA_TEXT, .check = check_library};
+static const struct schema preload_forms[] = {
+    {.type = SCHEMA_TEXT, .check = check_library},
+    {.type = SCHEMA_LIST, .each = &library_row},
+    {0},
+};
+
+static const struct schema command_row = {.type = SCHEMA_TEXT};
+static const struct schema verify_forms[] = {
+    {.type = SCHEMA_TEXT},
+    {.type = SCHEMA_NAMED, .each = &command_row},
+    {0},
+};
+
+static const struct schema server_rows[] = {
+    {"options", SCHEMA_MAP, "Options of perfexp-server.", .rows = server_option_rows},
+    {"command", SCHEMA_TEXT, .help = "Your own server: a command that stays in the foreground and listens on $PORT."},
+    {"port", SCHEMA_INTEGER, "The port that the server listens on.", "8080", .min = 1, .max = 65535},
+    {"ready", SCHEMA_EITHER, "How the client tells that the server is ready: tcp, {http: PATH} or {command: COMMAND}.",
+     "tcp", .rows = ready_forms},
+    {"cpus", SCHEMA_CPUS, .help = "The CPUs that the server runs on, such as 0-3; by default all of its host's."},
+    {"preload", SCHEMA_EITHER, "Libraries on the host for LD_PRELOAD; a relative path starts at $BUILD_DIR.",
+     .rows = preload_forms},
+    {"verify", SCHEMA_EITHER,
+     "A command, or a mapping of named commands, that must exit with 0 on the server's host once it is ready.",
+     .rows = verify_forms},
+    {"container", SCHEMA_MAP, "Run the server in a container, with Docker or Podman.", .rows = container_rows},
+    {0},
+};
+
+const struct schema server_forms[] = {
+    {.type = SCHEMA_CHOICE, .choices = (const char *const[]){"none", NULL}},
+    {.type = SCHEMA_MAP, .rows = server_rows},
+    {0},
+};
+
+void server_check(const struct node *settings, struct problems *problems)
+{
+    const struct node *server = node_get(settings, "server");
+    const struct node *options = node_get(server, "options"), *ready = node_get(server, "ready");
+    if (node_count(options) && !server_is_ours(settings))
+        problems_add(problems, options->key_place,
+                     "'options' are perfexp-server's, but this cell runs another server; put them in its command, or "
+                     "remove them with 'options: !unset'");
+    if (ready && ready->type == NODE_MAP && ready->count != 1)
+        problems_add(problems, ready->place,
+                     "'ready' takes either 'http' or 'command'; in a patch, write 'ready: !replace {...}'");
+}
+
+bool server_wanted(const struct node *settings)
+{
+    return !node_text(settings, "server", NULL);
+}
+
+bool server_is_ours(const struct node *settings)
+{
+    return server_wanted(settings) && !node_get(node_get(settings, "server"), "command");
+}
+
+bool server_is_probed(const struct node *settings)
+{
+    return server_wanted(settings) && !node_get(node_get(node_get(settings, "server"), "ready"), "command");
+}
+
+int server_port(const struct node *settings)
+{
+    return (int)node_integer(node_get(settings, "server"), "port", DEFAULT_PORT);
+}
