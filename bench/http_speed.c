@@ -42,7 +42,7 @@ struct bench {
     uint16_t port;
     const char *load_command; /* when servers are compared */
     uint64_t connections;     /* when loads are */
-    struct crew crew;
+    struct pool pool;
 };
 
 struct contender {
@@ -186,7 +186,7 @@ static void measure_server(struct bench *bench, struct contender *contender, siz
 
 static void measure_load(struct bench *bench, struct contender *contender, size_t round)
 {
-    struct worker_counts *counts = &bench->crew.members[0].worker.counts;
+    struct worker_counts *counts = &bench->pool.slots[0].worker.counts;
     uint64_t connections = counts->connections + bench->connections;
     pid_t load = start(contender->command, bench->load_cpu, -1);
     for (double since_s = clock_now_s(); counts->connections < connections;)
@@ -209,8 +209,8 @@ static void *serve(void *argument)
     struct error error;
     pin(bench->server_cpu);
     /* Only one thread may use a ring, so this one makes it. */
-    if (system_cpus(&settings.cpus, &error) && crew_launch(&bench->crew, &settings, &error))
-        crew_serve(&bench->crew, &error);
+    if (system_cpus(&settings.cpus, &error) && pool_launch(&bench->pool, &settings, &error))
+        pool_serve(&bench->pool, &error);
     errx(1, "the server stopped: %s", error.message);
 }
 
@@ -223,9 +223,9 @@ static void start_own_server(struct bench *bench)
     /* These would otherwise stop only the server. */
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
-    for (double since_s = clock_now_s(); !bench->crew.port;)
+    for (double since_s = clock_now_s(); !bench->pool.port;)
         wait_a_little(since_s, "the server");
-    use_port(bench, bench->crew.port);
+    use_port(bench, bench->pool.port);
 }
 
 static double geometric_mean(const double *values, size_t count)

@@ -19,32 +19,32 @@ static const struct {
     [QUESTION_ORDER] = {"order", "the best order"},
 };
 
-static struct offer offer_of(const struct plan *plan)
+static struct design_option option_of(const struct plan *plan)
 {
-    struct offer offer = {.plan = plan, .estimate = estimate_plan(plan)};
-    offer.worked_out = plan_coverage(plan, &offer.coverage);
-    return offer;
+    struct design_option option = {.plan = plan, .estimate = estimate_plan(plan)};
+    option.worked_out = plan_coverage(plan, &option.coverage);
+    return option;
 }
 
 /* Past the analysis's limit there are no pairs to tell apart, which is all that these two are for. */
-static bool worth_offering(const char *design, const struct offers *offers)
+static bool worth_showing(const char *design, const struct designs *designs)
 {
     bool for_pairs = text_equal(design, "fraction") || text_equal(design, "permutations");
-    return !text_equal(design, offers->items[0].plan->design) &&
-           (!for_pairs || offers->change_count <= ANALYSIS_MAX_FACTORS);
+    return !text_equal(design, designs->items[0].plan->design) &&
+           (!for_pairs || designs->change_count <= ANALYSIS_MAX_FACTORS);
 }
 
-struct offers offers_gather(const struct plan *chosen, struct arena *arena)
+struct designs designs_gather(const struct plan *chosen, struct arena *arena)
 {
     const struct matrix *matrix = chosen->matrix;
-    struct offers offers = {0};
+    struct designs designs = {0};
     for (size_t i = 0; i < matrix->factor_count; i++)
-        offers.change_count += !matrix->factors[i].context;
-    *ARENA_PUSH(arena, offers.items, offers.count) = offer_of(chosen);
-    for (const char *const *name = design_names(); offers.change_count > 1 && *name; name++) {
-        if (!worth_offering(*name, &offers))
+        designs.change_count += !matrix->factors[i].context;
+    *ARENA_PUSH(arena, designs.items, designs.count) = option_of(chosen);
+    for (const char *const *name = design_names(); designs.change_count > 1 && *name; name++) {
+        if (!worth_showing(*name, &designs))
             continue;
-        /* One that is past the limit, or that would be refused for a conflict, is no offer. */
+        /* One that is past the limit, or that would be refused for a conflict, is no option. */
         struct problems problems = {.arena = arena};
         struct plan *plan = plan_make(matrix, &(struct node){.text = *name}, &problems);
         if (plan)
@@ -52,38 +52,39 @@ struct offers offers_gather(const struct plan *chosen, struct arena *arena)
         if (!plan || problems.count > 0)
             continue;
         plan->reboot_factors = chosen->reboot_factors;
-        *ARENA_PUSH(arena, offers.items, offers.count) = offer_of(plan);
+        *ARENA_PUSH(arena, designs.items, designs.count) = option_of(plan);
     }
-    return offers;
+    return designs;
 }
 
-const char *offer_time(const struct offer *offer, struct arena *arena)
+const char *design_option_time(const struct design_option *option, struct arena *arena)
 {
-    return isnan(offer->estimate.seconds) ? "unknown" : arena_text(arena, units_duration(offer->estimate.seconds).text);
+    return isnan(option->estimate.seconds) ? "unknown"
+                                           : arena_text(arena, units_duration(option->estimate.seconds).text);
 }
 
-static void add_name(struct table *table, const struct offers *offers, size_t index)
+static void add_name(struct table *table, const struct designs *designs, size_t index)
 {
-    table_printf(table, "%s%s", offers->items[index].plan->design, index == 0 ? " (chosen)" : "");
+    table_printf(table, "%s%s", designs->items[index].plan->design, index == 0 ? " (chosen)" : "");
 }
 
-struct table offers_cost_table(const struct offers *offers, struct arena *arena)
+struct table designs_cost_table(const struct designs *designs, struct arena *arena)
 {
     struct table table = {.arena = arena};
     table_column(&table, TABLE_TEXT, NULL, "Design");
     static const char *const titles[] = {"Cells", "Trials", "Builds", "Boots", "Time"};
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         table_column(&table, TABLE_NUMBER, NULL, titles[i]);
-    for (size_t i = 0; i < offers->count; i++) {
-        const struct offer *offer = &offers->items[i];
-        const struct estimate *estimate = &offer->estimate;
-        add_name(&table, offers, i);
-        table_count(&table, (int64_t)offer->plan->cell_count);
+    for (size_t i = 0; i < designs->count; i++) {
+        const struct design_option *option = &designs->items[i];
+        const struct estimate *estimate = &option->estimate;
+        add_name(&table, designs, i);
+        table_count(&table, (int64_t)option->plan->cell_count);
         table_count(&table, (int64_t)estimate->trials);
         table_printf(&table, "%s%s", estimate->builds_at_most ? "up to " : "",
                      units_grouped((int64_t)estimate->builds).text);
         table_count(&table, (int64_t)estimate->boots);
-        table_shown(&table, estimate->seconds, offer_time(offer, arena));
+        table_shown(&table, estimate->seconds, design_option_time(option, arena));
     }
     return table;
 }
@@ -96,9 +97,9 @@ static size_t number_count(const struct answer *answer)
     return count;
 }
 
-static bool answers(const struct offer *offer, enum question question)
+static bool answers(const struct design_option *option, enum question question)
 {
-    return offer->worked_out && offer->coverage.answers[question].tier <= TIER_PREDICTED;
+    return option->worked_out && option->coverage.answers[question].tier <= TIER_PREDICTED;
 }
 
 /* The questions whose weakest number has a tier from LEAST to MOST. */
@@ -122,19 +123,19 @@ static const char *list_questions(const struct coverage *coverage, enum tier lea
     return listed == 0 ? NULL : listed == asked ? "everything" : text;
 }
 
-static void add_advice(struct table *table, const struct offers *offers)
+static void add_advice(struct table *table, const struct designs *designs)
 {
     static const enum question wanted[] = {QUESTION_GAP, QUESTION_PAIRS};
-    for (size_t w = 0; w < COUNT_OF(wanted) && offers->items[0].worked_out; w++) {
-        const struct offer *cheapest = NULL;
-        for (const struct offer *offer = offers->items; offer < offers->items + offers->count; offer++)
-            if (answers(offer, wanted[w]) && (!cheapest || offer->plan->cell_count < cheapest->plan->cell_count))
-                cheapest = offer;
-        if (cheapest && !answers(&offers->items[0], wanted[w]))
+    for (size_t w = 0; w < COUNT_OF(wanted) && designs->items[0].worked_out; w++) {
+        const struct design_option *cheapest = NULL;
+        for (const struct design_option *option = designs->items; option < designs->items + designs->count; option++)
+            if (answers(option, wanted[w]) && (!cheapest || option->plan->cell_count < cheapest->plan->cell_count))
+                cheapest = option;
+        if (cheapest && !answers(&designs->items[0], wanted[w]))
             table_note(table, "To learn %s, use `design: %s` (%s cells).", questions[wanted[w]].meaning,
                        cheapest->plan->design, units_grouped((int64_t)cheapest->plan->cell_count).text);
     }
-    if (offers->change_count > ANALYSIS_MAX_FACTORS)
+    if (designs->change_count > ANALYSIS_MAX_FACTORS)
         table_note(table,
                    "With more than %d factors, the analysis gives only total, first, last, gap and steps, "
                    "whatever the design.",
@@ -150,37 +151,37 @@ static void add_legend(struct table *table)
     buffer_release(&legend);
 }
 
-struct table offers_answer_table(const struct offers *offers, struct arena *arena)
+struct table designs_answer_table(const struct designs *designs, struct arena *arena)
 {
     struct table table = {.arena = arena};
     table_column(&table, TABLE_TEXT, NULL, "Design");
     table_column(&table, TABLE_PROSE, NULL, "Measures");
     table_column(&table, TABLE_PROSE, NULL, "Predicts");
     table_column(&table, TABLE_PROSE, NULL, "Cannot answer");
-    for (size_t i = 0; i < offers->count; i++) {
-        const struct offer *offer = &offers->items[i];
-        add_name(&table, offers, i);
-        if (offer->worked_out)
-            table_text(&table, list_questions(&offer->coverage, TIER_MEASURED, TIER_MEASURED, arena));
+    for (size_t i = 0; i < designs->count; i++) {
+        const struct design_option *option = &designs->items[i];
+        add_name(&table, designs, i);
+        if (option->worked_out)
+            table_text(&table, list_questions(&option->coverage, TIER_MEASURED, TIER_MEASURED, arena));
         else
-            table_text(&table, text_equal(offer->plan->design, "full") ? "every cell" : "(too large to say)");
-        table_text(&table, list_questions(&offer->coverage, TIER_PREDICTED, TIER_PREDICTED, arena));
-        table_text(&table, list_questions(&offer->coverage, TIER_ASSUMED, TIER_UNKNOWN, arena));
+            table_text(&table, text_equal(option->plan->design, "full") ? "every cell" : "(too large to say)");
+        table_text(&table, list_questions(&option->coverage, TIER_PREDICTED, TIER_PREDICTED, arena));
+        table_text(&table, list_questions(&option->coverage, TIER_ASSUMED, TIER_UNKNOWN, arena));
     }
     add_legend(&table);
-    add_advice(&table, offers);
+    add_advice(&table, designs);
     return table;
 }
 
-json_t *offer_json(const struct offer *offer)
+json_t *design_option_json(const struct design_option *option)
 {
-    const struct estimate *estimate = &offer->estimate;
-    json_t *tiers = offer->worked_out ? json_object() : json_null();
-    for (enum question question = 0; offer->worked_out && question < QUESTION_COUNT; question++)
+    const struct estimate *estimate = &option->estimate;
+    json_t *tiers = option->worked_out ? json_object() : json_null();
+    for (enum question question = 0; option->worked_out && question < QUESTION_COUNT; question++)
         json_object_set_new(tiers, question_name(question),
-                            json_string(tier_name(offer->coverage.answers[question].tier)));
-    return json_pack("{s:s, s:I, s:I, s:I, s:b, s:I, s:o, s:o}", "design", offer->plan->design, "cells",
-                     (json_int_t)offer->plan->cell_count, "trials", (json_int_t)estimate->trials, "builds",
+                            json_string(tier_name(option->coverage.answers[question].tier)));
+    return json_pack("{s:s, s:I, s:I, s:I, s:b, s:I, s:o, s:o}", "design", option->plan->design, "cells",
+                     (json_int_t)option->plan->cell_count, "trials", (json_int_t)estimate->trials, "builds",
                      (json_int_t)estimate->builds, "builds_at_most", estimate->builds_at_most, "boots",
                      (json_int_t)estimate->boots, "seconds",
                      isnan(estimate->seconds) ? json_null() : json_real(estimate->seconds), "answers", tiers);

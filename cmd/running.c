@@ -16,7 +16,7 @@ bool running_perform(const struct invocation *call, struct run_request *request,
 {
     const struct matrix *matrix = request->plan->matrix;
     struct cell first = plan_cell(request->plan, 0);
-    double pairs = request->measure ? (double)crew_size(matrix) : 1;
+    double pairs = request->measure ? (double)workers_wanted(matrix) : 1;
     struct progress progress = {.planned_s = load_planned_s(matrix_resolve(matrix, &first, call->arena)) / pairs};
     request->listener = progress_listener(&progress);
     request->command = command_line(call);

@@ -20,7 +20,7 @@ static void print_table(struct table table)
     table_print(&table, stdout, terminal_style());
 }
 
-static void print_summary(const struct offer *chosen, struct arena *arena)
+static void print_summary(const struct design_option *chosen, struct arena *arena)
 {
     const struct matrix *matrix = chosen->plan->matrix;
     const struct estimate *estimate = &chosen->estimate;
@@ -36,7 +36,7 @@ static void print_summary(const struct offer *chosen, struct arena *arena)
         buffer_add_text(&text, ". The time is unknown, as the load runs for as long as it takes.");
     else
         buffer_printf(&text, ". Time: %s%s, not counting builds or starting the server.", *up_to ? up_to : "about ",
-                      offer_time(chosen, arena));
+                      design_option_time(chosen, arena));
     if (estimate->boots)
         buffer_printf(&text, "\nThere are %s%s, reckoned at %s each.", up_to,
                       words_count(arena, estimate->boots, "boot"), units_duration(ESTIMATE_BOOT_S).text);
@@ -78,15 +78,15 @@ static struct table factor_table(const struct plan *plan, struct arena *arena)
     return table;
 }
 
-static void print_text(const struct offers *offers, struct arena *arena)
+static void print_text(const struct designs *designs, struct arena *arena)
 {
-    const struct plan *plan = offers->items[0].plan;
-    print_summary(&offers->items[0], arena);
+    const struct plan *plan = designs->items[0].plan;
+    print_summary(&designs->items[0], arena);
     if (plan->matrix->factor_count > 0)
         print_table(factor_table(plan, arena));
-    print_table(offers_cost_table(offers, arena));
-    if (offers->change_count > 1)
-        print_table(offers_answer_table(offers, arena));
+    print_table(designs_cost_table(designs, arena));
+    if (designs->change_count > 1)
+        print_table(designs_answer_table(designs, arena));
 }
 
 static json_t *factor_json(const struct plan *plan, size_t index)
@@ -110,22 +110,22 @@ static json_t *bill_json(const struct plan *plan, struct arena *arena)
                      json_real(bill.instance_hours), "most_instance_hours", bill.most_hours);
 }
 
-static bool print_json(const struct offers *offers, struct arena *arena, struct error *err)
+static bool print_json(const struct designs *designs, struct arena *arena, struct error *err)
 {
-    const struct plan *plan = offers->items[0].plan;
+    const struct plan *plan = designs->items[0].plan;
     const struct matrix *matrix = plan->matrix;
-    json_t *factors = json_array(), *held = json_array(), *designs = json_array();
+    json_t *factors = json_array(), *held = json_array(), *options = json_array();
     for (size_t i = 0; i < matrix->factor_count; i++)
         json_array_append_new(factors, factor_json(plan, i));
     for (size_t i = 0; i < matrix->held_count; i++)
         json_array_append_new(held, json_string(matrix->held[i]));
-    for (size_t i = 0; i < offers->count; i++)
-        json_array_append_new(designs, offer_json(&offers->items[i]));
+    for (size_t i = 0; i < designs->count; i++)
+        json_array_append_new(options, design_option_json(&designs->items[i]));
     json_t *result = json_pack("{s:s, s:I, s:b, s:s, s:I}", "name", matrix->name, "rounds", (json_int_t)matrix->rounds,
                                "auto_rounds", matrix->auto_rounds, "testbed", testbed_outline(matrix->testbeds[0]).kind,
-                               "testbeds", (json_int_t)offers->items[0].estimate.testbeds);
-    json_object_update_new(result, offer_json(&offers->items[0]));
-    json_object_update_new(result, json_pack("{s:o, s:o, s:o}", "factors", factors, "held", held, "designs", designs));
+                               "testbeds", (json_int_t)designs->items[0].estimate.testbeds);
+    json_object_update_new(result, design_option_json(&designs->items[0]));
+    json_object_update_new(result, json_pack("{s:o, s:o, s:o}", "factors", factors, "held", held, "designs", options));
     json_object_set_new(result, "ec2", bill_json(plan, arena));
     return terminal_json(result, err);
 }
@@ -178,10 +178,10 @@ static bool run_plan(struct invocation *call, struct error *err)
         print_cells(experiment.plan, flag_json(call));
         return true;
     }
-    struct offers offers = offers_gather(experiment.plan, call->arena);
+    struct designs designs = designs_gather(experiment.plan, call->arena);
     if (flag_json(call))
-        return print_json(&offers, call->arena, err);
-    print_text(&offers, call->arena);
+        return print_json(&designs, call->arena, err);
+    print_text(&designs, call->arena);
     return true;
 }
 

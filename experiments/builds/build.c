@@ -8,7 +8,7 @@
 
 struct pinned {
     const char *text; /* of the source's node */
-    struct source source;
+    struct build_source source;
 };
 
 struct made {
@@ -19,7 +19,7 @@ struct made {
 
 struct builder {
     struct arena arena;
-    struct source own;
+    struct build_source own;
     struct pinned *sources;
     size_t source_count;
     struct made **builds;
@@ -43,13 +43,14 @@ void builder_close(struct builder *builder)
     free(builder);
 }
 
-static bool source_of(struct builder *builder, const struct recipe *recipe, struct source *source, struct error *err)
+static bool source_of(struct builder *builder, const struct build_spec *spec, struct build_source *source,
+                      struct error *err)
 {
     *source = builder->own;
-    if (recipe->own)
+    if (spec->own)
         return true;
     struct buffer text = {0};
-    node_write(&text, recipe->source, true);
+    node_write(&text, spec->source, true);
     for (size_t i = 0; i < builder->source_count; i++)
         if (text_equal(builder->sources[i].text, text.data)) {
             *source = builder->sources[i].source;
@@ -57,7 +58,7 @@ static bool source_of(struct builder *builder, const struct recipe *recipe, stru
             return true;
         }
     struct pinned pinned = {.text = buffer_finish(&text, &builder->arena)};
-    if (!source_pin(&builder->arena, recipe->source, &pinned.source, err))
+    if (!source_pin(&builder->arena, spec->source, &pinned.source, err))
         return false;
     *ARENA_PUSH(&builder->arena, builder->sources, builder->source_count) = pinned;
     *source = pinned.source;
@@ -67,8 +68,9 @@ static bool source_of(struct builder *builder, const struct recipe *recipe, stru
 bool builder_pin(struct builder *builder, const struct node *cell, struct error *err)
 {
     struct arena arena = {0};
-    struct source source;
-    struct recipe server = recipe_of(&arena, cell, BUILD_SERVER), load = recipe_of(&arena, cell, BUILD_LOAD);
+    struct build_source source;
+    struct build_spec server = build_spec_of(&arena, cell, BUILD_SERVER),
+                      load = build_spec_of(&arena, cell, BUILD_LOAD);
     bool ok = source_of(builder, &server, &source, err) && source_of(builder, &load, &source, err);
     arena_release(&arena);
     return ok;
@@ -109,12 +111,12 @@ static void warn_of_twin(const struct builder *builder, const struct build_reque
     }
 }
 
-static bool make(struct builder *builder, const struct build_request *request, const struct recipe *recipe,
+static bool make(struct builder *builder, const struct build_request *request, const struct build_spec *spec,
                  struct made *made, struct error *err)
 {
-    struct source source;
-    if (!source_of(builder, recipe, &source, err) ||
-        !cache_obtain(&made->arena, request, recipe, &source, &made->build, err)) {
+    struct build_source source;
+    if (!source_of(builder, spec, &source, err) ||
+        !cache_obtain(&made->arena, request, spec, &source, &made->build, err)) {
         arena_release(&made->arena);
         return false;
     }
@@ -126,9 +128,9 @@ static bool make(struct builder *builder, const struct build_request *request, c
 static bool find_or_make(struct builder *builder, const struct build_request *request, struct arena *scratch,
                          const struct build **build, struct error *err)
 {
-    struct recipe recipe = recipe_of(scratch, request->cell, request->role);
-    if (!recipe.wanted) {
-        if (node_count(recipe.section) && request->on_warning)
+    struct build_spec spec = build_spec_of(scratch, request->cell, request->role);
+    if (!spec.wanted) {
+        if (node_count(spec.section) && request->on_warning)
             request->on_warning(request->context,
                                 arena_printf(scratch,
                                              "In some cells `%s` has no effect: they run none of perfexp's own "
@@ -149,7 +151,7 @@ static bool find_or_make(struct builder *builder, const struct build_request *re
     made->plan_key = arena_text(&builder->arena, plan_key);
     made->cell_name = arena_text(&builder->arena, request->cell_name ? request->cell_name : "");
     *build = &made->build;
-    return make(builder, request, &recipe, made, err);
+    return make(builder, request, &spec, made, err);
 }
 
 bool builder_make(struct builder *builder, const struct build_request *request, const struct build **build,

@@ -23,8 +23,8 @@ extern const struct embedded_file builds_files[];
 struct attempt {
     struct arena *arena;
     const struct build_request *request;
-    const struct recipe *recipe;
-    const struct source *source;
+    const struct build_spec *spec;
+    const struct build_source *source;
     struct host *host;
     struct build *build;
     const char *what;   /* for messages */
@@ -48,25 +48,24 @@ static bool ask(struct attempt *attempt, const char *script, int *status, char *
     return host_ask(call, attempt->arena, status, out, err);
 }
 
-static struct process_spec spec_of(const struct attempt *attempt, const char *command)
+static struct process_spec process_of(const struct attempt *attempt, const char *command)
 {
-    const struct recipe *recipe = attempt->recipe;
-    struct process_variable *variables =
-        ARENA_NEW(attempt->arena, struct process_variable, node_count(recipe->env) + 4);
+    const struct build_spec *spec = attempt->spec;
+    struct process_variable *variables = ARENA_NEW(attempt->arena, struct process_variable, node_count(spec->env) + 4);
     size_t count = 0;
-    for (size_t i = 0; i < node_count(recipe->env); i++)
-        variables[count++] = (struct process_variable){recipe->env->items[i]->key, recipe->env->items[i]->text};
-    variables[count++] = (struct process_variable){"CC", recipe->cc};
+    for (size_t i = 0; i < node_count(spec->env); i++)
+        variables[count++] = (struct process_variable){spec->env->items[i]->key, spec->env->items[i]->text};
+    variables[count++] = (struct process_variable){"CC", spec->cc};
     /* An empty CFLAGS is not the same as none: a configure script would drop its own -O2. */
-    if (*recipe->cflags)
-        variables[count++] = (struct process_variable){"CFLAGS", recipe->cflags};
-    if (*recipe->ldflags)
-        variables[count++] = (struct process_variable){"LDFLAGS", recipe->ldflags};
+    if (*spec->cflags)
+        variables[count++] = (struct process_variable){"CFLAGS", spec->cflags};
+    if (*spec->ldflags)
+        variables[count++] = (struct process_variable){"LDFLAGS", spec->ldflags};
     if (attempt->build->folder)
         variables[count++] = (struct process_variable){"BUILD_DIR", attempt->build->folder};
     return (struct process_spec){
-        .command = arena_printf(attempt->arena, "exec 2>&1;%s%s %s", *recipe->cflags ? "" : " unset CFLAGS;",
-                                *recipe->ldflags ? "" : " unset LDFLAGS;", command),
+        .command = arena_printf(attempt->arena, "exec 2>&1;%s%s %s", *spec->cflags ? "" : " unset CFLAGS;",
+                                *spec->ldflags ? "" : " unset LDFLAGS;", command),
         .folder = attempt->build->folder,
         .variables = variables,
         .variable_count = count,
@@ -103,21 +102,21 @@ static void give_up(struct attempt *attempt, const char *cause)
 /* Software that is not C need not have `cc`, unless it names one. */
 static bool find_compiler(struct attempt *attempt, const char **version, struct error *err)
 {
-    const struct recipe *recipe = attempt->recipe;
+    const struct build_spec *spec = attempt->spec;
     struct process_run run = {
         .journal = attempt->request->journal,
-        .spec = spec_of(attempt, "set -f; command -v ${CC%% *} >/dev/null || exit 127; LC_ALL=C $CC --version"),
+        .spec = process_of(attempt, "set -f; command -v ${CC%% *} >/dev/null || exit 127; LC_ALL=C $CC --version"),
         .timeout_s = HOST_TIMEOUT_S};
     if (!process_run(&run, 1, attempt->arena, err))
         return false;
     *version = process_succeeded(run.end) ? run.out : "";
     attempt->build->compiler = arena_copy(attempt->arena, *version, strcspn(*version, "\n"));
-    bool needed = recipe->own || node_get(recipe->section, "cc") || node_get(recipe->section, "cflags");
+    bool needed = spec->own || node_get(spec->section, "cc") || node_get(spec->section, "cflags");
     if (needed && run.end.code == 127)
         give_up(attempt, arena_printf(attempt->arena,
                                       "the compiler '%s' is not installed; install it there (for cc: "
                                       "sudo apt-get install gcc libc6-dev), or name its package in setup.packages",
-                                      recipe->cc));
+                                      spec->cc));
     return true;
 }
 
@@ -128,7 +127,7 @@ static bool find_key(struct attempt *attempt, struct error *err)
     char *machine;
     if (!find_compiler(attempt, &compiler, err) || !ask(attempt, "cache_machine", NULL, &machine, err))
         return false;
-    const char *all = arena_printf(arena, "%s\n%s\n%s\n%s", recipe_text(arena, attempt->recipe), attempt->source->id,
+    const char *all = arena_printf(arena, "%s\n%s\n%s\n%s", build_spec_text(arena, attempt->spec), attempt->source->id,
                                    compiler, machine);
     attempt->build->key = arena_copy(arena, digest_bytes(arena, all, strlen(all)), KEY_DIGITS);
     attempt->entry = quoted(attempt, arena_printf(arena, "%s/builds/%s", attempt->host->cache, attempt->build->key));
@@ -139,9 +138,9 @@ static void enter(struct attempt *attempt, const char *folder)
 {
     attempt->folder = folder;
     attempt->build->folder = arena_printf(attempt->arena, "%s/tree", folder);
-    if (attempt->recipe->own)
+    if (attempt->spec->own)
         attempt->build->program =
-            arena_printf(attempt->arena, "%s/perfexp-%s", attempt->build->folder, attempt->recipe->own);
+            arena_printf(attempt->arena, "%s/perfexp-%s", attempt->build->folder, attempt->spec->own);
 }
 
 /* Takes on the published build that SCRIPT prints as cache_find does, if there is one. A lone program's hash is its
@@ -192,7 +191,7 @@ static bool run_step(struct attempt *attempt, const char *step, const char *comm
     if (!command || attempt->build->failure)
         return true;
     struct process_run run = {.journal = attempt->request->journal,
-                              .spec = spec_of(attempt, command),
+                              .spec = process_of(attempt, command),
                               .timeout_s = attempt->request->deadline_s};
     if (!process_run(&run, 1, arena, err))
         return false;
@@ -211,8 +210,8 @@ static bool run_check(struct attempt *attempt, struct error *err)
 {
     int status = 0;
     const char *script = arena_printf(attempt->arena, "cache_intact %s", quoted(attempt, attempt->folder));
-    if (!run_step(attempt, "check", attempt->recipe->check, err) ||
-        (attempt->recipe->check && !attempt->build->failure && !ask(attempt, script, &status, NULL, err)))
+    if (!run_step(attempt, "check", attempt->spec->check, err) ||
+        (attempt->spec->check && !attempt->build->failure && !ask(attempt, script, &status, NULL, err)))
         return false;
     if (status != 0)
         give_up(attempt, "its check replaced or removed a program that its command had made; run the tests without "
@@ -223,9 +222,9 @@ static bool run_check(struct attempt *attempt, struct error *err)
 static bool make(struct attempt *attempt, struct error *err)
 {
     struct arena *arena = attempt->arena;
-    const char *own = attempt->recipe->own;
+    const char *own = attempt->spec->own;
     const char *command =
-        own ? arena_printf(arena, "sh server/build.sh %s perfexp-%s", own, own) : attempt->recipe->command;
+        own ? arena_printf(arena, "sh server/build.sh %s perfexp-%s", own, own) : attempt->spec->command;
     if (!place_source(attempt, err) || !run_step(attempt, "command", command, err))
         return false;
     if (attempt->build->failure)
@@ -263,27 +262,22 @@ static bool find_or_make(struct attempt *attempt, struct error *err)
     return ok && unlocked;
 }
 
-static const char *describe(struct arena *arena, const struct build_request *request, const struct recipe *recipe)
+static const char *describe(struct arena *arena, const struct build_request *request, const struct build_spec *spec)
 {
-    const char *name = recipe->own                     ? arena_printf(arena, "perfexp-%s", recipe->own)
+    const char *name = spec->own                       ? arena_printf(arena, "perfexp-%s", spec->own)
                        : request->role == BUILD_SERVER ? "the server"
                                                        : "the load";
-    bool varies = recipe->section && request->cell_name && *request->cell_name;
+    bool varies = spec->section && request->cell_name && *request->cell_name;
     return varies ? arena_printf(arena, "%s for %s", name, request->cell_name) : name;
 }
 
-bool cache_obtain(struct arena *arena, const struct build_request *request, const struct recipe *recipe,
-                  const struct source *source, struct build *build, struct error *err)
+bool cache_obtain(struct arena *arena, const struct build_request *request, const struct build_spec *spec,
+                  const struct build_source *source, struct build *build, struct error *err)
 {
-    struct attempt attempt = {arena,
-                              request,
-                              recipe,
-                              source,
-                              journal_host(request->journal),
-                              build,
-                              .what = describe(arena, request, recipe)};
+    struct attempt attempt = {
+        arena, request, spec, source, journal_host(request->journal), build, .what = describe(arena, request, spec)};
     const char *flags =
-        arena_printf(arena, "%s%s%s", recipe->cflags, *recipe->cflags && *recipe->ldflags ? " " : "", recipe->ldflags);
+        arena_printf(arena, "%s%s%s", spec->cflags, *spec->cflags && *spec->ldflags ? " " : "", spec->ldflags);
     *build = (struct build){.flags = flags, .hash = ""};
     double start_s = clock_now_s();
     host_load(attempt.host, embedded_text(builds_files, "experiments/builds/cache.sh"));

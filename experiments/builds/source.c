@@ -53,24 +53,24 @@ void source_check(const struct node *node, struct problems *problems)
         problems_add(problems, node->place, "a url needs its 'sha256'; add what sha256sum prints for the archive");
 }
 
-struct source source_own(struct arena *arena)
+struct build_source source_own(struct arena *arena)
 {
     struct buffer all = {0};
     for (const struct embedded_file *file = host_sources; file->path; file++) {
         buffer_printf(&all, "%s %zu\n", file->path, file->length);
         buffer_add(&all, file->text, file->length);
     }
-    struct source source = {.kind = SOURCE_OWN, .id = digest_bytes(arena, buffer_text(&all), all.length)};
+    struct build_source source = {.kind = SOURCE_OWN, .id = digest_bytes(arena, buffer_text(&all), all.length)};
     buffer_release(&all);
     return source;
 }
 
-static bool pin_folder(struct arena *arena, const struct node *node, struct source *source, struct error *err)
+static bool pin_folder(struct arena *arena, const struct node *node, struct build_source *source, struct error *err)
 {
     struct arena scratch = {0};
     struct folder_digest digest;
-    *source = (struct source){SOURCE_FOLDER, .path = arena_text(arena, node->text),
-                              .owner = node->place.file ? arena_text(arena, node->place.file) : NULL};
+    *source = (struct build_source){SOURCE_FOLDER, .path = arena_text(arena, node->text),
+                                    .owner = node->place.file ? arena_text(arena, node->place.file) : NULL};
     bool ok = digest_folder(&scratch, source->path, source->owner, &digest, err);
     if (ok)
         source->id = arena_text(arena, digest.hex);
@@ -78,28 +78,28 @@ static bool pin_folder(struct arena *arena, const struct node *node, struct sour
     return ok;
 }
 
-static bool pin_url(struct arena *arena, const struct node *node, struct source *source, struct error *err)
+static bool pin_url(struct arena *arena, const struct node *node, struct build_source *source, struct error *err)
 {
     char *sum = arena_text(arena, node_text(node, "sha256", ""));
     for (char *c = sum; *c; c++)
         *c = (char)tolower((unsigned char)*c);
-    *source = (struct source){SOURCE_ARCHIVE, .id = sum};
+    *source = (struct build_source){SOURCE_ARCHIVE, .id = sum};
     return download_archive(arena, node_text(node, "url", ""), sum, &source->path, err);
 }
 
-static bool pin_git(struct arena *arena, const struct node *node, struct source *source, struct error *err)
+static bool pin_git(struct arena *arena, const struct node *node, struct build_source *source, struct error *err)
 {
     const struct node *git = node_get(node, "git");
-    *source = (struct source){.kind = SOURCE_ARCHIVE};
+    *source = (struct build_source){.kind = SOURCE_ARCHIVE};
     bool ok = git_archive(arena, git_location(arena, git->place.file, git->text), node_text(node, "ref", "HEAD"),
                           &source->commit, &source->path, err);
     source->id = source->commit;
     return ok;
 }
 
-bool source_pin(struct arena *arena, const struct node *node, struct source *source, struct error *err)
+bool source_pin(struct arena *arena, const struct node *node, struct build_source *source, struct error *err)
 {
-    *source = (struct source){SOURCE_EMPTY, .id = ""};
+    *source = (struct build_source){SOURCE_EMPTY, .id = ""};
     if (!node)
         return true;
     bool ok = node->type == NODE_SCALAR ? pin_folder(arena, node, source, err)
@@ -111,7 +111,7 @@ bool source_pin(struct arena *arena, const struct node *node, struct source *sou
 }
 
 /* The folder is hashed again afterwards: an edit since it was pinned would be cached under the old content's key. */
-static bool upload_folder(struct arena *arena, const struct source *source, struct host *host, const char *tree,
+static bool upload_folder(struct arena *arena, const struct build_source *source, struct host *host, const char *tree,
                           struct error *err)
 {
     struct folder_digest before, after;
@@ -135,7 +135,7 @@ static bool upload_own(struct arena *arena, struct host *host, const char *tree,
     return true;
 }
 
-bool source_upload(const struct source *source, struct host *host, const char *tree, const char *archive,
+bool source_upload(const struct build_source *source, struct host *host, const char *tree, const char *archive,
                    struct error *err)
 {
     struct arena arena = {0};

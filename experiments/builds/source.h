@@ -17,7 +17,7 @@ enum source_kind {
     SOURCE_ARCHIVE, /* of a URL or a commit, in the controller's cache */
 };
 
-struct source {
+struct build_source {
     enum source_kind kind;
     const char *id;     /* the same only for the same content */
     const char *path;   /* of the folder or the archive */
@@ -25,11 +25,11 @@ struct source {
     const char *commit; /* that a git ref stood for; or NULL */
 };
 
-struct source source_own(struct arena *arena);
+struct build_source source_own(struct arena *arena);
 /* Hashes a folder, or fetches what the cache lacks. A NULL NODE is the empty source. */
-bool source_pin(struct arena *arena, const struct node *node, struct source *source, struct error *err);
+bool source_pin(struct arena *arena, const struct node *node, struct build_source *source, struct error *err);
 /* Copies it to the host: into the folder TREE, or for an archive, to the file ARCHIVE. */
-bool source_upload(const struct source *source, struct host *host, const char *tree, const char *archive,
+bool source_upload(const struct build_source *source, struct host *host, const char *tree, const char *archive,
                    struct error *err);
 
 #endif

@@ -92,12 +92,12 @@ static const char *flags_of(struct arena *arena, const char *first, const struct
 }
 
 /* OWN is the program of perfexp's that the role runs, unless SECTION says otherwise; or NULL. */
-static struct recipe from_section(struct arena *arena, const struct node *section, const char *own)
+static struct build_spec from_section(struct arena *arena, const struct node *section, const char *own)
 {
     if (is_none(section))
-        return (struct recipe){0};
+        return (struct build_spec){0};
     bool other = is_other_software(section);
-    return (struct recipe){
+    return (struct build_spec){
         .wanted = other || own,
         .own = other ? NULL : own,
         .section = section,
@@ -111,7 +111,7 @@ static struct recipe from_section(struct arena *arena, const struct node *sectio
     };
 }
 
-struct recipe recipe_of(struct arena *arena, const struct node *cell, enum build_role role)
+struct build_spec build_spec_of(struct arena *arena, const struct node *cell, enum build_role role)
 {
     const struct node *load = node_get(cell, "load");
     if (role == BUILD_SERVER) {
@@ -119,31 +119,30 @@ struct recipe recipe_of(struct arena *arena, const struct node *cell, enum build
         return from_section(arena, load_takes_build(cell) ? NULL : node_get(cell, "build"), own ? "server" : NULL);
     }
     bool own = tool_is_own(load) || command_names(load, "perfexp-load");
-    struct recipe recipe =
+    struct build_spec spec =
         from_section(arena, node_get(load_takes_build(cell) ? cell : load, "build"), own ? "load" : NULL);
-    return role == BUILD_PROBE && !recipe.own ? from_section(arena, NULL, "load") : recipe;
+    return role == BUILD_PROBE && !spec.own ? from_section(arena, NULL, "load") : spec;
 }
 
-const char *recipe_text(struct arena *arena, const struct recipe *recipe)
+const char *build_spec_text(struct arena *arena, const struct build_spec *spec)
 {
-    const char *const parts[] = {recipe->own, recipe->command, recipe->check,
-                                 recipe->cc,  recipe->cflags,  recipe->ldflags};
+    const char *const parts[] = {spec->own, spec->command, spec->check, spec->cc, spec->cflags, spec->ldflags};
     struct buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         node_write(&text, &(struct node){.text = parts[i] ? parts[i] : ""}, true);
-    if (node_count(recipe->env))
-        node_write(&text, recipe->env, true);
+    if (node_count(spec->env))
+        node_write(&text, spec->env, true);
     return buffer_finish(&text, arena);
 }
 
 const char *build_plan_key(struct arena *arena, const struct node *cell, enum build_role role)
 {
-    struct recipe recipe = recipe_of(arena, cell, role);
-    if (!recipe.wanted)
+    struct build_spec spec = build_spec_of(arena, cell, role);
+    if (!spec.wanted)
         return NULL;
     struct buffer key = {0};
-    buffer_add_text(&key, recipe_text(arena, &recipe));
-    node_write(&key, recipe.source, true);
+    buffer_add_text(&key, build_spec_text(arena, &spec));
+    node_write(&key, spec.source, true);
     return buffer_finish(&key, arena);
 }
 

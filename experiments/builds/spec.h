@@ -4,7 +4,7 @@
 
 #include "experiments/builds/build.h"
 
-struct recipe {
+struct build_spec {
     bool wanted;
     const char *own;             /* "server" or "load" for perfexp's own programs; NULL for other software */
     const struct node *section;  /* as typed, or NULL. If it is not `wanted`, its keys have no effect */
@@ -15,8 +15,8 @@ struct recipe {
     const char *cflags, *ldflags; /* "" for none */
 };
 
-struct recipe recipe_of(struct arena *arena, const struct node *cell, enum build_role role);
-/* All but the source, as text that two recipes share exactly when they build alike. */
-const char *recipe_text(struct arena *arena, const struct recipe *recipe);
+struct build_spec build_spec_of(struct arena *arena, const struct node *cell, enum build_role role);
+/* All but the source, as text that two specs share exactly when they build alike. */
+const char *build_spec_text(struct arena *arena, const struct build_spec *spec);
 
 #endif

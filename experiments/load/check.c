@@ -62,7 +62,7 @@ static void check_secrets(const struct matrix *matrix, const struct load_setting
     }
 }
 
-static void check_shares(const struct load_settings *settings, size_t client_count, struct problems *problems)
+static void check_clients(const struct load_settings *settings, size_t client_count, struct problems *problems)
 {
     const struct tool *tool = settings->tool;
     int64_t clients = client_count ? (int64_t)client_count : 1, least = settings->connections / clients;
@@ -98,7 +98,7 @@ void load_check(const struct matrix *matrix, const struct node *cell, size_t cli
     check_rivals(&settings, problems);
     check_flags(&settings, problems);
     check_secrets(matrix, &settings, problems);
-    check_shares(&settings, client_count, problems);
+    check_clients(&settings, client_count, problems);
     if (text_equal(matrix->metric, "slo_rps") && !settings.slo && settings.tool != &command_tool)
         problems_add(problems, load_place(&settings, "slo"),
                      "the metric slo_rps needs a latency goal; add one, such as `slo: {p99: 1ms}`");

@@ -9,51 +9,52 @@
 #include "experiments/load/tool.h"
 #include "remote/host/files.h"
 
-int64_t job_part(const struct job *job, const struct share *share, int64_t total)
+int64_t job_part(const struct job *job, const struct job_client *client, int64_t total)
 {
-    int64_t count = (int64_t)job->share_count;
-    return total / count + ((int64_t)share->index < total % count);
+    int64_t count = (int64_t)job->client_count;
+    return total / count + ((int64_t)client->index < total % count);
 }
 
-static int64_t threads_of(const struct load_settings *settings, const struct share *share)
+static int64_t threads_of(const struct load_settings *settings, const struct job_client *client)
 {
     if (settings->threads)
         return settings->threads;
-    int64_t threads = share->connections < (int64_t)share->cpu_count ? share->connections : (int64_t)share->cpu_count;
-    while (threads > 1 && settings->tool->even_threads && share->connections % threads != 0)
+    int64_t threads =
+        client->connections < (int64_t)client->cpu_count ? client->connections : (int64_t)client->cpu_count;
+    while (threads > 1 && settings->tool->even_threads && client->connections % threads != 0)
         threads--;
     return threads > 1 ? threads : 1;
 }
 
-static void set_variable(struct arena *arena, struct share *share, const char *name, const char *value)
+static void set_variable(struct arena *arena, struct job_client *client, const char *name, const char *value)
 {
-    for (size_t i = 0; i < share->variable_count; i++)
-        if (text_equal(share->variables[i].name, name)) {
-            share->variables[i].value = value;
+    for (size_t i = 0; i < client->variable_count; i++)
+        if (text_equal(client->variables[i].name, name)) {
+            client->variables[i].value = value;
             return;
         }
-    *ARENA_PUSH(arena, share->variables, share->variable_count) = (struct process_variable){name, value};
+    *ARENA_PUSH(arena, client->variables, client->variable_count) = (struct process_variable){name, value};
 }
 
-static void init_share(struct job *job, struct share *share, size_t index)
+static void init_client(struct job *job, struct job_client *client, size_t index)
 {
     const struct load_settings *settings = &job->settings;
-    const struct load_client *client = &job->request->clients[index];
-    *share = (struct share){.client = client, .host = journal_host(client->journal), .index = index};
+    const struct load_client *input = &job->request->clients[index];
+    *client = (struct job_client){.input = input, .host = journal_host(input->journal), .index = index};
     cpu_set_t cpus;
     bool chosen = settings->cpus && cpus_parse(settings->cpus, &cpus);
-    share->cpu_count = chosen ? (size_t)CPU_COUNT(&cpus) : share->host->cpu_count;
-    share->connections = job_part(job, share, settings->connections);
-    share->threads = threads_of(settings, share);
+    client->cpu_count = chosen ? (size_t)CPU_COUNT(&cpus) : client->host->cpu_count;
+    client->connections = job_part(job, client, settings->connections);
+    client->threads = threads_of(settings, client);
     /* In proportion, so that every connection carries the same rate. */
-    share->rate = settings->rate * (double)share->connections / (double)settings->connections;
+    client->rate = settings->rate * (double)client->connections / (double)settings->connections;
 
-    set_variable(job->arena, share, "CLIENT", arena_printf(job->arena, "%zu", index + 1));
-    set_variable(job->arena, share, "CLIENTS", arena_printf(job->arena, "%zu", job->share_count));
-    for (size_t i = 0; i < client->variable_count; i++)
-        set_variable(job->arena, share, client->variables[i].name, client->variables[i].value);
-    if (client->build)
-        set_variable(job->arena, share, "BUILD_DIR", client->build->folder);
+    set_variable(job->arena, client, "CLIENT", arena_printf(job->arena, "%zu", index + 1));
+    set_variable(job->arena, client, "CLIENTS", arena_printf(job->arena, "%zu", job->client_count));
+    for (size_t i = 0; i < input->variable_count; i++)
+        set_variable(job->arena, client, input->variables[i].name, input->variables[i].value);
+    if (input->build)
+        set_variable(job->arena, client, "BUILD_DIR", input->build->folder);
 }
 
 void job_init(struct job *job, struct arena *arena, const struct load_request *request, struct load_result *result)
@@ -64,37 +65,37 @@ void job_init(struct job *job, struct arena *arena, const struct load_request *r
         .result = result,
         .settings = load_settings_of(request->cell),
         .deadline_at_s = clock_now_s() + request->deadline_s,
-        .shares = ARENA_NEW(arena, struct share, request->client_count),
-        .share_count = request->client_count,
+        .clients = ARENA_NEW(arena, struct job_client, request->client_count),
+        .client_count = request->client_count,
     };
     const char *address = request->address ? request->address : "";
     const char *host = strchr(address, ':') ? arena_printf(arena, "[%s]", address) : address;
     job->url = arena_printf(arena, "http://%s:%d%s", host, request->port, job->settings.path);
-    for (size_t i = 0; i < job->share_count; i++)
-        init_share(job, &job->shares[i], i);
+    for (size_t i = 0; i < job->client_count; i++)
+        init_client(job, &job->clients[i], i);
 }
 
-void share_word(struct share *share, const char *format, ...)
+void client_word(struct job_client *client, const char *format, ...)
 {
     struct buffer word = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&word, format, arguments);
     va_end(arguments);
-    if (share->command.length)
-        buffer_add_char(&share->command, ' ');
-    buffer_add_quoted(&share->command, buffer_text(&word));
+    if (client->command.length)
+        buffer_add_char(&client->command, ' ');
+    buffer_add_quoted(&client->command, buffer_text(&word));
     buffer_release(&word);
 }
 
-void share_plain_headers(const struct job *job, struct share *share)
+void client_plain_headers(const struct job *job, struct job_client *client)
 {
     for (size_t i = 0; i < node_count(job->settings.headers); i++) {
         const struct node *header = job->settings.headers->items[i];
         if (header->type != NODE_SCALAR)
             continue;
-        share_word(share, "-H");
-        share_word(share, "%s: %s", header->key, header->text);
+        client_word(client, "-H");
+        client_word(client, "%s: %s", header->key, header->text);
     }
 }
 
@@ -112,25 +113,25 @@ static size_t reference_length(const char *text, const char *name)
     return isalnum((unsigned char)text[end]) || text[end] == '_' ? 0 : end;
 }
 
-static size_t add_folder(struct buffer *out, const struct share *share, const char *text)
+static size_t add_folder(struct buffer *out, const struct job_client *client, const char *text)
 {
-    for (size_t i = 0; i < share->variable_count; i++) {
-        const char *name = share->variables[i].name;
+    for (size_t i = 0; i < client->variable_count; i++) {
+        const char *name = client->variables[i].name;
         bool folder = text_equal(name, "BUILD_DIR") || text_equal(name, "FILES_DIR") || text_equal(name, "TRIAL_DIR");
         size_t length = folder ? reference_length(text, name) : 0;
         if (length) {
-            buffer_add_text(out, share->variables[i].value);
+            buffer_add_text(out, client->variables[i].value);
             return length;
         }
     }
     return 0;
 }
 
-const char *share_expand(const struct job *job, const struct share *share, const char *word)
+const char *client_expand(const struct job *job, const struct job_client *client, const char *word)
 {
     struct buffer out = {0};
     while (*word) {
-        size_t length = add_folder(&out, share, word);
+        size_t length = add_folder(&out, client, word);
         if (length)
             word += length;
         else
@@ -139,17 +140,17 @@ const char *share_expand(const struct job *job, const struct share *share, const
     return buffer_finish(&out, job->arena);
 }
 
-void share_arguments(const struct job *job, struct share *share)
+void client_arguments(const struct job *job, struct job_client *client)
 {
     for (size_t i = 0; i < node_count(job->settings.args); i++)
-        share_word(share, "%s", share_expand(job, share, job->settings.args->items[i]->text));
+        client_word(client, "%s", client_expand(job, client, job->settings.args->items[i]->text));
 }
 
-bool share_place(const struct job *job, const struct share *share, const char *name, const char *text,
-                 struct error *err)
+bool client_place(const struct job *job, const struct job_client *client, const char *name, const char *text,
+                  struct error *err)
 {
-    const char *path = arena_printf(job->arena, "%s/./%s", share->client->trial_folder, name);
-    return host_upload(share->host, text, strlen(text), path, 0600, err);
+    const char *path = arena_printf(job->arena, "%s/./%s", client->input->trial_folder, name);
+    return host_upload(client->host, text, strlen(text), path, 0600, err);
 }
 
 void job_warn(struct job *job, const char *format, ...)
@@ -166,10 +167,11 @@ void job_warn(struct job *job, const char *format, ...)
     *ARENA_PUSH(job->arena, job->result->warnings, job->result->warning_count) = text;
 }
 
-void job_evidence(struct job *job, const struct share *share, const char *setting, const char *wanted,
+void job_evidence(struct job *job, const struct job_client *client, const char *setting, const char *wanted,
                   const char *observed)
 {
-    struct load_evidence evidence = {share->host->name, arena_printf(job->arena, "load.%s", setting), observed, wanted};
+    struct load_evidence evidence = {client->host->name, arena_printf(job->arena, "load.%s", setting), observed,
+                                     wanted};
     *ARENA_PUSH(job->arena, job->result->evidence, job->result->evidence_count) = evidence;
 }
 

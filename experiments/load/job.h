@@ -16,8 +16,8 @@ struct phase {
     int64_t requests; /* over all clients, in place of the duration; or 0 */
 };
 
-struct share {
-    const struct load_client *client;
+struct job_client {
+    const struct load_client *input;
     struct host *host;
     size_t index;
     const char *program; /* the tool's path there */
@@ -42,40 +42,40 @@ struct job {
     struct load_settings settings;
     const char *url;
     double deadline_at_s;
-    struct share *shares;
-    size_t share_count;
+    struct job_client *clients;
+    size_t client_count;
     void *tool_state; /* for what the tool's `prepare` finds */
 };
 
 /* Shares the load among the clients. */
 void job_init(struct job *job, struct arena *arena, const struct load_request *request, struct load_result *result);
-/* The part of TOTAL that falls to SHARE. */
-int64_t job_part(const struct job *job, const struct share *share, int64_t total);
+/* The part of TOTAL that falls to CLIENT. */
+int64_t job_part(const struct job *job, const struct job_client *client, int64_t total);
 
-/* Runs each share's command to its end, releases the command, and sets the share's `run`. How a command ended is left
+/* Runs each client's command to its end, releases the command, and sets the client's `run`. How a command ended is left
  * to the caller; its output replaces any earlier artefacts.
  *
  * Several clients start at a gate: each prints LOAD_READY_LINE and waits for SIGUSR1, which all are sent once all
  * wait. A tool that `waits_at_gate` does so itself, once it has connected; the others are held back by the shell. */
 bool job_run(struct job *job, const struct phase *phase, struct error *err);
-/* Fails, with the tool's last words, unless the share's run exited with 0. */
-bool job_exited_well(const struct job *job, const struct share *share, struct error *err);
+/* Fails, with the tool's last words, unless the client's run exited with 0. */
+bool job_exited_well(const struct job *job, const struct job_client *client, struct error *err);
 
-/* These add to the share's command: one quoted word, which is formatted as by printf; */
-void share_word(struct share *share, const char *format, ...) PRINTF_LIKE(2);
+/* These add to the client's command: one quoted word, which is formatted as by printf; */
+void client_word(struct job_client *client, const char *format, ...) PRINTF_LIKE(2);
 /* `-H 'Name: value'` for each header that is no secret; */
-void share_plain_headers(const struct job *job, struct share *share);
+void client_plain_headers(const struct job *job, struct job_client *client);
 /* and the words of `args`. */
-void share_arguments(const struct job *job, struct share *share);
+void client_arguments(const struct job *job, struct job_client *client);
 /* WORD with $BUILD_DIR, $FILES_DIR and $TRIAL_DIR filled in. */
-const char *share_expand(const struct job *job, const struct share *share, const char *word);
-/* Puts TEXT in the share's trial folder as the file NAME. */
-bool share_place(const struct job *job, const struct share *share, const char *name, const char *text,
-                 struct error *err);
+const char *client_expand(const struct job *job, const struct job_client *client, const char *word);
+/* Puts TEXT in the client's trial folder as the file NAME. */
+bool client_place(const struct job *job, const struct job_client *client, const char *name, const char *text,
+                  struct error *err);
 
 /* Says a thing once. */
 void job_warn(struct job *job, const char *format, ...) PRINTF_LIKE(2);
-void job_evidence(struct job *job, const struct share *share, const char *setting, const char *wanted,
+void job_evidence(struct job *job, const struct job_client *client, const char *setting, const char *wanted,
                   const char *observed);
 void job_artefact(struct job *job, const char *name, const char *text);
 

@@ -13,107 +13,107 @@
 #define GATE_PID_LINE "perfexp-gate "
 #define GATE_LEFT_LINE "perfexp-gate-left"
 
-struct watch {
-    struct pass *pass;
-    struct share *share;
+struct client_run {
+    struct phase_run *all;
+    struct job_client *client;
     int64_t pid; /* to be signalled at the gate */
     bool ready, left, closed;
 };
 
-struct pass {
+struct phase_run {
     struct job *job;
     const struct phase *phase;
-    struct watch *watches;
+    struct client_run *each;
     size_t arrived, closed;
     bool gated, opened;
     bool failed; /* in a callback, which cannot stop the run; `error` says why */
     struct error error;
 };
 
-static void announce(struct pass *pass, enum load_moment moment)
+static void announce(struct phase_run *all, enum load_moment moment)
 {
-    const struct load_request *request = pass->job->request;
-    if (pass->phase->measured && !pass->failed && request->on_moment)
-        pass->failed = !request->on_moment(request->context, moment, &pass->error);
+    const struct load_request *request = all->job->request;
+    if (all->phase->measured && !all->failed && request->on_moment)
+        all->failed = !request->on_moment(request->context, moment, &all->error);
 }
 
-static void open_window(struct pass *pass)
+static void open_window(struct phase_run *all)
 {
-    if (!pass->opened)
-        announce(pass, LOAD_WINDOW_OPENS);
-    pass->opened = true;
+    if (!all->opened)
+        announce(all, LOAD_WINDOW_OPENS);
+    all->opened = true;
 }
 
-static void close_window(struct watch *watch)
+static void close_window(struct client_run *one)
 {
-    if (!watch->closed && ++watch->pass->closed == watch->pass->job->share_count)
-        announce(watch->pass, LOAD_WINDOW_CLOSES);
-    watch->closed = true;
+    if (!one->closed && ++one->all->closed == one->all->job->client_count)
+        announce(one->all, LOAD_WINDOW_CLOSES);
+    one->closed = true;
 }
 
 /* Sends the signal to all who wait at the gate before waiting for any answer, so that they get it together. */
-static void signal_gate(struct pass *pass, const char *signal)
+static void signal_gate(struct phase_run *all, const char *signal)
 {
-    struct job *job = pass->job;
-    struct host_call *calls = ARENA_NEW(job->arena, struct host_call, job->share_count);
+    struct job *job = all->job;
+    struct host_call *calls = ARENA_NEW(job->arena, struct host_call, job->client_count);
     size_t count = 0;
-    for (const struct watch *watch = pass->watches; watch < pass->watches + job->share_count; watch++)
-        if (!watch->left && watch->pid > 1)
+    for (const struct client_run *one = all->each; one < all->each + job->client_count; one++)
+        if (!one->left && one->pid > 1)
             calls[count++] =
-                (struct host_call){.host = watch->share->host,
+                (struct host_call){.host = one->client->host,
                                    .what = "starting the load",
-                                   .script = arena_printf(job->arena, "kill -%s %" PRId64, signal, watch->pid)};
+                                   .script = arena_printf(job->arena, "kill -%s %" PRId64, signal, one->pid)};
     struct error error;
-    if (!host_run_all(calls, count, &error) && !pass->failed) {
-        pass->failed = true;
-        pass->error = error;
+    if (!host_run_all(calls, count, &error) && !all->failed) {
+        all->failed = true;
+        all->error = error;
     }
     for (size_t i = 0; i < count; i++)
         host_call_release(&calls[i]);
 }
 
-static void open_gate(struct pass *pass)
+static void open_gate(struct phase_run *all)
 {
-    pass->gated = false;
-    for (size_t i = 0; i < pass->job->share_count; i++)
-        if (pass->watches[i].left) { /* the trial has failed already */
-            signal_gate(pass, "TERM");
+    all->gated = false;
+    for (size_t i = 0; i < all->job->client_count; i++)
+        if (all->each[i].left) { /* the trial has failed already */
+            signal_gate(all, "TERM");
             return;
         }
-    if (!pass->job->settings.tool->opens)
-        open_window(pass);
-    signal_gate(pass, "USR1");
+    if (!all->job->settings.tool->opens)
+        open_window(all);
+    signal_gate(all, "USR1");
 }
 
 /* The pid and the ready line come from two processes, in either order. */
-static bool at_gate(const struct watch *watch)
+static bool at_gate(const struct client_run *one)
 {
-    return watch->left || (watch->ready && watch->pid);
+    return one->left || (one->ready && one->pid);
 }
 
-static void watch_gate(struct watch *watch, const char *line)
+static void follow_gate(struct client_run *one, const char *line)
 {
-    bool was_there = at_gate(watch);
-    if (text_starts(line, GATE_PID_LINE) && !units_parse_integer(line + strlen(GATE_PID_LINE), &watch->pid))
-        watch->pid = 0;
-    watch->ready |= text_equal(line, LOAD_READY_LINE);
-    watch->left |= text_equal(line, GATE_LEFT_LINE);
-    if (!was_there && at_gate(watch) && ++watch->pass->arrived == watch->pass->job->share_count)
-        open_gate(watch->pass);
+    bool was_there = at_gate(one);
+    if (text_starts(line, GATE_PID_LINE) && !units_parse_integer(line + strlen(GATE_PID_LINE), &one->pid))
+        one->pid = 0;
+    one->ready |= text_equal(line, LOAD_READY_LINE);
+    one->left |= text_equal(line, GATE_LEFT_LINE);
+    if (!was_there && at_gate(one) && ++one->all->arrived == one->all->job->client_count)
+        open_gate(one->all);
 }
 
 static void on_line(void *context, const char *line)
 {
-    struct watch *watch = context;
-    const struct tool *tool = watch->pass->job->settings.tool;
-    if (watch->pass->gated)
-        watch_gate(watch, line);
+    struct client_run *one = context;
+    const struct tool *tool = one->all->job->settings.tool;
+    if (one->all->gated)
+        follow_gate(one, line);
     else if (text_equal(line, tool->opens))
-        open_window(watch->pass);
+        open_window(one->all);
     else if (text_equal(line, tool->closes))
-        close_window(watch);
+        close_window(one);
     else if (tool->on_line)
-        tool->on_line(watch->pass->job, watch->share, line);
+        tool->on_line(one->all->job, one->client, line);
 }
 
 static const char *behind_gate(const struct job *job, const char *command)
@@ -128,64 +128,64 @@ static const char *behind_gate(const struct job *job, const char *command)
         command);
 }
 
-static struct process_run run_of(struct pass *pass, struct share *share)
+static struct process_run run_of(struct phase_run *all, struct job_client *client)
 {
-    struct job *job = pass->job;
-    struct watch *watch = &pass->watches[share->index];
-    *watch = (struct watch){.pass = pass, .share = share};
-    const char *command = buffer_finish(&share->command, job->arena);
+    struct job *job = all->job;
+    struct client_run *one = &all->each[client->index];
+    *one = (struct client_run){.all = all, .client = client};
+    const char *command = buffer_finish(&client->command, job->arena);
     struct process_spec spec = {
-        .command = pass->gated ? behind_gate(job, command) : command,
-        .words = !pass->gated && !share->compound,
-        .folder = share->client->trial_folder,
+        .command = all->gated ? behind_gate(job, command) : command,
+        .words = !all->gated && !client->compound,
+        .folder = client->input->trial_folder,
         .cpus = job->settings.cpus,
-        .variables = share->variables,
-        .variable_count = share->variable_count,
+        .variables = client->variables,
+        .variable_count = client->variable_count,
     };
-    return (struct process_run){.journal = share->client->journal,
+    return (struct process_run){.journal = client->input->journal,
                                 .spec = spec,
                                 .timeout_s = fmax(job->deadline_at_s - clock_now_s(), 0.001),
                                 .on_line = on_line,
-                                .context = watch};
+                                .context = one};
 }
 
-static void keep_output(struct job *job, const struct share *share)
+static void keep_output(struct job *job, const struct job_client *client)
 {
-    const char *folder = job->share_count > 1 ? arena_printf(job->arena, "%s/", share->host->name) : "";
-    if (share->run->out && *share->run->out)
-        job_artefact(job, arena_printf(job->arena, "%sload.log", folder), share->run->out);
-    if (share->run->errors && *share->run->errors)
-        job_artefact(job, arena_printf(job->arena, "%sload.errors.log", folder), share->run->errors);
+    const char *folder = job->client_count > 1 ? arena_printf(job->arena, "%s/", client->host->name) : "";
+    if (client->run->out && *client->run->out)
+        job_artefact(job, arena_printf(job->arena, "%sload.log", folder), client->run->out);
+    if (client->run->errors && *client->run->errors)
+        job_artefact(job, arena_printf(job->arena, "%sload.errors.log", folder), client->run->errors);
 }
 
 bool job_run(struct job *job, const struct phase *phase, struct error *err)
 {
     const struct tool *tool = job->settings.tool;
-    struct pass pass = {.job = job, .phase = phase, .gated = job->share_count > 1};
-    pass.watches = ARENA_NEW(job->arena, struct watch, job->share_count);
-    struct process_run *runs = ARENA_NEW(job->arena, struct process_run, job->share_count);
-    for (size_t i = 0; i < job->share_count; i++) {
-        runs[i] = run_of(&pass, &job->shares[i]);
-        job->shares[i].run = &runs[i];
+    struct phase_run all = {.job = job, .phase = phase, .gated = job->client_count > 1};
+    all.each = ARENA_NEW(job->arena, struct client_run, job->client_count);
+    struct process_run *runs = ARENA_NEW(job->arena, struct process_run, job->client_count);
+    for (size_t i = 0; i < job->client_count; i++) {
+        runs[i] = run_of(&all, &job->clients[i]);
+        job->clients[i].run = &runs[i];
     }
-    if (!pass.gated && !tool->opens)
-        open_window(&pass);
-    bool ok = pass.failed || process_run(runs, job->share_count, job->arena, err);
+    if (!all.gated && !tool->opens)
+        open_window(&all);
+    bool ok = all.failed || process_run(runs, job->client_count, job->arena, err);
 
     job->result->artefact_count = 0; /* only the last phase that ran is of interest */
-    for (size_t i = 0; i < job->share_count; i++) {
-        keep_output(job, &job->shares[i]);
-        if (ok && pass.opened)
-            close_window(&pass.watches[i]);
+    for (size_t i = 0; i < job->client_count; i++) {
+        keep_output(job, &job->clients[i]);
+        if (ok && all.opened)
+            close_window(&all.each[i]);
     }
-    if (ok && pass.failed)
-        *err = pass.error;
-    return ok && !pass.failed;
+    if (ok && all.failed)
+        *err = all.error;
+    return ok && !all.failed;
 }
 
-bool job_exited_well(const struct job *job, const struct share *share, struct error *err)
+bool job_exited_well(const struct job *job, const struct job_client *client, struct error *err)
 {
-    const struct process_run *run = share->run;
+    const struct process_run *run = client->run;
     if (process_succeeded(run->end))
         return true;
     if (run->end.state == PROCESS_TIMED_OUT)

@@ -10,56 +10,56 @@
 #include "experiments/load/program.h"
 #include "experiments/load/tool.h"
 
-static bool blame(const struct job *job, const struct share *share, const struct phase *phase, struct error *err)
+static bool blame(const struct job *job, const struct job_client *client, const struct phase *phase, struct error *err)
 {
     const struct tool *tool = job->settings.tool;
     if (err->kind != ERROR_FAILED)
         return false;
-    return error_wrap(err, "%s on '%s'%s", tool == &command_tool ? "the load's command" : tool->name, share->host->name,
-                      phase->measured ? "" : ", while warming up");
+    return error_wrap(err, "%s on '%s'%s", tool == &command_tool ? "the load's command" : tool->name,
+                      client->host->name, phase->measured ? "" : ", while warming up");
 }
 
-static bool read_share(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool read_client(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
-    const struct reading *reading = &share->reading;
-    if (!job->settings.tool->read(job, share, phase, err))
-        return blame(job, share, phase, err);
+    const struct reading *reading = &client->reading;
+    if (!job->settings.tool->read(job, client, phase, err))
+        return blame(job, client, phase, err);
     if (!reading->counted || reading->requests > 0)
         return true;
     if (reading->error_kinds)
         error_set(err, "no request got a right answer, only errors (%s)", reading->error_kinds);
     else
         error_set(err, "the server at %s never answered", job->url);
-    return blame(job, share, phase, err);
+    return blame(job, client, phase, err);
 }
 
-static bool was_stopped(const struct share *share)
+static bool was_stopped(const struct job_client *client)
 {
-    struct process_end end = share->run->end;
+    struct process_end end = client->run->end;
     return end.state == PROCESS_TIMED_OUT || (end.state == PROCESS_KILLED && end.code == SIGTERM) ||
            end.code == 128 + SIGTERM || end.code == 128 + SIGINT;
 }
 
 /* When one client fails at the gate the others are stopped or time out, so the cause is with one that was not. */
-static bool read_shares(struct job *job, const struct phase *phase, struct error *err)
+static bool read_clients(struct job *job, const struct phase *phase, struct error *err)
 {
     for (int stopped = 0; stopped < 2; stopped++)
-        for (size_t i = 0; i < job->share_count; i++)
-            if (was_stopped(&job->shares[i]) == stopped && !read_share(job, &job->shares[i], phase, err))
+        for (size_t i = 0; i < job->client_count; i++)
+            if (was_stopped(&job->clients[i]) == stopped && !read_client(job, &job->clients[i], phase, err))
                 return false;
     return true;
 }
 
 static bool run_phase(struct job *job, const struct phase *phase, struct error *err)
 {
-    for (size_t i = 0; i < job->share_count; i++) {
-        struct share *share = &job->shares[i];
-        share->reading = (struct reading){0};
-        share->compound = false;
-        if (!job->settings.tool->write(job, share, phase, err))
+    for (size_t i = 0; i < job->client_count; i++) {
+        struct job_client *client = &job->clients[i];
+        client->reading = (struct reading){0};
+        client->compound = false;
+        if (!job->settings.tool->write(job, client, phase, err))
             return false;
     }
-    return job_run(job, phase, err) && read_shares(job, phase, err);
+    return job_run(job, phase, err) && read_clients(job, phase, err);
 }
 
 /* Leaves in MEASURED the warm-up that the tool is to do itself. */
@@ -122,12 +122,12 @@ static bool check_metrics(const struct job *job, const struct reading *total, st
 /* A sum that lacks one client's part would pass for a slow trial. */
 static bool check_every_client_reported(const struct job *job, struct error *err)
 {
-    for (size_t i = 0; i < job->share_count; i++) {
-        const struct share *share = &job->shares[i], *next = &job->shares[(i + 1) % job->share_count];
-        for (size_t m = 0; m < share->reading.metric_count; m++) {
-            const char *name = share->reading.metrics[m].name;
+    for (size_t i = 0; i < job->client_count; i++) {
+        const struct job_client *client = &job->clients[i], *next = &job->clients[(i + 1) % job->client_count];
+        for (size_t m = 0; m < client->reading.metric_count; m++) {
+            const char *name = client->reading.metrics[m].name;
             if (reading_name_merges(name) && !reading_get(&next->reading, name))
-                return error_set(err, "the load reported '%s' on '%s' but not on '%s'", name, share->host->name,
+                return error_set(err, "the load reported '%s' on '%s' but not on '%s'", name, client->host->name,
                                  next->host->name);
         }
     }
@@ -149,11 +149,11 @@ static void keep_distributions(struct job *job, const struct reading *total)
 
 static bool conclude(struct job *job, struct error *err)
 {
-    struct reading total = job->shares[0].reading;
-    if (job->share_count > 1) {
+    struct reading total = job->clients[0].reading;
+    if (job->client_count > 1) {
         total = (struct reading){0};
-        for (size_t i = 0; i < job->share_count; i++)
-            reading_merge(job->arena, &total, &job->shares[i].reading, job->shares[i].host->name);
+        for (size_t i = 0; i < job->client_count; i++)
+            reading_merge(job->arena, &total, &job->clients[i].reading, job->clients[i].host->name);
     }
     reading_finish(job->arena, &total);
     if (!check_every_client_reported(job, err) || !check_errors(job, &total, err) || !check_metrics(job, &total, err))
@@ -167,21 +167,21 @@ static bool conclude(struct job *job, struct error *err)
     job->result->metrics = total.metrics;
     job->result->metric_count = total.metric_count;
     job->result->requests = total.window_requests;
-    job->result->workers = tool_honours(job->settings.tool, "threads") ? (size_t)job->shares[0].threads : 0;
+    job->result->workers = tool_honours(job->settings.tool, "threads") ? (size_t)job->clients[0].threads : 0;
     return true;
 }
 
 static bool equip_clients(struct job *job, struct error *err)
 {
-    for (size_t i = 0; i < job->share_count; i++) {
-        struct share *share = &job->shares[i];
+    for (size_t i = 0; i < job->client_count; i++) {
+        struct job_client *client = &job->clients[i];
         struct program program;
-        if (!program_find(job->arena, job->settings.tool, share->client, &program, err))
+        if (!program_find(job->arena, job->settings.tool, client->input, &program, err))
             return false;
-        share->program = program.path;
+        client->program = program.path;
         if (program.version)
-            job_evidence(job, share, "tool", NULL, program.version);
-        if (job->settings.body && !share_place(job, share, BODY_FILE, job->settings.body, err))
+            job_evidence(job, client, "tool", NULL, program.version);
+        if (job->settings.body && !client_place(job, client, BODY_FILE, job->settings.body, err))
             return false;
     }
     return true;
@@ -197,8 +197,8 @@ bool load_run(struct arena *arena, const struct load_request *request, struct lo
         .measured = true, .duration_s = job.settings.duration_s, .requests = job.settings.requests};
     bool ok = equip_clients(&job, err) && (!tool->prepare || tool->prepare(&job, err)) &&
               warm_up(&job, &measured, err) && run_phase(&job, &measured, err) && conclude(&job, err);
-    for (size_t i = 0; i < job.share_count; i++)
-        buffer_release(&job.shares[i].command);
+    for (size_t i = 0; i < job.client_count; i++)
+        buffer_release(&job.clients[i].command);
     return ok;
 }
 

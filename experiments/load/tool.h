@@ -39,12 +39,12 @@ struct tool {
     double overrun; /* how many more times its planned time a sound run may take */
     /* Optional: work that comes before the warm-up. */
     bool (*prepare)(struct job *job, struct error *err);
-    /* Fills in the share's command. */
-    bool (*write)(struct job *job, struct share *share, const struct phase *phase, struct error *err);
+    /* Fills in the client's command. */
+    bool (*write)(struct job *job, struct job_client *client, const struct phase *phase, struct error *err);
     /* Optional: each line of standard output as it comes, beyond what the cap keeps. */
-    void (*on_line)(struct job *job, struct share *share, const char *line);
-    /* Fills in the share's reading from its run, however that ended. Fails if the run was a broken one. */
-    bool (*read)(struct job *job, struct share *share, const struct phase *phase, struct error *err);
+    void (*on_line)(struct job *job, struct job_client *client, const char *line);
+    /* Fills in the client's reading from its run, however that ended. Fails if the run was a broken one. */
+    bool (*read)(struct job *job, struct job_client *client, const struct phase *phase, struct error *err);
 };
 
 /* For `load.command`, which is no value of `load.tool`. */

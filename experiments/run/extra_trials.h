@@ -5,15 +5,15 @@
 #include "experiments/run/run.h"
 #include "experiments/trial/trial.h"
 
-struct errands {
+struct extra_trials {
     struct trial_order *orders;
     size_t count;
     struct cell *cells; /* each once */
     size_t cell_count;
 };
 
-struct errands errands_plan(const struct run_request *request, struct arena *arena);
+struct extra_trials extra_trials_plan(const struct run_request *request, struct arena *arena);
 /* A trial's value for the pilot: the matrix's metric, or the geometric mean of those that it matches; else NAN. */
-double errands_pilot_value(const struct matrix *matrix, const struct store_trial *trial);
+double extra_trials_pilot_value(const struct matrix *matrix, const struct store_trial *trial);
 
 #endif

@@ -24,7 +24,7 @@ struct held_round {
 
 static const struct run_request *request_of(const struct rounds *rounds)
 {
-    return rounds->ledger->request;
+    return rounds->run->request;
 }
 
 static bool in_shard(const struct rounds *rounds, size_t number)
@@ -40,17 +40,17 @@ static void count_total(struct rounds *rounds)
     rounds->progress.total = own * request->plan->cell_count;
 }
 
-bool rounds_open(struct rounds *rounds, struct ledger *ledger, const struct crew *crew, struct error *err)
+bool rounds_open(struct rounds *rounds, struct stored_run *run, const struct workers *workers, struct error *err)
 {
-    *rounds = (struct rounds){.ledger = ledger, .crew = crew, .last = ledger->run.rounds, .unseen = 1};
-    rounds->held = ARENA_NEW(ledger->arena, struct held_round, crew->count);
+    *rounds = (struct rounds){.run = run, .workers = workers, .last = run->row.rounds, .unseen = 1};
+    rounds->held = ARENA_NEW(run->arena, struct held_round, workers->count);
     struct store_totals totals;
-    if (!store_get_totals(ledger->store, ledger->run.id, &totals, err))
+    if (!store_get_totals(run->store, run->row.id, &totals, err))
         return false;
     /* A look that was passed before a resume is not taken again, with the later rounds in sight. */
-    if (ledger->run.auto_rounds && totals.rounds < PLANNING_LAST_LOOK)
+    if (run->row.auto_rounds && totals.rounds < PLANNING_LAST_LOOK)
         rounds->last = planning_next_look(totals.rounds ? totals.rounds - 1 : 0);
-    bool retry = ledger->request->retry_failed;
+    bool retry = run->request->retry_failed;
     rounds->progress.done = totals.trials - (retry ? totals.failed : 0);
     rounds->progress.failed = retry ? 0 : totals.failed;
     count_total(rounds);
@@ -65,7 +65,7 @@ static bool stays(const struct rounds *rounds, const struct store_outcome *outco
 static bool read_round(struct rounds *rounds, size_t number, struct arena *arena, struct store_round *stored,
                        struct error *err)
 {
-    return store_get_round(rounds->ledger->store, rounds->ledger->run.id, STORE_MEASURE, number, arena, stored, err);
+    return store_get_round(rounds->run->store, rounds->run->row.id, STORE_MEASURE, number, arena, stored, err);
 }
 
 static void add_waiting(struct rounds *rounds, size_t number, const char *testbed)
@@ -86,17 +86,17 @@ static bool look_ahead(struct rounds *rounds, struct error *err)
     for (size_t i = 0; ok && i < stored.count; i++)
         staying += stays(rounds, &stored.outcomes[i]);
     if (ok && staying < request_of(rounds)->plan->cell_count)
-        add_waiting(rounds, number, staying ? arena_text(rounds->ledger->arena, stored.outcomes[0].testbed) : NULL);
+        add_waiting(rounds, number, staying ? arena_text(rounds->run->arena, stored.outcomes[0].testbed) : NULL);
     arena_release(&arena);
     return ok;
 }
 
 /* A round that is partly done is left to the test bed that began it, while that one is there. */
-static bool is_open_to(const struct rounds *rounds, const struct waiting_round *round, const struct member *member)
+static bool is_open_to(const struct rounds *rounds, const struct waiting_round *round, const struct worker *worker)
 {
-    for (size_t i = 0; i < rounds->crew->count; i++) {
-        const struct member *other = &rounds->crew->members[i];
-        if (other != member && !other->failed && text_equal(other->name, round->testbed))
+    for (size_t i = 0; i < rounds->workers->count; i++) {
+        const struct worker *other = &rounds->workers->items[i];
+        if (other != worker && !other->failed && text_equal(other->name, round->testbed))
             return false;
     }
     return true;
@@ -113,23 +113,23 @@ static void forget_stored(struct rounds *rounds, struct store_round *stored)
     stored->count = 0;
 }
 
-static bool take_round(struct rounds *rounds, size_t index, const struct member *member, struct error *err)
+static bool take_round(struct rounds *rounds, size_t index, const struct worker *worker, struct error *err)
 {
-    struct held_round *held = &rounds->held[member->index];
+    struct held_round *held = &rounds->held[worker->index];
     held->number = rounds->waiting[index].number;
     memmove(&rounds->waiting[index], &rounds->waiting[index + 1],
             (--rounds->waiting_count - index) * sizeof *rounds->waiting);
     held->order = plan_round(request_of(rounds)->plan, held->number, &held->arena);
     if (!read_round(rounds, held->number, &held->arena, &held->stored, err))
         return false;
-    if (held->stored.count == 0 || (text_equal(held->stored.outcomes[0].testbed, member->name) && !member->moved))
+    if (held->stored.count == 0 || (text_equal(held->stored.outcomes[0].testbed, worker->name) && !worker->moved))
         return true;
     forget_stored(rounds, &held->stored);
-    return store_void_round(rounds->ledger->store, rounds->ledger->run.id, held->number, err);
+    return store_void_round(rounds->run->store, rounds->run->row.id, held->number, err);
 }
 
-/* Leaves MEMBER with no round if there is none for it. */
-static bool find_round(struct rounds *rounds, const struct member *member, struct error *err)
+/* Leaves WORKER with no round if there is none for it. */
+static bool find_round(struct rounds *rounds, const struct worker *worker, struct error *err)
 {
     for (size_t i = 0;; i++) {
         while (i == rounds->waiting_count && rounds->unseen <= rounds->last)
@@ -137,8 +137,8 @@ static bool find_round(struct rounds *rounds, const struct member *member, struc
                 return false;
         if (i == rounds->waiting_count)
             return true;
-        if (is_open_to(rounds, &rounds->waiting[i], member))
-            return take_round(rounds, i, member, err);
+        if (is_open_to(rounds, &rounds->waiting[i], worker))
+            return take_round(rounds, i, worker, err);
     }
 }
 
@@ -181,7 +181,7 @@ static bool next_of_round(const struct rounds *rounds, struct held_round *held, 
 
 static bool any_unfinished(const struct rounds *rounds)
 {
-    for (size_t i = 0; i < rounds->crew->count; i++)
+    for (size_t i = 0; i < rounds->workers->count; i++)
         if (rounds->held[i].number)
             return true;
     return rounds->waiting_count > 0 || rounds->unseen <= rounds->last;
@@ -190,12 +190,12 @@ static bool any_unfinished(const struct rounds *rounds)
 /* Every round up to `last` is done: either more are allowed, or the run is finished. */
 static bool conclude(struct rounds *rounds, struct error *err)
 {
-    struct ledger *ledger = rounds->ledger;
+    struct stored_run *run = rounds->run;
     bool stop = true;
-    if (ledger->run.auto_rounds && !stopping_look(ledger, rounds->last, &stop, err))
+    if (run->row.auto_rounds && !stopping_look(run, rounds->last, &stop, err))
         return false;
     if (stop) {
-        rounds->complete = store_finish_run(ledger->store, ledger->run.id, rounds->last, err);
+        rounds->complete = store_finish_run(run->store, run->row.id, rounds->last, err);
         return rounds->complete;
     }
     rounds->last = planning_next_look(rounds->last);
@@ -203,12 +203,12 @@ static bool conclude(struct rounds *rounds, struct error *err)
     return true;
 }
 
-bool rounds_next(struct rounds *rounds, const struct member *member, struct trial_order *order, bool *found,
+bool rounds_next(struct rounds *rounds, const struct worker *worker, struct trial_order *order, bool *found,
                  struct error *err)
 {
-    struct held_round *held = &rounds->held[member->index];
+    struct held_round *held = &rounds->held[worker->index];
     while (!(*found = next_of_round(rounds, held, order)) && !rounds->complete) {
-        if (!find_round(rounds, member, err))
+        if (!find_round(rounds, worker, err))
             return false;
         if (held->number)
             continue;
@@ -220,17 +220,17 @@ bool rounds_next(struct rounds *rounds, const struct member *member, struct tria
     return true;
 }
 
-void rounds_reclaim(struct rounds *rounds, const struct member *member)
+void rounds_reclaim(struct rounds *rounds, const struct worker *worker)
 {
-    if (!rounds->held || !rounds->held[member->index].number)
+    if (!rounds->held || !rounds->held[worker->index].number)
         return;
-    add_waiting(rounds, rounds->held[member->index].number, NULL);
-    drop_round(&rounds->held[member->index]);
+    add_waiting(rounds, rounds->held[worker->index].number, NULL);
+    drop_round(&rounds->held[worker->index]);
 }
 
 void rounds_close(struct rounds *rounds)
 {
-    for (size_t i = 0; rounds->held && i < rounds->crew->count; i++)
+    for (size_t i = 0; rounds->held && i < rounds->workers->count; i++)
         drop_round(&rounds->held[i]);
     free(rounds->waiting);
 }

@@ -14,12 +14,12 @@ struct coordinator {
     const struct run_request *request;
     struct arena *arena;
     struct run_outcome *outcome;
-    struct ledger ledger;
-    struct crew crew;
+    struct stored_run run;
+    struct workers workers;
     struct rounds rounds;
-    struct errands errands;
-    struct run_progress errand_progress;
-    const struct member *errand_runner; /* once they have begun */
+    struct extra_trials extras;
+    struct run_progress extra_progress;
+    const struct worker *extra_runner; /* once they have begun */
     struct futility futility;
     bool announced; /* the listener has been told that trials begin */
     bool stopping;  /* `error` says why; the workers are restoring their hosts */
@@ -37,11 +37,11 @@ static void warn(const struct coordinator *self, const char *text)
 }
 
 /* TEXT as the user is told it: masked, and with its test bed where there are several. */
-static const char *worded(const struct coordinator *self, const struct member *member, const char *text,
+static const char *worded(const struct coordinator *self, const struct worker *worker, const char *text,
                           struct arena *arena)
 {
     text = secrets_mask(matrix_of(self), text, arena);
-    return self->crew.count > 1 ? arena_printf(arena, "pair %zu: %s", member->index + 1, text) : text;
+    return self->workers.count > 1 ? arena_printf(arena, "pair %zu: %s", worker->index + 1, text) : text;
 }
 
 static void stop(struct coordinator *self, const struct error *why)
@@ -50,84 +50,84 @@ static void stop(struct coordinator *self, const struct error *why)
         return;
     self->stopping = true;
     self->error = *why;
-    crew_interrupt(&self->crew);
+    workers_interrupt(&self->workers);
     if (why->kind == ERROR_INTERRUPTED)
         self->request->listener.status(self->request->listener.context, "Stopping, and restoring the hosts");
 }
 
 static void report_progress(struct coordinator *self, const struct store_trial *trial)
 {
-    struct run_progress sum = {self->rounds.progress.done + self->errand_progress.done,
-                               self->rounds.progress.total + self->errands.count,
-                               self->rounds.progress.failed + self->errand_progress.failed};
+    struct run_progress sum = {self->rounds.progress.done + self->extra_progress.done,
+                               self->rounds.progress.total + self->extras.count,
+                               self->rounds.progress.failed + self->extra_progress.failed};
     self->announced = true;
     self->outcome->failed = sum.failed;
     self->request->listener.progress(self->request->listener.context, sum, trial);
 }
 
-static bool store_facts(struct coordinator *self, struct member *member, struct error *err)
+static bool store_facts(struct coordinator *self, struct worker *worker, struct error *err)
 {
-    size_t count = member->fact_count;
-    member->fact_count = 0;
-    return ledger_admit(&self->ledger, member->facts, count, err);
+    size_t count = worker->fact_count;
+    worker->fact_count = 0;
+    return stored_run_admit(&self->run, worker->facts, count, err);
 }
 
-static bool on_opened(struct coordinator *self, struct member *member, struct error *err)
+static bool on_opened(struct coordinator *self, struct worker *worker, struct error *err)
 {
-    member->moved = ledger_moved(&self->ledger, member->facts, member->fact_count);
-    if (!store_facts(self, member, err))
+    worker->moved = stored_run_moved(&self->run, worker->facts, worker->fact_count);
+    if (!store_facts(self, worker, err))
         return false;
-    self->outcome->run = self->ledger.run.id;
-    if (self->request->measure && !self->rounds.ledger) {
-        if (!rounds_open(&self->rounds, &self->ledger, &self->crew, err))
+    self->outcome->run = self->run.row.id;
+    if (self->request->measure && !self->rounds.run) {
+        if (!rounds_open(&self->rounds, &self->run, &self->workers, err))
             return false;
         self->futility.anything_worked = self->rounds.progress.done > self->rounds.progress.failed;
     }
     struct message prepare = {.kind = MESSAGE_PREPARE};
     if (!self->request->measure)
-        prepare.fields[0] = (struct message_field){(const char *)self->errands.cells,
-                                                   self->errands.cell_count * sizeof *self->errands.cells};
-    message_send(member->socket, &prepare);
+        prepare.fields[0] = (struct message_field){(const char *)self->extras.cells,
+                                                   self->extras.cell_count * sizeof *self->extras.cells};
+    message_send(worker->socket, &prepare);
     return true;
 }
 
-static bool on_trial(struct coordinator *self, struct member *member, const struct message_field *packed,
+static bool on_trial(struct coordinator *self, struct worker *worker, const struct message_field *packed,
                      struct arena *arena, struct error *err)
 {
     struct store_trial trial;
     if (!store_trial_unpack(packed->text, packed->length, arena, &trial, err))
         return false;
-    trial.testbed = member->name;
-    if (!store_add_trial(self->ledger.store, self->ledger.run.id, &trial, err))
+    trial.testbed = worker->name;
+    if (!store_add_trial(self->run.store, self->run.row.id, &trial, err))
         return false;
     bool measuring = trial.purpose == STORE_MEASURE;
-    struct run_progress *progress = measuring ? &self->rounds.progress : &self->errand_progress;
+    struct run_progress *progress = measuring ? &self->rounds.progress : &self->extra_progress;
     progress->done++;
     progress->failed += trial.cause != NULL;
     if (trial.purpose == STORE_PILOT)
-        self->outcome->pilot[trial.repeat][trial.round - 1] = errands_pilot_value(matrix_of(self), &trial);
+        self->outcome->pilot[trial.repeat][trial.round - 1] = extra_trials_pilot_value(matrix_of(self), &trial);
     report_progress(self, &trial);
-    size_t cell_count = measuring ? self->request->plan->cell_count : self->errands.cell_count;
-    return progress->done == (measuring ? progress->total : self->errands.count) ||
+    size_t cell_count = measuring ? self->request->plan->cell_count : self->extras.cell_count;
+    return progress->done == (measuring ? progress->total : self->extras.count) ||
            stopping_futile(&self->futility, &trial, cell_count, self->arena, err);
 }
 
-static bool on_build(struct coordinator *self, const struct member *member, const struct message_field *fields,
+static bool on_build(struct coordinator *self, const struct worker *worker, const struct message_field *fields,
                      struct arena *arena, struct error *err)
 {
-    struct store_build build = {member->name,   fields[0].text, fields[1].text, fields[2].text, fields[3].text,
+    struct store_build build = {worker->name,   fields[0].text, fields[1].text, fields[2].text, fields[3].text,
                                 fields[4].text, fields[5].text, fields[6].text, fields[7].text, fields[8].text};
     if (build.cause)
-        warn(self, worded(self, member, build.cause, arena));
-    return store_add_build(self->ledger.store, self->ledger.run.id, &build, err);
+        warn(self, worded(self, worker, build.cause, arena));
+    return store_add_build(self->run.store, self->run.row.id, &build, err);
 }
 
-static bool on_recall(struct coordinator *self, const struct member *member, const char *key, struct arena *arena,
+static bool on_recall(struct coordinator *self, const struct worker *worker, const char *key, struct arena *arena,
                       struct error *err)
 {
     struct message reply = {.kind = MESSAGE_VALUE};
-    bool ok = store_get_state(self->ledger.store, self->ledger.run.id, key, arena, &reply.fields[0].text, err);
-    message_send(member->socket, &reply);
+    bool ok = store_get_state(self->run.store, self->run.row.id, key, arena, &reply.fields[0].text, err);
+    message_send(worker->socket, &reply);
     return ok;
 }
 
@@ -136,114 +136,114 @@ static bool on_remember(struct coordinator *self, const char *key, const char *v
                         struct error *err)
 {
     const char *known;
-    return store_get_state(self->ledger.store, self->ledger.run.id, key, arena, &known, err) &&
-           (known || store_set_state(self->ledger.store, self->ledger.run.id, key, value, err));
+    return store_get_state(self->run.store, self->run.row.id, key, arena, &known, err) &&
+           (known || store_set_state(self->run.store, self->run.row.id, key, value, err));
 }
 
 /* The run goes on without a test bed that is lost, if it has another. */
-static bool on_failed(struct coordinator *self, struct member *member, const struct error *why, struct arena *arena,
+static bool on_failed(struct coordinator *self, struct worker *worker, const struct error *why, struct arena *arena,
                       struct error *err)
 {
-    member->failed = true;
-    if (member->state != MEMBER_GONE)
-        member->state = MEMBER_LEAVING;
-    rounds_reclaim(&self->rounds, member);
-    if (self->errand_runner == member)
-        self->errand_runner = NULL;
-    error_as(err, why->kind, "%s", worded(self, member, why->message, arena));
-    bool others = crew_count(&self->crew, MEMBER_BUSY) + crew_count(&self->crew, MEMBER_IDLE) > 0;
+    worker->failed = true;
+    if (worker->state != WORKER_GONE)
+        worker->state = WORKER_LEAVING;
+    rounds_reclaim(&self->rounds, worker);
+    if (self->extra_runner == worker)
+        self->extra_runner = NULL;
+    error_as(err, why->kind, "%s", worded(self, worker, why->message, arena));
+    bool others = workers_count(&self->workers, WORKER_BUSY) + workers_count(&self->workers, WORKER_IDLE) > 0;
     if (self->stopping || !others || why->kind == ERROR_INPUT || why->kind == ERROR_INTERRUPTED)
         return false;
-    return ledger_note(&self->ledger, arena_printf(arena, "The other pairs took over the rounds of %s.", err->message),
-                       err);
+    return stored_run_note(&self->run, arena_printf(arena, "The other pairs took over the rounds of %s.", err->message),
+                           err);
 }
 
 /* WHY is NULL if its hosts are as they were found. */
-static bool on_closed(struct coordinator *self, struct member *member, const struct error *why, struct arena *arena,
+static bool on_closed(struct coordinator *self, struct worker *worker, const struct error *why, struct arena *arena,
                       struct error *err)
 {
     if (!why)
         return true;
-    if (!member->failed && !member->dismissed)
-        return on_failed(self, member, why, arena, err);
-    const char *text = worded(self, member, why->message, arena);
-    if (!member->failed && !self->stopping)
+    if (!worker->failed && !worker->dismissed)
+        return on_failed(self, worker, why, arena, err);
+    const char *text = worded(self, worker, why->message, arena);
+    if (!worker->failed && !self->stopping)
         return error_as(err, why->kind, "%s", text);
     warn(self, text);
     return true;
 }
 
-static bool hear(struct coordinator *self, struct member *member, const struct message *message, struct arena *arena,
+static bool hear(struct coordinator *self, struct worker *worker, const struct message *message, struct arena *arena,
                  struct error *err)
 {
     const struct message_field *fields = message->fields;
     const struct error *why = (const void *)fields[0].text;
     switch (message->kind) {
     case MESSAGE_STATUS:
-        self->request->listener.status(self->request->listener.context, worded(self, member, fields[0].text, arena));
+        self->request->listener.status(self->request->listener.context, worded(self, worker, fields[0].text, arena));
         return true;
     case MESSAGE_NOTE:
-        return ledger_note(&self->ledger, fields[0].text, err);
+        return stored_run_note(&self->run, fields[0].text, err);
     case MESSAGE_FACT:
-        *ARENA_PUSH(self->arena, member->facts, member->fact_count) =
-            (struct store_fact){member->name, arena_text(self->arena, fields[0].text),
+        *ARENA_PUSH(self->arena, worker->facts, worker->fact_count) =
+            (struct store_fact){worker->name, arena_text(self->arena, fields[0].text),
                                 arena_text(self->arena, fields[1].text), arena_text(self->arena, fields[2].text)};
         return true;
     case MESSAGE_BUILD:
-        return on_build(self, member, fields, arena, err);
+        return on_build(self, worker, fields, arena, err);
     case MESSAGE_RECALL:
-        return on_recall(self, member, fields[0].text, arena, err);
+        return on_recall(self, worker, fields[0].text, arena, err);
     case MESSAGE_REMEMBER:
         return on_remember(self, fields[0].text, fields[1].text, arena, err);
     case MESSAGE_OPENED:
-        return self->stopping || on_opened(self, member, err);
+        return self->stopping || on_opened(self, worker, err);
     case MESSAGE_PREPARED:
-        member->state = MEMBER_IDLE;
+        worker->state = WORKER_IDLE;
         if (!self->announced)
             report_progress(self, NULL);
-        return store_facts(self, member, err);
+        return store_facts(self, worker, err);
     case MESSAGE_TRIAL:
-        member->state = MEMBER_IDLE;
-        return on_trial(self, member, &fields[0], arena, err);
+        worker->state = WORKER_IDLE;
+        return on_trial(self, worker, &fields[0], arena, err);
     case MESSAGE_FAILED:
-        return on_failed(self, member, why, arena, err);
+        return on_failed(self, worker, why, arena, err);
     default:
-        return on_closed(self, member, why, arena, err);
+        return on_closed(self, worker, why, arena, err);
     }
 }
 
-/* Sends an idle member its next trial, or home when there can be no more for it. */
-static bool direct(struct coordinator *self, struct member *member, struct error *err)
+/* Sends an idle worker its next trial, or home when there can be no more for it. */
+static bool direct(struct coordinator *self, struct worker *worker, struct error *err)
 {
     struct trial_order order;
     bool found = false;
-    if (self->request->measure && !rounds_next(&self->rounds, member, &order, &found, err))
+    if (self->request->measure && !rounds_next(&self->rounds, worker, &order, &found, err))
         return false;
     if (!found && self->request->measure && !self->rounds.complete)
         return true;
-    if (!found && self->errand_progress.done < self->errands.count) {
-        if (self->errand_runner && self->errand_runner != member)
+    if (!found && self->extra_progress.done < self->extras.count) {
+        if (self->extra_runner && self->extra_runner != worker)
             return true;
-        self->errand_runner = member;
-        order = self->errands.orders[self->errand_progress.done];
+        self->extra_runner = worker;
+        order = self->extras.orders[self->extra_progress.done];
         found = true;
     }
-    member->dismissed = !found;
-    member->state = found ? MEMBER_BUSY : MEMBER_LEAVING;
+    worker->dismissed = !found;
+    worker->state = found ? WORKER_BUSY : WORKER_LEAVING;
     struct message message = {found ? MESSAGE_ORDER : MESSAGE_DISMISS,
                               {{found ? (const char *)&order : NULL, sizeof order}}};
-    message_send(member->socket, &message);
+    message_send(worker->socket, &message);
     return true;
 }
 
 static bool take_turn(struct coordinator *self, struct arena *arena, struct error *err)
 {
     struct message message;
-    struct member *member = crew_listen(&self->crew, arena, &message);
-    if ((member && !hear(self, member, &message, arena, err)) || !interrupt_check(err))
+    struct worker *worker = workers_listen(&self->workers, arena, &message);
+    if ((worker && !hear(self, worker, &message, arena, err)) || !interrupt_check(err))
         return false;
-    for (size_t i = 0; !self->stopping && i < self->crew.count; i++)
-        if (self->crew.members[i].state == MEMBER_IDLE && !direct(self, &self->crew.members[i], err))
+    for (size_t i = 0; !self->stopping && i < self->workers.count; i++)
+        if (self->workers.items[i].state == WORKER_IDLE && !direct(self, &self->workers.items[i], err))
             return false;
     return true;
 }
@@ -256,9 +256,10 @@ static void coordinate(struct coordinator *self, struct builder *builder)
         .builder = builder,
     };
     struct error err;
-    if (!crew_start(&self->crew, &request, self->request->measure ? crew_size(matrix_of(self)) : 1, self->arena, &err))
+    if (!workers_start(&self->workers, &request, self->request->measure ? workers_wanted(matrix_of(self)) : 1,
+                       self->arena, &err))
         stop(self, &err);
-    while (crew_count(&self->crew, MEMBER_GONE) < self->crew.count) {
+    while (workers_count(&self->workers, WORKER_GONE) < self->workers.count) {
         struct arena arena = {0};
         if (!take_turn(self, &arena, &err))
             stop(self, &err);
@@ -273,15 +274,15 @@ bool run_experiment(const struct run_request *request, struct arena *arena, stru
     for (size_t label = 0; label < 2; label++)
         outcome->pilot[label] = ARENA_NEW(arena, double, PILOT_ROUNDS);
     struct coordinator self = {.request = request, .arena = arena, .outcome = outcome};
-    self.errands = errands_plan(request, arena);
+    self.extras = extra_trials_plan(request, arena);
     struct builder *builder = builder_open();
-    if (ledger_open(&self.ledger, request, builder, arena, &self.error))
+    if (stored_run_open(&self.run, request, builder, arena, &self.error))
         coordinate(&self, builder);
     else
         self.stopping = true;
     outcome->finished = self.rounds.complete;
     rounds_close(&self.rounds);
-    ledger_close(&self.ledger);
+    stored_run_close(&self.run);
     builder_close(builder);
     *err = self.error;
     return !self.stopping || secrets_mask_error(matrix_of(&self), err);

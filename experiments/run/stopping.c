@@ -17,10 +17,10 @@ struct failure_cause {
     size_t cell_count, trial_count;
 };
 
-static bool look_at_run(struct ledger *ledger, size_t rounds, struct look *look, struct arena *arena, struct error *err)
+static bool look_at_run(struct stored_run *run, size_t rounds, struct look *look, struct arena *arena,
+                        struct error *err)
 {
-    struct origin_request request = {.source = arena_printf(arena, "%" PRId64, ledger->run.id),
-                                     .db = ledger->request->db};
+    struct origin_request request = {.source = arena_printf(arena, "%" PRId64, run->row.id), .db = run->request->db};
     struct origin *origin = NULL;
     struct dataset *data;
     bool ok = origin_open(&request, arena, &origin, err) && origin_dataset(origin, NULL, &data, err) &&
@@ -29,16 +29,16 @@ static bool look_at_run(struct ledger *ledger, size_t rounds, struct look *look,
     return ok;
 }
 
-bool stopping_look(struct ledger *ledger, size_t rounds, bool *stop, struct error *err)
+bool stopping_look(struct stored_run *run, size_t rounds, bool *stop, struct error *err)
 {
     struct arena arena = {0};
     struct look look = {0};
-    bool ok = look_at_run(ledger, rounds, &look, &arena, err);
+    bool ok = look_at_run(run, rounds, &look, &arena, err);
     const char *text = look.undecided == 0 ? arena_printf(&arena, "After %zu rounds no verdict is undecided", rounds)
                                            : arena_printf(&arena, "After %zu rounds %zu verdict%s undecided", rounds,
                                                           look.undecided, look.undecided == 1 ? " is" : "s are");
     if (ok)
-        ledger->request->listener.status(ledger->request->listener.context, text);
+        run->request->listener.status(run->request->listener.context, text);
     arena_release(&arena);
     *stop = look.stop;
     return ok;

@@ -5,7 +5,7 @@
 #include "experiments/run/stored_run.h"
 
 /* The look of `rounds: auto` after ROUNDS whole rounds. */
-bool stopping_look(struct ledger *ledger, size_t rounds, bool *stop, struct error *err);
+bool stopping_look(struct stored_run *run, size_t rounds, bool *stop, struct error *err);
 
 /* The causes of failure while no trial has worked. {0} is ready to use. */
 struct futility {

@@ -95,52 +95,51 @@ static bool continues(const struct run_request *request, const struct store_run 
     return !past->finished || only_profiles || extends || (request->retry_failed && failed > 0);
 }
 
-static bool find_past(struct ledger *ledger, struct error *err)
+static bool find_past(struct stored_run *self, struct error *err)
 {
-    const struct run_request *request = ledger->request;
+    const struct run_request *request = self->request;
     int64_t id = 0;
     if (!request->fresh &&
-        !store_latest_run(ledger->store, ledger->run.identity, request->shard, request->shards, &id, err))
+        !store_latest_run(self->store, self->row.identity, request->shard, request->shards, &id, err))
         return false;
     if (id == 0)
         return true;
-    struct store_run *past = ARENA_NEW(ledger->arena, struct store_run, 1);
+    struct store_run *past = ARENA_NEW(self->arena, struct store_run, 1);
     struct store_totals totals;
-    if (!store_get_run(ledger->store, id, ledger->arena, past, err) ||
-        !store_get_totals(ledger->store, id, &totals, err))
+    if (!store_get_run(self->store, id, self->arena, past, err) || !store_get_totals(self->store, id, &totals, err))
         return false;
     if (!continues(request, past, totals.failed))
         return true;
-    ledger->past = past;
-    ledger->run.id = id;
+    self->past = past;
+    self->row.id = id;
     /* With no number yet, there is nothing that other hosts could spoil. */
     return totals.trials == totals.failed ||
-           store_get_facts(ledger->store, id, ledger->arena, &ledger->past_facts, &ledger->past_fact_count, err);
+           store_get_facts(self->store, id, self->arena, &self->past_facts, &self->past_fact_count, err);
 }
 
-bool ledger_open(struct ledger *ledger, const struct run_request *request, struct builder *builder, struct arena *arena,
-                 struct error *err)
+bool stored_run_open(struct stored_run *self, const struct run_request *request, struct builder *builder,
+                     struct arena *arena, struct error *err)
 {
-    *ledger = (struct ledger){.request = request, .arena = arena};
+    *self = (struct stored_run){.request = request, .arena = arena};
     const struct matrix *matrix = request->plan->matrix;
     const char *identity;
     if ((request->label && !store_check_label(request->label, err)) || !sections_pin(request->plan, builder, err) ||
         !matrix_identity(matrix, pins(matrix, builder, arena), arena, &identity, err) ||
-        !store_open(request->db, STORE_WRITE, &ledger->store, err))
+        !store_open(request->db, STORE_WRITE, &self->store, err))
         return false;
     for (size_t i = 0; i < matrix->secret_count; i++)
-        store_mask(ledger->store, secrets_value(matrix, i));
-    ledger->run = describe_run(request, identity, arena);
-    return store_claim(ledger->store, identity, request->shard, err) && find_past(ledger, err);
+        store_mask(self->store, secrets_value(matrix, i));
+    self->row = describe_run(request, identity, arena);
+    return store_claim(self->store, identity, request->shard, err) && find_past(self, err);
 }
 
 /* Fails if the run's hosts in the same role had this fact, and none of them had this value. */
-static bool require_known(const struct ledger *ledger, const struct store_fact *fact, const char *words,
+static bool require_known(const struct stored_run *self, const struct store_fact *fact, const char *words,
                           struct error *err)
 {
-    const struct store_fact *stored = ledger->past_facts;
+    const struct store_fact *stored = self->past_facts;
     const char *other = NULL;
-    for (size_t i = 0; i < ledger->past_fact_count; i++) {
+    for (size_t i = 0; i < self->past_fact_count; i++) {
         if (!text_equal(stored[i].host, fact->host) || !text_equal(stored[i].name, fact->name))
             continue;
         if (text_equal(stored[i].value, fact->value))
@@ -150,24 +149,24 @@ static bool require_known(const struct ledger *ledger, const struct store_fact *
     return !other || error_input(err,
                                  "run %" PRId64 " cannot go on: the %s of '%s' was '%s' and is now '%s'; use the hosts "
                                  "that it began on, or start a new run with --fresh",
-                                 ledger->run.id, words, fact->host, other, fact->value);
+                                 self->row.id, words, fact->host, other, fact->value);
 }
 
-static bool require_same_hosts(struct ledger *ledger, const struct store_fact *facts, size_t count, struct error *err)
+static bool require_same_hosts(struct stored_run *self, const struct store_fact *facts, size_t count, struct error *err)
 {
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < COUNT_OF(defining_facts); j++)
             if (text_equal(facts[i].name, defining_facts[j].name) &&
-                !require_known(ledger, &facts[i], defining_facts[j].words, err))
+                !require_known(self, &facts[i], defining_facts[j].words, err))
                 return false;
     return true;
 }
 
-bool ledger_moved(const struct ledger *ledger, const struct store_fact *facts, size_t count)
+bool stored_run_moved(const struct stored_run *self, const struct store_fact *facts, size_t count)
 {
     for (const struct store_fact *now = facts; now < facts + count; now++) {
-        for (size_t i = 0; text_equal(now->name, "hostname") && i < ledger->past_fact_count; i++) {
-            const struct store_fact *then = &ledger->past_facts[i];
+        for (size_t i = 0; text_equal(now->name, "hostname") && i < self->past_fact_count; i++) {
+            const struct store_fact *then = &self->past_facts[i];
             if (text_equal(then->name, now->name) && text_equal(then->testbed, now->testbed) &&
                 text_equal(then->host, now->host) && !text_equal(then->value, now->value))
                 return true;
@@ -192,60 +191,60 @@ static struct store_cell planned_cell(void *context, size_t index)
                                matrix->factor_count};
 }
 
-static void announce(const struct ledger *ledger)
+static void announce(const struct stored_run *self)
 {
-    const struct store_run *past = ledger->past, *run = &ledger->run;
+    const struct store_run *past = self->past, *run = &self->row;
     const char *verb = !past                                             ? "Starting"
-                       : !ledger->request->measure                       ? "Adding to"
+                       : !self->request->measure                         ? "Adding to"
                        : run->rounds > past->rounds && !run->auto_rounds ? "Extending"
                                                                          : "Resuming";
-    const char *text = arena_printf(ledger->arena, "%s run %" PRId64 " (%s) in %s", verb, run->id, run->name,
-                                    store_path(ledger->store));
-    ledger->request->listener.status(ledger->request->listener.context, text);
+    const char *text =
+        arena_printf(self->arena, "%s run %" PRId64 " (%s) in %s", verb, run->id, run->name, store_path(self->store));
+    self->request->listener.status(self->request->listener.context, text);
 }
 
-static bool begin(struct ledger *ledger, struct error *err)
+static bool begin(struct stored_run *self, struct error *err)
 {
-    if (ledger->past) {
-        ledger->begun = !ledger->request->measure || store_update_run(ledger->store, &ledger->run, err);
+    if (self->past) {
+        self->begun = !self->request->measure || store_update_run(self->store, &self->row, err);
     } else {
-        struct planned_cells cells = {.plan = ledger->request->plan};
+        struct planned_cells cells = {.plan = self->request->plan};
         struct store_plan plan = {cells.plan->cell_count, planned_cell, &cells};
-        ledger->begun = store_add_run(ledger->store, &ledger->run, &plan, err);
+        self->begun = store_add_run(self->store, &self->row, &plan, err);
         arena_release(&cells.arena);
     }
-    if (ledger->begun)
-        announce(ledger);
-    return ledger->begun;
+    if (self->begun)
+        announce(self);
+    return self->begun;
 }
 
-static bool store_notes(struct ledger *ledger, struct error *err)
+static bool store_notes(struct stored_run *self, struct error *err)
 {
-    for (; ledger->begun && ledger->stored_notes < ledger->note_count; ledger->stored_notes++)
-        if (!store_add_note(ledger->store, ledger->run.id, NULL, ledger->notes[ledger->stored_notes], err))
+    for (; self->begun && self->stored_notes < self->note_count; self->stored_notes++)
+        if (!store_add_note(self->store, self->row.id, NULL, self->notes[self->stored_notes], err))
             return false;
     return true;
 }
 
-bool ledger_admit(struct ledger *ledger, const struct store_fact *facts, size_t count, struct error *err)
+bool stored_run_admit(struct stored_run *self, const struct store_fact *facts, size_t count, struct error *err)
 {
-    return require_same_hosts(ledger, facts, count, err) && (ledger->begun || begin(ledger, err)) &&
-           store_add_facts(ledger->store, ledger->run.id, facts, count, err) && store_notes(ledger, err);
+    return require_same_hosts(self, facts, count, err) && (self->begun || begin(self, err)) &&
+           store_add_facts(self->store, self->row.id, facts, count, err) && store_notes(self, err);
 }
 
-bool ledger_note(struct ledger *ledger, const char *text, struct error *err)
+bool stored_run_note(struct stored_run *self, const char *text, struct error *err)
 {
-    for (size_t i = 0; i < ledger->note_count; i++)
-        if (text_equal(ledger->notes[i], text))
+    for (size_t i = 0; i < self->note_count; i++)
+        if (text_equal(self->notes[i], text))
             return true;
-    if (ledger->note_count == MOST_NOTES)
+    if (self->note_count == MOST_NOTES)
         return true;
-    *ARENA_PUSH(ledger->arena, ledger->notes, ledger->note_count) = arena_text(ledger->arena, text);
-    ledger->request->listener.warning(ledger->request->listener.context, text);
-    return store_notes(ledger, err);
+    *ARENA_PUSH(self->arena, self->notes, self->note_count) = arena_text(self->arena, text);
+    self->request->listener.warning(self->request->listener.context, text);
+    return store_notes(self, err);
 }
 
-void ledger_close(struct ledger *ledger)
+void stored_run_close(struct stored_run *self)
 {
-    store_close(ledger->store);
+    store_close(self->store);
 }

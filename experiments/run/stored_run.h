@@ -7,11 +7,11 @@
 #include "experiments/run/run.h"
 #include "store/store.h"
 
-struct ledger {
+struct stored_run {
     const struct run_request *request;
     struct arena *arena;
     struct store *store;
-    struct store_run run;          /* as it is to be stored; its id is 0 until a new run has begun */
+    struct store_run row;          /* as it is to be stored; its id is 0 until a new run has begun */
     const struct store_run *past;  /* what was stored of the run that goes on, or NULL */
     struct store_fact *past_facts; /* of the hosts that gave its numbers */
     size_t past_fact_count;
@@ -20,15 +20,15 @@ struct ledger {
     size_t note_count, stored_notes;
 };
 
-/* Pins the plan's sources in BUILDER and claims the run. Call ledger_close whatever it returns. */
-bool ledger_open(struct ledger *ledger, const struct run_request *request, struct builder *builder, struct arena *arena,
-                 struct error *err);
+/* Pins the plan's sources in BUILDER and claims the run. Call stored_run_close whatever it returns. */
+bool stored_run_open(struct stored_run *self, const struct run_request *request, struct builder *builder,
+                     struct arena *arena, struct error *err);
 /* For each test bed once it is reached. Refuses hosts unlike those that the run began on. */
-bool ledger_admit(struct ledger *ledger, const struct store_fact *facts, size_t count, struct error *err);
+bool stored_run_admit(struct stored_run *self, const struct store_fact *facts, size_t count, struct error *err);
 /* Whether FACTS name other hosts than those that had their test bed's name before this resume. */
-bool ledger_moved(const struct ledger *ledger, const struct store_fact *facts, size_t count);
+bool stored_run_moved(const struct stored_run *self, const struct store_fact *facts, size_t count);
 /* Warns of TEXT and keeps it for the findings, unless it was said before. */
-bool ledger_note(struct ledger *ledger, const char *text, struct error *err);
-void ledger_close(struct ledger *ledger);
+bool stored_run_note(struct stored_run *self, const char *text, struct error *err);
+void stored_run_close(struct stored_run *self);
 
 #endif

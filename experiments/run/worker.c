@@ -10,7 +10,7 @@ enum {
     IDLE_POLL_MS = 50
 };
 
-struct worker {
+struct worker_process {
     int socket;
     struct arena arena;
     struct station station;
@@ -20,7 +20,7 @@ struct worker {
 /* A coordinator that has gone takes its workers with it, so a failure to send needs no handling. */
 static void send_texts(void *context, enum message_kind kind, const char *first, const char *second, const char *third)
 {
-    message_send(((struct worker *)context)->socket,
+    message_send(((struct worker_process *)context)->socket,
                  &(struct message){kind, {{.text = first}, {.text = second}, {.text = third}}});
 }
 
@@ -51,17 +51,17 @@ static void send_build(void *context, const struct store_build *build)
     struct message message = {.kind = MESSAGE_BUILD};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         message.fields[i].text = texts[i];
-    message_send(((struct worker *)context)->socket, &message);
+    message_send(((struct worker_process *)context)->socket, &message);
 }
 
-static void send_outcome(struct worker *worker, enum message_kind kind, const struct error *err)
+static void send_outcome(struct worker_process *worker, enum message_kind kind, const struct error *err)
 {
     message_send(worker->socket, &(struct message){kind, {{(const char *)err, sizeof *err}}});
 }
 
 static const char *recall(void *context, const char *key)
 {
-    struct worker *worker = context;
+    struct worker_process *worker = context;
     if (!node_get(worker->recalled, key)) {
         struct message reply;
         send_texts(worker, MESSAGE_RECALL, key, NULL, NULL);
@@ -73,7 +73,8 @@ static const char *recall(void *context, const char *key)
 }
 
 /* The wait can be long, while other workers finish, and the hosts' leases must not lapse meanwhile. */
-static bool await_message(struct worker *worker, struct arena *arena, struct message *message, struct error *err)
+static bool await_message(struct worker_process *worker, struct arena *arena, struct message *message,
+                          struct error *err)
 {
     while (poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1, IDLE_POLL_MS) <= 0)
         if (!host_sleep(worker->station.testbed.server, 0.001, err))
@@ -81,7 +82,8 @@ static bool await_message(struct worker *worker, struct arena *arena, struct mes
     return message_receive(worker->socket, arena, message) || error_set(err, "the run's coordinator has gone");
 }
 
-static bool run_ordered(struct worker *worker, const struct trial_order *order, struct arena *arena, struct error *err)
+static bool run_ordered(struct worker_process *worker, const struct trial_order *order, struct arena *arena,
+                        struct error *err)
 {
     struct trial trial;
     const struct trial_observer *observer = order->purpose == STORE_PROFILE ? profiler_observer(arena) : NULL;
@@ -94,7 +96,7 @@ static bool run_ordered(struct worker *worker, const struct trial_order *order, 
     return true;
 }
 
-static bool obey(struct worker *worker, const struct message *message, struct arena *arena, struct error *err)
+static bool obey(struct worker_process *worker, const struct message *message, struct arena *arena, struct error *err)
 {
     const void *bytes = message->fields[0].text;
     if (message->kind == MESSAGE_ORDER)
@@ -109,7 +111,7 @@ static bool obey(struct worker *worker, const struct message *message, struct ar
     return true;
 }
 
-static bool serve_orders(struct worker *worker, struct error *err)
+static bool serve_orders(struct worker_process *worker, struct error *err)
 {
     struct message message = {0};
     bool ok = true;
@@ -124,7 +126,7 @@ static bool serve_orders(struct worker *worker, struct error *err)
 
 void worker_serve(int socket, const struct station_request *request)
 {
-    struct worker worker = {.socket = socket};
+    struct worker_process worker = {.socket = socket};
     worker.recalled = node_new(&worker.arena, NODE_MAP, (struct place){0});
     struct station_request own = *request;
     own.listener =

@@ -17,7 +17,7 @@ enum {
     LISTEN_MS = 100
 };
 
-size_t crew_size(const struct matrix *matrix)
+size_t workers_wanted(const struct matrix *matrix)
 {
     size_t count = 0;
     for (size_t i = 0; i < matrix->testbed_count; i++)
@@ -25,7 +25,7 @@ size_t crew_size(const struct matrix *matrix)
     return count;
 }
 
-static _Noreturn void become_worker(const struct crew *crew, int socket, pid_t coordinator,
+static _Noreturn void become_worker(const struct workers *workers, int socket, pid_t coordinator,
                                     const struct station_request *request)
 {
     /* A group of its own keeps Ctrl-C from the worker's ssh and QEMU, which it still needs to restore the hosts. */
@@ -33,13 +33,14 @@ static _Noreturn void become_worker(const struct crew *crew, int socket, pid_t c
     signal(SIGTTOU, SIG_IGN);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != coordinator)
         _exit(1);
-    for (size_t i = 0; i < crew->count; i++)
-        close(crew->members[i].socket);
+    for (size_t i = 0; i < workers->count; i++)
+        close(workers->items[i].socket);
     worker_serve(socket, request);
     exit(0);
 }
 
-static bool add_member(struct crew *crew, const struct station_request *request, struct arena *arena, struct error *err)
+static bool add_worker(struct workers *workers, const struct station_request *request, struct arena *arena,
+                       struct error *err)
 {
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
@@ -48,7 +49,7 @@ static bool add_member(struct crew *crew, const struct station_request *request,
     pid_t coordinator = getpid(), pid = fork();
     if (pid == 0) {
         close(sockets[0]);
-        become_worker(crew, sockets[1], coordinator, request);
+        become_worker(workers, sockets[1], coordinator, request);
     }
     int cause = errno;
     close(sockets[1]);
@@ -56,35 +57,35 @@ static bool add_member(struct crew *crew, const struct station_request *request,
         close(sockets[0]);
         return error_set(err, "cannot start a worker: %s", strerror(cause));
     }
-    size_t index = crew->count++;
-    crew->members[index] = (struct member){
+    size_t index = workers->count++;
+    workers->items[index] = (struct worker){
         .name = index ? arena_printf(arena, "%zu", index + 1) : "", .index = index, .pid = pid, .socket = sockets[0]};
     return true;
 }
 
-bool crew_start(struct crew *crew, const struct station_request *request, size_t count, struct arena *arena,
-                struct error *err)
+bool workers_start(struct workers *workers, const struct station_request *request, size_t count, struct arena *arena,
+                   struct error *err)
 {
     const struct matrix *matrix = request->plan->matrix;
-    *crew = (struct crew){.members = ARENA_NEW(arena, struct member, count)};
+    *workers = (struct workers){.items = ARENA_NEW(arena, struct worker, count)};
     struct station_request own = *request;
     for (size_t i = 0; i < matrix->testbed_count; i++) {
         own.testbed = matrix->testbeds[i];
-        for (own.pair = 0; own.pair < testbed_outline(own.testbed).pairs && crew->count < count; own.pair++)
-            if (!add_member(crew, &own, arena, err))
+        for (own.pair = 0; own.pair < testbed_outline(own.testbed).pairs && workers->count < count; own.pair++)
+            if (!add_worker(workers, &own, arena, err))
                 return false;
     }
     return true;
 }
 
 /* Reaps a worker that has closed or fallen silent. If it did not end well, MESSAGE says how it did. */
-static void see_off(struct member *member, struct arena *arena, struct message *message)
+static void see_off(struct worker *worker, struct arena *arena, struct message *message)
 {
     int status = 0;
-    close(member->socket);
-    member->socket = -1;
-    member->state = MEMBER_GONE;
-    while (waitpid(member->pid, &status, 0) < 0 && errno == EINTR)
+    close(worker->socket);
+    worker->socket = -1;
+    worker->state = WORKER_GONE;
+    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
         continue;
     if (status == 0)
         return;
@@ -97,35 +98,35 @@ static void see_off(struct member *member, struct arena *arena, struct message *
     message->fields[0] = (struct message_field){(const char *)err, sizeof *err};
 }
 
-struct member *crew_listen(struct crew *crew, struct arena *arena, struct message *message)
+struct worker *workers_listen(struct workers *workers, struct arena *arena, struct message *message)
 {
-    struct pollfd *sockets = ARENA_NEW(arena, struct pollfd, crew->count);
-    for (size_t i = 0; i < crew->count; i++)
-        sockets[i] = (struct pollfd){.fd = crew->members[i].socket, .events = POLLIN};
-    if (poll(sockets, crew->count, LISTEN_MS) <= 0)
+    struct pollfd *sockets = ARENA_NEW(arena, struct pollfd, workers->count);
+    for (size_t i = 0; i < workers->count; i++)
+        sockets[i] = (struct pollfd){.fd = workers->items[i].socket, .events = POLLIN};
+    if (poll(sockets, workers->count, LISTEN_MS) <= 0)
         return NULL;
     do
-        crew->turn = crew->turn + 1 < crew->count ? crew->turn + 1 : 0;
-    while (!sockets[crew->turn].revents);
-    struct member *member = &crew->members[crew->turn];
-    if (!message_receive(member->socket, arena, message))
+        workers->turn = workers->turn + 1 < workers->count ? workers->turn + 1 : 0;
+    while (!sockets[workers->turn].revents);
+    struct worker *worker = &workers->items[workers->turn];
+    if (!message_receive(worker->socket, arena, message))
         *message = (struct message){.kind = MESSAGE_CLOSED};
     if (message->kind == MESSAGE_CLOSED)
-        see_off(member, arena, message);
-    return member;
+        see_off(worker, arena, message);
+    return worker;
 }
 
-size_t crew_count(const struct crew *crew, enum member_state state)
+size_t workers_count(const struct workers *workers, enum worker_state state)
 {
     size_t count = 0;
-    for (size_t i = 0; i < crew->count; i++)
-        count += crew->members[i].state == state;
+    for (size_t i = 0; i < workers->count; i++)
+        count += workers->items[i].state == state;
     return count;
 }
 
-void crew_interrupt(struct crew *crew)
+void workers_interrupt(struct workers *workers)
 {
-    for (size_t i = 0; i < crew->count; i++)
-        if (crew->members[i].state != MEMBER_GONE)
-            kill(crew->members[i].pid, SIGTERM);
+    for (size_t i = 0; i < workers->count; i++)
+        if (workers->items[i].state != WORKER_GONE)
+            kill(workers->items[i].pid, SIGTERM);
 }

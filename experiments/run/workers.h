@@ -7,17 +7,17 @@
 #include "experiments/bed/bed.h"
 #include "experiments/run/message.h"
 
-enum member_state {
-    MEMBER_BUSY,
-    MEMBER_IDLE,    /* it waits for an order */
-    MEMBER_LEAVING, /* dismissed or failed: it is restoring its hosts */
-    MEMBER_GONE,
+enum worker_state {
+    WORKER_BUSY,
+    WORKER_IDLE,    /* it waits for an order */
+    WORKER_LEAVING, /* dismissed or failed: it is restoring its hosts */
+    WORKER_GONE,
 };
 
-struct member {
+struct worker {
     const char *name; /* its test bed's in the store: "" for the first, then "2", "3"... */
     size_t index;
-    enum member_state state;
+    enum worker_state state;
     bool failed, dismissed;
     bool moved; /* its hosts are not the ones that had its name before a resume */
     pid_t pid;
@@ -26,23 +26,23 @@ struct member {
     size_t fact_count;
 };
 
-struct crew {
-    struct member *members;
+struct workers {
+    struct worker *items;
     size_t count;
     size_t turn; /* whom to hear first, so that none is starved */
 };
 
 /* How many pairs of hosts the matrix's test beds have between them. */
-size_t crew_size(const struct matrix *matrix);
+size_t workers_wanted(const struct matrix *matrix);
 /* Starts workers for the first COUNT pairs. REQUEST needs no test bed, pair or listener. On false, those that were
- * started are in the crew all the same. */
-bool crew_start(struct crew *crew, const struct station_request *request, size_t count, struct arena *arena,
-                struct error *err);
+ * started are in the workers all the same. */
+bool workers_start(struct workers *workers, const struct station_request *request, size_t count, struct arena *arena,
+                   struct error *err);
 /* Waits a tenth of a second at most, and returns who spoke or NULL. A worker that ended in any way but the proper one
  * is heard as MESSAGE_CLOSED with an error. */
-struct member *crew_listen(struct crew *crew, struct arena *arena, struct message *message);
-size_t crew_count(const struct crew *crew, enum member_state state);
+struct worker *workers_listen(struct workers *workers, struct arena *arena, struct message *message);
+size_t workers_count(const struct workers *workers, enum worker_state state);
 /* Makes each worker drop what it is doing and restore its hosts. */
-void crew_interrupt(struct crew *crew);
+void workers_interrupt(struct workers *workers);
 
 #endif

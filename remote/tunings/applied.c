@@ -8,24 +8,24 @@ enum {
     REASON_LIMIT = 600
 };
 
-struct records records_parse(struct arena *arena, const char *output)
+struct readbacks readbacks_parse(struct arena *arena, const char *output)
 {
-    struct records records = {0};
+    struct readbacks readbacks = {0};
     char *next = strstr(arena_printf(arena, "\n%s", output), "\n@\t");
     while (next) {
         char *rest = next + strlen("\n@\t");
         next = strstr(rest, "\n@\t");
         if (next)
             *next = '\0';
-        struct record record = {.tag = strsep(&rest, "\t")};
-        record.setting = strsep(&rest, "\t");
-        record.item = strsep(&rest, "\t");
+        struct readback readback = {.tag = strsep(&rest, "\t")};
+        readback.setting = strsep(&rest, "\t");
+        readback.item = strsep(&rest, "\t");
         if (!rest)
             continue;
-        record.value = text_trim(rest);
-        *ARENA_PUSH(arena, records.items, records.count) = record;
+        readback.value = text_trim(rest);
+        *ARENA_PUSH(arena, readbacks.items, readbacks.count) = readback;
     }
-    return records;
+    return readbacks;
 }
 
 void applied_init(struct applied *applied, const struct tuning_kind *kind, const struct node *node, const char *cpus)
@@ -56,7 +56,7 @@ const struct setting *applied_find(const struct applied *applied, const char *na
     return NULL;
 }
 
-/* ---- A setting's records ---- */
+/* ---- A setting's readbacks ---- */
 
 static const char *single_spaced(struct arena *arena, const char *text)
 {
@@ -65,34 +65,34 @@ static const char *single_spaced(struct arena *arena, const char *text)
     return text_join(arena, (const char *const *)words, count, " ");
 }
 
-static struct records values_of(const struct records *records, const struct setting *setting, const char *tag,
-                                struct arena *arena)
+static struct readbacks values_of(const struct readbacks *readbacks, const struct setting *setting, const char *tag,
+                                  struct arena *arena)
 {
-    struct records values = {0};
-    for (size_t i = 0; i < records->count; i++) {
-        const struct record *record = &records->items[i];
-        if (!text_equal(record->tag, tag) || !text_equal(record->setting, setting->name))
+    struct readbacks values = {0};
+    for (size_t i = 0; i < readbacks->count; i++) {
+        const struct readback *readback = &readbacks->items[i];
+        if (!text_equal(readback->tag, tag) || !text_equal(readback->setting, setting->name))
             continue;
-        const char *value = setting->digest ? setting->digest(arena, record->value) : record->value;
-        struct record copy = {.item = arena_text(arena, record->item), .value = single_spaced(arena, value)};
+        const char *value = setting->digest ? setting->digest(arena, readback->value) : readback->value;
+        struct readback copy = {.item = arena_text(arena, readback->item), .value = single_spaced(arena, value)};
         *ARENA_PUSH(arena, values.items, values.count) = copy;
     }
     return values;
 }
 
-/* The first such record's text on one line, or NULL. */
-static const char *remark(const struct records *records, const struct setting *setting, const char *tag,
+/* The first such readback's text on one line, or NULL. */
+static const char *remark(const struct readbacks *readbacks, const struct setting *setting, const char *tag,
                           struct arena *arena)
 {
-    for (size_t i = 0; i < records->count; i++) {
-        const struct record *record = &records->items[i];
-        if (text_equal(record->tag, tag) && text_equal(record->setting, setting->name))
-            return arena_printf(arena, "%.*s", REASON_LIMIT, single_spaced(arena, record->value));
+    for (size_t i = 0; i < readbacks->count; i++) {
+        const struct readback *readback = &readbacks->items[i];
+        if (text_equal(readback->tag, tag) && text_equal(readback->setting, setting->name))
+            return arena_printf(arena, "%.*s", REASON_LIMIT, single_spaced(arena, readback->value));
     }
     return NULL;
 }
 
-static const char *item_value(const struct records *values, const char *item, const char *fallback)
+static const char *item_value(const struct readbacks *values, const char *item, const char *fallback)
 {
     for (size_t i = 0; i < values->count; i++)
         if (text_equal(values->items[i].item, item))
@@ -100,7 +100,7 @@ static const char *item_value(const struct records *values, const char *item, co
     return fallback;
 }
 
-static bool same_values(const struct records *a, const struct records *b)
+static bool same_values(const struct readbacks *a, const struct readbacks *b)
 {
     bool same = a->count == b->count;
     for (size_t i = 0; same && i < a->count; i++)
@@ -109,7 +109,7 @@ static bool same_values(const struct records *a, const struct records *b)
 }
 
 /* The one value of all the items, or each in turn. */
-static const char *summary(const struct records *values, struct arena *arena)
+static const char *summary(const struct readbacks *values, struct arena *arena)
 {
     const char **texts = ARENA_NEW(arena, const char *, values->count);
     bool uniform = values->count > 0;
@@ -122,7 +122,7 @@ static const char *summary(const struct records *values, struct arena *arena)
 
 /* ---- Verdicts ---- */
 
-static bool all_items(const struct setting *setting, const struct records *now, const struct records *want,
+static bool all_items(const struct setting *setting, const struct readbacks *now, const struct readbacks *want,
                       bool (*agree)(const char *wanted, const char *observed))
 {
     bool all = agree && now->count > 0 && now->count >= want->count;
@@ -140,15 +140,15 @@ static void condemn(struct tuning_evidence *evidence, enum tuning_status status,
                      reason, cure ? "; " : "", cure ? cure : "");
 }
 
-static void prove(struct proof *proof, const struct setting *setting, const struct records *records,
+static void prove(struct proof *proof, const struct setting *setting, const struct readbacks *readbacks,
                   struct arena *arena)
 {
-    struct records want = values_of(records, setting, "want", arena);
-    const char *unsupported = remark(records, setting, "unsupported", arena);
-    const char *failed = remark(records, setting, "failed", arena), *note = remark(records, setting, "note", arena);
-    proof->old = values_of(records, setting, "old", arena);
-    proof->now = values_of(records, setting, "now", arena);
-    proof->inert = remark(records, setting, "inert", arena);
+    struct readbacks want = values_of(readbacks, setting, "want", arena);
+    const char *unsupported = remark(readbacks, setting, "unsupported", arena);
+    const char *failed = remark(readbacks, setting, "failed", arena), *note = remark(readbacks, setting, "note", arena);
+    proof->old = values_of(readbacks, setting, "old", arena);
+    proof->now = values_of(readbacks, setting, "now", arena);
+    proof->inert = remark(readbacks, setting, "inert", arena);
 
     const char *observed = summary(&proof->now, arena);
     struct tuning_evidence *evidence = &proof->evidence;
@@ -173,14 +173,14 @@ static void prove(struct proof *proof, const struct setting *setting, const stru
                 setting->cure, arena);
 }
 
-void applied_prove(struct applied *applied, const struct records *records)
+void applied_prove(struct applied *applied, const struct readbacks *readbacks)
 {
     applied->proofs = ARENA_NEW(&applied->arena, struct proof, applied->recipe.count);
     for (size_t i = 0; i < applied->recipe.count; i++)
-        prove(&applied->proofs[i], &applied->recipe.settings[i], records, &applied->arena);
+        prove(&applied->proofs[i], &applied->recipe.settings[i], readbacks, &applied->arena);
 }
 
-struct tuning_evidence applied_recheck(const struct applied *applied, size_t index, const struct records *records,
+struct tuning_evidence applied_recheck(const struct applied *applied, size_t index, const struct readbacks *readbacks,
                                        struct arena *arena)
 {
     const struct setting *setting = &applied->recipe.settings[index];
@@ -188,8 +188,8 @@ struct tuning_evidence applied_recheck(const struct applied *applied, size_t ind
     struct tuning_evidence evidence = proof->evidence;
     if (evidence.problem)
         return evidence;
-    struct records now = values_of(records, setting, "now", arena);
-    const char *failed = remark(records, setting, "failed", arena);
+    struct readbacks now = values_of(readbacks, setting, "now", arena);
+    const char *failed = remark(readbacks, setting, "failed", arena);
     if (!same_values(&now, &proof->now)) {
         evidence.observed = summary(&now, arena);
         condemn(&evidence, TUNING_FAILED,
@@ -202,14 +202,14 @@ struct tuning_evidence applied_recheck(const struct applied *applied, size_t ind
     return evidence;
 }
 
-bool applied_check_undone(const struct applied *applied, const struct records *records, struct error *err)
+bool applied_check_undone(const struct applied *applied, const struct readbacks *readbacks, struct error *err)
 {
     struct arena arena = {0};
     bool ok = true;
     for (size_t i = 0; ok && applied->proofs && i < applied->recipe.count; i++) {
         const struct setting *setting = &applied->recipe.settings[i];
-        const struct records *old = &applied->proofs[i].old;
-        struct records undone = values_of(records, setting, "undone", &arena);
+        const struct readbacks *old = &applied->proofs[i].old;
+        struct readbacks undone = values_of(readbacks, setting, "undone", &arena);
         if (!setting->drifts && old->count && undone.count && !same_values(old, &undone))
             ok = error_set(err, "%s was '%s' before it was set, but is '%s' after its undo; set it back by hand",
                            setting->name, summary(old, &arena), summary(&undone, &arena));

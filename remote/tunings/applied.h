@@ -6,16 +6,16 @@
 #include "remote/tunings/tuning.h"
 
 /* A line or more of the host's output, as tuner.sh describes it. */
-struct record {
+struct readback {
     const char *tag, *setting, *item, *value;
 };
 
-struct records {
-    struct record *items;
+struct readbacks {
+    struct readback *items;
     size_t count;
 };
 
-struct records records_parse(struct arena *arena, const char *output);
+struct readbacks readbacks_parse(struct arena *arena, const char *output);
 
 /* `struct applied applied = {0}` is a kind of which nothing is set. */
 struct applied {
@@ -28,7 +28,7 @@ struct applied {
 
 /* What the first reading back found. */
 struct proof {
-    struct records old, now; /* digested */
+    struct readbacks old, now; /* digested */
     struct tuning_evidence evidence;
     const char *inert; /* why, for TUNING_NO_EFFECT */
     bool unchanged;    /* it reads as it did before */
@@ -40,12 +40,12 @@ void applied_release(struct applied *applied);
 /* Or NULL. */
 const struct setting *applied_find(const struct applied *applied, const char *name);
 
-/* Fills the proofs from the records of the script that applied the recipe and read it back. */
-void applied_prove(struct applied *applied, const struct records *records);
+/* Fills the proofs from the readbacks of the script that applied the recipe and read it back. */
+void applied_prove(struct applied *applied, const struct readbacks *readbacks);
 /* The evidence for setting INDEX in a later reading. Its text lives in ARENA or in APPLIED. */
-struct tuning_evidence applied_recheck(const struct applied *applied, size_t index, const struct records *records,
+struct tuning_evidence applied_recheck(const struct applied *applied, size_t index, const struct readbacks *readbacks,
                                        struct arena *arena);
 /* Fails if a setting was read after its undo and is not as it was found. */
-bool applied_check_undone(const struct applied *applied, const struct records *records, struct error *err);
+bool applied_check_undone(const struct applied *applied, const struct readbacks *readbacks, struct error *err);
 
 #endif

@@ -11,12 +11,12 @@ extern const struct embedded_file remote_files[];
 /* A panic reboots into the default entry. So does the timer, if nobody takes the host after it is up. */
 static const char OUR_WORDS[] = "panic=10 perfexp.boot=1 systemd.wants=perfexp-restore.timer";
 
-static bool all_succeed(struct errand *errands, size_t count, struct arena *arena, struct error *err)
+static bool all_succeed(struct tuner_step *steps, size_t count, struct arena *arena, struct error *err)
 {
-    bool ok = errands_run(errands, count, NULL, arena, err);
+    bool ok = tuner_steps_run(steps, count, NULL, arena, err);
     for (size_t i = 0; ok && i < count; i++)
-        ok = !errands[i].call.script || journal_succeeded(&errands[i].call, err);
-    errands_release(errands, count);
+        ok = !steps[i].call.script || journal_succeeded(&steps[i].call, err);
+    tuner_steps_release(steps, count);
     return ok;
 }
 
@@ -36,10 +36,10 @@ static bool get_ready(struct tuner *tuner, struct error *err)
     return ok;
 }
 
-static const char *prepare_script(const struct errand *errand, struct arena *arena)
+static const char *prepare_script(const struct tuner_step *step, struct arena *arena)
 {
-    const struct tuner *tuner = errand->tuner;
-    struct cmdline line = cmdline_compose(tuner->own_cmdline, node_get(errand->tune, "kernel_args"), OUR_WORDS, arena);
+    const struct tuner *tuner = step->tuner;
+    struct cmdline line = cmdline_compose(tuner->own_cmdline, node_get(step->tune, "kernel_args"), OUR_WORDS, arena);
     struct buffer script = {0};
     buffer_printf(&script, "boot_prepare %.0f", tuner->boot_timeout_s);
     for (size_t i = 0; i < line.count; i++)
@@ -48,11 +48,11 @@ static const char *prepare_script(const struct errand *errand, struct arena *are
 }
 
 /* The connection may close before the answer comes. */
-static bool set_off(struct errand *errand, struct arena *arena, struct error *err)
+static bool set_off(struct tuner_step *step, struct arena *arena, struct error *err)
 {
-    errand_set(errand, "rebooting", "boot_go", arena);
-    if (errands_run(errand, 1, NULL, arena, err))
-        return journal_succeeded(&errand->call, err);
+    tuner_step_set(step, "rebooting", "boot_go", arena);
+    if (tuner_steps_run(step, 1, NULL, arena, err))
+        return journal_succeeded(&step->call, err);
     return err->kind == ERROR_HOST_LOST;
 }
 
@@ -69,62 +69,62 @@ static bool await(struct tuner *tuner, struct error *err)
 }
 
 /* Reboots the hosts for which WANTED holds. Those that were set off are awaited, whatever became of the others. */
-static bool reboot(struct errand *errands, const bool *wanted, size_t count, struct arena *arena, struct error *err)
+static bool reboot(struct tuner_step *steps, const bool *wanted, size_t count, struct arena *arena, struct error *err)
 {
     size_t reached = 0;
-    while (reached < count && (!wanted[reached] || set_off(&errands[reached], arena, err)))
+    while (reached < count && (!wanted[reached] || set_off(&steps[reached], arena, err)))
         reached++;
-    errands_release(errands, count);
+    tuner_steps_release(steps, count);
     bool ok = reached == count;
     for (size_t i = 0; i < reached; i++) {
         struct error later;
         if (wanted[i])
-            ok &= await(errands[i].tuner, ok ? err : &later);
+            ok &= await(steps[i].tuner, ok ? err : &later);
     }
     return ok;
 }
 
-bool boot_into(struct errand *errands, size_t count, struct error *err)
+bool boot_into(struct tuner_step *steps, size_t count, struct error *err)
 {
     struct arena arena = {0};
     bool *all = ARENA_NEW(&arena, bool, count);
-    bool ok = tuner_undo(errands, count, err);
+    bool ok = tuner_undo(steps, count, err);
     for (size_t i = 0; ok && i < count; i++)
-        ok = get_ready(errands[i].tuner, err);
+        ok = get_ready(steps[i].tuner, err);
     for (size_t i = 0; ok && i < count; i++) {
-        errand_set(&errands[i], "making a one-shot boot entry", prepare_script(&errands[i], &arena), &arena);
-        all[i] = errands[i].tuner->has_boot_entries = true;
+        tuner_step_set(&steps[i], "making a one-shot boot entry", prepare_script(&steps[i], &arena), &arena);
+        all[i] = steps[i].tuner->has_boot_entries = true;
     }
-    ok = ok && all_succeed(errands, count, &arena, err);
+    ok = ok && all_succeed(steps, count, &arena, err);
 
     for (size_t i = 0; ok && i < count; i++) {
-        errands[i].tuner->on_our_boot = true;
-        errands[i].tuner->boot_key = NULL;
+        steps[i].tuner->on_our_boot = true;
+        steps[i].tuner->boot_key = NULL;
     }
-    ok = ok && reboot(errands, all, count, &arena, err);
+    ok = ok && reboot(steps, all, count, &arena, err);
     for (size_t i = 0; ok && i < count; i++)
-        errand_set(&errands[i], "checking the boot", "boot_arrived", &arena);
-    ok = ok && all_succeed(errands, count, &arena, err);
+        tuner_step_set(&steps[i], "checking the boot", "boot_arrived", &arena);
+    ok = ok && all_succeed(steps, count, &arena, err);
     for (size_t i = 0; ok && i < count; i++)
-        errands[i].tuner->boot_key = tuning_boot_key(&errands[i].tuner->arena, errands[i].tune);
+        steps[i].tuner->boot_key = tuning_boot_key(&steps[i].tuner->arena, steps[i].tune);
     arena_release(&arena);
     return ok;
 }
 
-bool boot_back(struct errand *errands, size_t count, struct error *err)
+bool boot_back(struct tuner_step *steps, size_t count, struct error *err)
 {
     struct arena arena = {0};
     bool *ours = ARENA_NEW(&arena, bool, count);
     for (size_t i = 0; i < count; i++) {
-        ours[i] = errands[i].tuner->on_our_boot;
-        if (errands[i].tuner->has_boot_entries)
-            errand_set(&errands[i], "removing the one-shot boot entry", "boot_clear", &arena);
+        ours[i] = steps[i].tuner->on_our_boot;
+        if (steps[i].tuner->has_boot_entries)
+            tuner_step_set(&steps[i], "removing the one-shot boot entry", "boot_clear", &arena);
     }
-    bool ok = all_succeed(errands, count, &arena, err) && reboot(errands, ours, count, &arena, err);
+    bool ok = all_succeed(steps, count, &arena, err) && reboot(steps, ours, count, &arena, err);
     for (size_t i = 0; ok && i < count; i++)
         if (ours[i])
-            errand_set(&errands[i], "checking the boot", "boot_is_own", &arena);
-    ok = ok && all_succeed(errands, count, &arena, err);
+            tuner_step_set(&steps[i], "checking the boot", "boot_is_own", &arena);
+    ok = ok && all_succeed(steps, count, &arena, err);
     arena_release(&arena);
     return ok;
 }

@@ -170,71 +170,71 @@ static bool conclude(struct verdict *verdict, bool ok, struct error *err)
     return ok;
 }
 
-static void recheck(struct verdict *verdict, struct tuner *tuner, size_t kind, const struct records *records,
+static void recheck(struct verdict *verdict, struct tuner *tuner, size_t kind, const struct readbacks *readbacks,
                     struct arena *arena)
 {
     const struct applied *applied = tuner->kinds[kind];
     for (size_t i = 0; applied->proofs && i < applied->recipe.count; i++)
-        hear(verdict, tuner, kind, applied_recheck(applied, i, records, arena));
+        hear(verdict, tuner, kind, applied_recheck(applied, i, readbacks, arena));
 }
 
-/* Splits the records where the undoing ends. */
-static struct records take_undone(struct records *records)
+/* Splits the readbacks where the undoing ends. */
+static struct readbacks take_undone(struct readbacks *readbacks)
 {
-    struct records undone = {.items = records->items};
-    while (undone.count < records->count && !text_equal(records->items[undone.count].tag, "applying"))
+    struct readbacks undone = {.items = readbacks->items};
+    while (undone.count < readbacks->count && !text_equal(readbacks->items[undone.count].tag, "applying"))
         undone.count++;
     if (undone.count) {
-        records->items += undone.count;
-        records->count -= undone.count;
+        readbacks->items += undone.count;
+        readbacks->count -= undone.count;
     }
     return undone;
 }
 
 /* A host that cannot be put back would spoil every later trial, so for the run it is as good as lost. */
-static bool check_undone(const struct errand *errand, const struct move *move, const struct records *undone,
+static bool check_undone(const struct tuner_step *step, const struct move *move, const struct readbacks *undone,
                          struct error *err)
 {
-    bool ok = journal_succeeded(&errand->call, err);
+    bool ok = journal_succeeded(&step->call, err);
     for (size_t i = 0; ok && i < TUNING_KIND_COUNT; i++)
-        if (move->next[i] && !applied_check_undone(errand->tuner->kinds[i], undone, err))
-            ok = error_wrap(err, "%s", errand->tuner->host->name);
+        if (move->next[i] && !applied_check_undone(step->tuner->kinds[i], undone, err))
+            ok = error_wrap(err, "%s", step->tuner->host->name);
     if (!ok)
         err->kind = ERROR_HOST_LOST;
     return ok;
 }
 
-static void blame_the_boot(struct records *records, const struct applied *arguments, const char *problem,
+static void blame_the_boot(struct readbacks *readbacks, const struct applied *arguments, const char *problem,
                            struct arena *arena)
 {
-    struct records all = {0};
+    struct readbacks all = {0};
     for (size_t i = 0; i < arguments->recipe.count; i++)
         *ARENA_PUSH(arena, all.items, all.count) =
-            (struct record){"unsupported", arguments->recipe.settings[i].name, "", problem};
-    for (size_t i = 0; i < records->count; i++)
-        *ARENA_PUSH(arena, all.items, all.count) = records->items[i];
-    *records = all;
+            (struct readback){"unsupported", arguments->recipe.settings[i].name, "", problem};
+    for (size_t i = 0; i < readbacks->count; i++)
+        *ARENA_PUSH(arena, all.items, all.count) = readbacks->items[i];
+    *readbacks = all;
 }
 
-static bool settle(struct errand *errand, struct move *move, struct verdict *verdict, struct arena *arena,
+static bool settle(struct tuner_step *step, struct move *move, struct verdict *verdict, struct arena *arena,
                    struct error *err)
 {
-    struct tuner *tuner = errand->tuner;
-    struct records records = records_parse(arena, buffer_text(&errand->call.out)), undone = take_undone(&records);
-    if (!check_undone(errand, move, &undone, err))
+    struct tuner *tuner = step->tuner;
+    struct readbacks readbacks = readbacks_parse(arena, buffer_text(&step->call.out)), undone = take_undone(&readbacks);
+    if (!check_undone(step, move, &undone, err))
         return false;
-    if (errand->boot_problem)
-        blame_the_boot(&records, after(tuner, move, 0), errand->boot_problem, arena);
+    if (step->boot_problem)
+        blame_the_boot(&readbacks, after(tuner, move, 0), step->boot_problem, arena);
     for (size_t i = 0; i < TUNING_KIND_COUNT; i++) {
         struct applied *next = move->next[i];
         if (!next) {
-            recheck(verdict, tuner, i, &records, arena);
+            recheck(verdict, tuner, i, &readbacks, arena);
             continue;
         }
         discard(tuner->kinds[i]);
         tuner->kinds[i] = next;
         move->next[i] = NULL;
-        applied_prove(next, &records);
+        applied_prove(next, &readbacks);
         history_add(&tuner->history, next);
         for (size_t j = 0; j < next->recipe.count; j++)
             hear(verdict, tuner, i, next->proofs[j].evidence);
@@ -260,32 +260,32 @@ static bool recover(struct tuner *tuner, struct move *move, struct error *err)
 }
 
 /* At once, and not when the slowest host is done, since the fuse is burning. */
-static void confirm(struct errand *errand)
+static void confirm(struct tuner_step *step)
 {
-    struct tuner *tuner = errand->tuner;
+    struct tuner *tuner = step->tuner;
     struct error ignored;
-    if (!errand->move->risk || errand->call.status != 0)
+    if (!step->move->risk || step->call.status != 0)
         return;
-    errand->move->cut_off = !host_try_login(tuner->host, fuse_s(tuner), &ignored) ||
-                            !journal_do(tuner->journal, HOST_ROOT, NULL, "journal_defuse", NULL, &ignored);
-    if (errand->move->cut_off)
+    step->move->cut_off = !host_try_login(tuner->host, fuse_s(tuner), &ignored) ||
+                          !journal_do(tuner->journal, HOST_ROOT, NULL, "journal_defuse", NULL, &ignored);
+    if (step->move->cut_off)
         return;
     tuner->confirmed = memory_resize(tuner->confirmed, tuner->confirmed_count + 1, sizeof *tuner->confirmed);
-    tuner->confirmed[tuner->confirmed_count++] = errand->move->risk;
+    tuner->confirmed[tuner->confirmed_count++] = step->move->risk;
 }
 
 /* A risky change may also have cut the connection that made it, so that its script never answered. */
-static bool run_and_confirm(struct errand *errands, size_t count, struct arena *arena, struct error *err)
+static bool run_and_confirm(struct tuner_step *steps, size_t count, struct arena *arena, struct error *err)
 {
-    bool ok = errands_run(errands, count, confirm, arena, err), lost = !ok && err->kind == ERROR_HOST_LOST;
+    bool ok = tuner_steps_run(steps, count, confirm, arena, err), lost = !ok && err->kind == ERROR_HOST_LOST;
     bool explained = !ok && !lost;
     for (size_t i = 0; i < count; i++) {
-        const struct errand *errand = &errands[i];
-        bool silent = lost && errand->move->risk && errand->call.done && errand->call.status < 0;
-        if (!silent && !errand->move->cut_off)
+        const struct tuner_step *step = &steps[i];
+        bool silent = lost && step->move->risk && step->call.done && step->call.status < 0;
+        if (!silent && !step->move->cut_off)
             continue;
         struct error own;
-        ok = recover(errand->tuner, errand->move, &own);
+        ok = recover(step->tuner, step->move, &own);
         if (!explained || own.kind == ERROR_HOST_LOST)
             *err = own;
         explained = true;
@@ -295,37 +295,37 @@ static bool run_and_confirm(struct errand *errands, size_t count, struct arena *
 
 /* ---- The steps ---- */
 
-bool tuner_apply(struct errand *errands, size_t count, const struct tuning_listener *listener, struct error *err)
+bool tuner_apply(struct tuner_step *steps, size_t count, const struct tuning_listener *listener, struct error *err)
 {
     struct arena arena = {0};
     struct move *moves = ARENA_NEW(&arena, struct move, count);
     struct verdict verdict = {.listener = listener};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        struct tuner *tuner = errands[i].tuner;
-        ok = !errands[i].tune || host_become_root(tuner->host, err);
+        struct tuner *tuner = steps[i].tuner;
+        ok = !steps[i].tune || host_become_root(tuner->host, err);
     }
     for (size_t i = 0; ok && i < count; i++) {
-        struct tuner *tuner = errands[i].tuner;
-        errands[i].move = &moves[i];
-        choose_kinds(&moves[i], tuner, errands[i].tune);
+        struct tuner *tuner = steps[i].tuner;
+        steps[i].move = &moves[i];
+        choose_kinds(&moves[i], tuner, steps[i].tune);
         assess_risk(&moves[i], tuner);
         if (has_work(tuner, &moves[i]))
-            errand_set(&errands[i], "tuning", move_script(tuner, &moves[i], &arena), &arena);
+            tuner_step_set(&steps[i], "tuning", move_script(tuner, &moves[i], &arena), &arena);
     }
-    ok = ok && run_and_confirm(errands, count, &arena, err);
+    ok = ok && run_and_confirm(steps, count, &arena, err);
     for (size_t i = 0; ok && i < count; i++)
-        ok = !errands[i].call.script || settle(&errands[i], &moves[i], &verdict, &arena, err);
+        ok = !steps[i].call.script || settle(&steps[i], &moves[i], &verdict, &arena, err);
 
     /* Of what was not settled, any part may have been done. */
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < TUNING_KIND_COUNT; j++) {
-            errands[i].tuner->kinds[j]->stale |= moves[i].next[j] != NULL;
+            steps[i].tuner->kinds[j]->stale |= moves[i].next[j] != NULL;
             discard(moves[i].next[j]);
         }
         buffer_release(&moves[i].risky);
     }
-    errands_release(errands, count);
+    tuner_steps_release(steps, count);
     arena_release(&arena);
     return conclude(&verdict, ok, err);
 }
@@ -334,26 +334,26 @@ bool tuner_verify(struct tuner *const *tuners, size_t count, const struct tuning
 {
     struct arena arena = {0};
     struct verdict verdict = {.listener = listener};
-    struct errand *errands;
-    bool ok = errands_make(tuners, NULL, &count, &arena, &errands, err);
+    struct tuner_step *steps;
+    bool ok = tuner_steps_make(tuners, NULL, &count, &arena, &steps, err);
     for (size_t i = 0; ok && i < count; i++) {
-        if (!has_work(errands[i].tuner, NULL))
+        if (!has_work(steps[i].tuner, NULL))
             continue;
         struct buffer script = {0};
-        add_reading(&script, errands[i].tuner, NULL);
+        add_reading(&script, steps[i].tuner, NULL);
         buffer_add_text(&script, "true");
-        errand_set(&errands[i], "reading the settings back", buffer_finish(&script, &arena), &arena);
+        tuner_step_set(&steps[i], "reading the settings back", buffer_finish(&script, &arena), &arena);
     }
-    ok = ok && errands_run(errands, count, NULL, &arena, err);
+    ok = ok && tuner_steps_run(steps, count, NULL, &arena, err);
     for (size_t i = 0; ok && i < count; i++) {
-        if (!errands[i].call.script)
+        if (!steps[i].call.script)
             continue;
-        ok = journal_succeeded(&errands[i].call, err);
-        struct records records = records_parse(&arena, buffer_text(&errands[i].call.out));
+        ok = journal_succeeded(&steps[i].call, err);
+        struct readbacks readbacks = readbacks_parse(&arena, buffer_text(&steps[i].call.out));
         for (size_t j = 0; ok && j < TUNING_KIND_COUNT; j++)
-            recheck(&verdict, errands[i].tuner, j, &records, &arena);
+            recheck(&verdict, steps[i].tuner, j, &readbacks, &arena);
     }
-    errands_release(errands, count);
+    tuner_steps_release(steps, count);
     arena_release(&arena);
     return conclude(&verdict, ok, err);
 }

@@ -36,52 +36,52 @@ static void load_libraries(struct host *host, const struct node *tune)
             host_load(host, embedded_text(remote_files, tuning_kinds[i]->library));
 }
 
-bool errands_make(struct tuner *const *tuners, const struct node *const *tunes, size_t *count, struct arena *arena,
-                  struct errand **made, struct error *err)
+bool tuner_steps_make(struct tuner *const *tuners, const struct node *const *tunes, size_t *count, struct arena *arena,
+                      struct tuner_step **made, struct error *err)
 {
     size_t given = *count;
-    struct errand *errands = *made = ARENA_NEW(arena, struct errand, given);
+    struct tuner_step *steps = *made = ARENA_NEW(arena, struct tuner_step, given);
     *count = 0;
     for (size_t i = 0; i < given; i++) {
         if (!tuners[i])
             continue;
-        struct errand *errand = errands;
-        while (errand->tuner && !journal_same_machine(errand->tuner->journal, tuners[i]->journal))
-            errand++;
-        if (!errand->tuner) {
-            errand->tuner = tuners[i];
+        struct tuner_step *step = steps;
+        while (step->tuner && !journal_same_machine(step->tuner->journal, tuners[i]->journal))
+            step++;
+        if (!step->tuner) {
+            step->tuner = tuners[i];
             ++*count;
         }
         if (!tunes || !asks_anything(tunes[i]))
             continue;
-        struct host *host = errand->tuner->host;
-        if (errand->tune && !node_equal(errand->tune, tunes[i]))
+        struct host *host = step->tuner->host;
+        if (step->tune && !node_equal(step->tune, tunes[i]))
             return error_set(err,
                              "%s and %s are one machine, which cannot be tuned in two ways; move the settings of "
                              "`tune_client` to `tune`",
                              host->name, tuners[i]->host->name);
-        errand->tune = tunes[i];
-        if (!check_allowed(host, errand->tune, arena, err))
+        step->tune = tunes[i];
+        if (!check_allowed(host, step->tune, arena, err))
             return false;
-        load_libraries(host, errand->tune);
+        load_libraries(host, step->tune);
     }
     return true;
 }
 
-void errand_set(struct errand *errand, const char *what, const char *body, struct arena *arena)
+void tuner_step_set(struct tuner_step *step, const char *what, const char *body, struct arena *arena)
 {
-    struct host *host = errand->tuner->host;
+    struct host *host = step->tuner->host;
     load_libraries(host, NULL);
     const char *change =
         arena_printf(arena, "tuning_enter %s %s %s\n%s\ntuning_leave", shell_quote(arena, host->address),
                      host->traits.allow_insecure ? "yes" : "no", host->traits.confined ? "yes" : "no", body);
-    host_call_release(&errand->call);
-    errand->call = (struct host_call){.host = host,
-                                      .shell = HOST_ROOT,
-                                      .script = journal_script(errand->tuner->journal, arena, change),
-                                      .what = what,
-                                      .timeout_s = STEP_TIMEOUT_S,
-                                      .cap = OUTPUT_CAP};
+    host_call_release(&step->call);
+    step->call = (struct host_call){.host = host,
+                                    .shell = HOST_ROOT,
+                                    .script = journal_script(step->tuner->journal, arena, change),
+                                    .what = what,
+                                    .timeout_s = STEP_TIMEOUT_S,
+                                    .cap = OUTPUT_CAP};
 }
 
 /* Waits until some are done, and keeps only the others in CALLS. */
@@ -97,36 +97,36 @@ static bool wait_for_some(struct host_call **calls, size_t *count, struct error 
     return true;
 }
 
-bool errands_run(struct errand *errands, size_t count, void (*on_done)(struct errand *errand), struct arena *arena,
-                 struct error *err)
+bool tuner_steps_run(struct tuner_step *steps, size_t count, void (*on_done)(struct tuner_step *step),
+                     struct arena *arena, struct error *err)
 {
     struct host_call **calls = ARENA_NEW(arena, struct host_call *, count);
     bool *heard = ARENA_NEW(arena, bool, count), ok = true;
     size_t running = 0;
     for (size_t i = 0; ok && i < count; i++)
-        ok = !errands[i].call.script || host_become_root(errands[i].tuner->host, err);
+        ok = !steps[i].call.script || host_become_root(steps[i].tuner->host, err);
     for (size_t i = 0; ok && i < count; i++)
-        if (errands[i].call.script && (ok = host_start(&errands[i].call, err)))
-            calls[running++] = &errands[i].call;
+        if (steps[i].call.script && (ok = host_start(&steps[i].call, err)))
+            calls[running++] = &steps[i].call;
     /* Those that were started are waited for in any case: cancelling would cut them off in the middle of a change. */
     while (running) {
         struct error later;
         if (!wait_for_some(calls, &running, ok ? err : &later))
             return false;
         for (size_t i = 0; on_done && i < count; i++) {
-            if (heard[i] || !errands[i].call.done)
+            if (heard[i] || !steps[i].call.done)
                 continue;
             heard[i] = true;
-            on_done(&errands[i]);
+            on_done(&steps[i]);
         }
     }
     return ok;
 }
 
-void errands_release(struct errand *errands, size_t count)
+void tuner_steps_release(struct tuner_step *steps, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        host_call_release(&errands[i].call);
-        errands[i].call = (struct host_call){0};
+        host_call_release(&steps[i].call);
+        steps[i].call = (struct host_call){0};
     }
 }

@@ -38,11 +38,11 @@ static void tuner_free(struct tuner *tuner)
     free(tuner);
 }
 
-bool tuner_undo(const struct errand *errands, size_t count, struct error *err)
+bool tuner_undo(const struct tuner_step *steps, size_t count, struct error *err)
 {
-    struct errand *bare = memory_new(count, sizeof *bare);
+    struct tuner_step *bare = memory_new(count, sizeof *bare);
     for (size_t i = 0; i < count; i++)
-        bare[i].tuner = errands[i].tuner;
+        bare[i].tuner = steps[i].tuner;
     bool ok = tuner_apply(bare, count, NULL, err);
     free(bare);
     return ok;
@@ -52,11 +52,11 @@ bool tuner_undo(const struct errand *errands, size_t count, struct error *err)
 bool tuner_close(struct tuner *const *tuners, size_t count, struct error *err)
 {
     struct arena arena = {0};
-    struct errand *errands;
+    struct tuner_step *steps;
     size_t machines = count;
     interrupt_hold(true);
-    bool ok = errands_make(tuners, NULL, &machines, &arena, &errands, err) && tuner_undo(errands, machines, err) &&
-              boot_back(errands, machines, err);
+    bool ok = tuner_steps_make(tuners, NULL, &machines, &arena, &steps, err) && tuner_undo(steps, machines, err) &&
+              boot_back(steps, machines, err);
     interrupt_hold(false);
     for (size_t i = 0; i < count; i++)
         tuner_free(tuners[i]);
@@ -67,25 +67,25 @@ bool tuner_close(struct tuner *const *tuners, size_t count, struct error *err)
 bool tuner_boot(struct tuner *const *tuners, const struct node *const *tunes, size_t count, struct error *err)
 {
     struct arena arena = {0};
-    struct errand *errands;
+    struct tuner_step *steps;
     if (!interrupt_check(err))
         return false;
     interrupt_hold(true);
-    bool ok = errands_make(tuners, tunes, &count, &arena, &errands, err) && boot_into(errands, count, err);
+    bool ok = tuner_steps_make(tuners, tunes, &count, &arena, &steps, err) && boot_into(steps, count, err);
     interrupt_hold(false);
     arena_release(&arena);
     return ok;
 }
 
 /* A host that cannot boot as asked still gets its other settings, so that all it lacks is found at once. */
-static bool mend_boot(struct errand *errand, struct arena *arena, struct error *err)
+static bool mend_boot(struct tuner_step *step, struct arena *arena, struct error *err)
 {
-    const char *key = tuning_boot_key(arena, errand->tune);
-    if (text_equal(key, errand->tuner->boot_key) || boot_into(errand, 1, err))
+    const char *key = tuning_boot_key(arena, step->tune);
+    if (text_equal(key, step->tuner->boot_key) || boot_into(step, 1, err))
         return true;
     if (err->kind != ERROR_FAILED || !*key)
         return false;
-    errand->boot_problem = arena_text(arena, err->message);
+    step->boot_problem = arena_text(arena, err->message);
     return true;
 }
 
@@ -94,14 +94,14 @@ bool tuner_move(struct tuner *const *tuners, const struct node *const *tunes, si
                 const struct tuning_listener *listener, struct error *err)
 {
     struct arena arena = {0};
-    struct errand *errands;
+    struct tuner_step *steps;
     if (!interrupt_check(err))
         return false;
     interrupt_hold(true);
-    bool ok = errands_make(tuners, tunes, &count, &arena, &errands, err);
+    bool ok = tuner_steps_make(tuners, tunes, &count, &arena, &steps, err);
     for (size_t i = 0; ok && i < count; i++)
-        ok = mend_boot(&errands[i], &arena, err);
-    ok = ok && tuner_apply(errands, count, listener, err);
+        ok = mend_boot(&steps[i], &arena, err);
+    ok = ok && tuner_apply(steps, count, listener, err);
     interrupt_hold(false);
     arena_release(&arena);
     return ok;

@@ -1,4 +1,4 @@
-/* What the tuner's files share: tuner.c, errand.c, move.c and boot.c. */
+/* What the tuner's files share: tuner.c, step.c, move.c and boot.c. */
 #ifndef REMOTE_TUNINGS_TUNER_H
 #define REMOTE_TUNINGS_TUNER_H
 
@@ -23,7 +23,7 @@ struct tuner {
 };
 
 /* One host's part in a step that several take at once. */
-struct errand {
+struct tuner_step {
     struct tuner *tuner;
     const struct node *tune;
     const char *boot_problem; /* why the host could not be given the tune's kernel arguments, or NULL */
@@ -31,21 +31,21 @@ struct errand {
     struct host_call call;    /* with no script if this host has nothing to do */
 };
 
-/* Gives each machine among TUNERS one errand, with its tune. TUNES may be NULL. Fails if a machine is asked for two
+/* Gives each machine among TUNERS one step, with its tune. TUNES may be NULL. Fails if a machine is asked for two
  * different things, or for what its traits forbid. */
-bool errands_make(struct tuner *const *tuners, const struct node *const *tunes, size_t *count, struct arena *arena,
-                  struct errand **errands, struct error *err);
-/* Sets the errand's script: BODY, as root, as one change that the journal's replay waits for. */
-void errand_set(struct errand *errand, const char *what, const char *body, struct arena *arena);
+bool tuner_steps_make(struct tuner *const *tuners, const struct node *const *tunes, size_t *count, struct arena *arena,
+                      struct tuner_step **steps, struct error *err);
+/* Sets the step's script: BODY, as root, as one change that the journal's replay waits for. */
+void tuner_step_set(struct tuner_step *step, const char *what, const char *body, struct arena *arena);
 /* Runs the scripts at once. Any exit status is success. ON_DONE, unless NULL, hears of each as soon as it ends. */
-bool errands_run(struct errand *errands, size_t count, void (*on_done)(struct errand *errand), struct arena *arena,
-                 struct error *err);
-void errands_release(struct errand *errands, size_t count);
+bool tuner_steps_run(struct tuner_step *steps, size_t count, void (*on_done)(struct tuner_step *step),
+                     struct arena *arena, struct error *err);
+void tuner_steps_release(struct tuner_step *steps, size_t count);
 
-/* Brings the hosts to their errands' tunes, on the boots that they are on. */
-bool tuner_apply(struct errand *errands, size_t count, const struct tuning_listener *listener, struct error *err);
+/* Brings the hosts to their steps' tunes, on the boots that they are on. */
+bool tuner_apply(struct tuner_step *steps, size_t count, const struct tuning_listener *listener, struct error *err);
 /* Undoes all but the boot. */
-bool tuner_undo(const struct errand *errands, size_t count, struct error *err);
+bool tuner_undo(const struct tuner_step *steps, size_t count, struct error *err);
 /* Makes every risky setting be confirmed anew. */
 static inline void tuner_distrust(struct tuner *tuner)
 {
@@ -55,8 +55,8 @@ static inline void tuner_distrust(struct tuner *tuner)
 void tuner_forget(struct tuner *tuner);
 
 /* As tuner_boot. */
-bool boot_into(struct errand *errands, size_t count, struct error *err);
+bool boot_into(struct tuner_step *steps, size_t count, struct error *err);
 /* Removes our boot entries, and reboots the hosts that are on one. */
-bool boot_back(struct errand *errands, size_t count, struct error *err);
+bool boot_back(struct tuner_step *steps, size_t count, struct error *err);
 
 #endif

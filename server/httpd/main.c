@@ -76,12 +76,12 @@ static void print_line(struct buffer *object)
 }
 
 /* A switch that could not be put in force, or did not read back, has stopped the server before this. */
-static void print_ready(const struct crew *crew, bool seccomp_inherited, struct arena *arena)
+static void print_ready(const struct pool *pool, bool seccomp_inherited, struct arena *arena)
 {
-    const struct server_settings *settings = crew->settings;
-    const struct loop *loop = &crew->members[0].worker.loop;
+    const struct server_settings *settings = pool->settings;
+    const struct loop *loop = &pool->slots[0].worker.loop;
     const char *const facts[][2] = {
-        {"port", arena_printf(arena, "%u", crew->port)},
+        {"port", arena_printf(arena, "%u", pool->port)},
         {"backend", loop_backend_name(loop)},
         {"threads", arena_printf(arena, "%zu", settings->workers)},
         {"model", settings->processes ? "processes" : "threads"},
@@ -110,11 +110,11 @@ static const char *share_text(struct arena *arena, uint64_t part, uint64_t whole
     return arena_printf(arena, "%.3f", whole ? (double)part / (double)whole : 0);
 }
 
-static void print_stopped(const struct crew *crew, struct arena *arena)
+static void print_stopped(const struct pool *pool, struct arena *arena)
 {
     uint64_t connections = 0, requests = 0, on_own_cpu = 0, through_napi = 0;
-    for (size_t i = 0; i < crew->settings->workers; i++) {
-        struct worker_counts *counts = &crew->members[i].worker.counts;
+    for (size_t i = 0; i < pool->settings->workers; i++) {
+        struct worker_counts *counts = &pool->slots[i].worker.counts;
         on_own_cpu += counts->on_own_cpu;
         through_napi += counts->through_napi;
         connections += counts->connections;
@@ -133,15 +133,15 @@ static bool serve(const struct flags *flags, struct arena *arena, struct error *
 {
     /* Other threads use these until the process ends. */
     static struct server_settings settings;
-    static struct crew crew;
+    static struct pool pool;
     bool seccomp_inherited = seccomp_active();
     if (!read_settings(flags, &settings, err) || !system_prepare(err) || (settings.seccomp && !seccomp_install(err)) ||
-        !crew_launch(&crew, &settings, err))
+        !pool_launch(&pool, &settings, err))
         return false;
-    print_ready(&crew, seccomp_inherited, arena);
-    if (!crew_serve(&crew, err))
+    print_ready(&pool, seccomp_inherited, arena);
+    if (!pool_serve(&pool, err))
         return false;
-    print_stopped(&crew, arena);
+    print_stopped(&pool, arena);
     return true;
 }
 

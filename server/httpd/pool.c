@@ -13,40 +13,40 @@
 #include "base/cpus.h"
 #include "server/httpd/listeners.h"
 
-static void *run_member(void *argument)
+static void *run_worker(void *argument)
 {
-    struct crew_member *member = argument;
-    bool ok = worker_open(&member->worker, &member->failure);
+    struct pool_slot *slot = argument;
+    bool ok = worker_open(&slot->worker, &slot->failure);
     if (ok)
-        eventfd_write(member->ready_fd, 1);
-    if (!ok || !worker_loop(&member->worker, &member->failure)) {
-        member->failed = true;
+        eventfd_write(slot->ready_fd, 1);
+    if (!ok || !worker_loop(&slot->worker, &slot->failure)) {
+        slot->failed = true;
         system_stop();
     }
     return NULL;
 }
 
-static bool fork_member(struct crew_member *member, struct error *err)
+static bool fork_worker(struct pool_slot *slot, struct error *err)
 {
     pid_t parent = getpid(), child = fork();
     if (child == 0) {
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
-            run_member(member);
+            run_worker(slot);
         _exit(0);
     }
-    member->pid = child;
+    slot->pid = child;
     return child > 0 || error_set(err, "cannot start a worker process: %s", strerror(errno));
 }
 
-static const struct crew *watched_crew;
+static const struct pool *watched_pool;
 
 /* A shell that ran this program with exec may have left it other children, whose end means nothing. */
 static void stop_if_a_worker_ended(int signal_number)
 {
     (void)signal_number;
     int saved = errno;
-    for (size_t i = 1; i < watched_crew->settings->workers; i++) {
-        pid_t pid = watched_crew->members[i].pid;
+    for (size_t i = 1; i < watched_pool->settings->workers; i++) {
+        pid_t pid = watched_pool->slots[i].pid;
         siginfo_t info = {0};
         if (waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == pid)
             system_stop();
@@ -54,18 +54,18 @@ static void stop_if_a_worker_ended(int signal_number)
     errno = saved;
 }
 
-static void watch_children(const struct crew *crew)
+static void watch_children(const struct pool *pool)
 {
-    watched_crew = crew;
+    watched_pool = pool;
     struct sigaction action = {.sa_handler = stop_if_a_worker_ended, .sa_flags = SA_RESTART};
     sigaction(SIGCHLD, &action, NULL);
     stop_if_a_worker_ended(SIGCHLD);
 }
 
-static bool spawn_member(struct crew_member *member, struct error *err)
+static bool spawn_worker(struct pool_slot *slot, struct error *err)
 {
     pthread_t thread;
-    int cause = pthread_create(&thread, NULL, run_member, member);
+    int cause = pthread_create(&thread, NULL, run_worker, slot);
     return cause == 0 || error_set(err, "cannot start a worker thread: %s", strerror(cause));
 }
 
@@ -83,36 +83,36 @@ static bool end_child(pid_t pid, struct error *err)
 }
 
 /* Leaves ERR alone unless a worker failed. */
-static bool disband(struct crew *crew, struct error *err)
+static bool stop_workers(struct pool *pool, struct error *err)
 {
     bool ok = true;
-    listeners_shut(crew->listeners, crew->settings->workers);
-    for (size_t i = 1; i < crew->settings->workers; i++) {
-        const struct crew_member *member = &crew->members[i];
-        if (member->pid > 0 && !end_child(member->pid, err))
+    listeners_shut(pool->listeners, pool->settings->workers);
+    for (size_t i = 1; i < pool->settings->workers; i++) {
+        const struct pool_slot *slot = &pool->slots[i];
+        if (slot->pid > 0 && !end_child(slot->pid, err))
             ok = false;
-        if (member->failed) {
-            *err = member->failure;
+        if (slot->failed) {
+            *err = slot->failure;
             ok = false;
         }
     }
     return ok;
 }
 
-static bool start_members(struct crew *crew, int ready_fd, struct error *err)
+static bool start_workers(struct pool *pool, int ready_fd, struct error *err)
 {
-    const struct server_settings *settings = crew->settings;
+    const struct server_settings *settings = pool->settings;
     for (size_t i = 0; i < settings->workers; i++) {
-        struct crew_member *member = &crew->members[i];
-        member->worker = (struct worker){settings, crew->listeners[i], .cpu = cpus_nth(&settings->cpus, i)};
-        member->ready_fd = ready_fd;
-        if (i > 0 && !(settings->processes ? fork_member(member, err) : spawn_member(member, err)))
+        struct pool_slot *slot = &pool->slots[i];
+        slot->worker = (struct worker){settings, pool->listeners[i], .cpu = cpus_nth(&settings->cpus, i)};
+        slot->ready_fd = ready_fd;
+        if (i > 0 && !(settings->processes ? fork_worker(slot, err) : spawn_worker(slot, err)))
             return false;
     }
     if (settings->processes)
-        watch_children(crew);
+        watch_children(pool);
     /* The first goes last, or the others would inherit its pinning. */
-    if (!worker_open(&crew->members[0].worker, err))
+    if (!worker_open(&pool->slots[0].worker, err))
         return false;
     for (eventfd_t ready = 1, more; ready < settings->workers; ready += more) {
         if (!system_await(ready_fd, POLLIN, NEVER_NS) || eventfd_read(ready_fd, &more) != 0)
@@ -121,24 +121,24 @@ static bool start_members(struct crew *crew, int ready_fd, struct error *err)
     return true;
 }
 
-bool crew_launch(struct crew *crew, const struct server_settings *settings, struct error *err)
+bool pool_launch(struct pool *pool, const struct server_settings *settings, struct error *err)
 {
-    *crew = (struct crew){.settings = settings, .listeners = memory_new(settings->workers, sizeof(int))};
-    if (!listeners_open(settings, crew->listeners, &crew->port, err))
+    *pool = (struct pool){.settings = settings, .listeners = memory_new(settings->workers, sizeof(int))};
+    if (!listeners_open(settings, pool->listeners, &pool->port, err))
         return false;
-    crew->members = mmap(NULL, settings->workers * sizeof *crew->members, PROT_READ | PROT_WRITE,
-                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pool->slots =
+        mmap(NULL, settings->workers * sizeof *pool->slots, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int ready_fd = eventfd(0, EFD_CLOEXEC);
-    if (crew->members == MAP_FAILED || ready_fd < 0)
+    if (pool->slots == MAP_FAILED || ready_fd < 0)
         return error_set(err, "cannot prepare the workers: %s", strerror(errno));
-    if (start_members(crew, ready_fd, err))
+    if (start_workers(pool, ready_fd, err))
         return true;
-    disband(crew, err);
+    stop_workers(pool, err);
     return false;
 }
 
-bool crew_serve(struct crew *crew, struct error *err)
+bool pool_serve(struct pool *pool, struct error *err)
 {
-    bool served = worker_loop(&crew->members[0].worker, err);
-    return disband(crew, err) && served;
+    bool served = worker_loop(&pool->slots[0].worker, err);
+    return stop_workers(pool, err) && served;
 }

@@ -66,30 +66,30 @@ static void check(const struct load_settings *settings, const struct tool_plan *
                      plan->metric, plan->client_count);
 }
 
-static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     (void)phase, (void)err;
-    buffer_add_text(&share->command, node_text(job->settings.typed, "command", ""));
-    share->compound = true;
+    buffer_add_text(&client->command, node_text(job->settings.typed, "command", ""));
+    client->compound = true;
     return true;
 }
 
-static void on_line(struct job *job, struct share *share, const char *line)
+static void on_line(struct job *job, struct job_client *client, const char *line)
 {
     struct error error;
-    if (!share->complaint && !command_parse_line(job->arena, line, &share->reading, &error))
-        share->complaint = arena_text(job->arena, error.message);
+    if (!client->complaint && !command_parse_line(job->arena, line, &client->reading, &error))
+        client->complaint = arena_text(job->arena, error.message);
 }
 
-static bool read_run(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool read_run(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     (void)phase;
-    if (!job_exited_well(job, share, err))
+    if (!job_exited_well(job, client, err))
         return false;
-    if (share->complaint)
-        return error_set(err, "%s", share->complaint);
-    const double *requests = reading_get(&share->reading, "requests");
-    share->reading.window_requests = requests && *requests > 0 ? *requests : 0;
+    if (client->complaint)
+        return error_set(err, "%s", client->complaint);
+    const double *requests = reading_get(&client->reading, "requests");
+    client->reading.window_requests = requests && *requests > 0 ? *requests : 0;
     return true;
 }
 

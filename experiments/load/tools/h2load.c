@@ -97,66 +97,66 @@ static void check(const struct load_settings *settings, const struct tool_plan *
                      "several clients are merged from h2load's log, which perfexp then writes; remove --log-file");
 }
 
-static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     (void)err;
     const struct load_settings *settings = &job->settings;
-    share_word(share, "%s", share->program);
-    share_word(share, "-t%" PRId64, share->threads);
-    share_word(share, "-c%" PRId64, share->connections);
-    share_word(share, "-m%" PRId64, settings->pipeline);
+    client_word(client, "%s", client->program);
+    client_word(client, "-t%" PRId64, client->threads);
+    client_word(client, "-c%" PRId64, client->connections);
+    client_word(client, "-m%" PRId64, settings->pipeline);
     if (phase->requests)
-        share_word(share, "-n%" PRId64, job_part(job, share, phase->requests));
+        client_word(client, "-n%" PRId64, job_part(job, client, phase->requests));
     else
-        share_word(share, "-D%.0fms", ceil(phase->duration_s * 1000 - 1e-6));
+        client_word(client, "-D%.0fms", ceil(phase->duration_s * 1000 - 1e-6));
     if (settings->timeout_s > 0)
-        share_word(share, "-N%.0fms", ceil(settings->timeout_s * 1000 - 1e-6));
+        client_word(client, "-N%.0fms", ceil(settings->timeout_s * 1000 - 1e-6));
     if (settings->own_server)
-        share_word(share, "--h1");
+        client_word(client, "--h1");
     if (settings->body)
-        share_word(share, "--data=" BODY_FILE);
-    share_word(share, "--header=:method: %s", settings->method);
-    share_plain_headers(job, share);
+        client_word(client, "--data=" BODY_FILE);
+    client_word(client, "--header=:method: %s", settings->method);
+    client_plain_headers(job, client);
     if (phase->measured && logs_for_us(settings))
-        share_word(share, "--log-file=" LOG_FILE);
-    share_arguments(job, share);
-    share_word(share, "%s", job->url);
+        client_word(client, "--log-file=" LOG_FILE);
+    client_arguments(job, client);
+    client_word(client, "%s", job->url);
     return true;
 }
 
-static bool read_latencies(struct job *job, struct share *share, struct error *err)
+static bool read_latencies(struct job *job, struct job_client *client, struct error *err)
 {
     const char *program = embedded_text(load_files, "experiments/load/tools/h2load_latencies.awk");
-    const char *log = shell_quote(job->arena, arena_printf(job->arena, "%s/" LOG_FILE, share->client->trial_folder));
+    const char *log = shell_quote(job->arena, arena_printf(job->arena, "%s/" LOG_FILE, client->input->trial_folder));
     struct host_call call = {
-        .host = share->host,
+        .host = client->host,
         .script = arena_printf(job->arena, "awk %s <%s && rm -f %s", shell_quote(job->arena, program), log, log),
         .what = "reading h2load's log",
         .timeout_s = fmax(job->deadline_at_s - clock_now_s(), HOST_TIMEOUT_S),
     };
-    share->reading.metric_count = 0; /* the histogram has them all */
+    client->reading.metric_count = 0; /* the histogram has them all */
     bool ok = host_run(&call, err) && host_succeeded(&call, err) &&
-              h2load_parse_latencies(job->arena, buffer_text(&call.out), &share->reading, err);
+              h2load_parse_latencies(job->arena, buffer_text(&call.out), &client->reading, err);
     host_call_release(&call);
-    if (ok && (double)share->reading.histogram->count < 0.99 * share->reading.requests)
+    if (ok && (double)client->reading.histogram->count < 0.99 * client->reading.requests)
         return error_set(err, "its log holds only %" PRIu64 " of %.0f requests; is the disk full?",
-                         share->reading.histogram->count, share->reading.requests);
+                         client->reading.histogram->count, client->reading.requests);
     return ok;
 }
 
-static bool read_run(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool read_run(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
-    if (!job_exited_well(job, share, err) || !h2load_parse(job->arena, share->run->out, &share->reading, err))
+    if (!job_exited_well(job, client, err) || !h2load_parse(job->arena, client->run->out, &client->reading, err))
         return false;
-    if (strstr(share->run->errors, "could not connect"))
+    if (strstr(client->run->errors, "could not connect"))
         return error_set(err, "it could not connect to %s", job->url);
-    if (!phase->measured || share->reading.requests == 0)
+    if (!phase->measured || client->reading.requests == 0)
         return true;
     /* With a duration it divides by the time that was asked for, and its timer is good to a millisecond. */
-    if (share->reading.requests < 0.1 * share->reading.rps)
+    if (client->reading.requests < 0.1 * client->reading.rps)
         job_warn(job, "The run is too short for h2load's clock, as it took under 100 ms; raise load.%s.",
                  phase->requests ? "requests" : "duration");
-    return !logs_for_us(&job->settings) || read_latencies(job, share, err);
+    return !logs_for_us(&job->settings) || read_latencies(job, client, err);
 }
 
 const struct tool h2load_tool = {

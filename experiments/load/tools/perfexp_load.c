@@ -79,65 +79,65 @@ static double planned_s(const struct load_settings *settings)
     return (settings->warmup_s + settings->duration_s) * (settings->slo ? 1 + LOAD_SLO_STEPS : 1);
 }
 
-static void write_request(const struct job *job, struct share *share)
+static void write_request(const struct job *job, struct job_client *client)
 {
     const struct load_settings *settings = &job->settings;
-    share_word(share, "--method=%s", settings->method);
+    client_word(client, "--method=%s", settings->method);
     if (settings->body)
-        share_word(share, "--body-file=" BODY_FILE);
-    share_plain_headers(job, share);
+        client_word(client, "--body-file=" BODY_FILE);
+    client_plain_headers(job, client);
     for (size_t i = 0; i < node_count(settings->headers); i++) {
         const struct node *header = settings->headers->items[i];
         if (header->type == NODE_MAP)
-            share_word(share, "--secret-header=%s=%s", header->key, node_text(header, "secret", ""));
+            client_word(client, "--secret-header=%s=%s", header->key, node_text(header, "secret", ""));
     }
     bool known_answer =
         settings->own_server && text_equal(settings->method, "GET") && text_equal(settings->path, "/json");
     if (known_answer && load_argument_index(settings, "--expect") < 0)
-        share_word(share, "--expect=" JSON_ANSWER);
+        client_word(client, "--expect=" JSON_ANSWER);
 }
 
-static void write_pace(const struct job *job, struct share *share, const struct phase *phase)
+static void write_pace(const struct job *job, struct job_client *client, const struct phase *phase)
 {
     const struct load_settings *settings = &job->settings;
     if (phase->requests)
-        share_word(share, "--requests=%" PRId64, job_part(job, share, phase->requests));
+        client_word(client, "--requests=%" PRId64, job_part(job, client, phase->requests));
     else
-        share_word(share, "--duration=%.6fs", phase->duration_s);
-    share_word(share, "--warmup=%.6fs", phase->warmup_s);
+        client_word(client, "--duration=%.6fs", phase->duration_s);
+    client_word(client, "--warmup=%.6fs", phase->warmup_s);
     if (settings->timeout_s > 0)
-        share_word(share, "--timeout=%.6fs", settings->timeout_s);
-    if (share->rate > 0)
-        share_word(share, "--rate=%.6f", share->rate);
+        client_word(client, "--timeout=%.6fs", settings->timeout_s);
+    if (client->rate > 0)
+        client_word(client, "--rate=%.6f", client->rate);
     bool searches = settings->slo && phase->measured;
     for (size_t i = 0; searches && i < settings->slo->count; i++)
-        share_word(share, "--slo=%s=%s", settings->slo->items[i]->key, settings->slo->items[i]->text);
+        client_word(client, "--slo=%s=%s", settings->slo->items[i]->key, settings->slo->items[i]->text);
     if (searches && settings->brief)
-        share_word(share, "--slo-steps=1");
+        client_word(client, "--slo-steps=1");
     /* Only a search needs the limit: otherwise errors are judged once all clients' are added up. */
-    share_word(share, "--max-errors=%.9g%%", searches ? 100 * job->request->max_errors : 100);
+    client_word(client, "--max-errors=%.9g%%", searches ? 100 * job->request->max_errors : 100);
 }
 
-static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     (void)err;
     const struct load_settings *settings = &job->settings;
-    share_word(share, "%s", share->program);
-    share_word(share, "--threads=%" PRId64, share->threads);
-    share_word(share, "--connections=%" PRId64, share->connections);
-    share_word(share, "--pipeline=%" PRId64, settings->pipeline);
+    client_word(client, "%s", client->program);
+    client_word(client, "--threads=%" PRId64, client->threads);
+    client_word(client, "--connections=%" PRId64, client->connections);
+    client_word(client, "--pipeline=%" PRId64, settings->pipeline);
     if (settings->backend)
-        share_word(share, "--backend=%s", settings->backend);
+        client_word(client, "--backend=%s", settings->backend);
     if (settings->pin)
-        share_word(share, "--pin");
-    write_pace(job, share, phase);
-    write_request(job, share);
-    if (job->share_count > 1)
-        share_word(share, "--wait-signal");
-    share_word(share, "--announce");
-    share_word(share, "--format=json");
-    share_arguments(job, share);
-    share_word(share, "%s", job->url);
+        client_word(client, "--pin");
+    write_pace(job, client, phase);
+    write_request(job, client);
+    if (job->client_count > 1)
+        client_word(client, "--wait-signal");
+    client_word(client, "--announce");
+    client_word(client, "--format=json");
+    client_arguments(job, client);
+    client_word(client, "%s", job->url);
     return true;
 }
 
@@ -151,13 +151,14 @@ static const char *result_line(struct arena *arena, const char *out)
     return "";
 }
 
-static bool prove_settings(struct job *job, const struct share *share, const struct node *observed, struct error *err)
+static bool prove_settings(struct job *job, const struct job_client *client, const struct node *observed,
+                           struct error *err)
 {
     const struct load_settings *settings = &job->settings;
     const char *const wanted[][2] = {
         {"backend", settings->backend ? settings->backend : "auto"},
-        {"threads", arena_printf(job->arena, "%" PRId64, share->threads)},
-        {"connections", arena_printf(job->arena, "%" PRId64, share->connections)},
+        {"threads", arena_printf(job->arena, "%" PRId64, client->threads)},
+        {"connections", arena_printf(job->arena, "%" PRId64, client->connections)},
         {"pipeline", arena_printf(job->arena, "%" PRId64, settings->pipeline)},
         {"pin", settings->pin ? "on" : "off"},
     };
@@ -166,28 +167,28 @@ static bool prove_settings(struct job *job, const struct share *share, const str
         bool any = text_equal(value, "auto");
         if (!any && !text_equal(value, found))
             return error_set(err, "it ran with %s %s, not %s", name, found, value);
-        job_evidence(job, share, name, any ? NULL : value, found);
+        job_evidence(job, client, name, any ? NULL : value, found);
     }
     return true;
 }
 
-static bool read_run(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool read_run(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     struct perfexp_load_report report;
-    bool parsed = perfexp_load_parse(job->arena, result_line(job->arena, share->run->out), &report, err);
-    if (parsed && report.failure && share->run->end.state == PROCESS_EXITED)
+    bool parsed = perfexp_load_parse(job->arena, result_line(job->arena, client->run->out), &report, err);
+    if (parsed && report.failure && client->run->end.state == PROCESS_EXITED)
         return error_set(err, "%s", report.failure);
-    if (!job_exited_well(job, share, err) || !parsed)
+    if (!job_exited_well(job, client, err) || !parsed)
         return false;
-    share->reading = report.reading;
+    client->reading = report.reading;
     if (!phase->measured)
         return true;
     /* A search's window holds all its steps, and its counts are those of one. */
-    share->reading.window_requests = job->settings.slo ? 0 : report.reading.requests + report.reading.errors;
-    if (report.busiest_thread_share > 0.95 && share->threads < (int64_t)share->cpu_count)
+    client->reading.window_requests = job->settings.slo ? 0 : report.reading.requests + report.reading.errors;
+    if (report.busiest_thread_share > 0.95 && client->threads < (int64_t)client->cpu_count)
         job_warn(job, "A thread of perfexp-load was always busy while its client had CPUs to spare, so the client was "
                       "the limit; raise load.threads.");
-    return prove_settings(job, share, report.settings, err);
+    return prove_settings(job, client, report.settings, err);
 }
 
 const struct tool perfexp_load_tool = {

@@ -97,23 +97,23 @@ static double planned_s(const struct load_settings *settings)
 }
 
 /* With threads, the end of a test is noticed on a timer. */
-static double tick_s(const struct share *share)
+static double tick_s(const struct job_client *client)
 {
-    return share->threads > 1 ? 0.25 : 0.001;
+    return client->threads > 1 ? 0.25 : 0.001;
 }
 
 /* TESTS is the value of -t, or NULL. */
-static void write_run(const struct job *job, struct share *share, const char *tests, int64_t count, bool loop)
+static void write_run(const struct job *job, struct job_client *client, const char *tests, int64_t count, bool loop)
 {
-    share_word(share, "%s", share->program);
-    buffer_printf(&share->command, " --csv%s -h %s -p %d -c %" PRId64 " -P %" PRId64 " -n %" PRId64, loop ? " -l" : "",
-                  shell_quote(job->arena, job->request->address), job->request->port, share->connections,
+    client_word(client, "%s", client->program);
+    buffer_printf(&client->command, " --csv%s -h %s -p %d -c %" PRId64 " -P %" PRId64 " -n %" PRId64, loop ? " -l" : "",
+                  shell_quote(job->arena, job->request->address), job->request->port, client->connections,
                   job->settings.pipeline, count);
-    if (share->threads > 1)
-        buffer_printf(&share->command, " --threads %" PRId64, share->threads);
+    if (client->threads > 1)
+        buffer_printf(&client->command, " --threads %" PRId64, client->threads);
     if (tests)
-        buffer_printf(&share->command, " -t %s", shell_quote(job->arena, tests));
-    share_arguments(job, share);
+        buffer_printf(&client->command, " -t %s", shell_quote(job->arena, tests));
+    client_arguments(job, client);
 }
 
 /* The value of -t for all that was asked for. Naming even the twenty keeps later releases from adding to them. */
@@ -142,15 +142,15 @@ static int64_t bounded(const struct job *job, double count)
 /* Runs the step with ever more requests, until it takes long enough to be timed. */
 static bool find_count(struct job *job, struct step *step, struct error *err)
 {
-    struct share *share = &job->shares[0];
-    double duration_s = job->settings.duration_s, enough_s = fmax(4 * tick_s(share), fmin(duration_s / 4, 0.2));
+    struct job_client *client = &job->clients[0];
+    double duration_s = job->settings.duration_s, enough_s = fmax(4 * tick_s(client), fmin(duration_s / 4, 0.2));
     for (int64_t count = least_count(job);;) {
         struct redis_row *rows;
         size_t row_count;
-        write_run(job, share, step->test ? step->test->flag : NULL, count, false);
-        if (!job_run(job, &(struct phase){0}, err) || !job_exited_well(job, share, err) ||
-            !redis_parse(job->arena, share->run->out, &rows, &row_count, err))
-            return error_wrap(err, "redis-benchmark on '%s', while sizing its tests", share->host->name);
+        write_run(job, client, step->test ? step->test->flag : NULL, count, false);
+        if (!job_run(job, &(struct phase){0}, err) || !job_exited_well(job, client, err) ||
+            !redis_parse(job->arena, client->run->out, &rows, &row_count, err))
+            return error_wrap(err, "redis-benchmark on '%s', while sizing its tests", client->host->name);
         double rps = rows[row_count - 1].values[0], seconds = (double)count / rps;
         if (seconds >= enough_s || count == INT32_MAX) {
             step->count = bounded(job, rps * duration_s);
@@ -195,28 +195,28 @@ static bool prepare(struct job *job, struct error *err)
     return true;
 }
 
-static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     (void)err;
     const struct steps *steps = job->tool_state;
-    share->compound = !phase->requests;
+    client->compound = !phase->requests;
     if (!phase->measured) { /* loops over the tests, and must still be doing so when the time is up */
-        write_run(job, share, all_tests(job), bounded(job, 5 * (double)least_count(job)), true);
-        buffer_printf(&share->command, " &\nsleep %.3f\nkill $! 2>/dev/null\nwait $! 2>/dev/null\n[ $? -eq 143 ]",
+        write_run(job, client, all_tests(job), bounded(job, 5 * (double)least_count(job)), true);
+        buffer_printf(&client->command, " &\nsleep %.3f\nkill $! 2>/dev/null\nwait $! 2>/dev/null\n[ $? -eq 143 ]",
                       phase->duration_s);
     } else if (phase->requests) {
-        write_run(job, share, all_tests(job), phase->requests, false);
+        write_run(job, client, all_tests(job), phase->requests, false);
     } else {
         for (size_t i = 0; i < steps->count; i++) {
-            buffer_add_text(&share->command, i ? " &&\n" : "");
-            write_run(job, share, steps->items[i].test ? steps->items[i].test->flag : NULL, steps->items[i].count,
+            buffer_add_text(&client->command, i ? " &&\n" : "");
+            write_run(job, client, steps->items[i].test ? steps->items[i].test->flag : NULL, steps->items[i].count,
                       false);
         }
     }
     return true;
 }
 
-static bool read_row(struct job *job, struct share *share, const struct step *step, const struct redis_row *row,
+static bool read_row(struct job *job, struct job_client *client, const struct step *step, const struct redis_row *row,
                      struct error *err)
 {
     const char *name = step->test ? step->test->name : row->test;
@@ -225,17 +225,17 @@ static bool read_row(struct job *job, struct share *share, const struct step *st
     if (seconds == 0)
         return error_set(err, "%s took no time on its clock, which gives a rate of inf; raise load.%s", name, key);
     for (size_t i = 0; i < REDIS_COLUMNS; i++)
-        reading_set(job->arena, &share->reading, arena_printf(job->arena, "%s.%s", name, columns[i].name),
+        reading_set(job->arena, &client->reading, arena_printf(job->arena, "%s.%s", name, columns[i].name),
                     round(row->values[i] * columns[i].scale * 1e3) / 1e3);
-    share->reading.window_requests += (double)step->count;
-    if (seconds < 100 * tick_s(share))
+    client->reading.window_requests += (double)step->count;
+    if (seconds < 100 * tick_s(client))
         job_warn(job,
                  "A test was too short for redis-benchmark's clock, which moves in steps of %s: under %s, a rate "
                  "can be more than 1%% off; raise load.%s%s.",
-                 units_duration(tick_s(share)).text, units_duration(100 * tick_s(share)).text, key,
-                 share->threads > 1 ? ", or set load.threads to 1" : "");
+                 units_duration(tick_s(client)).text, units_duration(100 * tick_s(client)).text, key,
+                 client->threads > 1 ? ", or set load.threads to 1" : "");
     if (!job->settings.requests)
-        job_evidence(job, share, arena_printf(job->arena, "requests.%s", name), NULL,
+        job_evidence(job, client, arena_printf(job->arena, "requests.%s", name), NULL,
                      arena_printf(job->arena, "%" PRId64, step->count));
     return true;
 }
@@ -248,28 +248,28 @@ static bool row_is_of(const struct redis_row *row, const struct step *step, bool
     return text_equal(row->test, run_as_lpush ? "LPUSH" : step->test->name);
 }
 
-static bool read_run(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool read_run(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     const struct steps *steps = job->tool_state;
     struct redis_row *rows;
     size_t count, next = 0;
-    if (!job_exited_well(job, share, err))
+    if (!job_exited_well(job, client, err))
         return false;
     if (!phase->measured)
         return true;
-    if (!redis_parse(job->arena, share->run->out, &rows, &count, err))
+    if (!redis_parse(job->arena, client->run->out, &rows, &count, err))
         return false;
     for (size_t i = 0; i < steps->count; i++) {
         const struct step *step = &steps->items[i];
         /* An LRANGE test that runs alone first pushes as many elements as it has requests. */
         if (!phase->requests && next < count && text_equal(rows[next].test, REDIS_FILLER)) {
-            share->reading.window_requests += (double)step->count;
+            client->reading.window_requests += (double)step->count;
             next++;
         }
         if (next == count || !row_is_of(&rows[next], step, !phase->requests))
             return error_set(err, "it printed no row for %s; does this release have that test?",
                              step->test ? step->test->name : "the command");
-        if (!read_row(job, share, step, &rows[next++], err))
+        if (!read_row(job, client, step, &rows[next++], err))
             return false;
     }
     return true;

@@ -5,18 +5,18 @@
 
 #define OPENS_LINE "perfexp: the warm-up is over"
 
-static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     double warmup_s = ceil(phase->warmup_s);
     /* twrk does not say when it starts to count, so a timer beside it does. */
-    buffer_printf(&share->command, "{ sleep %.0f; echo '" OPENS_LINE "'; } &\nexec", warmup_s);
-    share->compound = true;
-    share_word(share, "%s", share->program);
+    buffer_printf(&client->command, "{ sleep %.0f; echo '" OPENS_LINE "'; } &\nexec", warmup_s);
+    client->compound = true;
+    client_word(client, "%s", client->program);
     if (job->settings.pin)
-        share_word(share, "--pin-cpus");
+        client_word(client, "--pin-cpus");
     if (warmup_s > 0)
-        share_word(share, "-D%.0fs", warmup_s);
-    return wrk_write(job, share, phase, err);
+        client_word(client, "-D%.0fs", warmup_s);
+    return wrk_write(job, client, phase, err);
 }
 
 const struct tool twrk_tool = {

@@ -98,48 +98,48 @@ static const char *script_of(const struct job *job)
     return buffer_finish(&lua, job->arena);
 }
 
-bool wrk_write(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+bool wrk_write(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     const struct load_settings *settings = &job->settings;
-    share_word(share, "-t%" PRId64, share->threads);
-    share_word(share, "-c%" PRId64, share->connections);
-    share_word(share, "-d%.0fs", ceil(phase->duration_s - 1e-9));
+    client_word(client, "-t%" PRId64, client->threads);
+    client_word(client, "-c%" PRId64, client->connections);
+    client_word(client, "-d%.0fs", ceil(phase->duration_s - 1e-9));
     if (settings->timeout_s > 0)
-        share_word(share, "--timeout=%.0fs", settings->timeout_s);
-    share_word(share, "--latency");
-    share_plain_headers(job, share);
+        client_word(client, "--timeout=%.0fs", settings->timeout_s);
+    client_word(client, "--latency");
+    client_plain_headers(job, client);
     if (!user_script(settings))
-        share_word(share, "--script=" SCRIPT_FILE);
+        client_word(client, "--script=" SCRIPT_FILE);
     /* The URL comes before `args`, since words after "--" go to the script. */
-    share_word(share, "%s", job->url);
-    share_arguments(job, share);
-    return user_script(settings) || share_place(job, share, SCRIPT_FILE, script_of(job), err);
+    client_word(client, "%s", job->url);
+    client_arguments(job, client);
+    return user_script(settings) || client_place(job, client, SCRIPT_FILE, script_of(job), err);
 }
 
 /* A script that does not load is only a line "FILE: CAUSE" on stderr, and the run goes on without it. */
-static bool check_script_loaded(const struct job *job, const struct share *share, struct error *err)
+static bool check_script_loaded(const struct job *job, const struct job_client *client, struct error *err)
 {
     const char *script = user_script(&job->settings);
-    const char *prefix = arena_printf(job->arena, "%s: ", script ? share_expand(job, share, script) : SCRIPT_FILE);
-    for (char **line = text_split(job->arena, share->run->errors, "\n", NULL); *line; line++)
+    const char *prefix = arena_printf(job->arena, "%s: ", script ? client_expand(job, client, script) : SCRIPT_FILE);
+    for (char **line = text_split(job->arena, client->run->errors, "\n", NULL); *line; line++)
         if (text_starts(*line, prefix))
             return error_set(err, "it ran without its script: %s", *line + strlen(prefix));
     return true;
 }
 
-bool wrk_read_report(struct job *job, struct share *share, struct wrk_report *report, struct error *err)
+bool wrk_read_report(struct job *job, struct job_client *client, struct wrk_report *report, struct error *err)
 {
-    if (!job_exited_well(job, share, err) || !check_script_loaded(job, share, err) ||
-        !wrk_parse(job->arena, share->run->out, report, err))
+    if (!job_exited_well(job, client, err) || !check_script_loaded(job, client, err) ||
+        !wrk_parse(job->arena, client->run->out, report, err))
         return false;
-    share->reading = report->reading;
+    client->reading = report->reading;
     return true;
 }
 
-bool wrk_read(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+bool wrk_read(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     struct wrk_report report;
-    if (!wrk_read_report(job, share, &report, err))
+    if (!wrk_read_report(job, client, &report, err))
         return false;
     if (phase->measured && report.timeouts > 0)
         job_warn(job,
@@ -149,10 +149,10 @@ bool wrk_read(struct job *job, struct share *share, const struct phase *phase, s
     return true;
 }
 
-static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
-    share_word(share, "%s", share->program);
-    return wrk_write(job, share, phase, err);
+    client_word(client, "%s", client->program);
+    return wrk_write(job, client, phase, err);
 }
 
 const struct tool wrk_tool = {

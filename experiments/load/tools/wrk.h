@@ -15,9 +15,9 @@ extern const struct tool_flag wrk_flags[];
 
 void wrk_check(const struct load_settings *settings, const struct tool_plan *plan, struct problems *problems);
 /* Adds the common words, after the program and any flags of a fork. */
-bool wrk_write(struct job *job, struct share *share, const struct phase *phase, struct error *err);
+bool wrk_write(struct job *job, struct job_client *client, const struct phase *phase, struct error *err);
 /* A tool's `read`, which also gives the report. */
-bool wrk_read_report(struct job *job, struct share *share, struct wrk_report *report, struct error *err);
-bool wrk_read(struct job *job, struct share *share, const struct phase *phase, struct error *err);
+bool wrk_read_report(struct job *job, struct job_client *client, struct wrk_report *report, struct error *err);
+bool wrk_read(struct job *job, struct job_client *client, const struct phase *phase, struct error *err);
 
 #endif

@@ -14,33 +14,33 @@ static void check(const struct load_settings *settings, const struct tool_plan *
         problems_add(problems, load_place(settings, "tool"), "wrk2 sends at a set rate; add load.rate, or use wrk");
 }
 
-static bool write_command(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
-    share_word(share, "%s", share->program);
-    share_word(share, "-R%.0f", share->rate);
-    return wrk_write(job, share, phase, err);
+    client_word(client, "%s", client->program);
+    client_word(client, "-R%.0f", client->rate);
+    return wrk_write(job, client, phase, err);
 }
 
 /* The rate over the whole run if the server keeps up: a connection sends nothing until its turn to open. */
-static double expected_rps(const struct share *share, double seconds)
+static double expected_rps(const struct job_client *client, double seconds)
 {
-    double mean_delay_s = CONNECT_GAP_S * ((double)share->connections / (double)share->threads - 1) / 2;
-    return share->rate * fmax(1 - mean_delay_s / seconds, 0.5);
+    double mean_delay_s = CONNECT_GAP_S * ((double)client->connections / (double)client->threads - 1) / 2;
+    return client->rate * fmax(1 - mean_delay_s / seconds, 0.5);
 }
 
-static bool read_run(struct job *job, struct share *share, const struct phase *phase, struct error *err)
+static bool read_run(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     struct wrk_report report;
-    if (!wrk_read_report(job, share, &report, err))
+    if (!wrk_read_report(job, client, &report, err))
         return false;
     if (!phase->measured || report.reading.requests == 0)
         return true;
     double reached = report.reading.window_requests / report.seconds;
-    if (reached < LEAST_SHARE_OF_RATE * expected_rps(share, report.seconds))
+    if (reached < LEAST_SHARE_OF_RATE * expected_rps(client, report.seconds))
         return error_set(err,
                          "it reached only %.0f of its %.0f requests a second, so its latencies are those of a "
                          "growing queue; lower load.rate",
-                         reached, share->rate);
+                         reached, client->rate);
     if (phase->duration_s < 2 * CALIBRATION_S)
         job_warn(job,
                  "The run is too short for wrk2, which calibrates for %.0f s and then starts its latencies "
