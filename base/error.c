@@ -48,3 +48,10 @@ void error_suffix(struct error *err, const char *format, ...)
     append(err, "; ");
     append(err, cure.message);
 }
+
+bool error_merge(bool ok, struct error *err, bool later_ok, const struct error *later)
+{
+    if (!later_ok && (ok || (err->kind == ERROR_FAILED && later->kind != ERROR_FAILED)))
+        *err = *later;
+    return ok && later_ok;
+}

@@ -24,6 +24,10 @@ void error_fill(struct error *err, enum error_kind kind, const char *format, ...
 void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_suffix(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 
+/* For a step that is taken whether or not the one before was OK. Of two errors the first is kept, unless only the LATER
+ * one is more than ERROR_FAILED. True if both steps worked. */
+bool error_merge(bool ok, struct error *err, bool later_ok, const struct error *later);
+
 static inline bool error_false(void)
 {
     return false;

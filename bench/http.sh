@@ -25,7 +25,7 @@ build() (
     local sources=(server/net/{http,body,json}.c server/httpd/{session,answer}.c base/{arena,buffer,memory}.c)
     cc "${fastest[@]}" -D_GNU_SOURCE -I. bench/http_parsing.c "${sources[@]}" -o "$WORK/vector"
     cc "${fastest[@]}" -D_GNU_SOURCE -DPERFEXP_PORTABLE -I. bench/http_parsing.c "${sources[@]}" -o "$WORK/portable"
-    sources+=(server/net/{loop,epoll,system,uring/ring,uring/uring}.c server/httpd/{crew,listeners,steering,worker}.c)
+    sources+=(server/net/{loop,epoll,system,uring/ring,uring/uring}.c server/httpd/{listeners,pool,steering,worker}.c)
     cc -O2 -flto -D_GNU_SOURCE -I. bench/http_speed.c "${sources[@]}" base/{cpus,error,text,units}.c \
         -o "$WORK/http_speed" -pthread -luring -lgsl -lm
 )

@@ -8,53 +8,13 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cmd/terminal.h"
-#include "experiments/validate/estimate.h"
 #include "remote/testbeds/ec2/ec2.h"
-#include "remote/testbeds/testbed.h"
-
-static const double HOUR_S = 3600;
 
 const struct flag cloud_flags[] = {
     {.name = "yes", .help = "Launch an EC2 test bed's instances without asking."},
     {.name = "keep", .help = "Leave the EC2 instances running for the next command, until their deadline."},
     {0},
 };
-
-static void add_testbed(struct cloud_bill *bill, struct buffer *text, const struct node *options, size_t pairs)
-{
-    struct ec2_order order = ec2_order(options, bill->planned_s);
-    size_t clients = pairs * order.clients;
-    bill->instances += pairs + clients;
-    bill->most_hours += (double)(pairs + clients) * order.lifetime_s / HOUR_S;
-    buffer_printf(text, "EC2 in %s: %zu %s server%s and %zu %s client%s, which end themselves after %s.\n",
-                  order.region, pairs, order.server_type, text_plural(pairs), clients, order.client_type,
-                  text_plural(clients), units_duration(order.lifetime_s).text);
-    if (order.lifetime_s < bill->planned_s)
-        buffer_add_text(text, "That is before the run can finish; raise 'lifetime', or resume the run afterwards.\n");
-}
-
-struct cloud_bill cloud_bill(const struct plan *plan, enum cloud_scope scope, struct arena *arena)
-{
-    const struct matrix *matrix = plan->matrix;
-    struct cloud_bill bill = {.planned_s = NAN};
-    struct buffer text = {0};
-    for (size_t i = 0; i < (scope == CLOUD_FIRST ? 1 : matrix->testbed_count); i++) {
-        const struct node *options = node_get(matrix->testbeds[i], "ec2");
-        if (options && scope == CLOUD_ROUNDS && bill.instances == 0)
-            bill.planned_s = estimate_plan(plan).seconds;
-        if (options)
-            add_testbed(&bill, &text, options, scope == CLOUD_ROUNDS ? testbed_outline(matrix->testbeds[i]).pairs : 1);
-    }
-    if (bill.instances == 0)
-        return bill;
-    bill.instance_hours = (double)bill.instances * bill.planned_s / HOUR_S;
-    buffer_add_text(&text, "Instance-hours: ");
-    if (!isnan(bill.instance_hours))
-        buffer_printf(&text, "about %.1f, not counting launches and builds, and ", ceil(bill.instance_hours * 10) / 10);
-    buffer_printf(&text, "at most %.1f.", ceil(bill.most_hours * 10) / 10);
-    bill.text = buffer_finish(&text, arena);
-    return bill;
-}
 
 static bool confirm(struct error *err)
 {
@@ -67,9 +27,9 @@ static bool confirm(struct error *err)
     return yes || error_set(err, "nothing was launched");
 }
 
-bool cloud_begin(const struct invocation *call, const struct plan *plan, enum cloud_scope scope, struct error *err)
+bool cloud_begin(const struct invocation *call, const struct plan *plan, enum bill_scope scope, struct error *err)
 {
-    struct cloud_bill bill = cloud_bill(plan, scope, call->arena);
+    struct bill bill = bill_of(plan, scope, call->arena);
     if (bill.instances == 0)
         return !flag_given(call, "keep") || error_input(err, "--keep holds EC2 instances, and none would be launched");
     struct ec2_launches earlier = {0};

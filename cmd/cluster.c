@@ -38,7 +38,7 @@ static bool read_consent(const struct invocation *call, const char **allowed, st
     return count == 1 || error_input(err, "--slurm finds its own hosts; give at most one --testbed, for its 'allow'");
 }
 
-/* Checks the matrix as the tasks will, against a pair of hosts like theirs. */
+/* Checks the matrix as the tasks will, against hosts like theirs. */
 static bool load_for_nodes(const struct invocation *call, const char *allowed, struct experiment *experiment,
                            struct error *err)
 {

@@ -19,44 +19,6 @@ static const struct {
     [QUESTION_ORDER] = {"order", "the best order"},
 };
 
-static struct design_option option_of(const struct plan *plan)
-{
-    struct design_option option = {.plan = plan, .estimate = estimate_plan(plan)};
-    option.worked_out = plan_coverage(plan, &option.coverage);
-    return option;
-}
-
-/* Past the analysis's limit there are no pairs to tell apart, which is all that these two are for. */
-static bool worth_showing(const char *design, const struct designs *designs)
-{
-    bool for_pairs = text_equal(design, "fraction") || text_equal(design, "permutations");
-    return !text_equal(design, designs->items[0].plan->design) &&
-           (!for_pairs || designs->change_count <= ANALYSIS_MAX_FACTORS);
-}
-
-struct designs designs_gather(const struct plan *chosen, struct arena *arena)
-{
-    const struct matrix *matrix = chosen->matrix;
-    struct designs designs = {0};
-    for (size_t i = 0; i < matrix->factor_count; i++)
-        designs.change_count += !matrix->factors[i].context;
-    *ARENA_PUSH(arena, designs.items, designs.count) = option_of(chosen);
-    for (const char *const *name = design_names(); designs.change_count > 1 && *name; name++) {
-        if (!worth_showing(*name, &designs))
-            continue;
-        /* One that is past the limit, or that would be refused for a conflict, is no option. */
-        struct problems problems = {.arena = arena};
-        struct plan *plan = plan_make(matrix, &(struct node){.text = *name}, &problems);
-        if (plan)
-            plan_check_conflicts(plan, &problems);
-        if (!plan || problems.count > 0)
-            continue;
-        plan->reboot_factors = chosen->reboot_factors;
-        *ARENA_PUSH(arena, designs.items, designs.count) = option_of(plan);
-    }
-    return designs;
-}
-
 const char *design_option_time(const struct design_option *option, struct arena *arena)
 {
     return isnan(option->estimate.seconds) ? "unknown"

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "cmd/terminal.h"
-#include "experiments/validate/validate.h"
 #include "remote/testbeds/testbed.h"
 
 const struct flag experiment_flags[] = {
@@ -22,11 +21,6 @@ const struct flag experiment_flags[] = {
     {0},
 };
 
-struct matrix_request experiment_rows(void)
-{
-    return (struct matrix_request){.sections = sections_rows(), .testbed = sections_testbed(), .design = design_row()};
-}
-
 /* Prints the problems, if there are any. */
 static bool conclude(struct problems *problems, struct error *err)
 {
@@ -38,7 +32,7 @@ static bool conclude(struct problems *problems, struct error *err)
 
 bool experiment_load(const struct invocation *call, struct experiment *experiment, struct error *err)
 {
-    struct matrix_request request = experiment_rows();
+    struct matrix_request request = validate_rows();
     request.path = call->operands[0];
     request.sets = flag_values(call, "set", &request.set_count);
     request.withouts = flag_values(call, "without", &request.without_count);
@@ -47,11 +41,8 @@ bool experiment_load(const struct invocation *call, struct experiment *experimen
     struct problems problems = {.arena = call->arena};
     const struct matrix *matrix = matrix_read(&request, &problems);
     struct plan *plan = matrix ? plan_make(matrix, matrix->design, &problems) : NULL;
-    struct plan *sample = plan ? plan_check(plan, &problems) : NULL;
-    if (sample) {
-        sections_check(sample, &problems);
-        plan->reboot_factors = sample->reboot_factors;
-    }
+    if (plan)
+        validate_plan(plan, &problems);
     *experiment = (struct experiment){matrix, plan};
     return conclude(&problems, err);
 }
@@ -67,7 +58,7 @@ bool experiment_load_testbeds(const struct invocation *call, const char *path, c
     struct problems problems = {.arena = call->arena};
     *testbeds = ARENA_NEW(call->arena, const struct node *, *count);
     for (size_t i = 0; i < *count; i++) {
-        (*testbeds)[i] = matrix_read_testbed(values[i], sections_testbed(), &problems);
+        (*testbeds)[i] = matrix_read_testbed(values[i], &testbed_schema, &problems);
         if ((*testbeds)[i])
             testbed_check((*testbeds)[i], &problems);
     }

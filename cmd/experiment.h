@@ -3,7 +3,7 @@
 #define CMD_EXPERIMENT_H
 
 #include "cmd/command.h"
-#include "experiments/design/design.h"
+#include "experiments/validate/validate.h"
 
 struct experiment {
     const struct matrix *matrix;
@@ -13,8 +13,6 @@ struct experiment {
 /* --set, --without and --testbed. */
 extern const struct flag experiment_flags[];
 
-/* A request that holds the rows of every module, and nothing else yet. */
-struct matrix_request experiment_rows(void);
 /* Loads the file that the first operand names, into call->arena. Its mistakes are all printed, and the error is then
  * ERROR_INPUT. */
 bool experiment_load(const struct invocation *call, struct experiment *experiment, struct error *err);

@@ -9,20 +9,20 @@
 #include "cmd/progress.h"
 #include "cmd/terminal.h"
 #include "experiments/load/load.h"
-#include "experiments/run/workers.h"
+#include "remote/testbeds/testbed.h"
 
 bool running_perform(const struct invocation *call, struct run_request *request, struct run_outcome *outcome,
                      struct error *err)
 {
     const struct matrix *matrix = request->plan->matrix;
     struct cell first = plan_cell(request->plan, 0);
-    double pairs = request->measure ? (double)workers_wanted(matrix) : 1;
-    struct progress progress = {.planned_s = load_planned_s(matrix_resolve(matrix, &first, call->arena)) / pairs};
+    double testbeds = request->measure ? (double)testbed_total(matrix->testbeds, matrix->testbed_count) : 1;
+    struct progress progress = {.planned_s = load_planned_s(matrix_resolve(matrix, &first, call->arena)) / testbeds};
     request->listener = progress_listener(&progress);
     request->command = command_line(call);
     if (!request->db)
         request->db = flag_db(call);
-    if (!cloud_begin(call, request->plan, request->measure ? CLOUD_ROUNDS : CLOUD_FIRST, err))
+    if (!cloud_begin(call, request->plan, request->measure ? BILL_ROUNDS : BILL_FIRST, err))
         return false;
     interrupt_catch();
     bool ok = run_experiment(request, call->arena, outcome, err);

@@ -1,4 +1,4 @@
-/* One trial, as the runner hands it in and readers get it back. Arrays may be grown with ARENA_PUSH. */
+/* One trial, as a run hands it in and readers get it back. Arrays may be grown with ARENA_PUSH. */
 #ifndef STORE_TRIAL_H
 #define STORE_TRIAL_H
 
@@ -74,11 +74,5 @@ struct store_trial {
     size_t attempt; /* from 1 */
     bool replaced;
 };
-
-/* A trial as bytes, for a worker process to send to the writer. The form lasts only as long as the program. */
-void store_trial_pack(const struct store_trial *trial, struct buffer *out);
-/* BYTES must be all of one packed trial. The result lives in ARENA. */
-bool store_trial_unpack(const void *bytes, size_t length, struct arena *arena, struct store_trial *trial,
-                        struct error *err);
 
 #endif

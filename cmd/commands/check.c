@@ -79,7 +79,7 @@ static bool conclude(const struct invocation *call, const struct listing *listin
 static bool run(struct invocation *call, struct error *err)
 {
     struct experiment experiment;
-    if (!experiment_load(call, &experiment, err) || !cloud_begin(call, experiment.plan, CLOUD_EACH, err))
+    if (!experiment_load(call, &experiment, err) || !cloud_begin(call, experiment.plan, BILL_EACH, err))
         return false;
     struct listing listing = {.arena = call->arena, .items = flag_json(call) ? json_array() : NULL};
     interrupt_catch();

@@ -6,7 +6,6 @@
 #include "cmd/terminal.h"
 #include "experiments/matrix/secrets.h"
 #include "experiments/report/table.h"
-#include "experiments/validate/service_rows.h"
 
 static const struct flag flags[] = {
     {.name = "cell",
@@ -29,20 +28,20 @@ static void on_warning(void *context, const char *text)
 
 static void print_evidence(const struct trial *trial)
 {
-    const struct matrix *matrix = trial->station->request.plan->matrix;
-    struct table table = {.arena = trial->arena};
+    const struct matrix *matrix = trial->bed->plan->matrix;
+    struct table table = {.arena = trial->recorder.arena};
     table_column(&table, TABLE_TEXT, "host", "Host");
     table_column(&table, TABLE_TEXT, "setting", "Setting");
     table_column(&table, TABLE_PROSE, "observed", "Reads");
     table_column(&table, TABLE_TEXT, "status", "Status");
-    for (size_t i = 0; i < trial->record.evidence_count; i++) {
-        const struct store_evidence *seen = &trial->record.evidence[i];
+    for (size_t i = 0; i < trial->recorder.trial.evidence_count; i++) {
+        const struct store_evidence *seen = &trial->recorder.trial.evidence[i];
         table_text(&table, seen->host);
         table_text(&table, seen->setting);
-        table_text(&table, secrets_mask(matrix, seen->observed ? seen->observed : "", trial->arena));
+        table_text(&table, secrets_mask(matrix, seen->observed ? seen->observed : "", trial->recorder.arena));
         table_text(&table, seen->status);
     }
-    if (trial->record.evidence_count) {
+    if (trial->recorder.trial.evidence_count) {
         table_print(&table, stdout, terminal_style());
         putchar('\n');
     }
@@ -51,11 +50,11 @@ static void print_evidence(const struct trial *trial)
 static void on_holding(void *context, const struct trial *trial)
 {
     (void)context;
-    struct testbed *testbed = &trial->station->testbed;
+    struct testbed *testbed = &trial->bed->testbed;
     print_evidence(trial);
     for (size_t i = 0; i < testbed->host_count; i++) {
         printf("%s: %s, with TRIAL_DIR %s\n", testbed->hosts[i]->name, testbed->hosts[i]->target,
-               trial->posts[i].post->trial_folder);
+               trial->bed->hosts[i].trial_folder);
         const char *command;
         struct error why;
         if (!testbed_entry(testbed, i, &command, &why))
@@ -63,9 +62,11 @@ static void on_holding(void *context, const struct trial *trial)
         else if (command)
             printf("  To log in: %s\n", command);
     }
-    if (trial->server)
-        printf("The server answers on port %d of %s.\n", server_port(trial->settings), testbed->server->address);
-    printf("Holding %s. Ctrl-C restores the hosts.\n", *trial->record.cell.name ? trial->record.cell.name : "the base");
+    const struct deployment *server = trial->deployments.server;
+    if (server->process)
+        printf("The server answers on port %d of %s.\n", server->role->port, server->host->address);
+    printf("Holding %s. Ctrl-C restores the hosts.\n",
+           *trial->recorder.trial.cell.name ? trial->recorder.trial.cell.name : "the base");
     fflush(stdout);
 }
 
@@ -75,7 +76,7 @@ static bool run(struct invocation *call, struct error *err)
     struct cell cell;
     if (!experiment_load(call, &experiment, err) ||
         !running_parse_cell(experiment.matrix, flag_value(call, "cell", ""), &cell, err) ||
-        !cloud_begin(call, experiment.plan, CLOUD_FIRST, err))
+        !cloud_begin(call, experiment.plan, BILL_FIRST, err))
         return false;
     interrupt_catch();
     bool held =

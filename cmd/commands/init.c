@@ -14,7 +14,7 @@
 /* The first line of its `about`. */
 static const char *study_summary(const struct study *study, struct arena *arena)
 {
-    struct matrix_request request = experiment_rows();
+    struct matrix_request request = validate_rows();
     request.path = study->name;
     request.text = study->text;
     const struct matrix *matrix = matrix_read(&request, &(struct problems){.arena = arena});

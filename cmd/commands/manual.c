@@ -46,7 +46,7 @@ static struct manual_entry describe_command(const struct command *command, struc
 
 static struct manual gather(struct arena *arena)
 {
-    const struct matrix_request rows = experiment_rows();
+    const struct matrix_request rows = validate_rows();
     struct manual manual = {.arena = arena, .matrix = matrix_schema(&rows, arena)};
     for (size_t i = 0; commands[i]; i++)
         *ARENA_PUSH(arena, manual.commands, manual.command_count) = describe_command(commands[i], arena);

@@ -42,7 +42,7 @@ static void print_summary(const struct design_option *chosen, struct arena *aren
                       words_count(arena, estimate->boots, "boot"), units_duration(ESTIMATE_BOOT_S).text);
     if (matrix->auto_rounds)
         buffer_add_text(&text, "\nThe run stops after 5, 10 or 20 rounds, as soon as no verdict is undecided.");
-    const char *bill = cloud_bill(chosen->plan, CLOUD_ROUNDS, arena).text;
+    const char *bill = bill_of(chosen->plan, BILL_ROUNDS, arena).text;
     if (bill)
         buffer_printf(&text, "\n%s", bill);
     if (matrix->held_count)
@@ -103,7 +103,7 @@ static json_t *factor_json(const struct plan *plan, size_t index)
 /* null if nothing is launched. */
 static json_t *bill_json(const struct plan *plan, struct arena *arena)
 {
-    struct cloud_bill bill = cloud_bill(plan, CLOUD_ROUNDS, arena);
+    struct bill bill = bill_of(plan, BILL_ROUNDS, arena);
     if (bill.instances == 0)
         return json_null();
     return json_pack("{s:I, s:o?, s:f}", "instances", (json_int_t)bill.instances, "instance_hours",

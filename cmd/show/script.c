@@ -10,7 +10,7 @@ static bool resolve_cell(const struct show *show, const struct node **settings, 
     const struct store_run *run = &show->run;
     if (!run->matrix_text)
         return error_input(err, "run %" PRId64 " was imported, so it has no matrix to make a script from", run->id);
-    struct matrix_request request = experiment_rows();
+    struct matrix_request request = validate_rows();
     request.path = run->matrix_path;
     request.text = run->matrix_text;
     request.sets = run->sets;

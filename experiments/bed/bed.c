@@ -2,183 +2,171 @@
 
 #include "base/embedded.h"
 #include "base/interrupt.h"
-#include "experiments/bed/files.h"
 #include "experiments/bed/full_disk.h"
-#include "experiments/matrix/secrets.h"
-#include "experiments/validate/service_rows.h"
-#include "experiments/validate/validate.h"
+#include "experiments/roles/boots.h"
 #include "remote/host/journal_scripts.h"
 #include "remote/testbeds/zone.h"
 
-extern const struct embedded_file trial_files[];
+extern const struct embedded_file bed_files[];
 
-static void tell(const struct station *station, void (*callback)(void *, const char *), const char *format,
-                 va_list arguments)
+struct roles bed_roles(const struct bed *bed, const struct node *settings, struct arena *arena)
 {
-    struct arena arena = {0};
-    struct buffer text = {0};
-    buffer_vprintf(&text, format, arguments);
-    callback(station->request.listener.context,
-             secrets_mask(station->request.plan->matrix, buffer_finish(&text, &arena), &arena));
-    arena_release(&arena);
+    return roles_of(settings, bed->testbed.client_count, arena);
 }
 
-void station_status(struct station *station, const char *format, ...)
+struct bed_host *bed_host_of(const struct bed *bed, const struct role *role)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    tell(station, station->request.listener.status, format, arguments);
-    va_end(arguments);
-}
-
-void station_note(struct station *station, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tell(station, station->request.listener.note, format, arguments);
-    va_end(arguments);
-}
-
-void station_pass_status(void *context, const char *text)
-{
-    station_status(context, "%s", text);
-}
-
-void station_report_facts(const struct station *station, const char *host, const struct facts *facts)
-{
-    const struct station_listener *listener = &station->request.listener;
-    for (size_t i = 0; listener->fact && i < facts->count; i++)
-        listener->fact(listener->context, host, facts->items[i].name, facts->items[i].value);
-}
-
-static bool take_host(struct station *station, size_t index, struct error *err)
-{
-    struct host *host = station->testbed.hosts[index];
-    interrupt_hold(true); /* a host that is half taken would stay locked until its lease lapses */
-    bool taken = journal_take(host, station->request.purpose, &station->journals[index], err);
-    interrupt_hold(false);
-    if (!taken)
-        return false;
-    const char *recovered = journal_recovered(station->journals[index]);
-    if (*recovered)
-        station_status(station, "Undid what an earlier run left on '%s':\n%s", host->name, recovered);
-    double boot_s = node_seconds(node_get(station->common, "deadlines"), "boot", 0);
-    station->tuners[index] = tuner_open(station->journals[index], boot_s);
-    station->rebooted[index] = sections_need_boots(station->request.plan, station_tune_section(index));
-    host_load(host, embedded_text(trial_files, "experiments/trial/trial.sh"));
-    struct facts facts = {0};
-    if (!facts_gather(host, &station->arena, &facts, err))
-        return false;
-    station_report_facts(station, host->name, &facts);
-    return true;
+    for (size_t i = 0; i < bed->host_count; i++)
+        if (bed->hosts[i].host == testbed_host(&bed->testbed, role->host))
+            return &bed->hosts[i];
+    return NULL;
 }
 
 /* The folders go through the journal, since a file in them may hold a secret. */
-static bool make_folders(struct post *post, struct error *err)
+static bool make_folders(struct bed_host *held, struct error *err)
 {
     struct arena arena = {0};
-    const char *remove = arena_printf(&arena, "rm -rf %s", shell_quote(&arena, post->folder));
+    const char *remove = arena_printf(&arena, "rm -rf %s", shell_quote(&arena, held->folder));
     /* If the hold ends meanwhile, the entry may have been replayed before the folders were there. */
-    const char *make = arena_printf(&arena, "%s && mkdir -p %s %s && { %s || { %s; false; }; }", remove,
-                                    shell_quote(&arena, post->files_folder), shell_quote(&arena, post->trial_folder),
-                                    journal_script(post->journal, &arena, "true"), remove);
+    const char *make =
+        arena_printf(&arena, "%s && mkdir -p %s && { %s || { %s; false; }; }", remove,
+                     shell_quote(&arena, held->trial_folder), journal_script(held->journal, &arena, "true"), remove);
     /* The first try fails if a file arrives in the middle of it. */
     struct journal_entry entry = {
         .about = "the trials' folders", .command = arena_printf(&arena, "%s || %s", remove, remove), .lasting = true};
-    placement_forget(post->placement);
+    files_forget(&held->files);
     bool ok =
-        journal_add(post->journal, &entry, NULL, err) && host_do(post->host, "making the trials' folders", make, err);
+        journal_add(held->journal, &entry, NULL, err) && host_do(held->host, "making the trials' folders", make, err);
     arena_release(&arena);
     return ok;
 }
 
-bool station_remake_folders(struct station *station, const struct host *host, struct error *err)
+/* A host that has restored itself, as after a lock-out, has lost its folders, and gets them again. */
+static bool empty_trial_folders(struct bed *bed, struct arena *arena, struct error *err)
 {
-    for (size_t i = 0; i < station->post_count; i++)
-        if (station->posts[i].host == host && !make_folders(&station->posts[i], err))
-            return false;
-    return true;
-}
-
-static bool add_post(struct station *station, size_t host_index, const char *role, struct error *err)
-{
-    struct host *host = station->testbed.hosts[host_index];
-    struct arena *arena = &station->arena;
-    const char *folder = arena_printf(arena, "%s/%s-post", host->work, role);
-    struct post *post = ARENA_PUSH(arena, station->posts, station->post_count);
-    *post = (struct post){
-        .host = host,
-        .journal = station->journals[host_index],
-        .folder = folder,
-        .trial_folder = arena_printf(arena, "%s/trial", folder),
-        .files_folder = arena_printf(arena, "%s/files", folder),
-        .placement = placement_open(),
-    };
-    if (host_index == 0) /* one host has one TRIAL_DIR, so that its hooks, server and load can meet there */
-        post->trial_folder = station->posts[0].trial_folder;
-    return make_folders(post, err);
-}
-
-static bool take_hosts(struct station *station, struct error *err)
-{
-    const struct testbed *testbed = &station->testbed;
-    station->journals = ARENA_NEW(&station->arena, struct journal *, testbed->host_count);
-    station->tuners = ARENA_NEW(&station->arena, struct tuner *, testbed->host_count);
-    station->rebooted = ARENA_NEW(&station->arena, bool, testbed->host_count);
-    for (size_t i = 0; i < testbed->host_count; i++)
-        if (!take_host(station, i, err))
-            return false;
-    if (!add_post(station, 0, "server", err))
-        return false;
-    for (size_t i = testbed->host_count - testbed->client_count; i < testbed->host_count; i++) {
-        station->one_machine |= i == 0 || journal_same_machine(station->journals[0], station->journals[i]);
-        if (!add_post(station, i, testbed->hosts[i] == testbed->server ? "load" : testbed->hosts[i]->name, err))
-            return false;
+    struct host_call *calls = ARENA_NEW(arena, struct host_call, bed->host_count);
+    for (size_t i = 0; i < bed->host_count; i++) {
+        const struct bed_host *held = &bed->hosts[i];
+        const char *script = arena_printf(arena, "if [ -d %s ]; then folder_empty %s; else echo gone; fi",
+                                          shell_quote(arena, held->folder), shell_quote(arena, held->trial_folder));
+        calls[i] = (struct host_call){.host = held->host, .script = script, .what = "emptying $TRIAL_DIR"};
     }
+    bool ok = host_run_all(calls, bed->host_count, err);
+    for (size_t i = 0; i < bed->host_count; i++) {
+        ok = ok && host_succeeded(&calls[i], err) && (calls[i].out.length == 0 || make_folders(&bed->hosts[i], err));
+        host_call_release(&calls[i]);
+    }
+    return ok;
+}
+
+bool bed_place_files(struct bed *bed, const struct deployments *deployments, struct arena *arena, struct error *err)
+{
+    bool ok = empty_trial_folders(bed, arena, err);
+    for (const struct deployment *each = deployments->items; ok && each < deployments->items + deployments->count;
+         each++)
+        ok = files_place(&bed_host_of(bed, each->role)->files, each, &bed->local_files, err);
+    return ok;
+}
+
+static bool take_host(struct bed *bed, struct bed_host *held, const struct node *settings, const char *purpose,
+                      struct error *err)
+{
+    struct host *host = held->host;
+    interrupt_hold(true); /* a host that is half taken would stay locked until its lease lapses */
+    bool taken = journal_take(host, purpose, &held->journal, err);
+    interrupt_hold(false);
+    if (!taken)
+        return false;
+    const char *recovered = journal_recovered(held->journal);
+    if (*recovered)
+        listener_status(&bed->listener, "Undid what an earlier run left on '%s':\n%s", host->name, recovered);
+    held->tuner = tuner_open(held->journal, node_seconds(node_get(settings, "deadlines"), "boot", 0));
+    held->reboots = boots_needed(bed->plan->matrix, &bed->testbed, host);
+    held->folder = arena_printf(&bed->arena, "%s/current", host->work);
+    held->trial_folder = arena_printf(&bed->arena, "%s/trial", held->folder);
+    host_load(host, embedded_text(bed_files, "experiments/bed/folders.sh"));
+    struct facts facts = {0};
+    if (!facts_gather(host, &bed->arena, &facts, err))
+        return false;
+    listener_facts(&bed->listener, host->name, &facts);
     return true;
 }
 
-bool station_open(struct station *station, const struct station_request *request, struct error *err)
+static bool take_hosts(struct bed *bed, const struct node *settings, const char *purpose, struct error *err)
 {
-    *station = (struct station){.request = *request};
+    bed->host_count = bed->testbed.host_count;
+    bed->hosts = ARENA_NEW(&bed->arena, struct bed_host, bed->host_count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < bed->host_count; i++) {
+        bed->hosts[i].host = bed->testbed.hosts[i];
+        ok = take_host(bed, &bed->hosts[i], settings, purpose, err);
+    }
+    for (size_t i = 0; ok && i < bed->host_count; i++)
+        ok = make_folders(&bed->hosts[i], err);
+    return ok;
+}
+
+static void report_testbed(struct bed *bed, const struct node *settings)
+{
+    listener_facts(&bed->listener, "", &bed->testbed.facts);
+    for (size_t i = 0; i < bed->testbed.notice_count; i++)
+        listener_note(&bed->listener, "%s", bed->testbed.notices[i]);
+    struct roles roles = bed_roles(bed, settings, &bed->arena);
+    struct role server = role_of_server(settings);
+    for (size_t i = roles.service_count; server.runs && i < roles.count; i++)
+        if (journal_same_machine(bed_host_of(bed, &server)->journal, bed_host_of(bed, &roles.items[i])->journal))
+            listener_note(&bed->listener, "The server and the load ran on one host, so they competed for it and no "
+                                          "network lay between them.");
+}
+
+static void pass_progress(void *listener, const char *text)
+{
+    listener_status(listener, "%s", text);
+}
+
+bool bed_open(struct bed *bed, const struct bed_request *request, struct error *err)
+{
+    const struct plan *plan = request->plan;
+    *bed = (struct bed){.plan = plan,
+                        .builder = request->builder,
+                        .listener = request->listener,
+                        .local_files.matrix_path = plan->matrix->path};
+    bed->listener.matrix = plan->matrix;
     struct testbed_request wanted = {
-        .node = request->testbed, .pair = request->pair, .on_progress = station_pass_status, .context = station};
-    if (!testbed_open(&station->testbed, &wanted, err))
+        .node = request->testbed, .index = request->index, .on_progress = pass_progress, .context = &bed->listener};
+    if (!testbed_open(&bed->testbed, &wanted, err))
         return false;
-    if (!zone_check(&station->testbed, err)) {
-        testbed_close(&station->testbed);
+    if (!zone_check(&bed->testbed, err)) {
+        testbed_close(&bed->testbed);
         return false;
     }
-    struct cell first = plan_cell(request->plan, 0);
-    station->common = matrix_resolve(request->plan->matrix, &first, &station->arena);
-    if (!take_hosts(station, err) || !placement_pin(station, err)) {
+    struct cell first = plan_cell(plan, 0);
+    const struct node *settings = matrix_resolve(plan->matrix, &first, &bed->arena);
+    if (!take_hosts(bed, settings, request->purpose, err) || !files_pin(plan, &bed->local_files, err)) {
         struct error later;
-        full_disk_explain(&station->testbed, err);
-        station_close(station, &later);
+        full_disk_explain(&bed->testbed, err);
+        bed_close(bed, &later);
         return false;
     }
-    station_report_facts(station, "", &station->testbed.facts);
-    for (size_t i = 0; i < station->testbed.notice_count; i++)
-        station_note(station, "%s", station->testbed.notices[i]);
-    if (station->one_machine && server_wanted(station->common))
-        station_note(station, "The server and the load ran on one host, so they competed for it and no network lay "
-                              "between them.");
+    report_testbed(bed, settings);
     return true;
 }
 
-bool station_close(struct station *station, struct error *err)
+bool bed_close(struct bed *bed, struct error *err)
 {
+    struct tuner **tuners = ARENA_NEW(&bed->arena, struct tuner *, bed->host_count);
+    for (size_t i = 0; i < bed->host_count; i++)
+        tuners[i] = bed->hosts[i].tuner;
     interrupt_hold(true);
-    bool ok = tuner_close(station->tuners, station->testbed.host_count, err);
-    for (size_t i = station->testbed.host_count; i-- > 0;) {
+    bool ok = tuner_close(tuners, bed->host_count, err);
+    for (size_t i = bed->host_count; i-- > 0;) {
         struct error later;
-        ok = journal_release(station->journals[i], ok ? err : &later) && ok;
+        ok = journal_release(bed->hosts[i].journal, ok ? err : &later) && ok;
+        files_forget(&bed->hosts[i].files);
     }
-    testbed_close(&station->testbed);
-    for (size_t i = 0; i < station->post_count; i++)
-        placement_close(station->posts[i].placement);
-    arena_release(&station->originals.arena);
-    arena_release(&station->arena);
+    testbed_close(&bed->testbed);
+    arena_release(&bed->local_files.arena);
+    arena_release(&bed->arena);
     interrupt_hold(false);
     return ok;
 }

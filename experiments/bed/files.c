@@ -1,22 +1,20 @@
 #include "experiments/bed/files.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "experiments/trial/variables.h"
-#include "experiments/validate/validate.h"
 #include "remote/host/files.h"
 
 enum {
     MOST_EXPANDED_BYTES = 16 * 1024 * 1024
 };
 
-struct placement {
+struct placed_folder {
+    const char *role;
     struct arena arena;
-    struct node *placed; /* from each name to text that stands for its content */
+    const struct node *files; /* from each name to text that stands for its content; NULL if that is unknown */
 };
 
 static const struct schema variable_row = {.type = SCHEMA_TEXT};
@@ -34,9 +32,9 @@ static const struct schema file_forms[] = {
     {0},
 };
 
-const struct schema placement_row = {.type = SCHEMA_EITHER, .rows = file_forms};
+const struct schema files_row = {.type = SCHEMA_EITHER, .rows = file_forms};
 
-void placement_check_names(const struct node *files, struct problems *problems)
+void files_check_names(const struct node *files, struct problems *problems)
 {
     for (size_t i = 0; i < files->count; i++) {
         const char *name = files->items[i]->key, *framed = arena_printf(problems->arena, "/%s/", name);
@@ -51,19 +49,18 @@ static const struct node *local_path(const struct node *file)
     return file->type == NODE_SCALAR ? file : node_get(file, "path");
 }
 
-static void check_expanded(const struct node *name, const char **known, struct problems *problems)
+static void check_expanded(const struct node *name, const struct variables *variables, struct problems *problems)
 {
+    if (variables_get(variables, name->text))
+        return;
     struct spelling spelling = {.typed = name->text};
-    for (; *known; known++) {
-        if (text_equal(*known, name->text))
-            return;
-        spelling_offer(&spelling, *known);
-    }
+    for (size_t i = 0; i < variables->count; i++)
+        spelling_offer(&spelling, variables->items[i].name);
     problems_add(problems, name->place, "there is no variable '%s' to expand%s", name->text,
                  spelling.best ? spelling_hint(&spelling, problems->arena) : "; set it under 'env'");
 }
 
-static void check_file(const struct node *file, const char **variables, struct problems *problems)
+static void check_file(const struct node *file, const struct variables *variables, struct problems *problems)
 {
     const struct node *path = local_path(file), *expand = node_get(file, "expand");
     struct stat status;
@@ -77,32 +74,32 @@ static void check_file(const struct node *file, const char **variables, struct p
         check_expanded(expand->items[i], variables, problems);
 }
 
-void placement_check(const struct matrix *matrix, const struct cell *cell, const struct node *settings,
-                     struct problems *problems)
+void files_check(const struct node *files, const struct variables *variables, struct problems *problems)
 {
+    for (size_t i = 0; i < node_count(files); i++)
+        check_file(files->items[i], variables, problems);
+}
+
+static bool pin_variant(void *context, const struct cell *cell, const struct node *settings, struct error *err)
+{
+    (void)cell;
+    struct local_files *local = context;
     struct arena arena = {0};
-    const char **variables = variables_names(matrix, cell, settings, &arena);
-    const struct node *sections[] = {node_get(settings, "files"), node_get(settings, "files_client")};
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        for (size_t j = 0; j < node_count(sections[i]); j++)
-            check_file(sections[i]->items[j], variables, problems);
+    struct roles roles = roles_of(settings, 1, &arena);
+    bool ok = true;
+    for (const struct role *role = roles.items; role < roles.items + roles.count; role++) {
+        for (size_t i = 0; ok && i < node_count(role->files); i++) {
+            const struct node *path = local_path(role->files->items[i]);
+            ok = !path || node_get(local->digests, path->text) || local_files_check(local, path->text, err);
+        }
+    }
     arena_release(&arena);
+    return ok;
 }
 
-struct placement *placement_open(void)
+bool files_pin(const struct plan *plan, struct local_files *local, struct error *err)
 {
-    return memory_new(1, sizeof(struct placement));
-}
-
-void placement_forget(struct placement *placement)
-{
-    placement->placed = NULL;
-}
-
-void placement_close(struct placement *placement)
-{
-    arena_release(&placement->arena);
-    free(placement);
+    return plan_each_variant(plan, roles_factors(plan->matrix, ROLE_FILES), pin_variant, local, err);
 }
 
 /* If TEXT starts with ${NAME} for one of NAMES, returns that name. */
@@ -117,82 +114,58 @@ static const char *reference_at(const char *text, const struct node *names)
 }
 
 /* One pass, so that a value which holds ${...} stays as it is. */
-static void expand(struct buffer *out, const struct buffer *in, const struct node *names, const struct trial_post *post)
+static void expand(struct buffer *out, const struct buffer *in, const struct node *names,
+                   const struct deployment *deployment)
 {
     for (size_t i = 0; i < in->length;) {
-        const char *name = reference_at(in->data + i, names), *value = name ? variables_get(post, name) : NULL;
+        const char *name = reference_at(in->data + i, names),
+                   *value = name ? variables_get(&deployment->variables, name) : NULL;
         buffer_add(out, value ? value : in->data + i, value ? strlen(value) : 1);
         i += value ? strlen(name) + strlen("${}") : 1;
     }
 }
 
-static bool send_text(const struct trial_post *post, const struct node *file, const char *remote, unsigned mode,
+static bool send_text(const struct deployment *deployment, const struct node *file, const char *remote, unsigned mode,
                       struct error *err)
 {
     struct buffer raw = {0}, filled = {0};
     const struct node *path = local_path(file);
     buffer_add_text(&raw, node_text(file, "text", ""));
     bool ok = !path || file_read(path->text, MOST_EXPANDED_BYTES, &raw, err);
-    expand(&filled, &raw, node_get(file, "expand"), post);
+    expand(&filled, &raw, node_get(file, "expand"), deployment);
     if (text_starts(buffer_text(&filled), "#!"))
         mode |= 0111;
-    ok = ok && host_upload(post->post->host, buffer_text(&filled), filled.length, remote, mode, err);
+    ok = ok && host_upload(deployment->host, buffer_text(&filled), filled.length, remote, mode, err);
     buffer_release(&raw);
     buffer_release(&filled);
     return ok;
 }
 
-static bool send_file(const struct trial_post *post, const struct node *file, const char *remote, struct error *err)
+static bool send_file(const struct deployment *deployment, const struct node *file, const char *remote,
+                      struct error *err)
 {
     const struct node *path = local_path(file);
     struct stat status = {.st_mode = 0644};
     if (path && stat(path->text, &status) != 0)
         return error_input(err, "'%s' has gone since the run began", path->text);
     if (path && S_ISDIR(status.st_mode))
-        return host_upload_tree(post->post->host, path->text, NULL, 0, remote, err);
+        return host_upload_tree(deployment->host, path->text, NULL, 0, remote, err);
     if (path && !node_get(file, "expand"))
-        return host_upload_file(post->post->host, path->text, remote, err);
-    return send_text(post, file, remote, status.st_mode & 0777, err);
-}
-
-static bool check_original(struct station *station, const struct node *file, struct error *err)
-{
-    const struct node *path = local_path(file);
-    return !path || originals_check(&station->originals, path->text, station->request.plan->matrix->path, err);
-}
-
-static bool pin_variant(void *context, const struct cell *cell, const struct node *settings, struct error *err)
-{
-    (void)cell;
-    struct station *station = context;
-    const struct node *sections[] = {node_get(settings, "files"), node_get(settings, "files_client")};
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        for (size_t j = 0; j < node_count(sections[i]); j++) {
-            const struct node *file = sections[i]->items[j], *path = local_path(file);
-            if (path && !node_get(station->originals.digests, path->text) && !check_original(station, file, err))
-                return false;
-        }
-    }
-    return true;
-}
-
-bool placement_pin(struct station *station, struct error *err)
-{
-    const struct plan *plan = station->request.plan;
-    uint64_t factors = matrix_factors_of(plan->matrix, "files") | matrix_factors_of(plan->matrix, "files_client");
-    return sections_each_variant(plan, factors, pin_variant, station, err);
+        return host_upload_file(deployment->host, path->text, remote, err);
+    return send_text(deployment, file, remote, status.st_mode & 0777, err);
 }
 
 /* From each name to text that changes whenever the file's content would. */
-static struct node *describe(const struct trial_post *post, const struct node *files, struct arena *arena)
+static struct node *describe(const struct deployment *deployment, struct arena *arena)
 {
+    const struct node *files = deployment->role->files;
     struct node *described = node_new(arena, NODE_MAP, (struct place){0});
     for (size_t i = 0; i < node_count(files); i++) {
         const struct node *file = files->items[i], *names = node_get(file, "expand");
         struct buffer text = {0};
         node_write(&text, file, true);
         for (size_t j = 0; j < node_count(names); j++) {
-            const char *value = variables_get(post, names->items[j]->text);
+            const char *value = variables_get(&deployment->variables, names->items[j]->text);
             buffer_add_quoted(&text, value ? value : "");
             buffer_add_char(&text, ' ');
         }
@@ -218,43 +191,58 @@ static bool any_nested(const struct node *a, const struct node *b)
 }
 
 /* With no BEFORE, what the folder holds is unknown and all of it goes. */
-static bool remove_stale(const struct post *post, const struct node *before, const struct node *after,
+static bool remove_stale(const struct deployment *deployment, const struct node *before, const struct node *after,
                          struct arena *arena, struct error *err)
 {
     struct buffer script = {0};
-    const char *folder = shell_quote(arena, post->files_folder);
+    const char *folder = shell_quote(arena, deployment->files_folder);
     if (!before)
-        buffer_printf(&script, "trial_empty %s\n", folder);
+        buffer_printf(&script, "folder_empty %s\n", folder);
     for (size_t i = 0; before && i < before->count; i++)
         if (differs(before, after, before->items[i]->key))
             buffer_printf(&script, "%srm -rf %s/%s", script.length ? " && " : "", folder,
                           shell_quote(arena, before->items[i]->key));
-    bool ok = !script.length || host_do(post->host, "removing files", script.data, err);
+    bool ok = !script.length || host_do(deployment->host, "removing files", script.data, err);
     buffer_release(&script);
     return ok;
 }
 
-bool placement_apply(struct station *station, const struct trial_post *post, const struct node *files,
-                     struct error *err)
+static struct placed_folder *folder_of(struct placed_files *placed, const char *role)
 {
-    struct placement *placement = post->post->placement;
-    struct placement next = {0};
-    next.placed = describe(post, files, &next.arena);
-    const struct node *before = placement->placed;
-    if (!node_equal(before, next.placed) && (any_nested(before, before) || any_nested(next.placed, next.placed)))
+    for (size_t i = 0; i < placed->count; i++)
+        if (text_equal(placed->folders[i].role, role))
+            return &placed->folders[i];
+    struct placed_folder *folder = ARENA_PUSH(&placed->arena, placed->folders, placed->count);
+    folder->role = arena_text(&placed->arena, role);
+    return folder;
+}
+
+bool files_place(struct placed_files *placed, const struct deployment *deployment, struct local_files *local,
+                 struct error *err)
+{
+    const struct role *role = deployment->role;
+    struct placed_folder *folder = folder_of(placed, role->name), next = {.role = folder->role};
+    const struct node *before = folder->files, *wanted = describe(deployment, &next.arena);
+    if (!node_equal(before, wanted) && (any_nested(before, before) || any_nested(wanted, wanted)))
         before = NULL;
-    bool ok = remove_stale(post->post, before, next.placed, &next.arena, err);
-    for (size_t i = 0; ok && i < node_count(files); i++) {
-        const char *name = files->items[i]->key;
-        const char *remote = arena_printf(&next.arena, "%s/./%s", post->post->files_folder, name);
-        if (!differs(before, next.placed, name))
-            continue;
-        if (!send_file(post, files->items[i], remote, err) || !check_original(station, files->items[i], err))
-            ok = error_wrap(err, "cannot place the file '%s'", name);
+    bool ok = remove_stale(deployment, before, wanted, &next.arena, err);
+    for (size_t i = 0; ok && i < node_count(role->files); i++) {
+        const struct node *file = role->files->items[i], *path = local_path(file);
+        const char *remote = arena_printf(&next.arena, "%s/./%s", deployment->files_folder, file->key);
+        if (differs(before, wanted, file->key) &&
+            (!send_file(deployment, file, remote, err) || (path && !local_files_check(local, path->text, err))))
+            ok = error_wrap(err, "cannot place the file '%s'", file->key);
     }
-    if (!ok)
-        next.placed = NULL;
-    arena_release(&placement->arena);
-    *placement = next;
+    next.files = ok ? wanted : NULL;
+    arena_release(&folder->arena);
+    *folder = next;
     return ok;
+}
+
+void files_forget(struct placed_files *placed)
+{
+    for (size_t i = 0; i < placed->count; i++)
+        arena_release(&placed->folders[i].arena);
+    arena_release(&placed->arena);
+    *placed = (struct placed_files){0};
 }

@@ -1,24 +1,28 @@
-/* The sections `files` and `files_client`: keeping a post's FILES_DIR as the cell wants it. */
+/* A role's `files`: keeping its FILES_DIR as the cell wants it. */
 #ifndef EXPERIMENTS_BED_FILES_H
 #define EXPERIMENTS_BED_FILES_H
 
-#include "experiments/trial/trial.h"
+#include "experiments/bed/local_files.h"
+#include "experiments/design/design.h"
+#include "experiments/roles/deployment.h"
 
 /* The row of one file, and the check of the mapping that names them. */
-extern const struct schema placement_row;
-void placement_check_names(const struct node *files, struct problems *problems);
-/* Checks a resolved cell: each file has one origin, and `expand` names only variables that will exist. */
-void placement_check(const struct matrix *matrix, const struct cell *cell, const struct node *settings,
-                     struct problems *problems);
+extern const struct schema files_row;
+void files_check_names(const struct node *files, struct problems *problems);
+/* Checks a role's FILES: each has one origin, and `expand` names only VARIABLES. */
+void files_check(const struct node *files, const struct variables *variables, struct problems *problems);
+/* Notes what the plan's local files hold now, since a trial may first need one hours later. */
+bool files_pin(const struct plan *plan, struct local_files *local, struct error *err);
 
-/* Remembers what was placed, so that a trial sends only what differs. */
-struct placement *placement_open(void);
-/* The folder is new, so the next trial sends everything. */
-void placement_forget(struct placement *placement);
-void placement_close(struct placement *placement);
-bool placement_apply(struct station *station, const struct trial_post *post, const struct node *files,
-                     struct error *err);
-/* Notes what the levels' local files hold now, since a trial may first need one hours later. */
-bool placement_pin(struct station *station, struct error *err);
+/* What the FILES_DIR of each role on one host holds, so that a trial sends only what differs. Zero is nothing. */
+struct placed_files {
+    struct placed_folder *folders;
+    size_t count;
+    struct arena arena;
+};
+bool files_place(struct placed_files *placed, const struct deployment *deployment, struct local_files *local,
+                 struct error *err);
+/* Frees it. The next trial sends everything. */
+void files_forget(struct placed_files *placed);
 
 #endif

@@ -3,14 +3,14 @@
 #include "base/text.h"
 #include "experiments/matrix/digest.h"
 
-static bool compare(struct originals *originals, const char *path, const char *hex, struct error *err)
+static bool compare(struct local_files *files, const char *path, const char *hex, struct error *err)
 {
-    struct arena *arena = &originals->arena;
-    if (!originals->digests)
-        originals->digests = node_new(arena, NODE_MAP, (struct place){0});
-    const char *first = node_text(originals->digests, path, NULL);
+    struct arena *arena = &files->arena;
+    if (!files->digests)
+        files->digests = node_new(arena, NODE_MAP, (struct place){0});
+    const char *first = node_text(files->digests, path, NULL);
     if (!first)
-        node_add(arena, originals->digests, arena_text(arena, path),
+        node_add(arena, files->digests, arena_text(arena, path),
                  node_scalar(arena, arena_text(arena, hex), (struct place){0}));
     return !first || text_equal(first, hex) ||
            error_input(err,
@@ -19,11 +19,11 @@ static bool compare(struct originals *originals, const char *path, const char *h
                        path);
 }
 
-bool originals_check(struct originals *originals, const char *path, const char *matrix, struct error *err)
+bool local_files_check(struct local_files *files, const char *path, struct error *err)
 {
     struct arena arena = {0};
     const char *hex;
-    bool ok = digest_path(&arena, path, matrix, &hex, err) && compare(originals, path, hex, err);
+    bool ok = digest_path(&arena, path, files->matrix_path, &hex, err) && compare(files, path, hex, err);
     arena_release(&arena);
     return ok;
 }

@@ -5,14 +5,14 @@
 
 #include "base/tree.h"
 
-/* Zero is ready for use; release the arena afterwards. */
-struct originals {
+/* Set `matrix_path` and leave the rest zero; release the arena afterwards. */
+struct local_files {
+    const char *matrix_path; /* the matrix is no part of a folder that holds it */
     struct arena arena;
     struct node *digests; /* by path */
 };
 
-/* Remembers a file or folder the first time, and later is ERROR_INPUT if it holds something else. MATRIX is the path of
- * the matrix, which is no part of a folder. */
-bool originals_check(struct originals *originals, const char *path, const char *matrix, struct error *err);
+/* Remembers a file or folder the first time, and later is ERROR_INPUT if it holds something else. */
+bool local_files_check(struct local_files *files, const char *path, struct error *err);
 
 #endif

@@ -1,150 +1,116 @@
-/* What a station does once, before its first trial: distances, setup and builds. */
+/* What a bed does once, before its first trial: setup, measuring the network, and builds. */
 #include <math.h>
 
 #include "experiments/bed/bed.h"
 #include "experiments/bed/setup.h"
 #include "experiments/load/load.h"
-#include "experiments/validate/service_rows.h"
-#include "experiments/validate/validate.h"
 
-bool station_measure_distance(struct station *station, struct error *err)
+static const struct node *first_settings(struct bed *bed)
 {
-    const struct node *settings = station->common;
-    for (size_t i = 1; i < station->testbed.host_count; i++) {
-        struct host *client = station->testbed.hosts[i];
-        double seconds;
-        if (!testbed_round_trip(&station->testbed, client, server_port(settings), &seconds, err)) {
-            if (err->kind != ERROR_FAILED || server_wanted(settings))
-                return false;
-            continue; /* with no server, the port need not be open */
-        }
+    struct cell first = plan_cell(bed->plan, 0);
+    return matrix_resolve(bed->plan->matrix, &first, &bed->arena);
+}
+
+bool bed_set_up(struct bed *bed, struct error *err)
+{
+    const struct node *settings = first_settings(bed);
+    struct roles roles = bed_roles(bed, settings, &bed->arena);
+    double deadline_s = node_seconds(node_get(settings, "deadlines"), "build", 0);
+    for (const struct role *role = roles.items; role < roles.items + roles.count; role++)
+        if (!setup_host(bed_host_of(bed, role)->journal, role->setup, deadline_s, &bed->listener, err))
+            return false;
+    return true;
+}
+
+bool bed_measure_network(struct bed *bed, struct error *err)
+{
+    const struct node *settings = first_settings(bed);
+    struct roles roles = bed_roles(bed, settings, &bed->arena);
+    struct role server = role_of_server(settings);
+    for (size_t i = roles.service_count; i < roles.count; i++) {
+        struct host *client = bed_host_of(bed, &roles.items[i])->host;
+        double seconds = NAN;
+        /* With no server, the port need not be open. */
+        if (client != bed->testbed.server && !testbed_round_trip(&bed->testbed, client, server.port, &seconds, err) &&
+            (err->kind != ERROR_FAILED || server.runs))
+            return false;
         struct facts facts = {0};
         if (isfinite(seconds))
-            facts_add(&facts, &station->arena, "round_trip_us", arena_printf(&station->arena, "%.1f", seconds * 1e6));
-        station_report_facts(station, client->name, &facts);
+            facts_add(&facts, &bed->arena, "round_trip_us", arena_printf(&bed->arena, "%.1f", seconds * 1e6));
+        listener_facts(&bed->listener, client->name, &facts);
     }
     return true;
 }
 
-bool station_set_up(struct station *station, struct error *err)
+/* Keeps the first failure. */
+static bool make_build(struct bed *bed, const struct deployment *deployment, const struct role *role,
+                       const char *cell_name, const struct build **build, const char **failure, struct error *err)
 {
-    const struct node *settings = station->common;
-    for (size_t i = 0; i < station->post_count; i++) {
-        struct setup_request request = {
-            .journal = station->posts[i].journal,
-            .section = node_get(settings, i == 0 ? "setup" : "setup_client"),
-            .deadline_s = node_seconds(node_get(settings, "deadlines"), "build", 0),
-            .on_notice = station_pass_status,
-            .context = station,
-        };
-        if (!setup_host(&request, err))
-            return false;
-    }
+    struct build_request request = {role, deployment->journal, cell_name, deployment_deadline_s(deployment, "build"),
+                                    &bed->listener};
+    if (!builder_make(bed->builder, &request, build, err))
+        return false;
+    if (*build && !*failure)
+        *failure = (*build)->failure;
     return true;
 }
 
-struct building {
-    struct station *station;
-    enum build_role role;
-    const char *cell_name;
-};
-
-static void announce_build(void *context, const struct host *host, const char *what)
+bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *settings, struct arena *arena,
+                struct deployments *deployments, const char **failure, struct error *err)
 {
-    station_status(((struct building *)context)->station, "Building %s on '%s'", what, host->name);
-}
-
-static void warn_of_build(void *context, const char *text)
-{
-    station_note(((struct building *)context)->station, "%s", text);
-}
-
-static bool record_build(void *context, const struct host *host, const struct build *build, struct error *err)
-{
-    (void)err;
-    const struct building *building = context;
-    const struct station_listener *listener = &building->station->request.listener;
-    struct store_build record = {
-        .host = host->name,
-        .key = build->key,
-        .role = building->role == BUILD_SERVER ? "server" : "load",
-        .cell = building->cell_name,
-        .compiler = build->compiler,
-        .flags = build->flags,
-        .hash = build->hash,
-        .cause = build->failure,
-        .log = build->log,
-    };
-    if (listener->build)
-        listener->build(listener->context, &record);
-    return true;
-}
-
-bool station_build(struct station *station, const struct post *post, const struct cell *cell,
-                   const struct node *settings, enum build_role role, const struct build **build, struct error *err)
-{
-    struct arena arena = {0};
-    struct building building = {station, role, cell_name(station->request.plan->matrix, cell, &arena)};
-    struct build_request request = {
-        .journal = post->journal,
-        .cell = settings,
-        .role = role,
-        .cell_name = building.cell_name,
-        .deadline_s = node_seconds(node_get(settings, "deadlines"), "build", 0),
-        .on_start = announce_build,
-        .on_build = record_build,
-        .on_warning = warn_of_build,
-        .context = &building,
-    };
-    bool ok = builder_make(station->request.builder, &request, build, err);
-    arena_release(&arena);
-    return ok;
-}
-
-static bool prepare_post(struct station *station, size_t index, const struct cell *cell, const struct node *settings,
-                         const struct build **failure, struct error *err)
-{
-    const struct post *post = &station->posts[index];
-    const struct build *build, *probe = NULL;
-    if (!station_build(station, post, cell, settings, index == 0 ? BUILD_SERVER : BUILD_LOAD, &build, err))
-        return false;
-    if (index == 1 && server_is_probed(settings) &&
-        !station_build(station, post, cell, settings, BUILD_PROBE, &probe, err))
-        return false;
-    const struct build *failed = build && build->failure ? build : probe && probe->failure ? probe : NULL;
-    if (failed && !*failure)
-        *failure = failed;
-    struct load_client client = {.journal = post->journal, .trial_folder = post->host->work, .build = build};
-    return index == 0 || failed || load_find_tool(settings, &client, err);
-}
-
-bool station_prepare_cell(struct station *station, const struct cell *cell, const struct build **failure,
-                          struct error *err)
-{
-    struct arena arena = {0};
-    const struct node *settings = matrix_resolve(station->request.plan->matrix, cell, &arena);
-    bool ok = true;
+    struct roles roles = bed_roles(bed, settings, arena);
+    struct deployment *items = ARENA_NEW(arena, struct deployment, roles.count), *clients = &items[roles.service_count];
+    *deployments = (struct deployments){items,
+                                        roles.count,
+                                        roles.service_count,
+                                        .server = clients - 1,
+                                        .clients = clients,
+                                        .client_count = roles.count - roles.service_count};
+    const char *name = cell_name(bed->plan->matrix, cell, arena);
+    bool probed = false;
     *failure = NULL;
-    for (size_t i = 0; ok && i < station->post_count; i++)
-        ok = prepare_post(station, i, cell, settings, failure, err);
+    for (size_t i = 0; i < roles.count; i++) {
+        const struct role *role = &roles.items[i];
+        const struct bed_host *held = bed_host_of(bed, role);
+        items[i] = (struct deployment){
+            .role = role,
+            .host = held->host,
+            .journal = held->journal,
+            .trial_folder = held->trial_folder,
+            .files_folder = arena_printf(arena, "%s/files-%s", held->folder, role->name),
+            .deadlines = node_get(settings, "deadlines"),
+        };
+        if (!make_build(bed, &items[i], role, name, &items[i].build, failure, err))
+            return false;
+        probed |= role_is_probed(role);
+    }
+    struct role probe = build_probe_role(clients->role);
+    return !probed || make_build(bed, clients, &probe, name, &deployments->probe, failure, err);
+}
+
+bool bed_prepare_cell(struct bed *bed, const struct cell *cell, const char **failure, struct error *err)
+{
+    struct arena arena = {0};
+    struct deployments all;
+    bool ok = bed_deploy(bed, cell, matrix_resolve(bed->plan->matrix, cell, &arena), &arena, &all, failure, err);
+    for (const struct deployment *client = all.clients; ok && client < all.clients + all.client_count; client++)
+        ok = (client->build && client->build->failure) || load_find_tool(client, err);
     arena_release(&arena);
     return ok;
 }
 
-static bool prepare_variant(void *context, const struct cell *cell, const struct node *settings, struct error *err)
+static bool prepare_variant(void *bed, const struct cell *cell, const struct node *settings, struct error *err)
 {
     (void)settings;
-    const struct build *failure;
-    return station_prepare_cell(context, cell, &failure, err);
+    const char *failure;
+    return bed_prepare_cell(bed, cell, &failure, err);
 }
 
-bool station_prepare(struct station *station, const struct cell *cells, size_t count, struct error *err)
+bool bed_prepare(struct bed *bed, const struct cell *cells, size_t count, struct error *err)
 {
-    if (!station_set_up(station, err) || !station_measure_distance(station, err))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        if (!prepare_variant(station, &cells[i], NULL, err))
-            return false;
-    const struct plan *plan = station->request.plan;
-    return count || sections_each_variant(plan, sections_program_factors(plan->matrix), prepare_variant, station, err);
+    bool ok = bed_set_up(bed, err) && bed_measure_network(bed, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = prepare_variant(bed, &cells[i], NULL, err);
+    return ok && (count || plan_each_variant(bed->plan, roles_factors(bed->plan->matrix, ROLE_PROGRAM), prepare_variant,
+                                             bed, err));
 }

@@ -5,9 +5,9 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
-#include "experiments/builds/outcome.h"
 #include "experiments/matrix/digest.h"
 #include "remote/host/host.h"
+#include "remote/host/process.h"
 
 extern const struct embedded_file bed_files[];
 
@@ -47,17 +47,13 @@ const struct schema setup_rows[] = {
 };
 
 struct setup {
-    const struct setup_request *request;
+    struct journal *journal;
     struct host *host;
+    double deadline_s;
+    const struct listener *listener;
     bool hands_off; /* the host's files are this machine's */
     struct arena arena;
 };
-
-static void notice(const struct setup *setup, const char *text)
-{
-    if (setup->request->on_notice)
-        setup->request->on_notice(setup->request->context, text);
-}
 
 static bool ask(struct setup *setup, const char *script, char **answer, struct error *err)
 {
@@ -76,12 +72,12 @@ static bool install(struct setup *setup, const char *manager, const char *names,
             err, "'%s' lacks the packages %s, and the lab installs nothing on this machine; run: sudo %s %s", host,
             names, text_equal(manager, "pacman") ? "pacman -S" : arena_printf(&setup->arena, "%s install", manager),
             names);
-    notice(setup, arena_printf(&setup->arena, "Installing %s on '%s'", names, host));
+    listener_status(setup->listener, "Installing %s on '%s'", names, host);
     struct host_call call = {.host = setup->host,
                              .shell = HOST_ROOT,
                              .script = arena_printf(&setup->arena, "setup_install %s %s", manager, names),
                              .what = arena_printf(&setup->arena, "installing %s", names),
-                             .timeout_s = setup->request->deadline_s};
+                             .timeout_s = setup->deadline_s};
     bool ok = host_become_root(setup->host, err) && host_run(&call, err) && host_succeeded(&call, err);
     host_call_release(&call);
     return ok;
@@ -131,28 +127,29 @@ static bool run_once(struct setup *setup, const char *command, struct error *err
     if (*done)
         return true;
     const char *first_line = arena_copy(arena, command, strcspn(command, "\n"));
-    notice(setup, arena_printf(arena, "Running '%s' on '%s'", first_line, setup->host->name));
-    struct process_run run = {.journal = setup->request->journal,
+    listener_status(setup->listener, "Running '%s' on '%s'", first_line, setup->host->name);
+    struct process_run run = {.journal = setup->journal,
                               .spec.command = arena_printf(arena, "exec 2>&1; cd; %s", command),
-                              .timeout_s = setup->request->deadline_s};
+                              .timeout_s = setup->deadline_s};
     if (!process_run(&run, 1, arena, err))
         return false;
     if (process_succeeded(run.end))
         return ask(setup, arena_printf(arena, "mkdir -p %s && true >%s", folder, mark), &done, err);
 
     return error_set(err, "the setup command '%s' on '%s' %s", first_line, setup->host->name,
-                     outcome_describe(arena, &run));
+                     process_outcome(arena, &run));
 }
 
-bool setup_host(const struct setup_request *request, struct error *err)
+bool setup_host(struct journal *journal, const struct node *section, double deadline_s, const struct listener *listener,
+                struct error *err)
 {
-    struct host *host = journal_host(request->journal);
-    struct setup setup = {request, host, .hands_off = host->traits.confined || host->traits.unisolated};
-    const struct node *packages = node_get(request->section, "packages"),
-                      *commands = node_get(request->section, "commands");
+    struct host *host = journal_host(journal);
+    struct setup setup = {journal, host, deadline_s, listener,
+                          .hands_off = host->traits.confined || host->traits.unisolated};
+    const struct node *packages = node_get(section, "packages"), *commands = node_get(section, "commands");
     bool ok = !node_count(packages) || provide_packages(&setup, packages, err);
     if (ok && node_count(commands) && setup.hands_off)
-        notice(&setup, "The lab runs no setup commands, as its hosts share this machine's files");
+        listener_status(listener, "The lab runs no setup commands, as its hosts share this machine's files");
     for (size_t i = 0; ok && !setup.hands_off && i < node_count(commands); i++)
         ok = run_once(&setup, commands->items[i]->text, err);
     arena_release(&setup.arena);

@@ -1,79 +1,83 @@
-/* A cell's `tune` and `tune_client`, dealt out to a station's hosts. */
+/* The tunings of a cell's roles, dealt out to their hosts. */
 #include "experiments/bed/bed.h"
 
-const char *station_tune_section(size_t host_index)
+/* As the tuner takes them: TUNES[i] is for TUNERS[i], which go with the bed's hosts. */
+struct tunings {
+    struct tuner **tuners;
+    const struct node **tunes;
+};
+
+static struct tunings tunings_of(const struct bed *bed, const struct node *settings, struct arena *arena)
 {
-    return host_index == 0 ? "tune" : "tune_client";
+    struct tunings all = {ARENA_NEW(arena, struct tuner *, bed->host_count),
+                          ARENA_NEW(arena, const struct node *, bed->host_count)};
+    struct roles roles = bed_roles(bed, settings, arena);
+    for (size_t i = 0; i < bed->host_count; i++)
+        all.tuners[i] = bed->hosts[i].tuner;
+    for (size_t i = roles.count; i-- > 0;)
+        all.tunes[bed_host_of(bed, &roles.items[i]) - bed->hosts] = roles.items[i].tune;
+    return all;
 }
 
-bool station_boot(struct station *station, const struct node *settings, struct error *err)
+bool bed_boot(struct bed *bed, const struct node *settings, struct error *err)
 {
     struct arena arena = {0};
-    struct tuner **tuners = ARENA_NEW(&arena, struct tuner *, station->testbed.host_count);
-    const struct node **tunes = ARENA_NEW(&arena, const struct node *, station->testbed.host_count);
-    size_t count = 0;
-    for (size_t i = 0; i < station->testbed.host_count; i++) {
-        if (!station->rebooted[i])
-            continue;
-        station_status(station, "Rebooting '%s'", station->testbed.hosts[i]->name);
-        tuners[count] = station->tuners[i];
-        tunes[count++] = node_get(settings, station_tune_section(i));
+    struct tunings all = tunings_of(bed, settings, &arena);
+    for (size_t i = 0; i < bed->host_count; i++) {
+        if (bed->hosts[i].reboots)
+            listener_status(&bed->listener, "Rebooting '%s'", bed->hosts[i].host->name);
+        else
+            all.tuners[i] = NULL;
     }
-    bool ok = count == 0 || tuner_boot(tuners, tunes, count, err);
+    bool ok = tuner_boot(all.tuners, all.tunes, bed->host_count, err);
     arena_release(&arena);
     return ok;
 }
 
-bool station_tune(struct station *station, const struct node *settings, const struct tuning_listener *listener,
-                  struct error *err)
+bool bed_tune(struct bed *bed, const struct node *settings, const struct tuning_listener *listener, struct error *err)
 {
     struct arena arena = {0};
-    const struct node **tunes = ARENA_NEW(&arena, const struct node *, station->testbed.host_count);
-    for (size_t i = 0; i < station->testbed.host_count; i++)
-        tunes[i] = node_get(settings, station_tune_section(i));
-    bool ok = tuner_move(station->tuners, tunes, station->testbed.host_count, listener, err);
+    struct tunings all = tunings_of(bed, settings, &arena);
+    bool ok = tuner_move(all.tuners, all.tunes, bed->host_count, listener, err);
     arena_release(&arena);
     return ok;
 }
 
-/* Why going from the cell FROM to the cell TO changes nothing, or NULL if it may change something. */
-static const char *why_idle(const struct station *station, const struct node *from, const struct node *to,
-                            struct arena *arena)
+bool bed_verify_tunings(struct bed *bed, const struct tuning_listener *listener, struct error *err)
 {
+    struct arena arena = {0};
+    bool ok = tuner_verify(tunings_of(bed, NULL, &arena).tuners, bed->host_count, listener, err);
+    arena_release(&arena);
+    return ok;
+}
+
+/* Why going from the baseline to CELL changes nothing, or NULL if it may change something. */
+static const char *why_idle(const struct bed *bed, const struct cell *cell, struct arena *arena)
+{
+    const struct matrix *matrix = bed->plan->matrix;
+    struct tunings before = tunings_of(bed, matrix_resolve(matrix, &(struct cell){{0}}, arena), arena);
+    struct tunings after = tunings_of(bed, matrix_resolve(matrix, cell, arena), arena);
     const char *why = NULL;
-    for (size_t i = 0; i < station->testbed.host_count; i++) {
-        const struct node *before = node_get(from, station_tune_section(i)),
-                          *after = node_get(to, station_tune_section(i));
-        if (node_equal(before, after))
-            continue;
-        why = tuner_changes_nothing(station->tuners[i], before, after, arena);
-        if (!why)
+    for (size_t i = 0; i < bed->host_count; i++)
+        if (!node_equal(before.tunes[i], after.tunes[i]) &&
+            !(why = tuner_changes_nothing(bed->hosts[i].tuner, before.tunes[i], after.tunes[i], arena)))
             return NULL;
-    }
     return why;
 }
 
-static bool only_tunes(const struct node *patch)
+void bed_note_idle_factors(struct bed *bed)
 {
-    return node_count(patch) == (size_t)(node_get(patch, "tune") != NULL) + (node_get(patch, "tune_client") != NULL);
-}
-
-void station_note_idle_factors(struct station *station)
-{
-    const struct matrix *matrix = station->request.plan->matrix;
+    const struct matrix *matrix = bed->plan->matrix;
     for (size_t i = 0; i < matrix->factor_count; i++) {
         const struct matrix_factor *factor = &matrix->factors[i];
-        for (size_t level = 1; level < factor->level_count && only_tunes(factor->levels[0].patch); level++) {
-            if (!only_tunes(factor->levels[level].patch))
-                continue;
+        for (size_t level = 1; level < factor->level_count && roles_only_tuned_by(factor->levels[0].patch); level++) {
             struct arena arena = {0};
-            struct cell from = {{0}}, to = {{0}};
-            to.levels[i] = (uint16_t)level;
-            const char *why =
-                why_idle(station, matrix_resolve(matrix, &from, &arena), matrix_resolve(matrix, &to, &arena), &arena);
+            struct cell cell = {{0}};
+            cell.levels[i] = (uint16_t)level;
+            const char *why = roles_only_tuned_by(factor->levels[level].patch) ? why_idle(bed, &cell, &arena) : NULL;
             if (why)
-                station_note(station, "%s=%s changes nothing on this host: %s.", factor->name,
-                             factor->levels[level].name, why);
+                listener_note(&bed->listener, "%s=%s changes nothing on this host: %s.", factor->name,
+                              factor->levels[level].name, why);
             arena_release(&arena);
         }
     }

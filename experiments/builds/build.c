@@ -12,7 +12,7 @@ struct pinned {
 };
 
 struct made {
-    const char *host, *plan_key, *cell_name;
+    const char *key; /* its host, and its plan key */
     struct arena arena;
     struct build build;
 };
@@ -65,15 +65,23 @@ static bool source_of(struct builder *builder, const struct build_spec *spec, st
     return true;
 }
 
-bool builder_pin(struct builder *builder, const struct node *cell, struct error *err)
+static bool pin_variant(void *builder, const struct cell *cell, const struct node *settings, struct error *err)
 {
+    (void)cell;
     struct arena arena = {0};
-    struct build_source source;
-    struct build_spec server = build_spec_of(&arena, cell, BUILD_SERVER),
-                      load = build_spec_of(&arena, cell, BUILD_LOAD);
-    bool ok = source_of(builder, &server, &source, err) && source_of(builder, &load, &source, err);
+    struct roles roles = roles_of(settings, 1, &arena);
+    bool ok = true;
+    for (size_t i = 0; ok && i < roles.count; i++) {
+        struct build_spec spec = build_spec_of(&arena, &roles.items[i]);
+        ok = source_of(builder, &spec, &(struct build_source){0}, err);
+    }
     arena_release(&arena);
     return ok;
+}
+
+bool builder_pin(struct builder *builder, const struct plan *plan, struct error *err)
+{
+    return plan_each_variant(plan, roles_factors(plan->matrix, ROLE_PROGRAM), pin_variant, builder, err);
 }
 
 static int by_text(const void *a, const void *b)
@@ -95,18 +103,17 @@ const char *builder_identity(struct builder *builder)
     return text_join(&builder->arena, lines, count, "\n");
 }
 
-static void warn_of_twin(const struct builder *builder, const struct build_request *request, struct made *made)
+static void warn_of_twin(const struct builder *builder, const struct listener *listener, const struct build *build)
 {
-    for (size_t i = 0; request->on_warning && *made->build.hash && i < builder->build_count; i++) {
-        const struct made *other = builder->builds[i];
-        if (!text_equal(other->host, made->host) || !text_equal(other->build.hash, made->build.hash) ||
-            text_equal(other->cell_name, made->cell_name))
+    for (size_t i = 0; *build->hash && i < builder->build_count; i++) {
+        const struct build *other = &builder->builds[i]->build;
+        if (!text_equal(other->host, build->host) || !text_equal(other->role, build->role) ||
+            !text_equal(other->hash, build->hash) || text_equal(other->cell, build->cell))
             continue;
-        request->on_warning(request->context,
-                            arena_printf(&made->arena,
-                                         "The builds for %s and %s gave the same binary, so nothing that "
-                                         "is measured can come from the difference between them.",
-                                         other->cell_name, made->cell_name));
+        listener_note(listener,
+                      "The builds for %s and %s gave the same binary, so nothing that is measured can come from the "
+                      "difference between them.",
+                      other->cell, build->cell);
         return;
     }
 }
@@ -115,41 +122,45 @@ static bool make(struct builder *builder, const struct build_request *request, c
                  struct made *made, struct error *err)
 {
     struct build_source source;
+    const struct listener *listener = request->listener;
     if (!source_of(builder, spec, &source, err) ||
         !cache_obtain(&made->arena, request, spec, &source, &made->build, err)) {
         arena_release(&made->arena);
         return false;
     }
-    warn_of_twin(builder, request, made);
+    made->build.host = arena_text(&made->arena, journal_host(request->journal)->name);
+    made->build.role = arena_text(&made->arena, request->role->client ? "load" : request->role->name);
+    made->build.cell = arena_text(&made->arena, request->cell_name);
+    warn_of_twin(builder, listener, &made->build);
     *ARENA_PUSH(&builder->arena, builder->builds, builder->build_count) = made;
-    return !request->on_build || request->on_build(request->context, journal_host(request->journal), &made->build, err);
+    if (listener->build)
+        listener->build(listener->context, &made->build);
+    return true;
 }
 
 static bool find_or_make(struct builder *builder, const struct build_request *request, struct arena *scratch,
                          const struct build **build, struct error *err)
 {
-    struct build_spec spec = build_spec_of(scratch, request->cell, request->role);
+    const struct role *role = request->role;
+    struct build_spec spec = build_spec_of(scratch, role);
     if (!spec.wanted) {
-        if (node_count(spec.section) && request->on_warning)
-            request->on_warning(request->context,
-                                arena_printf(scratch,
-                                             "In some cells `%s` has no effect: they run none of perfexp's own "
-                                             "programs, and it has no source or command.",
-                                             request->role == BUILD_SERVER ? "build" : "load.build"));
+        if (node_count(spec.section))
+            listener_note(request->listener,
+                          "In some cells `%s` has no effect: they run none of perfexp's own programs, and it has no "
+                          "source or command.",
+                          text_equal(role->key, "server") ? "build" : arena_printf(scratch, "%s.build", role->key));
         return true;
     }
     const struct host *host = journal_host(request->journal);
-    const char *where = arena_printf(scratch, "%s %s %s", host->name, host->target, host->work);
-    const char *plan_key = build_plan_key(scratch, request->cell, request->role);
+    const char *key =
+        arena_printf(scratch, "%s %s %s\n%s", host->name, host->target, host->work, build_plan_key(scratch, role));
     for (size_t i = 0; i < builder->build_count; i++)
-        if (text_equal(builder->builds[i]->host, where) && text_equal(builder->builds[i]->plan_key, plan_key)) {
+        if (text_equal(builder->builds[i]->key, key)) {
             *build = &builder->builds[i]->build;
             return true;
         }
     struct made *made = ARENA_NEW(&builder->arena, struct made, 1);
-    made->host = arena_text(&builder->arena, where);
-    made->plan_key = arena_text(&builder->arena, plan_key);
-    made->cell_name = arena_text(&builder->arena, request->cell_name ? request->cell_name : "");
+    made->key = arena_text(&builder->arena, key);
     *build = &made->build;
     return make(builder, request, &spec, made, err);
 }

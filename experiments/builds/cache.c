@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/embedded.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -51,24 +50,23 @@ static bool ask(struct attempt *attempt, const char *script, int *status, char *
 static struct process_spec process_of(const struct attempt *attempt, const char *command)
 {
     const struct build_spec *spec = attempt->spec;
-    struct process_variable *variables = ARENA_NEW(attempt->arena, struct process_variable, node_count(spec->env) + 4);
-    size_t count = 0;
+    struct variables variables = {0};
     for (size_t i = 0; i < node_count(spec->env); i++)
-        variables[count++] = (struct process_variable){spec->env->items[i]->key, spec->env->items[i]->text};
-    variables[count++] = (struct process_variable){"CC", spec->cc};
+        variables_set(attempt->arena, &variables, spec->env->items[i]->key, spec->env->items[i]->text);
+    variables_set(attempt->arena, &variables, "CC", spec->cc);
     /* An empty CFLAGS is not the same as none: a configure script would drop its own -O2. */
     if (*spec->cflags)
-        variables[count++] = (struct process_variable){"CFLAGS", spec->cflags};
+        variables_set(attempt->arena, &variables, "CFLAGS", spec->cflags);
     if (*spec->ldflags)
-        variables[count++] = (struct process_variable){"LDFLAGS", spec->ldflags};
+        variables_set(attempt->arena, &variables, "LDFLAGS", spec->ldflags);
     if (attempt->build->folder)
-        variables[count++] = (struct process_variable){"BUILD_DIR", attempt->build->folder};
+        variables_set(attempt->arena, &variables, "BUILD_DIR", attempt->build->folder);
     return (struct process_spec){
         .command = arena_printf(attempt->arena, "exec 2>&1;%s%s %s", *spec->cflags ? "" : " unset CFLAGS;",
                                 *spec->ldflags ? "" : " unset LDFLAGS;", command),
         .folder = attempt->build->folder,
         .variables = variables,
-        .variable_count = count,
+
     };
 }
 
@@ -242,17 +240,16 @@ static bool make(struct attempt *attempt, struct error *err)
                                attempt->host->cache, attempt->host->name));
 }
 
-static bool find_or_make(struct attempt *attempt, struct error *err)
+static bool find_or_make(struct attempt *attempt, bool *cached, struct error *err)
 {
     struct arena *arena = attempt->arena;
-    bool *cached = &attempt->build->cached;
     const char *find = arena_printf(arena, "cache_find %s", attempt->entry);
     if (!adopt(attempt, find, cached, err))
         return false;
     if (*cached)
         return true;
-    if (attempt->request->on_start) /* before the lock, which may be a long wait */
-        attempt->request->on_start(attempt->request->context, attempt->host, attempt->what);
+    /* Before the lock, which may be a long wait. */
+    listener_status(attempt->request->listener, "Building %s on '%s'", attempt->what, attempt->host->name);
     bool ok = adopt(attempt, arena_printf(arena, "cache_lock %s && %s", attempt->entry, find), cached, err) &&
               (*cached || make(attempt, err));
     struct error later;
@@ -264,10 +261,8 @@ static bool find_or_make(struct attempt *attempt, struct error *err)
 
 static const char *describe(struct arena *arena, const struct build_request *request, const struct build_spec *spec)
 {
-    const char *name = spec->own                       ? arena_printf(arena, "perfexp-%s", spec->own)
-                       : request->role == BUILD_SERVER ? "the server"
-                                                       : "the load";
-    bool varies = spec->section && request->cell_name && *request->cell_name;
+    const char *name = spec->own ? arena_printf(arena, "perfexp-%s", spec->own) : request->role->title;
+    bool varies = spec->section && *request->cell_name;
     return varies ? arena_printf(arena, "%s for %s", name, request->cell_name) : name;
 }
 
@@ -279,13 +274,11 @@ bool cache_obtain(struct arena *arena, const struct build_request *request, cons
     const char *flags =
         arena_printf(arena, "%s%s%s", spec->cflags, *spec->cflags && *spec->ldflags ? " " : "", spec->ldflags);
     *build = (struct build){.flags = flags, .hash = ""};
-    double start_s = clock_now_s();
     host_load(attempt.host, embedded_text(builds_files, "experiments/builds/cache.sh"));
-    bool ok = find_key(&attempt, err) && (build->failure || find_or_make(&attempt, err));
+    bool cached = false, ok = find_key(&attempt, err) && (build->failure || find_or_make(&attempt, &cached, err));
     char *log = buffer_finish(&attempt.log, arena);
-    if (ok && build->cached)
+    if (ok && cached)
         ok = ask(&attempt, arena_printf(arena, "cat %s/log", quoted(&attempt, attempt.folder)), NULL, &log, err);
     build->log = log;
-    build->seconds = clock_now_s() - start_s;
     return ok;
 }

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "experiments/builds/source.h"
-#include "experiments/validate/service_rows.h"
 
 static void check_sees_no_factor(const struct node *node, struct problems *problems)
 {
@@ -60,28 +59,6 @@ static bool is_none(const struct node *section)
     return section && text_equal(section->text, "none");
 }
 
-static bool is_other_software(const struct node *section)
-{
-    return node_get(section, "source") || node_get(section, "command");
-}
-
-static bool command_names(const struct node *section, const char *program)
-{
-    return strstr(node_text(section, "command", ""), program) != NULL;
-}
-
-static bool tool_is_own(const struct node *load)
-{
-    return !node_get(load, "command") && text_equal(node_text(load, "tool", "perfexp-load"), "perfexp-load");
-}
-
-/* Whether `build` is the load's: the way to measure a program that is no server. */
-static bool load_takes_build(const struct node *cell)
-{
-    return !server_wanted(cell) && is_other_software(node_get(cell, "build")) &&
-           !node_get(node_get(cell, "load"), "build") && !tool_is_own(node_get(cell, "load"));
-}
-
 static const char *flags_of(struct arena *arena, const char *first, const struct node *list)
 {
     struct buffer flags = {0};
@@ -91,15 +68,15 @@ static const char *flags_of(struct arena *arena, const char *first, const struct
     return buffer_finish(&flags, arena);
 }
 
-/* OWN is the program of perfexp's that the role runs, unless SECTION says otherwise; or NULL. */
-static struct build_spec from_section(struct arena *arena, const struct node *section, const char *own)
+struct build_spec build_spec_of(struct arena *arena, const struct role *role)
 {
+    const struct node *section = role->build;
     if (is_none(section))
         return (struct build_spec){0};
-    bool other = is_other_software(section);
+    bool other = role_builds_other_software(role);
     return (struct build_spec){
-        .wanted = other || own,
-        .own = other ? NULL : own,
+        .wanted = other || role->own_program,
+        .own = other ? NULL : role->own_program,
         .section = section,
         .source = node_get(section, "source"),
         .env = node_get(section, "env"),
@@ -111,17 +88,13 @@ static struct build_spec from_section(struct arena *arena, const struct node *se
     };
 }
 
-struct build_spec build_spec_of(struct arena *arena, const struct node *cell, enum build_role role)
+struct role build_probe_role(const struct role *client)
 {
-    const struct node *load = node_get(cell, "load");
-    if (role == BUILD_SERVER) {
-        bool own = server_is_ours(cell) || command_names(node_get(cell, "server"), "perfexp-server");
-        return from_section(arena, load_takes_build(cell) ? NULL : node_get(cell, "build"), own ? "server" : NULL);
-    }
-    bool own = tool_is_own(load) || command_names(load, "perfexp-load");
-    struct build_spec spec =
-        from_section(arena, node_get(load_takes_build(cell) ? cell : load, "build"), own ? "load" : NULL);
-    return role == BUILD_PROBE && !spec.own ? from_section(arena, NULL, "load") : spec;
+    struct role probe = *client;
+    if (!client->own_program || is_none(client->build) || role_builds_other_software(client))
+        probe.build = NULL;
+    probe.own_program = "load";
+    return probe;
 }
 
 const char *build_spec_text(struct arena *arena, const struct build_spec *spec)
@@ -135,9 +108,9 @@ const char *build_spec_text(struct arena *arena, const struct build_spec *spec)
     return buffer_finish(&text, arena);
 }
 
-const char *build_plan_key(struct arena *arena, const struct node *cell, enum build_role role)
+const char *build_plan_key(struct arena *arena, const struct role *role)
 {
-    struct build_spec spec = build_spec_of(arena, cell, role);
+    struct build_spec spec = build_spec_of(arena, role);
     if (!spec.wanted)
         return NULL;
     struct buffer key = {0};
@@ -160,16 +133,15 @@ static void check_section(const struct node *section, struct problems *problems)
                          for_a_command[i]);
 }
 
-void build_check(const struct node *cell, struct problems *problems)
+void build_check(const struct role *role, struct problems *problems)
 {
-    const struct node *build = node_get(cell, "build");
-    check_section(build, problems);
-    check_section(node_get(node_get(cell, "load"), "build"), problems);
-    if (server_is_ours(cell) && is_none(build))
-        problems_add(problems, build->place,
-                     "perfexp-server has to be built; remove 'build: none', or start your own with server.command");
-    if (server_is_ours(cell) && is_other_software(build))
-        problems_add(problems, build->key_place,
-                     "this builds other software, but nothing starts it; add server.command, or 'server: none' if "
-                     "load.command runs it");
+    check_section(role->build, problems);
+    if (role_is_perfexp_server(role) && is_none(role->build))
+        problems_add(problems, role->build->place,
+                     "perfexp-server has to be built; remove 'build: none', or start your own with %s.command",
+                     role->key);
+    if (role_is_perfexp_server(role) && role_builds_other_software(role))
+        problems_add(problems, role->build->key_place,
+                     "this builds other software, but nothing starts it; add %s.command%s", role->key,
+                     text_equal(role->key, "server") ? ", or 'server: none' if load.command runs it" : "");
 }

@@ -1,4 +1,4 @@
-/* What a cell asks to have built for one role, with the defaults filled in. */
+/* What a role asks to have built, with the defaults filled in. */
 #ifndef EXPERIMENTS_BUILDS_SPEC_H
 #define EXPERIMENTS_BUILDS_SPEC_H
 
@@ -15,7 +15,7 @@ struct build_spec {
     const char *cflags, *ldflags; /* "" for none */
 };
 
-struct build_spec build_spec_of(struct arena *arena, const struct node *cell, enum build_role role);
+struct build_spec build_spec_of(struct arena *arena, const struct role *role);
 /* All but the source, as text that two specs share exactly when they build alike. */
 const char *build_spec_text(struct arena *arena, const struct build_spec *spec);
 

@@ -31,8 +31,13 @@ void plan_check_conflicts(const struct plan *plan, struct problems *problems);
  * a seeded sample of the rest. Returns those cells, for further checks, or NULL if one does not fit the rows. */
 struct plan *plan_check(const struct plan *plan, struct problems *problems);
 /* The factors that change what DESCRIBE says of a resolved cell, next to the baseline or to the all-on cell. */
-uint64_t plan_factors_changing(const struct matrix *matrix,
-                               const char *(*describe)(struct arena *arena, const struct node *resolved));
+typedef const char *cell_describer(const void *context, const struct node *settings, struct arena *arena);
+uint64_t plan_factors_changing(const struct matrix *matrix, cell_describer *describe, const void *context);
+/* A variant is one combination of the levels of FACTORS. Calls VISIT with one planned cell, resolved, for each variant
+ * that the plan holds. SETTINGS lasts until VISIT returns. */
+typedef bool cell_visitor(void *context, const struct cell *cell, const struct node *settings, struct error *err);
+bool plan_each_variant(const struct plan *plan, uint64_t factors, cell_visitor *visit, void *context,
+                       struct error *err);
 
 /* Every planned cell once: shuffled boot groups of shuffled cells. Without reboot factors there is one group. */
 struct round_order {

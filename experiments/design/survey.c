@@ -1,4 +1,5 @@
 /* Questions about all of a plan's cells, answered without resolving each of them. */
+#include "base/interrupt.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "experiments/design/cell_set.h"
@@ -84,30 +85,43 @@ struct plan *plan_check(const struct plan *plan, struct problems *problems)
     return fit && !problems->overflowed ? sample : NULL;
 }
 
-static bool changes_near(const struct matrix *matrix, size_t factor, struct cell cell,
-                         const char *(*describe)(struct arena *arena, const struct node *resolved))
+static bool changes_near(const struct matrix *matrix, size_t factor, struct cell cell, cell_describer *describe,
+                         const void *context)
 {
     struct arena kept = {0};
     cell.levels[factor] = 0;
-    const char *at_baseline = describe(&kept, matrix_resolve(matrix, &cell, &kept));
+    const char *at_baseline = describe(context, matrix_resolve(matrix, &cell, &kept), &kept);
     bool changes = false;
     for (size_t level = 1; !changes && level < matrix->factors[factor].level_count; level++) {
         struct arena scratch = {0};
         cell.levels[factor] = (uint16_t)level;
-        changes = !text_equal(at_baseline, describe(&scratch, matrix_resolve(matrix, &cell, &scratch)));
+        changes = !text_equal(at_baseline, describe(context, matrix_resolve(matrix, &cell, &scratch), &scratch));
         arena_release(&scratch);
     }
     arena_release(&kept);
     return changes;
 }
 
-uint64_t plan_factors_changing(const struct matrix *matrix,
-                               const char *(*describe)(struct arena *arena, const struct node *resolved))
+uint64_t plan_factors_changing(const struct matrix *matrix, cell_describer *describe, const void *context)
 {
     uint64_t factors = 0;
     for (size_t i = 0; i < matrix->factor_count; i++)
-        if (changes_near(matrix, i, (struct cell){0}, describe) ||
-            changes_near(matrix, i, cell_all_on(matrix), describe))
+        if (changes_near(matrix, i, (struct cell){0}, describe, context) ||
+            changes_near(matrix, i, cell_all_on(matrix), describe, context))
             factors |= FACTOR_BIT(i);
     return factors;
+}
+
+bool plan_each_variant(const struct plan *plan, uint64_t factors, cell_visitor *visit, void *context, struct error *err)
+{
+    struct arena arena = {0}, scratch = {0};
+    struct round_order groups = plan_groups(plan, factors, &arena);
+    bool ok = true;
+    for (size_t i = 0; ok && i < groups.group_count; i++) {
+        struct cell cell = plan_cell(plan, groups.cells[groups.group_starts[i]]);
+        ok = interrupt_check(err) && visit(context, &cell, matrix_resolve(plan->matrix, &cell, &scratch), err);
+        arena_release(&scratch);
+    }
+    arena_release(&arena);
+    return ok;
 }

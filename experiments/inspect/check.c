@@ -7,7 +7,6 @@
 #include "experiments/analysis/dataset.h"
 #include "experiments/matrix/secrets.h"
 #include "experiments/trial/trial.h"
-#include "experiments/validate/validate.h"
 
 /* A planned cell that shows one level at work, with as little else as the plan allows. */
 struct rehearsal {
@@ -21,7 +20,7 @@ struct checker {
     const struct plan *plan;
     const struct check_listener *listener;
     struct arena arena;
-    struct station station;
+    struct bed bed;
     struct facts facts; /* named "HOST NAME" */
     const char **said;  /* each obstacle and warning is told once */
     size_t said_count;
@@ -76,8 +75,8 @@ static const char *fact(struct checker *self, const struct host *host, const cha
 
 static void describe_hosts(struct checker *self)
 {
-    for (size_t i = 0; i < self->station.testbed.host_count; i++) {
-        const struct host *host = self->station.testbed.hosts[i];
+    for (size_t i = 0; i < self->bed.testbed.host_count; i++) {
+        const struct host *host = self->bed.testbed.hosts[i];
         const char *zone =
             host->traits.local ? "" : arena_printf(&self->arena, ", zone %s", fact(self, host, "zone", "unknown"));
         report(self, CHECK_PASSED, host->name,
@@ -89,14 +88,14 @@ static void describe_hosts(struct checker *self)
 
 static bool check_network(struct checker *self, bool *open, struct error *err)
 {
-    *open = station_measure_distance(&self->station, err);
-    for (size_t i = 1; i < self->station.testbed.host_count; i++) {
-        const struct host *client = self->station.testbed.hosts[i];
+    *open = bed_measure_network(&self->bed, err);
+    for (size_t i = 1; i < self->bed.testbed.host_count; i++) {
+        const struct host *client = self->bed.testbed.hosts[i];
         const char *round_trip = fact(self, client, "round_trip_us", NULL);
         if (round_trip)
             report(self, CHECK_PASSED, "network",
                    arena_printf(&self->arena, "%s reaches %s, with a round trip of %s us", client->name,
-                                self->station.testbed.server->address, round_trip));
+                                self->bed.testbed.server->address, round_trip));
     }
     return survive(self, *open, "network", err);
 }
@@ -171,21 +170,21 @@ static bool start_and_stop(struct checker *self, const struct cell *cell, struct
 {
     struct trial trial;
     struct trial_order order = {.round = 1, .cell = *cell};
-    return trial_end(&trial, trial_begin(&trial, &self->station, &order, &self->arena, err), err);
+    return trial_end(&trial, trial_begin(&trial, &self->bed, &order, &self->arena, err), err);
 }
 
 static bool rehearse(struct checker *self, struct rehearsal *level, const struct node *baseline, bool reachable,
                      struct error *err)
 {
     const struct node *settings = matrix_resolve(self->plan->matrix, &level->cell, &self->arena);
-    const struct build *failure;
+    const char *failure;
     self->current = level;
-    bool built = station_prepare_cell(&self->station, &level->cell, &failure, err) &&
-                 (!failure || error_set(err, "%s", failure->failure));
+    bool built =
+        bed_prepare_cell(&self->bed, &level->cell, &failure, err) && (!failure || error_set(err, "%s", failure));
     if (!survive(self, built, level->subject, err))
         return false;
     level->failed = false; /* to see whether the listener below hears of the tunings' failure */
-    bool tuned = station_tune(&self->station, settings, &(struct tuning_listener){on_evidence, self}, err);
+    bool tuned = bed_tune(&self->bed, settings, &(struct tuning_listener){on_evidence, self}, err);
     if (!(level->failed && err->kind == ERROR_FAILED) && !survive(self, tuned, level->subject, err))
         return false;
     level->failed |= !built;
@@ -200,15 +199,15 @@ static bool rehearse(struct checker *self, struct rehearsal *level, const struct
 
 static bool run_short_trial(struct checker *self, const struct cell *cell, struct error *err)
 {
-    struct trial trial;
+    struct store_trial trial;
     struct trial_order order = {.round = 1, .cell = *cell, .brief = true};
-    if (!trial_run(&trial, &self->station, &order, NULL, &self->arena, err))
+    if (!trial_run(&self->bed, &order, &self->arena, &trial, err))
         return false;
-    if (trial.record.cause) {
-        report(self, CHECK_FAILED, "trial", trial.record.cause);
+    if (trial.cause) {
+        report(self, CHECK_FAILED, "trial", trial.cause);
         return true;
     }
-    const struct store_metric *metric = trial.record.metrics;
+    const struct store_metric *metric = trial.metrics;
     while (!dataset_matches(self->plan->matrix->metric, metric->name))
         metric++;
     report(self, CHECK_PASSED, "trial",
@@ -216,11 +215,11 @@ static bool run_short_trial(struct checker *self, const struct cell *cell, struc
     return true;
 }
 
-static bool check_station(struct checker *self, struct error *err)
+static bool check_bed(struct checker *self, struct error *err)
 {
     bool reachable;
     describe_hosts(self);
-    if (!survive(self, station_set_up(&self->station, err), "setup", err) || !check_network(self, &reachable, err))
+    if (!survive(self, bed_set_up(&self->bed, err), "setup", err) || !check_network(self, &reachable, err))
         return false;
     size_t count;
     struct rehearsal *levels = plan_rehearsals(self, &count);
@@ -228,17 +227,17 @@ static bool check_station(struct checker *self, struct error *err)
     for (size_t i = 0; i < count; i++)
         if (!rehearse(self, &levels[i], baseline, reachable, err))
             return false;
-    station_note_idle_factors(&self->station);
+    bed_note_idle_factors(&self->bed);
     for (size_t i = 0; reachable && i < count; i++)
         if (!levels[i].failed)
             return run_short_trial(self, &levels[i].cell, err);
     return true;
 }
 
-static bool check_testbed(struct checker *self, const struct station_request *request, struct error *err)
+static bool check_testbed(struct checker *self, const struct bed_request *request, struct error *err)
 {
     self->facts = (struct facts){0};
-    if (!station_open(&self->station, request, err)) {
+    if (!bed_open(&self->bed, request, err)) {
         if (err->kind == ERROR_INPUT || err->kind == ERROR_INTERRUPTED)
             return false;
         for (char **line = text_split(&self->arena, err->message, "\n", NULL); *line; line++)
@@ -246,9 +245,9 @@ static bool check_testbed(struct checker *self, const struct station_request *re
         return true;
     }
     struct error later;
-    bool ok = check_station(self, err);
+    bool ok = check_bed(self, err);
     self->current = NULL;
-    if (station_close(&self->station, &later))
+    if (bed_close(&self->bed, &later))
         report(self, CHECK_PASSED, "restore", "the hosts are as they were found");
     else
         report(self, CHECK_FAILED, "restore", later.message);
@@ -259,13 +258,13 @@ bool check_experiment(const struct plan *plan, const struct check_listener *list
 {
     const struct matrix *matrix = plan->matrix;
     struct checker self = {.plan = plan, .listener = listener};
-    struct station_request request = {
+    struct bed_request request = {
         .plan = plan,
         .purpose = arena_printf(&self.arena, "check %s", matrix->name),
         .builder = builder_open(),
         .listener = {.status = on_status, .note = on_note, .fact = on_fact, .context = &self},
     };
-    bool ok = sections_pin(plan, request.builder, err);
+    bool ok = secrets_check(matrix, err) && builder_pin(request.builder, plan, err);
     for (size_t i = 0; ok && i < matrix->testbed_count; i++) {
         request.testbed = matrix->testbeds[i];
         ok = check_testbed(&self, &request, err);

@@ -91,7 +91,8 @@ static void check_clients(const struct load_settings *settings, size_t client_co
                      settings->connections);
 }
 
-void load_check(const struct matrix *matrix, const struct node *cell, size_t client_count, struct problems *problems)
+void load_check(const struct matrix *matrix, const struct node *cell, const char *metric, size_t client_count,
+                struct problems *problems)
 {
     struct load_settings settings = load_settings_of(cell);
     check_keys(&settings, problems);
@@ -103,7 +104,7 @@ void load_check(const struct matrix *matrix, const struct node *cell, size_t cli
         problems_add(problems, load_place(&settings, "slo"),
                      "the metric slo_rps needs a latency goal; add one, such as `slo: {p99: 1ms}`");
     if (settings.tool->check)
-        settings.tool->check(&settings, &(struct tool_plan){matrix->metric, client_count}, problems);
+        settings.tool->check(&settings, &(struct tool_plan){metric, client_count}, problems);
 }
 
 double load_planned_s(const struct node *cell)

@@ -26,21 +26,11 @@ static int64_t threads_of(const struct load_settings *settings, const struct job
     return threads > 1 ? threads : 1;
 }
 
-static void set_variable(struct arena *arena, struct job_client *client, const char *name, const char *value)
-{
-    for (size_t i = 0; i < client->variable_count; i++)
-        if (text_equal(client->variables[i].name, name)) {
-            client->variables[i].value = value;
-            return;
-        }
-    *ARENA_PUSH(arena, client->variables, client->variable_count) = (struct process_variable){name, value};
-}
-
 static void init_client(struct job *job, struct job_client *client, size_t index)
 {
     const struct load_settings *settings = &job->settings;
-    const struct load_client *input = &job->request->clients[index];
-    *client = (struct job_client){.input = input, .host = journal_host(input->journal), .index = index};
+    const struct deployment *deployment = &job->request->clients[index];
+    *client = (struct job_client){.deployment = deployment, .host = deployment->host, .index = index};
     cpu_set_t cpus;
     bool chosen = settings->cpus && cpus_parse(settings->cpus, &cpus);
     client->cpu_count = chosen ? (size_t)CPU_COUNT(&cpus) : client->host->cpu_count;
@@ -49,12 +39,11 @@ static void init_client(struct job *job, struct job_client *client, size_t index
     /* In proportion, so that every connection carries the same rate. */
     client->rate = settings->rate * (double)client->connections / (double)settings->connections;
 
-    set_variable(job->arena, client, "CLIENT", arena_printf(job->arena, "%zu", index + 1));
-    set_variable(job->arena, client, "CLIENTS", arena_printf(job->arena, "%zu", job->client_count));
-    for (size_t i = 0; i < input->variable_count; i++)
-        set_variable(job->arena, client, input->variables[i].name, input->variables[i].value);
-    if (input->build)
-        set_variable(job->arena, client, "BUILD_DIR", input->build->folder);
+    variables_set(job->arena, &client->variables, "CLIENT", arena_printf(job->arena, "%zu", index + 1));
+    variables_set(job->arena, &client->variables, "CLIENTS", arena_printf(job->arena, "%zu", job->client_count));
+    for (size_t i = 0; i < deployment->variables.count; i++)
+        variables_set(job->arena, &client->variables, deployment->variables.items[i].name,
+                      deployment->variables.items[i].value);
 }
 
 void job_init(struct job *job, struct arena *arena, const struct load_request *request, struct load_result *result)
@@ -115,12 +104,11 @@ static size_t reference_length(const char *text, const char *name)
 
 static size_t add_folder(struct buffer *out, const struct job_client *client, const char *text)
 {
-    for (size_t i = 0; i < client->variable_count; i++) {
-        const char *name = client->variables[i].name;
-        bool folder = text_equal(name, "BUILD_DIR") || text_equal(name, "FILES_DIR") || text_equal(name, "TRIAL_DIR");
-        size_t length = folder ? reference_length(text, name) : 0;
+    static const char *const names[] = {"BUILD_DIR", "FILES_DIR", "TRIAL_DIR"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        size_t length = reference_length(text, names[i]);
         if (length) {
-            buffer_add_text(out, client->variables[i].value);
+            buffer_add_text(out, variables_get(&client->variables, names[i]));
             return length;
         }
     }
@@ -149,7 +137,7 @@ void client_arguments(const struct job *job, struct job_client *client)
 bool client_place(const struct job *job, const struct job_client *client, const char *name, const char *text,
                   struct error *err)
 {
-    const char *path = arena_printf(job->arena, "%s/./%s", client->input->trial_folder, name);
+    const char *path = arena_printf(job->arena, "%s/./%s", client->deployment->trial_folder, name);
     return host_upload(client->host, text, strlen(text), path, 0600, err);
 }
 
@@ -159,12 +147,8 @@ void job_warn(struct job *job, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    const char *text = arena_vprintf(job->arena, format, arguments);
+    listener_note(job->request->listener, "%s", arena_vprintf(job->arena, format, arguments));
     va_end(arguments);
-    for (size_t i = 0; i < job->result->warning_count; i++)
-        if (text_equal(job->result->warnings[i], text))
-            return;
-    *ARENA_PUSH(job->arena, job->result->warnings, job->result->warning_count) = text;
 }
 
 void job_evidence(struct job *job, const struct job_client *client, const char *setting, const char *wanted,

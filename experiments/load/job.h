@@ -1,4 +1,4 @@
-/* One trial's load while it runs: each client's share of it, and what the tools use to run and to report. */
+/* One trial's load while it runs: each client's part of it, and what the tools use to run and to report. */
 #ifndef EXPERIMENTS_LOAD_JOB_H
 #define EXPERIMENTS_LOAD_JOB_H
 
@@ -17,15 +17,14 @@ struct phase {
 };
 
 struct job_client {
-    const struct load_client *input;
+    const struct deployment *deployment;
     struct host *host;
     size_t index;
     const char *program; /* the tool's path there */
     size_t cpu_count;
     int64_t connections, threads;
     double rate;
-    struct process_variable *variables;
-    size_t variable_count;
+    struct variables variables;
 
     /* Of the current phase. */
     struct buffer command;
@@ -73,7 +72,7 @@ const char *client_expand(const struct job *job, const struct job_client *client
 bool client_place(const struct job *job, const struct job_client *client, const char *name, const char *text,
                   struct error *err);
 
-/* Says a thing once. */
+/* A note, which should have the same words in every trial. */
 void job_warn(struct job *job, const char *format, ...) PRINTF_LIKE(2);
 void job_evidence(struct job *job, const struct job_client *client, const char *setting, const char *wanted,
                   const char *observed);

@@ -6,7 +6,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "experiments/builds/outcome.h"
 #include "experiments/load/tool.h"
 #include "server/contract/load.h"
 
@@ -137,12 +136,12 @@ static struct process_run run_of(struct phase_run *all, struct job_client *clien
     struct process_spec spec = {
         .command = all->gated ? behind_gate(job, command) : command,
         .words = !all->gated && !client->compound,
-        .folder = client->input->trial_folder,
+        .folder = client->deployment->trial_folder,
         .cpus = job->settings.cpus,
         .variables = client->variables,
-        .variable_count = client->variable_count,
+
     };
-    return (struct process_run){.journal = client->input->journal,
+    return (struct process_run){.journal = client->deployment->journal,
                                 .spec = spec,
                                 .timeout_s = fmax(job->deadline_at_s - clock_now_s(), 0.001),
                                 .on_line = on_line,
@@ -193,5 +192,5 @@ bool job_exited_well(const struct job *job, const struct job_client *client, str
                          "it timed out, still running at its deadline of %s; if it needs longer, raise "
                          "deadlines.load",
                          units_duration(job->request->deadline_s).text);
-    return error_set(err, "it %s", outcome_describe(job->arena, run));
+    return error_set(err, "it %s", process_outcome(job->arena, run));
 }

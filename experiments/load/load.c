@@ -1,12 +1,12 @@
 #include "experiments/load/load.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <signal.h>
 
 #include "base/artefact.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/analysis/dataset.h"
 #include "experiments/load/program.h"
 #include "experiments/load/tool.h"
 
@@ -88,7 +88,7 @@ static bool check_errors(const struct job *job, const struct reading *total, str
 static bool has_metric(const struct reading *reading, const char *pattern)
 {
     for (size_t i = 0; i < reading->metric_count; i++)
-        if (text_equal(pattern, reading->metrics[i].name) || fnmatch(pattern, reading->metrics[i].name, 0) == 0)
+        if (dataset_matches(pattern, reading->metrics[i].name))
             return true;
     return false;
 }
@@ -167,7 +167,10 @@ static bool conclude(struct job *job, struct error *err)
     job->result->metrics = total.metrics;
     job->result->metric_count = total.metric_count;
     job->result->requests = total.window_requests;
-    job->result->workers = tool_honours(job->settings.tool, "threads") ? (size_t)job->clients[0].threads : 0;
+    size_t threads = (size_t)job->clients[0].threads, cpus = job->clients[0].cpu_count;
+    if (tool_honours(job->settings.tool, "threads") && threads > cpus)
+        listener_note(job->request->listener, "The load ran %zu threads on %zu CPU%s, so they took turns.", threads,
+                      cpus, text_plural(cpus));
     return true;
 }
 
@@ -176,7 +179,7 @@ static bool equip_clients(struct job *job, struct error *err)
     for (size_t i = 0; i < job->client_count; i++) {
         struct job_client *client = &job->clients[i];
         struct program program;
-        if (!program_find(job->arena, job->settings.tool, client->input, &program, err))
+        if (!program_find(job->arena, job->settings.tool, client->deployment, &program, err))
             return false;
         client->program = program.path;
         if (program.version)
@@ -202,11 +205,11 @@ bool load_run(struct arena *arena, const struct load_request *request, struct lo
     return ok;
 }
 
-bool load_find_tool(const struct node *cell, const struct load_client *client, struct error *err)
+bool load_find_tool(const struct deployment *client, struct error *err)
 {
     struct arena arena = {0};
     struct program program;
-    bool ok = program_find(&arena, tool_of(node_get(cell, "load")), client, &program, err);
+    bool ok = program_find(&arena, tool_of(client->role->program), client, &program, err);
     arena_release(&arena);
     return ok;
 }

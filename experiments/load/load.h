@@ -5,18 +5,16 @@
 #ifndef EXPERIMENTS_LOAD_LOAD_H
 #define EXPERIMENTS_LOAD_LOAD_H
 
-#include "base/schema.h"
 #include "experiments/builds/build.h"
-#include "experiments/matrix/matrix.h"
-#include "remote/host/process.h"
 
 /* The rows of a SCHEMA_MAP. */
 extern const struct schema load_rows[];
 
 /* Refuses keys that the tool cannot honour or that contradict one another, a header's secret that `secrets` does not
  * list, a `metric` that the tool cannot report, and results from several clients that cannot be merged.
- * Touches no host. */
-void load_check(const struct matrix *matrix, const struct node *cell, size_t client_count, struct problems *problems);
+ * METRIC is as in a request. Touches no host. */
+void load_check(const struct matrix *matrix, const struct node *cell, const char *metric, size_t client_count,
+                struct problems *problems);
 /* Warm-up and measuring together, or a negative number where that is unknown. */
 double load_planned_s(const struct node *cell);
 /* The default of `deadlines.load`. */
@@ -26,14 +24,6 @@ double load_default_deadline_s(const struct node *cell);
  * stays as it is. */
 const struct node *load_shortened(struct arena *arena, const struct node *cell);
 
-struct load_client {
-    struct journal *journal;
-    const char *trial_folder;                 /* TRIAL_DIR, which exists */
-    const struct process_variable *variables; /* secrets included */
-    size_t variable_count;
-    const struct build *build; /* of BUILD_LOAD, or NULL */
-};
-
 enum load_moment {
     LOAD_WARMED_UP,     /* no load runs, and none will until the callback returns */
     LOAD_WINDOW_OPENS,  /* with several clients: when the first opens its window */
@@ -42,7 +32,7 @@ enum load_moment {
 
 struct load_request {
     const struct node *cell;
-    const struct load_client *clients;
+    const struct deployment *clients;
     size_t client_count;
     const char *address; /* the server's, as the clients reach it */
     int port;
@@ -52,10 +42,8 @@ struct load_request {
     bool pause_after_warmup; /* LOAD_WARMED_UP is wanted; without it, warm-up may run straight into the window */
     /* May run scripts on any host. False ends the load with that error. */
     bool (*on_moment)(void *context, enum load_moment moment, struct error *err);
-    /* What is found once for a whole run, and must outlive a resume. `recall` gives NULL for an unknown key. */
-    const char *(*recall)(void *context, const char *key);
-    bool (*remember)(void *context, const char *key, const char *value, struct error *err);
     void *context;
+    const struct listener *listener;
 };
 
 struct load_metric {
@@ -82,17 +70,14 @@ struct load_result {
     size_t artefact_count;
     struct load_evidence *evidence;
     size_t evidence_count;
-    const char **warnings; /* sentences, in the same words for every trial */
-    size_t warning_count;
     double requests; /* answered inside the window, or 0 if unknown */
-    size_t workers;  /* on each client, or 0 if unknown */
 };
 
 /* Warms up, measures, and leaves nothing running. RESULT, in ARENA, holds the artefacts even on false, but then no
  * metrics; ERROR_FAILED is the trial's cause. */
 bool load_run(struct arena *arena, const struct load_request *request, struct load_result *result, struct error *err);
 
-/* Whether the client has the cell's tool, with the cure if not: for `check`, and before a run's first trial. */
-bool load_find_tool(const struct node *cell, const struct load_client *client, struct error *err);
+/* Whether the client has its tool, with the cure if not: for `check`, and before a run's first trial. */
+bool load_find_tool(const struct deployment *client, struct error *err);
 
 #endif

@@ -6,12 +6,12 @@ static const char *const build_folders[] = {"", "/bin", "/src"};
 
 /* Shell that sets $tool to the program's path, or to nothing. */
 static void write_search(struct arena *arena, struct buffer *script, const struct tool *tool,
-                         const struct load_client *client)
+                         const struct deployment *client)
 {
     if (!client->build) {
-        for (size_t i = 0; i < client->variable_count; i++)
-            if (text_equal(client->variables[i].name, "PATH"))
-                buffer_printf(script, "PATH=%s\n", shell_quote(arena, client->variables[i].value));
+        const char *path = variables_get(&client->variables, "PATH");
+        if (path)
+            buffer_printf(script, "PATH=%s\n", shell_quote(arena, path));
         buffer_printf(script, "tool=$(command -v %s)\n", tool->name);
         return;
     }
@@ -25,13 +25,13 @@ static void write_search(struct arena *arena, struct buffer *script, const struc
     buffer_add_text(script, " ''; do [ -f \"$tool\" ] && [ -x \"$tool\" ] && break; done\n");
 }
 
-bool program_find(struct arena *arena, const struct tool *tool, const struct load_client *client,
+bool program_find(struct arena *arena, const struct tool *tool, const struct deployment *client,
                   struct program *program, struct error *err)
 {
     *program = (struct program){.path = client->build ? client->build->program : NULL};
     if (program->path || !tool->version_flag)
         return true;
-    struct host *host = journal_host(client->journal);
+    struct host *host = client->host;
     struct buffer script = {0};
     buffer_add_text(&script, "(\n");
     write_search(arena, &script, tool, client);

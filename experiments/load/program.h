@@ -10,7 +10,7 @@ struct program {
 };
 
 /* With a `load.build`, the program must come from that build: the host's own copy never stands in for it. */
-bool program_find(struct arena *arena, const struct tool *tool, const struct load_client *client,
+bool program_find(struct arena *arena, const struct tool *tool, const struct deployment *client,
                   struct program *program, struct error *err);
 
 #endif

@@ -8,7 +8,6 @@
 #include "base/units.h"
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/redis_tests.h"
-#include "experiments/validate/service_rows.h"
 #include "server/contract/load.h"
 
 #define BRIEF_KEY "brief" /* which no row allows, so only load_shortened sets it */
@@ -117,10 +116,11 @@ struct load_settings load_settings_of(const struct node *cell)
     const struct node *load = node_get(cell, "load");
     const struct tool *tool = tool_of(load);
     const char *body = node_text(load, "body", NULL);
+    struct role server = role_of_server(cell);
     return (struct load_settings){
         .typed = load,
         .tool = tool,
-        .own_server = server_is_ours(cell),
+        .own_server = role_is_perfexp_server(&server),
         .brief = node_get(load, BRIEF_KEY) != NULL,
         .connections = node_integer(load, "connections", 64),
         .requests = node_integer(load, "requests", 0),

@@ -12,7 +12,7 @@ struct tool_flag {
 
 /* What the static checks know beyond the settings. */
 struct tool_plan {
-    const char *metric; /* the matrix's */
+    const char *metric; /* the matrix's, or NULL if the load need not report it */
     size_t client_count;
 };
 

@@ -72,7 +72,7 @@ struct matrix {
     const char *scale;                /* "log" or "linear" */
     double margin, alpha, max_errors; /* shares: 5% is 0.05 */
 
-    const char **secrets; /* names of the controller's variables; their values are never read here */
+    const char **secrets; /* names of the controller's variables: see secrets.h */
     size_t secret_count;
 
     /* One for each --testbed, else the matrix's own. Each is a word such as `lab`, or a mapping, which may have come

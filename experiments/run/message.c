@@ -1,28 +1,89 @@
+/* One walk over a message both packs and unpacks it, so the two cannot drift apart. A struct travels as its bytes, and
+ * what it points to follows it. Both ends are the same program, so layout and byte order agree. */
 #include "experiments/run/message.h"
 
 #include <errno.h>
-#include <stdint.h>
 #include <string.h>
 #include <sys/socket.h>
 
-#include "base/buffer.h"
-
-#define ABSENT SIZE_MAX
-
-struct header {
-    size_t kind;
-    size_t lengths[MESSAGE_MOST_FIELDS];
+struct wire {
+    struct arena *arena;
+    struct buffer *out; /* when packing */
+    const char *rest;   /* when unpacking */
 };
 
-static bool transfer(int socket, char *bytes, size_t length, bool sending)
+/* Returns a copy, which the walk may go on to change. When unpacking, BYTES only tells whether there are any. */
+static void *carry(struct wire *wire, const void *bytes, size_t length)
 {
-    while (length > 0) {
-        ssize_t moved = sending ? send(socket, bytes, length, MSG_NOSIGNAL) : recv(socket, bytes, length, 0);
+    if (!bytes)
+        return NULL;
+    if (wire->out) {
+        buffer_add(wire->out, bytes, length);
+    } else {
+        bytes = wire->rest;
+        wire->rest += length;
+    }
+    return arena_copy(wire->arena, bytes, length);
+}
+
+#define CARRY_ARRAY(wire, items, count) ((items) = carry(wire, items, (count) * sizeof *(items)))
+#define CARRY_TEXTS(wire, ...) carry_texts(wire, (const char **const[]){__VA_ARGS__, NULL})
+
+static void carry_texts(struct wire *wire, const char **const *texts)
+{
+    for (; *texts; texts++)
+        if (**texts)
+            **texts = carry(wire, **texts, strlen(wire->out ? **texts : wire->rest) + 1);
+}
+
+static void carry_trial(struct wire *wire, struct store_trial *trial)
+{
+    CARRY_TEXTS(wire, &trial->cell.name, &trial->testbed, &trial->cause);
+    CARRY_ARRAY(wire, trial->cell.levels, trial->cell.level_count);
+    CARRY_ARRAY(wire, trial->metrics, trial->metric_count);
+    CARRY_ARRAY(wire, trial->evidence, trial->evidence_count);
+    CARRY_ARRAY(wire, trial->flags, trial->flag_count);
+    CARRY_ARRAY(wire, trial->boots, trial->boot_count);
+    CARRY_ARRAY(wire, trial->artefacts, trial->artefact_count);
+    for (size_t i = 0; i < trial->metric_count; i++)
+        CARRY_TEXTS(wire, &trial->metrics[i].name);
+    for (size_t i = 0; i < trial->evidence_count; i++) {
+        struct store_evidence *row = &trial->evidence[i];
+        CARRY_TEXTS(wire, &row->host, &row->phase, &row->setting, &row->wanted, &row->observed, &row->status);
+    }
+    for (size_t i = 0; i < trial->flag_count; i++)
+        CARRY_TEXTS(wire, &trial->flags[i].name, &trial->flags[i].detail);
+    for (size_t i = 0; i < trial->boot_count; i++)
+        CARRY_TEXTS(wire, &trial->boots[i].host, &trial->boots[i].id);
+    for (size_t i = 0; i < trial->artefact_count; i++) {
+        CARRY_TEXTS(wire, &trial->artefacts[i].name);
+        trial->artefacts[i].bytes = carry(wire, trial->artefacts[i].bytes, trial->artefacts[i].length);
+    }
+}
+
+static struct message *carry_message(struct wire *wire, const struct message *given)
+{
+    struct message *message = carry(wire, given, sizeof *message);
+    struct store_fact *fact = &message->fact;
+    struct store_build *build = &message->build;
+    CARRY_TEXTS(wire, &message->key, &message->text, &fact->testbed, &fact->host, &fact->name, &fact->value);
+    CARRY_TEXTS(wire, &build->testbed, &build->host, &build->key, &build->role, &build->cell, &build->compiler,
+                &build->flags, &build->hash, &build->cause, &build->log);
+    CARRY_ARRAY(wire, message->cells, message->cell_count);
+    CARRY_ARRAY(wire, message->error, 1);
+    carry_trial(wire, &message->trial);
+    return message;
+}
+
+static bool transfer(int socket, void *bytes, size_t length, bool sending)
+{
+    for (char *at = bytes; length > 0;) {
+        ssize_t moved = sending ? send(socket, at, length, MSG_NOSIGNAL) : recv(socket, at, length, 0);
         if (moved < 0 && errno == EINTR)
             continue;
         if (moved <= 0)
             return false;
-        bytes += moved;
+        at += moved;
         length -= (size_t)moved;
     }
     return true;
@@ -30,34 +91,24 @@ static bool transfer(int socket, char *bytes, size_t length, bool sending)
 
 bool message_send(int socket, const struct message *message)
 {
-    struct header header = {.kind = message->kind};
-    for (size_t i = 0; i < MESSAGE_MOST_FIELDS; i++) {
-        const struct message_field *field = &message->fields[i];
-        header.lengths[i] = !field->text ? ABSENT : field->length ? field->length : strlen(field->text);
-    }
+    struct arena copies = {0};
     struct buffer bytes = {0};
-    buffer_add(&bytes, &header, sizeof header);
-    for (size_t i = 0; i < MESSAGE_MOST_FIELDS; i++)
-        if (message->fields[i].text)
-            buffer_add(&bytes, message->fields[i].text, header.lengths[i]);
-    bool ok = transfer(socket, bytes.data, bytes.length, true);
+    carry_message(&(struct wire){&copies, .out = &bytes}, message);
+    bool ok =
+        transfer(socket, &bytes.length, sizeof bytes.length, true) && transfer(socket, bytes.data, bytes.length, true);
     buffer_release(&bytes);
+    arena_release(&copies);
     return ok;
 }
 
 bool message_receive(int socket, struct arena *arena, struct message *message)
 {
-    struct header header;
-    if (!transfer(socket, (char *)&header, sizeof header, false))
+    size_t length;
+    if (!transfer(socket, &length, sizeof length, false))
         return false;
-    *message = (struct message){.kind = (enum message_kind)header.kind};
-    for (size_t i = 0; i < MESSAGE_MOST_FIELDS; i++) {
-        if (header.lengths[i] == ABSENT)
-            continue;
-        char *text = arena_alloc(arena, header.lengths[i] + 1, 1);
-        if (!transfer(socket, text, header.lengths[i], false))
-            return false;
-        message->fields[i] = (struct message_field){text, header.lengths[i]};
-    }
+    char *bytes = ARENA_NEW(arena, char, length);
+    if (!transfer(socket, bytes, length, false))
+        return false;
+    *message = *carry_message(&(struct wire){arena, .rest = bytes}, message);
     return true;
 }

@@ -41,7 +41,7 @@ static const char *worded(const struct coordinator *self, const struct worker *w
                           struct arena *arena)
 {
     text = secrets_mask(matrix_of(self), text, arena);
-    return self->workers.count > 1 ? arena_printf(arena, "pair %zu: %s", worker->index + 1, text) : text;
+    return self->workers.count > 1 ? arena_printf(arena, "test bed %zu: %s", worker->index + 1, text) : text;
 }
 
 static void stop(struct coordinator *self, const struct error *why)
@@ -83,20 +83,14 @@ static bool on_opened(struct coordinator *self, struct worker *worker, struct er
             return false;
         self->futility.anything_worked = self->rounds.progress.done > self->rounds.progress.failed;
     }
-    struct message prepare = {.kind = MESSAGE_PREPARE};
-    if (!self->request->measure)
-        prepare.fields[0] = (struct message_field){(const char *)self->extras.cells,
-                                                   self->extras.cell_count * sizeof *self->extras.cells};
+    struct message prepare = {MESSAGE_PREPARE, .cells = self->extras.cells,
+                              .cell_count = self->request->measure ? 0 : self->extras.cell_count};
     message_send(worker->socket, &prepare);
     return true;
 }
 
-static bool on_trial(struct coordinator *self, struct worker *worker, const struct message_field *packed,
-                     struct arena *arena, struct error *err)
+static bool on_trial(struct coordinator *self, struct worker *worker, struct store_trial trial, struct error *err)
 {
-    struct store_trial trial;
-    if (!store_trial_unpack(packed->text, packed->length, arena, &trial, err))
-        return false;
     trial.testbed = worker->name;
     if (!store_add_trial(self->run.store, self->run.row.id, &trial, err))
         return false;
@@ -112,11 +106,10 @@ static bool on_trial(struct coordinator *self, struct worker *worker, const stru
            stopping_futile(&self->futility, &trial, cell_count, self->arena, err);
 }
 
-static bool on_build(struct coordinator *self, const struct worker *worker, const struct message_field *fields,
+static bool on_build(struct coordinator *self, const struct worker *worker, struct store_build build,
                      struct arena *arena, struct error *err)
 {
-    struct store_build build = {worker->name,   fields[0].text, fields[1].text, fields[2].text, fields[3].text,
-                                fields[4].text, fields[5].text, fields[6].text, fields[7].text, fields[8].text};
+    build.testbed = worker->name;
     if (build.cause)
         warn(self, worded(self, worker, build.cause, arena));
     return store_add_build(self->run.store, self->run.row.id, &build, err);
@@ -126,7 +119,7 @@ static bool on_recall(struct coordinator *self, const struct worker *worker, con
                       struct error *err)
 {
     struct message reply = {.kind = MESSAGE_VALUE};
-    bool ok = store_get_state(self->run.store, self->run.row.id, key, arena, &reply.fields[0].text, err);
+    bool ok = store_get_state(self->run.store, self->run.row.id, key, arena, &reply.text, err);
     message_send(worker->socket, &reply);
     return ok;
 }
@@ -154,8 +147,8 @@ static bool on_failed(struct coordinator *self, struct worker *worker, const str
     bool others = workers_count(&self->workers, WORKER_BUSY) + workers_count(&self->workers, WORKER_IDLE) > 0;
     if (self->stopping || !others || why->kind == ERROR_INPUT || why->kind == ERROR_INTERRUPTED)
         return false;
-    return stored_run_note(&self->run, arena_printf(arena, "The other pairs took over the rounds of %s.", err->message),
-                           err);
+    return stored_run_note(&self->run,
+                           arena_printf(arena, "The other test beds took over the rounds of %s.", err->message), err);
 }
 
 /* WHY is NULL if its hosts are as they were found. */
@@ -176,25 +169,24 @@ static bool on_closed(struct coordinator *self, struct worker *worker, const str
 static bool hear(struct coordinator *self, struct worker *worker, const struct message *message, struct arena *arena,
                  struct error *err)
 {
-    const struct message_field *fields = message->fields;
-    const struct error *why = (const void *)fields[0].text;
+    const struct store_fact *fact = &message->fact;
     switch (message->kind) {
     case MESSAGE_STATUS:
-        self->request->listener.status(self->request->listener.context, worded(self, worker, fields[0].text, arena));
+        self->request->listener.status(self->request->listener.context, worded(self, worker, message->text, arena));
         return true;
     case MESSAGE_NOTE:
-        return stored_run_note(&self->run, fields[0].text, err);
+        return stored_run_note(&self->run, message->text, err);
     case MESSAGE_FACT:
         *ARENA_PUSH(self->arena, worker->facts, worker->fact_count) =
-            (struct store_fact){worker->name, arena_text(self->arena, fields[0].text),
-                                arena_text(self->arena, fields[1].text), arena_text(self->arena, fields[2].text)};
+            (struct store_fact){worker->name, arena_text(self->arena, fact->host), arena_text(self->arena, fact->name),
+                                arena_text(self->arena, fact->value)};
         return true;
     case MESSAGE_BUILD:
-        return on_build(self, worker, fields, arena, err);
+        return on_build(self, worker, message->build, arena, err);
     case MESSAGE_RECALL:
-        return on_recall(self, worker, fields[0].text, arena, err);
+        return on_recall(self, worker, message->key, arena, err);
     case MESSAGE_REMEMBER:
-        return on_remember(self, fields[0].text, fields[1].text, arena, err);
+        return on_remember(self, message->key, message->text, arena, err);
     case MESSAGE_OPENED:
         return self->stopping || on_opened(self, worker, err);
     case MESSAGE_PREPARED:
@@ -204,18 +196,18 @@ static bool hear(struct coordinator *self, struct worker *worker, const struct m
         return store_facts(self, worker, err);
     case MESSAGE_TRIAL:
         worker->state = WORKER_IDLE;
-        return on_trial(self, worker, &fields[0], arena, err);
+        return on_trial(self, worker, message->trial, err);
     case MESSAGE_FAILED:
-        return on_failed(self, worker, why, arena, err);
+        return on_failed(self, worker, message->error, arena, err);
     default:
-        return on_closed(self, worker, why, arena, err);
+        return on_closed(self, worker, message->error, arena, err);
     }
 }
 
-/* Sends an idle worker its next trial, or home when there can be no more for it. */
+/* Sends an idle worker its next trial, or dismisses it when there can be no more for it. */
 static bool direct(struct coordinator *self, struct worker *worker, struct error *err)
 {
-    struct trial_order order;
+    struct trial_order order = {0};
     bool found = false;
     if (self->request->measure && !rounds_next(&self->rounds, worker, &order, &found, err))
         return false;
@@ -230,9 +222,7 @@ static bool direct(struct coordinator *self, struct worker *worker, struct error
     }
     worker->dismissed = !found;
     worker->state = found ? WORKER_BUSY : WORKER_LEAVING;
-    struct message message = {found ? MESSAGE_ORDER : MESSAGE_DISMISS,
-                              {{found ? (const char *)&order : NULL, sizeof order}}};
-    message_send(worker->socket, &message);
+    message_send(worker->socket, &(struct message){found ? MESSAGE_ORDER : MESSAGE_DISMISS, .order = order});
     return true;
 }
 
@@ -250,14 +240,16 @@ static bool take_turn(struct coordinator *self, struct arena *arena, struct erro
 
 static void coordinate(struct coordinator *self, struct builder *builder)
 {
-    struct station_request request = {
+    const struct matrix *matrix = matrix_of(self);
+    struct bed_request request = {
         .plan = self->request->plan,
-        .purpose = arena_printf(self->arena, "run %s", matrix_of(self)->name),
+        .purpose = arena_printf(self->arena, "run %s", matrix->name),
         .builder = builder,
     };
     struct error err;
-    if (!workers_start(&self->workers, &request, self->request->measure ? workers_wanted(matrix_of(self)) : 1,
-                       self->arena, &err))
+    if (!workers_start(&self->workers, &request,
+                       self->request->measure ? testbed_total(matrix->testbeds, matrix->testbed_count) : 1, self->arena,
+                       &err))
         stop(self, &err);
     while (workers_count(&self->workers, WORKER_GONE) < self->workers.count) {
         struct arena arena = {0};

@@ -1,4 +1,4 @@
-/* A run's shards as a Slurm job array, with one pair of nodes for each. */
+/* A run's shards as a Slurm job array, with the nodes of one test bed for each. */
 #ifndef EXPERIMENTS_RUN_SLURM_H
 #define EXPERIMENTS_RUN_SLURM_H
 

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "experiments/matrix/secrets.h"
-#include "experiments/validate/validate.h"
 #include "remote/testbeds/testbed.h"
 
 enum {
@@ -123,7 +122,8 @@ bool stored_run_open(struct stored_run *self, const struct run_request *request,
     *self = (struct stored_run){.request = request, .arena = arena};
     const struct matrix *matrix = request->plan->matrix;
     const char *identity;
-    if ((request->label && !store_check_label(request->label, err)) || !sections_pin(request->plan, builder, err) ||
+    if ((request->label && !store_check_label(request->label, err)) || !secrets_check(matrix, err) ||
+        !builder_pin(builder, request->plan, err) ||
         !matrix_identity(matrix, pins(matrix, builder, arena), arena, &identity, err) ||
         !store_open(request->db, STORE_WRITE, &self->store, err))
         return false;

@@ -17,16 +17,8 @@ enum {
     LISTEN_MS = 100
 };
 
-size_t workers_wanted(const struct matrix *matrix)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < matrix->testbed_count; i++)
-        count += testbed_outline(matrix->testbeds[i]).pairs;
-    return count;
-}
-
 static _Noreturn void become_worker(const struct workers *workers, int socket, pid_t coordinator,
-                                    const struct station_request *request)
+                                    const struct bed_request *request)
 {
     /* A group of its own keeps Ctrl-C from the worker's ssh and QEMU, which it still needs to restore the hosts. */
     setpgid(0, 0);
@@ -39,7 +31,7 @@ static _Noreturn void become_worker(const struct workers *workers, int socket, p
     exit(0);
 }
 
-static bool add_worker(struct workers *workers, const struct station_request *request, struct arena *arena,
+static bool add_worker(struct workers *workers, const struct bed_request *request, struct arena *arena,
                        struct error *err)
 {
     int sockets[2];
@@ -63,15 +55,15 @@ static bool add_worker(struct workers *workers, const struct station_request *re
     return true;
 }
 
-bool workers_start(struct workers *workers, const struct station_request *request, size_t count, struct arena *arena,
+bool workers_start(struct workers *workers, const struct bed_request *request, size_t count, struct arena *arena,
                    struct error *err)
 {
     const struct matrix *matrix = request->plan->matrix;
     *workers = (struct workers){.items = ARENA_NEW(arena, struct worker, count)};
-    struct station_request own = *request;
+    struct bed_request own = *request;
     for (size_t i = 0; i < matrix->testbed_count; i++) {
         own.testbed = matrix->testbeds[i];
-        for (own.pair = 0; own.pair < testbed_outline(own.testbed).pairs && workers->count < count; own.pair++)
+        for (own.index = 0; own.index < testbed_outline(own.testbed).count && workers->count < count; own.index++)
             if (!add_worker(workers, &own, arena, err))
                 return false;
     }
@@ -79,7 +71,7 @@ bool workers_start(struct workers *workers, const struct station_request *reques
 }
 
 /* Reaps a worker that has closed or fallen silent. If it did not end well, MESSAGE says how it did. */
-static void see_off(struct worker *worker, struct arena *arena, struct message *message)
+static void reap(struct worker *worker, struct arena *arena, struct message *message)
 {
     int status = 0;
     close(worker->socket);
@@ -95,7 +87,7 @@ static void see_off(struct worker *worker, struct arena *arena, struct message *
     else
         error_set(err, "the process that drove the hosts exited with status %d", WEXITSTATUS(status));
     error_cure(err, "they restore themselves");
-    message->fields[0] = (struct message_field){(const char *)err, sizeof *err};
+    message->error = err;
 }
 
 struct worker *workers_listen(struct workers *workers, struct arena *arena, struct message *message)
@@ -112,7 +104,7 @@ struct worker *workers_listen(struct workers *workers, struct arena *arena, stru
     if (!message_receive(worker->socket, arena, message))
         *message = (struct message){.kind = MESSAGE_CLOSED};
     if (message->kind == MESSAGE_CLOSED)
-        see_off(worker, arena, message);
+        reap(worker, arena, message);
     return worker;
 }
 

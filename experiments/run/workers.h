@@ -1,10 +1,9 @@
-/* A run's worker processes, one for each pair of hosts, as the coordinator sees them. They end when it does. */
+/* A run's worker processes, one for each test bed, as the coordinator sees them. They end when it does. */
 #ifndef EXPERIMENTS_RUN_WORKERS_H
 #define EXPERIMENTS_RUN_WORKERS_H
 
 #include <sys/types.h>
 
-#include "experiments/bed/bed.h"
 #include "experiments/run/message.h"
 
 enum worker_state {
@@ -32,11 +31,9 @@ struct workers {
     size_t turn; /* whom to hear first, so that none is starved */
 };
 
-/* How many pairs of hosts the matrix's test beds have between them. */
-size_t workers_wanted(const struct matrix *matrix);
-/* Starts workers for the first COUNT pairs. REQUEST needs no test bed, pair or listener. On false, those that were
- * started are in the workers all the same. */
-bool workers_start(struct workers *workers, const struct station_request *request, size_t count, struct arena *arena,
+/* Starts one for each of the first COUNT test beds. REQUEST needs no test bed, index or listener. On false, those that
+ * were started are among WORKERS all the same. */
+bool workers_start(struct workers *workers, const struct bed_request *request, size_t count, struct arena *arena,
                    struct error *err);
 /* Waits a tenth of a second at most, and returns who spoke or NULL. A worker that ended in any way but the proper one
  * is heard as MESSAGE_CLOSED with an error. */

@@ -62,12 +62,12 @@ container_resolve() (
     pulled=$("$@" pull -q "$image") && "$@" image inspect --format "$format" "$(printf '%s\n' "$pulled" | tail -n 1)"
 )
 
-# container_enter PID...: points trial.sh at the network of the first that is in the container. Fails if none is yet.
+# container_enter PID...: points service_proof.sh at the network of the first that is in the container. Fails if none is yet.
 container_enter() {
     for container_pid; do
         # shellcheck disable=SC3013 # every shell that is /bin/sh on Linux has it
         if [ -d "/proc/$container_pid" ] && ! [ "/proc/$container_pid/ns/mnt" -ef /proc/self/ns/mnt ]; then
-            trial_net=/proc/$container_pid/net
+            proof_net=/proc/$container_pid/net
             return 0
         fi
     done
@@ -78,17 +78,17 @@ container_enter() {
 container_listens() (
     port=$1
     shift
-    container_enter "$@" && [ -n "$(trial_listeners "$port")" ]
+    container_enter "$@" && [ -n "$(proof_listeners "$port")" ]
 )
 
-# container_serving PORT PID...: trial_serving, inside the container.
+# container_serving PORT PID...: proof_serving, inside the container.
 container_serving() {
     container_port=$1
     shift
-    container_enter "$@" && trial_serving "$container_port" "$@"
+    container_enter "$@" && proof_serving "$container_port" "$@"
     container_status=$?
     # shellcheck disable=SC2034
-    trial_net=
+    proof_net=
     return $container_status
 }
 

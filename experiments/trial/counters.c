@@ -6,62 +6,84 @@
 
 #include "base/clock.h"
 #include "base/cpus.h"
+#include "base/embedded.h"
 #include "base/text.h"
-#include "experiments/trial/recorder.h"
-#include "experiments/validate/service_rows.h"
+
+extern const struct embedded_file trial_files[];
 
 /* The kernel counts in hundredths of a second, so a shorter window would give a figure that is mostly rounding. */
 static const double SHORTEST_WINDOW_S = 0.1;
 static const double SATURATED = 0.9;
 static const double MUCH_STOLEN = 0.05;
 
-static const char *const metric_names[] = {"server_cpu_pct",   "server_steal_pct",          "client_cpu_pct",
-                                           "client_steal_pct", "server_cpu_per_request_us", "server_peak_memory_bytes"};
-enum {
-    SERVER_CPU,
-    SERVER_STEAL,
-    CLIENT_CPU,
-    CLIENT_STEAL,
+/* A metric's name is a service's or "client", then one of these. The last two are only for a service. */
+static const char *const endings[] = {"_cpu_pct", "_steal_pct", "_cpu_per_request_us", "_peak_memory_bytes"};
+enum ending {
+    CPU,
+    STEAL,
     CPU_PER_REQUEST,
     PEAK_MEMORY
 };
 
 struct counters {
-    size_t count;
-    struct reading {
+    struct observer observer;
+    const struct deployments *deployments;
+    struct recorder *recorder;
+    struct counter_reading {
         double at_s;
-        const char **outputs; /* for each host */
-    } readings[2];
+        const char **outputs; /* for each deployment; NULL until it is read */
+    } opened, closed;
 };
 
-bool counters_give(const char *metric)
+const char *counters_leave_to_load(const char *metric, const struct roles *roles)
 {
-    for (size_t i = 0; i < COUNT_OF(metric_names); i++)
-        if (text_equal(metric_names[i], metric))
-            return true;
-    return false;
+    for (size_t i = 0; i <= roles->service_count; i++) {
+        const struct role *role = &roles->items[i];
+        for (size_t ending = 0; text_starts(metric, role->name) && ending <= (role->client ? STEAL : PEAK_MEMORY);
+             ending++)
+            if (text_equal(metric + strlen(role->name), endings[ending]))
+                return NULL;
+    }
+    return metric;
 }
 
-bool counters_read(struct trial *trial, struct error *err)
+/* The index of the first deployment on the same host. */
+static size_t first_on_host(const struct deployments *all, size_t index)
 {
-    struct arena *arena = trial->arena;
-    const struct testbed *testbed = &trial->station->testbed;
-    if (!trial->counters)
-        trial->counters = ARENA_NEW(arena, struct counters, 1);
-    struct host_call *calls = ARENA_NEW(arena, struct host_call, testbed->host_count);
-    struct reading reading = {clock_now_s(), ARENA_NEW(arena, const char *, testbed->host_count)};
-    for (size_t i = 0; i < testbed->host_count; i++) {
-        const char *usage = i == 0 && trial->server ? process_poll_script(trial->server, true) : "";
-        calls[i] = (struct host_call){.host = testbed->hosts[i],
-                                      .script = arena_printf(arena, "trial_counters\n%s", usage),
-                                      .what = "reading the CPU counters"};
+    size_t first = 0;
+    while (all->items[first].host != all->items[index].host)
+        first++;
+    return first;
+}
+
+static bool read_hosts(struct observer *observer, bool opens, struct error *err)
+{
+    struct counters *self = (struct counters *)observer;
+    const struct deployments *all = self->deployments;
+    struct arena *arena = self->recorder->arena;
+    struct host_call *calls = ARENA_NEW(arena, struct host_call, all->count),
+                     **call_of = ARENA_NEW(arena, struct host_call *, all->count);
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct deployment *each = &all->items[i];
+        size_t first = first_on_host(all, i);
+        if (first == i) {
+            host_load(each->host, embedded_text(trial_files, "experiments/trial/counters.sh"));
+            calls[count] =
+                (struct host_call){.host = each->host, .script = "counters_read", .what = "reading the CPU counters"};
+        }
+        call_of[i] = first == i ? &calls[count++] : call_of[first];
+        if (each->process)
+            call_of[i]->script =
+                arena_printf(arena, "%s\n%s", call_of[i]->script, process_poll_script(each->process, true));
     }
-    bool ok = host_run_all(calls, testbed->host_count, err);
-    for (size_t i = 0; i < testbed->host_count; i++) {
-        reading.outputs[i] = arena_text(arena, buffer_text(&calls[i].out));
+    struct counter_reading reading = {clock_now_s(), ARENA_NEW(arena, const char *, all->count)};
+    bool ok = host_run_all(calls, count, err);
+    for (size_t i = 0; i < all->count; i++)
+        reading.outputs[i] = arena_text(arena, buffer_text(&call_of[i]->out));
+    for (size_t i = 0; i < count; i++)
         host_call_release(&calls[i]);
-    }
-    trial->counters->readings[trial->counters->count++ > 0] = reading;
+    *(opens ? &self->opened : &self->closed) = reading;
     return ok;
 }
 
@@ -124,80 +146,106 @@ struct counter_change counters_compare(const char *before, const char *after, co
     return change;
 }
 
-static cpu_set_t cpus_of(const struct trial *trial, size_t post)
+static cpu_set_t cpus_of(const struct deployment *deployment)
 {
     cpu_set_t cpus;
-    const struct node *section = node_get(trial->settings, post == 0 ? "server" : "load");
-    cpus_parse(node_text(section, "cpus", trial->posts[post].post->host->cpus), &cpus);
+    cpus_parse(node_text(deployment->role->program, "cpus", deployment->host->cpus), &cpus);
     return cpus;
 }
 
-static struct counter_change change_of(struct trial *trial, size_t post)
+static void add_metric(struct counters *self, const char *owner, enum ending ending, double value)
 {
-    size_t host = trial->station->testbed.host_count > 1 ? post : 0;
-    const struct reading *readings = trial->counters->readings;
-    cpu_set_t cpus = cpus_of(trial, post);
-    return counters_compare(readings[0].outputs[host], readings[1].outputs[host], &cpus, trial->arena);
+    recorder_add_metric(self->recorder, arena_printf(self->recorder->arena, "%s%s", owner, endings[ending]), value);
 }
 
-static void flag_throttling(struct trial *trial, const char *host, const struct counter_change *change, bool timed)
+static void flag_throttling(struct recorder *recorder, const char *host, const struct counter_change *change,
+                            bool timed)
 {
     if (change->throttled)
-        trial_add_evidence(trial, (struct store_evidence){host, "window", "ena.allowances_exceeded", NULL,
-                                                          *change->throttled ? change->throttled : "none", "observed"});
+        recorder_add_evidence(recorder,
+                              (struct store_evidence){host, "window", "ena.allowances_exceeded", NULL,
+                                                      *change->throttled ? change->throttled : "none", "observed"});
     if (change->throttled && *change->throttled)
-        trial_add_flag(trial, "throttled",
-                       arena_printf(trial->arena, "the cloud held back packets of '%s': %s", host, change->throttled));
+        recorder_add_flag(
+            recorder, "throttled",
+            arena_printf(recorder->arena, "the cloud held back packets of '%s': %s", host, change->throttled));
     else if (timed && change->stolen >= MUCH_STOLEN)
-        trial_add_flag(trial, "throttled",
-                       arena_printf(trial->arena, "the hypervisor took %.0f%% of the CPU time of '%s'",
-                                    100 * change->stolen, host));
+        recorder_add_flag(recorder, "throttled",
+                          arena_printf(recorder->arena, "the hypervisor took %.0f%% of the CPU time of '%s'",
+                                       100 * change->stolen, host));
 }
 
-static void record_server_process(struct trial *trial, bool timed)
+/* REQUESTS is 0 if the window was too short to share the CPU time among them. */
+static void record_process(struct counters *self, size_t index, double requests)
 {
-    struct process_status before = {0}, after = {0};
-    process_poll_parse(trial->counters->readings[0].outputs[0], &before);
-    process_poll_parse(trial->counters->readings[1].outputs[0], &after);
-    if (timed && trial->load.requests > 0 && after.cpu_s > before.cpu_s)
-        trial_add_metric(trial, metric_names[CPU_PER_REQUEST],
-                         1e6 * (after.cpu_s - before.cpu_s) / trial->load.requests);
+    const char *name = self->deployments->items[index].role->name;
+    struct process_status before, after;
+    process_poll_parse(self->opened.outputs[index], &before);
+    process_poll_parse(self->closed.outputs[index], &after);
+    if (requests > 0 && after.cpu_s > before.cpu_s)
+        add_metric(self, name, CPU_PER_REQUEST, 1e6 * (after.cpu_s - before.cpu_s) / requests);
     if (after.peak_bytes > 0)
-        trial_add_metric(trial, metric_names[PEAK_MEMORY], after.peak_bytes);
+        add_metric(self, name, PEAK_MEMORY, after.peak_bytes);
 }
 
 /* Where the two share CPUs, their use says nothing of which one was the limit. */
-static bool cpus_are_apart(const struct trial *trial)
+static bool share_cpus(const struct deployment *a, const struct deployment *b)
 {
-    cpu_set_t server = cpus_of(trial, 0), client = cpus_of(trial, 1), both;
-    CPU_AND(&both, &server, &client);
-    return CPU_COUNT(&both) == 0 || !(trial->station->one_machine || trial->station->testbed.server->traits.confined);
+    cpu_set_t of_a = cpus_of(a), of_b = cpus_of(b);
+    CPU_AND(&of_a, &of_a, &of_b);
+    return CPU_COUNT(&of_a) > 0 && (journal_same_machine(a->journal, b->journal) || a->host->traits.confined);
 }
 
-void counters_record(struct trial *trial)
+/* CHANGES go with the deployments, and CLIENT is that of the busiest client. */
+static void record_cpu_use(struct counters *self, const struct counter_change *changes,
+                           const struct counter_change *client)
 {
-    if (!trial->counters || trial->counters->count < 2)
-        return;
-    bool timed = trial->counters->readings[1].at_s - trial->counters->readings[0].at_s >= SHORTEST_WINDOW_S;
-    struct counter_change server = change_of(trial, 0), client = {0};
-    flag_throttling(trial, trial->posts[0].post->host->name, &server, timed);
-    for (size_t i = 1; i < trial->station->post_count; i++) {
-        struct counter_change change = change_of(trial, i);
-        if (trial->posts[i].post->host != trial->posts[0].post->host)
-            flag_throttling(trial, trial->posts[i].post->host->name, &change, timed);
-        if (i == 1 || change.busy > client.busy)
-            client = change;
+    const struct deployments *all = self->deployments;
+    bool client_bound = all->server->process && client->busy >= SATURATED;
+    for (size_t i = 0; i < all->service_count; i++) {
+        add_metric(self, all->items[i].role->name, CPU, 100 * changes[i].busy);
+        add_metric(self, all->items[i].role->name, STEAL, 100 * changes[i].stolen);
+        client_bound &= changes[i].busy < SATURATED && !share_cpus(&all->items[i], all->clients);
     }
-    if (server_wanted(trial->settings))
-        record_server_process(trial, timed);
-    if (!timed || server.ticks <= 0 || client.ticks <= 0)
-        return;
-    trial_add_metric(trial, metric_names[SERVER_CPU], 100 * server.busy);
-    trial_add_metric(trial, metric_names[SERVER_STEAL], 100 * server.stolen);
-    trial_add_metric(trial, metric_names[CLIENT_CPU], 100 * client.busy);
-    trial_add_metric(trial, metric_names[CLIENT_STEAL], 100 * client.stolen);
-    if (server_wanted(trial->settings) && cpus_are_apart(trial) && client.busy >= SATURATED && server.busy < SATURATED)
-        trial_add_flag(trial, "client-bound",
-                       arena_printf(trial->arena, "the client's CPUs were %.0f%% busy and the server's %.0f%%",
-                                    100 * client.busy, 100 * server.busy));
+    add_metric(self, "client", CPU, 100 * client->busy);
+    add_metric(self, "client", STEAL, 100 * client->stolen);
+    if (client_bound)
+        recorder_add_flag(self->recorder, "client-bound",
+                          arena_printf(self->recorder->arena,
+                                       "the client's CPUs were %.0f%% busy and the server's %.0f%%", 100 * client->busy,
+                                       100 * changes[all->server - all->items].busy));
+}
+
+static bool record(struct observer *observer, const struct load_result *load, struct error *err)
+{
+    (void)err;
+    struct counters *self = (struct counters *)observer;
+    const struct deployments *all = self->deployments;
+    if (!load || !self->closed.outputs)
+        return true;
+    bool timed = self->closed.at_s - self->opened.at_s >= SHORTEST_WINDOW_S, ticked = true;
+    struct counter_change *changes = ARENA_NEW(self->recorder->arena, struct counter_change, all->count),
+                          *client = &changes[all->service_count];
+    for (size_t i = 0; i < all->count; i++) {
+        const struct deployment *each = &all->items[i];
+        cpu_set_t cpus = cpus_of(each);
+        changes[i] = counters_compare(self->opened.outputs[i], self->closed.outputs[i], &cpus, self->recorder->arena);
+        ticked &= changes[i].ticks > 0;
+        if (first_on_host(all, i) == i)
+            flag_throttling(self->recorder, each->host->name, &changes[i], timed);
+        if (each->process)
+            record_process(self, i, timed ? load->requests : 0);
+        if (each->role->client && changes[i].busy > client->busy)
+            client = &changes[i];
+    }
+    if (timed && ticked)
+        record_cpu_use(self, changes, client);
+    return true;
+}
+
+struct observer *counters_observer(const struct deployments *deployments, struct recorder *recorder)
+{
+    struct counters *self = ARENA_NEW(recorder->arena, struct counters, 1);
+    *self = (struct counters){{.edge = read_hosts, .end = record}, deployments, .recorder = recorder};
+    return &self->observer;
 }

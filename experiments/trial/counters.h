@@ -4,16 +4,14 @@
 
 #include <sched.h>
 
-#include "experiments/trial/trial.h"
+#include "experiments/trial/observer.h"
 
-/* Reads every host at once, at the window's start and then at its end. */
-bool counters_read(struct trial *trial, struct error *err);
-/* Adds the metrics, evidence and flags that follow from the two readings. */
-void counters_record(struct trial *trial);
-/* Whether METRIC comes from here, and so not from the load. */
-bool counters_give(const char *metric);
+/* For one trial. It reads every host at once, at each edge of the window, and records metrics, evidence and flags. */
+struct observer *counters_observer(const struct deployments *deployments, struct recorder *recorder);
+/* METRIC, if the load has to report it; NULL if it comes from here, in a cell with these ROLES. */
+const char *counters_leave_to_load(const char *metric, const struct roles *roles);
 
-/* What happened on some CPUs between two outputs of trial_counters. */
+/* What happened on some CPUs between two outputs of counters.sh. */
 struct counter_change {
     double ticks;          /* of all those CPUs together */
     double busy, stolen;   /* shares of the ticks */

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "experiments/trial/recorder.h"
 
 struct hook_process {
     const char *name; /* "hook after_ready 2 on 'server'" */
@@ -27,16 +26,6 @@ const struct schema hook_rows[] = {
     {0},
 };
 
-static const struct node *hooks_at(const struct trial *trial, const char *point)
-{
-    return node_get(node_get(trial->settings, "hooks"), point);
-}
-
-bool hooks_exist(const struct trial *trial, const char *point)
-{
-    return node_count(hooks_at(trial, point)) > 0;
-}
-
 static bool stop_hook(struct hook_process *hook, struct error *err)
 {
     struct process *process = hook->process;
@@ -44,15 +33,16 @@ static bool stop_hook(struct hook_process *hook, struct error *err)
     return !process || process_stop(process, NULL, &hook->log, err);
 }
 
-static bool run_hook(struct trial *trial, const struct trial_post *post, const char *name, const char *command,
+static bool run_hook(struct hooks *hooks, const struct deployment *deployment, const char *name, const char *command,
                      struct error *err)
 {
-    struct hook_process *hook = ARENA_PUSH(trial->arena, trial->hooks, trial->hook_count);
-    *hook = (struct hook_process){.name = arena_printf(trial->arena, "%s on '%s'", name, post->post->host->name)};
-    struct process_spec spec = trial_spec(post, command);
+    struct arena *arena = hooks->recorder->arena;
+    struct hook_process *hook = ARENA_PUSH(arena, hooks->started, hooks->count);
+    *hook = (struct hook_process){.name = arena_printf(arena, "%s on '%s'", name, deployment->host->name)};
+    struct process_spec spec = deployment_spec(deployment, command);
     struct process_end end;
-    double deadline_s = trial_deadline_s(trial, "hook");
-    if (!process_start(post->post->journal, &spec, trial->arena, &hook->process, err) ||
+    double deadline_s = deployment_deadline_s(deployment, "hook");
+    if (!process_start(deployment->journal, &spec, arena, &hook->process, err) ||
         !process_wait(hook->process, deadline_s, &end, err))
         return false;
     if (process_succeeded(end) || end.state == PROCESS_DAEMONISED)
@@ -62,35 +52,42 @@ static bool run_hook(struct trial *trial, const struct trial_post *post, const c
     if (end.state == PROCESS_RUNNING)
         return error_set(err, "%s did not end within %s; raise deadlines.hook if it needs longer", hook->name,
                          units_duration(deadline_s).text);
-    return error_set(err, "%s %s%s", hook->name, process_describe(trial->arena, end),
-                     trial_last_words(trial, hook->log));
+    return error_set(err, "%s %s%s", hook->name, process_describe(arena, end),
+                     recorder_last_words(hooks->recorder, hook->log));
 }
 
-bool hooks_run(struct trial *trial, const char *point, struct error *err)
+static bool runs_on(const struct node *hook, const struct role *role)
 {
-    const struct node *hooks = hooks_at(trial, point);
-    for (size_t i = 0; i < node_count(hooks); i++) {
-        const char *name = arena_printf(trial->arena, "hook %zu of %s", i + 1, point);
-        bool on_clients = text_equal(node_text(hooks->items[i], "host", NULL), "client");
-        for (size_t post = on_clients; post < (on_clients ? trial->station->post_count : 1); post++)
-            if (!run_hook(trial, &trial->posts[post], name, node_text(hooks->items[i], "run", ""), err))
+    const char *host = node_text(hook, "host", "server");
+    return text_equal(host, role->client ? "client" : role->name);
+}
+
+bool hooks_run(struct hooks *hooks, const char *point, struct error *err)
+{
+    const struct node *list = node_get(hooks->section, point);
+    const struct deployments *all = hooks->deployments;
+    for (size_t i = 0; i < node_count(list); i++) {
+        const char *name = arena_printf(hooks->recorder->arena, "hook %zu of %s", i + 1, point);
+        for (const struct deployment *each = all->items; each < all->items + all->count; each++)
+            if (runs_on(list->items[i], each->role) &&
+                !run_hook(hooks, each, name, node_text(list->items[i], "run", ""), err))
                 return false;
     }
     return true;
 }
 
-bool hooks_stop(struct trial *trial, struct error *err)
+bool hooks_stop(struct hooks *hooks, struct error *err)
 {
     struct buffer log = {0};
     struct error later;
     bool ok = true;
-    for (size_t i = 0; i < trial->hook_count; i++) {
-        struct hook_process *hook = &trial->hooks[i];
+    for (size_t i = 0; i < hooks->count; i++) {
+        struct hook_process *hook = &hooks->started[i];
         ok = stop_hook(hook, ok ? err : &later) && ok;
         if (hook->log && *hook->log)
             buffer_printf(&log, "== %s\n%s%s", hook->name, hook->log, text_ends(hook->log, "\n") ? "" : "\n");
     }
-    trial_add_artefact(trial, "hooks.log", log.data, log.length);
+    recorder_add_artefact(hooks->recorder, "hooks.log", log.data, log.length);
     buffer_release(&log);
     return ok;
 }

@@ -1,13 +1,27 @@
-/* A trial's server, from its start to its stop. */
+/* One service of a trial, from its start to its stop. */
 #ifndef EXPERIMENTS_TRIAL_SERVICE_H
 #define EXPERIMENTS_TRIAL_SERVICE_H
 
-#include "experiments/trial/trial.h"
+#include "experiments/bed/local_files.h"
+#include "experiments/roles/deployment.h"
+#include "experiments/trial/recorder.h"
 
-/* Returns once the first client has had a right answer from that very process. With `server: none` it does nothing. */
-bool server_start(struct trial *trial, struct error *err);
-/* Adds its log and what it reported to the trial. Fails if it had ended by itself, or an option was not in force;
- * *DIED then tells the first apart, since a server's death is the cause of whatever else went wrong. */
-bool server_stop(struct trial *trial, bool *died, struct error *err);
+/* Set the first four, and leave the rest zero. */
+struct service {
+    struct deployment *deployment;   /* whose `process` is set while the service runs */
+    const struct deployments *peers; /* all of the trial's, of which the first client probes it */
+    struct recorder *recorder;
+    struct local_files *local_files;
+    struct container *container; /* or NULL */
+    const char *identity;        /* the token with which this perfexp-server answers */
+};
+
+/* Returns once that very process has given a right answer. For a role that runs nothing, it does nothing. Call
+ * service_stop whatever it returns. */
+bool service_start(struct service *service, struct error *err);
+/* Records its log and what it reported. Fails if it had ended by itself, or an option was not in force; *DIED then
+ * tells the first apart, since a service's death is the cause of whatever else went wrong. After LOAD_FAILED it is
+ * given a moment to be seen dying. */
+bool service_stop(struct service *service, bool load_failed, bool *died, struct error *err);
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "base/units.h"
 #include "experiments/load/load.h"
-#include "experiments/validate/validate.h"
+#include "experiments/roles/boots.h"
 #include "remote/testbeds/testbed.h"
 
 enum {
@@ -21,8 +21,9 @@ static const struct node *resolve_group(const struct plan *plan, const struct ro
     return matrix_resolve(plan->matrix, &cell, arena);
 }
 
-static const char *describe_load_time(struct arena *arena, const struct node *settings)
+static const char *describe_load_time(const void *context, const struct node *settings, struct arena *arena)
 {
+    (void)context;
     return arena_text(arena, units_exact(load_planned_s(settings)).text);
 }
 
@@ -30,7 +31,8 @@ static const char *describe_load_time(struct arena *arena, const struct node *se
 static double round_load_s(const struct plan *plan)
 {
     struct arena arena = {0};
-    struct round_order groups = plan_groups(plan, plan_factors_changing(plan->matrix, describe_load_time), &arena);
+    struct round_order groups =
+        plan_groups(plan, plan_factors_changing(plan->matrix, describe_load_time, NULL), &arena);
     bool sampled = groups.group_count > MOST_RESOLVED;
     struct random random = {0};
     double seconds = 0, cells = 0;
@@ -47,14 +49,11 @@ static double round_load_s(const struct plan *plan)
     return seconds / cells * (double)plan->cell_count;
 }
 
-static const char *describe_server_build(struct arena *arena, const struct node *settings)
+static const char *describe_build(const void *role_name, const struct node *settings, struct arena *arena)
 {
-    return build_plan_key(arena, settings, BUILD_SERVER);
-}
-
-static const char *describe_load_build(struct arena *arena, const struct node *settings)
-{
-    return build_plan_key(arena, settings, BUILD_LOAD);
+    struct roles roles = roles_of(settings, 1, arena);
+    const struct role *role = roles_find(&roles, role_name);
+    return role ? build_plan_key(arena, role) : NULL;
 }
 
 static int by_text(const void *a, const void *b)
@@ -62,11 +61,10 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void count_builds(const struct plan *plan, const char *(*describe)(struct arena *, const struct node *),
-                         struct estimate *estimate)
+static void count_builds(const struct plan *plan, const char *role, struct estimate *estimate)
 {
     struct arena arena = {0};
-    struct round_order groups = plan_groups(plan, plan_factors_changing(plan->matrix, describe), &arena);
+    struct round_order groups = plan_groups(plan, plan_factors_changing(plan->matrix, describe_build, role), &arena);
     if (groups.group_count > MOST_RESOLVED) {
         estimate->builds += groups.group_count;
         estimate->builds_at_most = true;
@@ -76,11 +74,9 @@ static void count_builds(const struct plan *plan, const char *(*describe)(struct
     size_t count = 0;
     for (size_t group = 0; group < groups.group_count; group++) {
         struct arena scratch = {0};
-        keys[count] = describe(&arena, resolve_group(plan, &groups, group, &scratch));
-        if (keys[count]) {
-            keys[count] = arena_text(&arena, keys[count]);
-            count++;
-        }
+        const char *key = describe_build(role, resolve_group(plan, &groups, group, &scratch), &scratch);
+        if (key)
+            keys[count++] = arena_text(&arena, key);
         arena_release(&scratch);
     }
     qsort(keys, count, sizeof *keys, by_text);
@@ -91,7 +87,7 @@ static void count_builds(const struct plan *plan, const char *(*describe)(struct
 
 static size_t boots_in_round(const struct plan *plan)
 {
-    if (!sections_need_boots(plan, "tune") && !sections_need_boots(plan, "tune_client"))
+    if (!boots_needed(plan->matrix, NULL, NULL))
         return 0;
     struct arena arena = {0};
     size_t boots = plan_groups(plan, plan->reboot_factors, &arena).group_count;
@@ -102,11 +98,10 @@ static size_t boots_in_round(const struct plan *plan)
 struct estimate estimate_plan(const struct plan *plan)
 {
     const struct matrix *matrix = plan->matrix;
-    struct estimate estimate = {.trials = plan->cell_count * matrix->rounds};
-    for (size_t i = 0; i < matrix->testbed_count; i++)
-        estimate.testbeds += testbed_outline(matrix->testbeds[i]).pairs;
-    count_builds(plan, describe_server_build, &estimate);
-    count_builds(plan, describe_load_build, &estimate);
+    struct estimate estimate = {.trials = plan->cell_count * matrix->rounds,
+                                .testbeds = testbed_total(matrix->testbeds, matrix->testbed_count)};
+    count_builds(plan, "server", &estimate);
+    count_builds(plan, "client", &estimate);
 
     size_t boots = boots_in_round(plan), used = estimate.testbeds < matrix->rounds ? estimate.testbeds : matrix->rounds;
     double load_s = round_load_s(plan), most_rounds = ceil((double)matrix->rounds / (double)used);

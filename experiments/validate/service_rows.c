@@ -5,10 +5,6 @@
 #include "experiments/trial/container.h"
 #include "server/contract/server.h"
 
-enum {
-    DEFAULT_PORT = 8080
-};
-
 static void check_http_path(const struct node *path, struct problems *problems)
 {
     if (*path->text != '/' || strpbrk(path->text, " \t\r\n"))
@@ -71,35 +67,14 @@ const struct schema server_forms[] = {
     {0},
 };
 
-void server_check(const struct node *settings, struct problems *problems)
+void service_check(const struct role *service, struct problems *problems)
 {
-    const struct node *server = node_get(settings, "server");
-    const struct node *options = node_get(server, "options"), *ready = node_get(server, "ready");
-    if (node_count(options) && !server_is_ours(settings))
+    const struct node *options = node_get(service->program, "options"), *ready = node_get(service->program, "ready");
+    if (node_count(options) && !role_is_perfexp_server(service))
         problems_add(problems, options->key_place,
                      "'options' are perfexp-server's, but this cell runs another server; put them in its command, or "
                      "remove them with 'options: !unset'");
     if (ready && ready->type == NODE_MAP && ready->count != 1)
         problems_add(problems, ready->place,
                      "'ready' takes either 'http' or 'command'; in a patch, write 'ready: !replace {...}'");
-}
-
-bool server_wanted(const struct node *settings)
-{
-    return !node_text(settings, "server", NULL);
-}
-
-bool server_is_ours(const struct node *settings)
-{
-    return server_wanted(settings) && !node_get(node_get(settings, "server"), "command");
-}
-
-bool server_is_probed(const struct node *settings)
-{
-    return server_wanted(settings) && !node_get(node_get(node_get(settings, "server"), "ready"), "command");
-}
-
-int server_port(const struct node *settings)
-{
-    return (int)node_integer(node_get(settings, "server"), "port", DEFAULT_PORT);
 }

@@ -2,18 +2,15 @@
 
 #include <string.h>
 
-#include "base/interrupt.h"
-#include "base/text.h"
-#include "experiments/bed/files.h"
+#include "experiments/bed/bed.h"
 #include "experiments/bed/setup.h"
-#include "experiments/load/load.h"
-#include "experiments/matrix/secrets.h"
+#include "experiments/roles/boots.h"
+#include "experiments/trial/counters.h"
 #include "experiments/trial/hooks.h"
+#include "experiments/trial/variables.h"
 #include "experiments/validate/service_rows.h"
-#include "remote/testbeds/testbed.h"
-#include "remote/tunings/tuning.h"
 
-const struct schema *sections_rows(void)
+struct matrix_request validate_rows(void)
 {
     const struct schema current[] = {
         {"build", SCHEMA_EITHER, "How to build the server, or none.", .rows = build_forms},
@@ -21,10 +18,10 @@ const struct schema *sections_rows(void)
         {"load", SCHEMA_MAP, "What to run on the clients, and for how long.", .rows = load_rows},
         {"tune", SCHEMA_MAP, "Settings of the server host, by kind.", .rows = tuning_rows()},
         {"tune_client", SCHEMA_MAP, "Settings of the client hosts, by kind.", .rows = tuning_rows()},
-        {"files", SCHEMA_NAMED, "Files to place in $FILES_DIR on the server host.", .each = &placement_row,
-         .check = placement_check_names},
-        {"files_client", SCHEMA_NAMED, "Files to place in $FILES_DIR on the client hosts.", .each = &placement_row,
-         .check = placement_check_names},
+        {"files", SCHEMA_NAMED, "Files to place in $FILES_DIR on the server host.", .each = &files_row,
+         .check = files_check_names},
+        {"files_client", SCHEMA_NAMED, "Files to place in $FILES_DIR on the client hosts.", .each = &files_row,
+         .check = files_check_names},
         {"hooks", SCHEMA_MAP, "Commands to run at fixed points of every trial.", .rows = hook_rows},
         {"setup", SCHEMA_MAP, "Packages and commands for the server host, once.", .rows = setup_rows,
          .base_only = true},
@@ -33,121 +30,66 @@ const struct schema *sections_rows(void)
         {0},
     };
     static struct schema rows[COUNT_OF(current)];
-    return memcpy(rows, current, sizeof rows);
+    return (struct matrix_request){
+        .sections = memcpy(rows, current, sizeof rows), .testbed = &testbed_schema, .design = design_row()};
 }
 
-const struct schema *sections_testbed(void)
-{
-    return &testbed_schema;
-}
-
-bool sections_each_variant(const struct plan *plan, uint64_t factors, sections_visitor *visit, void *context,
-                           struct error *err)
-{
-    struct arena arena = {0}, scratch = {0};
-    struct round_order groups = plan_groups(plan, factors, &arena);
-    bool ok = true;
-    for (size_t i = 0; ok && i < groups.group_count; i++) {
-        struct cell cell = plan_cell(plan, groups.cells[groups.group_starts[i]]);
-        ok = interrupt_check(err) && visit(context, &cell, matrix_resolve(plan->matrix, &cell, &scratch), err);
-        arena_release(&scratch);
-    }
-    arena_release(&arena);
-    return ok;
-}
-
-uint64_t sections_program_factors(const struct matrix *matrix)
-{
-    return matrix_factors_of(matrix, "build") | matrix_factors_of(matrix, "server") | matrix_factors_of(matrix, "load");
-}
-
-static bool pin_sources(void *builder, const struct cell *cell, const struct node *settings, struct error *err)
-{
-    (void)cell;
-    return builder_pin(builder, settings, err);
-}
-
-bool sections_pin(const struct plan *plan, struct builder *builder, struct error *err)
-{
-    return secrets_check(plan->matrix, err) &&
-           sections_each_variant(plan, sections_program_factors(plan->matrix), pin_sources, builder, err);
-}
-
+/* One cell on one test bed. */
 struct review {
     const struct matrix *matrix;
-    struct testbed_outline outline;
+    struct testbed_outline testbed;
     struct problems *problems;
+    const struct cell *cell;
+    const struct node *settings;
+    struct roles roles;
+    struct arena arena;
 };
 
-static bool check_programs(void *context, const struct cell *cell, const struct node *settings, struct error *err)
+static void check_role(struct review *review, const struct role *role)
 {
-    (void)cell, (void)err;
-    struct review *review = context;
-    server_check(settings, review->problems);
-    build_check(settings, review->problems);
-    load_check(review->matrix, settings, review->outline.clients ? review->outline.clients : 1, review->problems);
-    return !review->problems->overflowed;
-}
-
-static bool check_tunings(void *context, const struct cell *cell, const struct node *settings, struct error *err)
-{
-    (void)cell, (void)err;
-    struct review *review = context;
-    const struct node *client = node_get(settings, "tune_client");
-    tuning_check(node_get(settings, "tune"), &review->outline.traits, review->problems);
-    tuning_check(client, &review->outline.traits, review->problems);
-    if (node_count(client) && review->outline.clients == 0)
-        problems_add(review->problems, client->key_place,
+    struct problems *problems = review->problems;
+    struct variables variables =
+        variables_of_role(review->matrix, review->cell, review->settings, role, &review->arena);
+    if (!role->client)
+        service_check(role, problems);
+    build_check(role, problems);
+    tuning_check(role->tune, &review->testbed.traits, problems);
+    files_check(role->files, &variables, problems);
+    if (role->client && node_count(role->tune) && review->testbed.clients == 0)
+        problems_add(problems, role->tune->key_place,
                      "the test bed has no client to tune, as the load runs on the server's host; move these under "
                      "'tune', or give the test bed a 'client'");
-    return !review->problems->overflowed;
 }
 
-static bool check_files(void *context, const struct cell *cell, const struct node *settings, struct error *err)
+static void check_cell(struct review *review, const struct cell *cell)
 {
-    (void)err;
-    struct review *review = context;
-    placement_check(review->matrix, cell, settings, review->problems);
-    return !review->problems->overflowed;
+    const struct roles *roles = &review->roles;
+    review->cell = cell;
+    review->settings = matrix_resolve(review->matrix, cell, &review->arena);
+    review->roles = roles_of(review->settings, review->testbed.clients, &review->arena);
+    for (size_t i = 0; i <= roles->service_count; i++) /* the clients are all alike */
+        check_role(review, &roles->items[i]);
+    load_check(review->matrix, review->settings, counters_leave_to_load(review->matrix->metric, roles),
+               roles->count - roles->service_count, review->problems);
+    arena_release(&review->arena);
 }
 
-static const char *server_boot_key(struct arena *arena, const struct node *settings)
-{
-    return tuning_boot_key(arena, node_get(settings, "tune"));
-}
-
-static const char *client_boot_key(struct arena *arena, const struct node *settings)
-{
-    return tuning_boot_key(arena, node_get(settings, "tune_client"));
-}
-
-bool sections_need_boots(const struct plan *plan, const char *section)
-{
-    struct arena arena = {0};
-    const struct node *baseline = matrix_resolve(plan->matrix, &(struct cell){{0}}, &arena);
-    bool needed = *tuning_boot_key(&arena, node_get(baseline, section)) ||
-                  plan_factors_changing(plan->matrix, text_equal(section, "tune") ? server_boot_key : client_boot_key);
-    arena_release(&arena);
-    return needed;
-}
-
-void sections_check(struct plan *plan, struct problems *problems)
+void validate_plan(struct plan *plan, struct problems *problems)
 {
     const struct matrix *matrix = plan->matrix;
-    struct review review = {.matrix = matrix, .problems = problems};
-    struct error stopped;
+    const struct plan *sample = plan_check(plan, problems);
+    if (!sample)
+        return;
     for (size_t i = 0; i < matrix->testbed_count; i++) {
         size_t known = problems->count;
         testbed_check(matrix->testbeds[i], problems);
         if (problems->count > known)
             continue;
-        review.outline = testbed_outline(matrix->testbeds[i]);
-        sections_each_variant(plan, sections_program_factors(matrix), check_programs, &review, &stopped);
-        sections_each_variant(plan, matrix_factors_of(matrix, "tune") | matrix_factors_of(matrix, "tune_client"),
-                              check_tunings, &review, &stopped);
+        struct review review = {matrix, testbed_outline(matrix->testbeds[i]), .problems = problems};
+        for (size_t index = 0; index < sample->cell_count && !problems->overflowed; index++) {
+            struct cell cell = plan_cell(sample, index);
+            check_cell(&review, &cell);
+        }
     }
-    uint64_t file_factors = matrix_factors_of(matrix, "files") | matrix_factors_of(matrix, "files_client");
-    sections_each_variant(plan, file_factors | matrix_factors_of(matrix, "env"), check_files, &review, &stopped);
-    plan->reboot_factors =
-        plan_factors_changing(matrix, server_boot_key) | plan_factors_changing(matrix, client_boot_key);
+    plan->reboot_factors = boots_factors(matrix);
 }

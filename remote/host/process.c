@@ -66,6 +66,12 @@ const char *process_describe(struct arena *arena, struct process_end end)
     return arena_printf(arena, "exited with status %d", end.code);
 }
 
+const char *process_outcome(struct arena *arena, const struct process_run *run)
+{
+    const char *words = text_last_words(arena, *run->errors ? run->errors : run->out);
+    return arena_printf(arena, "%s%s%s", process_describe(arena, run->end), *words ? ": " : "", words);
+}
+
 static const char END_LINE[] = "process-end ", USAGE_LINE[] = "/proc/";
 
 static struct process_end parse_end(const char *fate)
@@ -155,8 +161,8 @@ static const char *launch_script(struct arena *arena, struct journal *journal, c
                                  const struct journal_ticket *ticket, const struct process_spec *spec)
 {
     struct buffer text = {0};
-    for (size_t i = 0; i < spec->variable_count; i++) {
-        const struct process_variable *variable = &spec->variables[i];
+    for (size_t i = 0; i < spec->variables.count; i++) {
+        const struct variable *variable = &spec->variables.items[i];
         buffer_add_text(&text, "export ");
         buffer_add_quoted(&text, arena_printf(arena, "%s=%s", variable->name, variable->value));
         buffer_add_char(&text, '\n');

@@ -6,11 +6,8 @@
 #ifndef REMOTE_HOST_PROCESS_H
 #define REMOTE_HOST_PROCESS_H
 
+#include "base/variables.h"
 #include "remote/host/journal.h"
-
-struct process_variable {
-    const char *name, *value;
-};
 
 struct process_spec {
     const char *command; /* POSIX shell */
@@ -18,8 +15,7 @@ struct process_spec {
     const char *folder;  /* the working folder, which must exist; NULL for the host's work folder */
     const char *cpus;    /* such as "0-3"; NULL for all that the host was given */
     /* These travel on the shell's input, and are in no command line and no file: secrets belong here. */
-    const struct process_variable *variables;
-    size_t variable_count;
+    struct variables variables;
 };
 
 enum process_state {
@@ -56,6 +52,8 @@ struct process_run {
     double cpu_s; /* user and system time of the command and the descendants that it waited for */
 };
 
+/* "exited with status 3: ITS LAST WORDS", from its error output if it has any. */
+const char *process_outcome(struct arena *arena, const struct process_run *run);
 /* Runs all COUNT at once, in one round trip, and then ends whatever they left running. A command that fails or times
  * out is a result; false means that a host or the user stopped us. ON_LINE may start scripts on other shells. */
 bool process_run(struct process_run *runs, size_t count, struct arena *arena, struct error *err);

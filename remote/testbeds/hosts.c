@@ -64,7 +64,7 @@ static bool allows(const struct node *options, const char *consent)
 
 static void outline(const struct node *options, struct testbed_outline *outline)
 {
-    outline->pairs = 1;
+    outline->count = 1;
     outline->clients = client_count(options);
     outline->traits.allow_reboot = allows(options, "reboot");
     outline->traits.allow_insecure = allows(options, "insecure");
@@ -137,6 +137,7 @@ static bool merge_if_repeated(struct testbed *testbed, size_t clients, struct er
         if (clients > 1)
             return error_input(err, "'%s' (%s) and '%s' (%s) are the same host; name each host once", (*earlier)->name,
                                (*earlier)->target, last->name, last->target);
+        testbed_add_alias(testbed, last->name, (*earlier)->name);
         host_close(last);
         testbed->host_count--;
         break;

@@ -9,7 +9,7 @@
 struct testbed_kind {
     const char *name;
     struct host_traits traits;
-    /* Fills in the pairs and the clients, and may change the traits. */
+    /* Fills in the count and the clients, and may change the traits. */
     void (*outline)(const struct node *options, struct testbed_outline *outline);
     void (*check)(const struct node *options, struct problems *problems); /* may be NULL */
     /* Adds the server and then the clients, and opens each. */
@@ -28,6 +28,7 @@ extern const struct schema hosts_host_rows[], lab_rows[], vm_rows[], ec2_rows[];
 const char *testbed_host_name(struct arena *arena, size_t index);
 /* The next host, with its name and the outline's traits, to be filled in and given to host_open. */
 struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request);
+void testbed_add_alias(struct testbed *testbed, const char *name, const char *other);
 /* For host_open: a host that was added before HOST, or NULL. */
 struct host *testbed_peer(const struct testbed *testbed, const struct host *host);
 void testbed_notice(struct testbed *testbed, const char *format, ...) PRINTF_LIKE(2);

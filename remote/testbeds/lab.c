@@ -64,12 +64,12 @@ static bool start_on_loopback(struct lab *lab, struct error *err)
 }
 
 /* ERR says why there are no namespaces. */
-static bool fall_back(struct testbed *testbed, struct lab *lab, size_t pairs, struct error *err)
+static bool fall_back(struct testbed *testbed, struct lab *lab, size_t labs, struct error *err)
 {
     const char *cure = lab->rootless ? "run perfexp with sudo, or allow unprivileged user namespaces"
                                      : "in a container, start it with --privileged";
     const char *cause = arena_printf(lab->arena, "the lab cannot use namespaces here (%s)", err->message);
-    if (pairs > 1)
+    if (labs > 1)
         return error_set(err, "%s, and without them several labs would share their ports; leave out 'count', or %s",
                          cause, cure);
     testbed_notice(testbed,
@@ -87,9 +87,9 @@ static void plan_hosts(struct testbed *testbed, struct lab *lab, const struct te
         lab->hosts[i] = (struct lab_host){.lab = lab, .name = testbed_host_name(lab->arena, i)};
     size_t count;
     const size_t *cpus = lab_list_cpus(lab->arena, &count);
-    if (!lab_share_cpus(lab, cpus, count, request->pair, outline.pairs))
+    if (!lab_share_cpus(lab, cpus, count, request->index, outline.count))
         testbed_notice(testbed, "with %zu CPU%s for %zu hosts, the lab's server shares its CPU with the load", count,
-                       text_plural(count), outline.pairs * lab->host_count);
+                       text_plural(count), outline.count * lab->host_count);
 }
 
 static bool log_in(struct testbed *testbed, struct lab_host *place, const struct testbed_request *request,

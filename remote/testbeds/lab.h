@@ -38,7 +38,7 @@ struct lab {
 
 /* lab_cpus.c: fills in the hosts' CPUs from ALLOWED, a list in which the threads of a core are neighbours. Returns
  * whether the server has its CPUs to itself. */
-bool lab_share_cpus(struct lab *lab, const size_t *allowed, size_t count, size_t pair, size_t pairs);
+bool lab_share_cpus(struct lab *lab, const size_t *allowed, size_t count, size_t index, size_t labs);
 /* That list, for this process. */
 size_t *lab_list_cpus(struct arena *arena, size_t *count);
 

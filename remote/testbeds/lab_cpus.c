@@ -44,9 +44,9 @@ static struct span part_of(struct span whole, size_t index, size_t parts)
     return (struct span){whole.first + index * (whole.count / parts), whole.count / parts};
 }
 
-bool lab_share_cpus(struct lab *lab, const size_t *allowed, size_t count, size_t pair, size_t pairs)
+bool lab_share_cpus(struct lab *lab, const size_t *allowed, size_t count, size_t index, size_t labs)
 {
-    struct span ours = part_of((struct span){0, count}, pair, pairs), server = ours, rest = ours;
+    struct span ours = part_of((struct span){0, count}, index, labs), server = ours, rest = ours;
     size_t clients = lab->host_count - 1;
     if (ours.count > 1) {
         /* Half, or less if that lets every client have a CPU of its own. */

@@ -71,7 +71,7 @@ void testbed_check(const struct node *node, struct problems *problems)
 
 void testbed_outline_own(const struct node *options, struct testbed_outline *outline)
 {
-    outline->pairs = (size_t)node_integer(options, "count", 1);
+    outline->count = (size_t)node_integer(options, "count", 1);
     outline->clients = (size_t)node_integer(options, "clients", 1);
 }
 
@@ -84,9 +84,35 @@ struct testbed_outline testbed_outline(const struct node *node)
     return outline;
 }
 
+size_t testbed_total(const struct node *const *nodes, size_t count)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += testbed_outline(nodes[i]).count;
+    return total;
+}
+
+const char *testbed_client_name(struct arena *arena, size_t number)
+{
+    return number == 1 ? "client" : arena_printf(arena, "client-%zu", number);
+}
+
 const char *testbed_host_name(struct arena *arena, size_t index)
 {
-    return index == 0 ? "server" : index == 1 ? "client" : arena_printf(arena, "client-%zu", index);
+    return index == 0 ? "server" : testbed_client_name(arena, index);
+}
+
+struct host *testbed_host(const struct testbed *testbed, const char *name)
+{
+    for (size_t i = 0; i < testbed->host_count; i++)
+        if (text_equal(testbed->hosts[i]->name, node_text(testbed->aliases, name, name)))
+            return testbed->hosts[i];
+    return NULL;
+}
+
+void testbed_add_alias(struct testbed *testbed, const char *name, const char *other)
+{
+    node_add(&testbed->arena, testbed->aliases, name, node_scalar(&testbed->arena, other, (struct place){0}));
 }
 
 struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request)
@@ -130,16 +156,17 @@ bool testbed_open(struct testbed *testbed, const struct testbed_request *request
 {
     const struct node *options;
     const struct testbed_kind *kind = kind_of(request->node, &options);
-    *testbed = (struct testbed){.kind = kind->name, .driver = kind};
+    *testbed =
+        (struct testbed){.kind = kind->name, .client_count = testbed_outline(request->node).clients, .driver = kind};
+    testbed->aliases = node_new(&testbed->arena, NODE_MAP, (struct place){0});
+    if (testbed->client_count == 0)
+        testbed_add_alias(testbed, "client", "server");
     facts_add(&testbed->facts, &testbed->arena, "kind", kind->name);
     if (!kind->open(testbed, options, request, err)) {
         testbed_close(testbed);
         return false;
     }
-    bool alone = testbed->host_count == 1;
     testbed->server = testbed->hosts[0];
-    testbed->clients = alone ? testbed->hosts : testbed->hosts + 1;
-    testbed->client_count = alone ? 1 : testbed->host_count - 1;
     return true;
 }
 

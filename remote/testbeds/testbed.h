@@ -16,16 +16,18 @@ void testbed_check(const struct node *node, struct problems *problems);
 
 struct testbed_outline {
     const char *kind; /* "lab", "vm", "ec2" or "hosts" */
-    size_t pairs;     /* `count`: how many such test beds run side by side, each opened by a process of its own */
+    size_t count;     /* how many such test beds run side by side, each opened by a process of its own */
     size_t clients;   /* of each; 0 if load runs on the server's host */
     struct host_traits traits;
 };
 /* For a node that passed the checks. Touches no host. */
 struct testbed_outline testbed_outline(const struct node *node);
+/* How many test beds COUNT such nodes stand for between them. */
+size_t testbed_total(const struct node *const *nodes, size_t count);
 
 struct testbed_request {
     const struct node *node; /* checked; must outlive the test bed */
-    size_t pair;             /* from 0, below the outline's `pairs` */
+    size_t index;            /* which of the outline's `count`, from 0 */
     /* Hears of slow steps as they begin, until the test bed is closed, such as building the guests' image. May be NULL.
      */
     void (*on_progress)(void *context, const char *text);
@@ -34,11 +36,11 @@ struct testbed_request {
 
 struct testbed {
     const char *kind;
-    struct host *server;
-    struct host **clients; /* at least one: with no client of its own, the server */
-    size_t client_count;
     struct host **hosts; /* each once, the server first */
     size_t host_count;
+    struct host *server;
+    size_t client_count;  /* as in the outline */
+    struct node *aliases; /* from a host's name to that of an earlier one, where the two are one host */
     /* To be shown and kept with the run: why the lab fell back, that hosts share CPUs, that timings are emulated. */
     const char **notices;
     size_t notice_count;
@@ -51,6 +53,10 @@ struct testbed {
 
 /* Makes or reaches every host and logs in. Call it from the main thread. On failure there is nothing to close. */
 bool testbed_open(struct testbed *testbed, const struct testbed_request *request, struct error *err);
+/* The host that has this name, or that stands for it: with no client of its own, "client" is the server. Else NULL. */
+struct host *testbed_host(const struct testbed *testbed, const char *name);
+/* "client" for 1, then "client-2" and so on. */
+const char *testbed_client_name(struct arena *arena, size_t number);
 /* Logs out, and ends the hosts if they are perfexp's own. They also end when this process does, however it does,
  * but for EC2 instances, which then wait for their deadline. */
 void testbed_close(struct testbed *testbed);

@@ -23,7 +23,7 @@ enum {
     LARGEST_LOG = 16 * 1024 * 1024,
 };
 
-struct build {
+struct image_build {
     struct vm_image *image;
     struct arena *arena;
     struct keeper keeper;
@@ -66,13 +66,13 @@ void qemu_add_disk(struct qemu_command *command, const char *path, const char *o
     qemu_add(command, "-drive", "format=raw,if=virtio,file=%s%s", buffer_finish(&escaped, command->arena), options);
 }
 
-static const char *in_folder(const struct build *build, const char *name)
+static const char *in_folder(const struct image_build *build, const char *name)
 {
     return keeper_path(&build->keeper, build->arena, name);
 }
 
 /* Starts KERNEL without GRUB, until it reboots; its console must by then have shown EXPECTED. */
-static bool boot_kernel(const struct build *build, struct qemu_command *command, const char *kernel,
+static bool boot_kernel(const struct image_build *build, struct qemu_command *command, const char *kernel,
                         const char *arguments, const char *expected, double timeout_s, struct error *err)
 {
     qemu_add(command, "-m", "512");
@@ -90,7 +90,7 @@ static bool boot_kernel(const struct build *build, struct qemu_command *command,
 
 /* /dev/kvm may open and still be unable to run an ordinary kernel, as in some clouds' nested guests. So one is booted,
  * up to its search for a disk. The answer is kept until this machine is rebooted. */
-static bool try_kvm(const struct build *build, const char *kernel, struct error *err)
+static bool try_kvm(const struct image_build *build, const char *kernel, struct error *err)
 {
     struct vm_image *image = build->image;
     image->kvm = access("/dev/kvm", R_OK | W_OK) == 0;
@@ -112,7 +112,7 @@ static bool try_kvm(const struct build *build, const char *kernel, struct error 
     return interrupt_check(err) && file_write(path, answer, strlen(answer), err);
 }
 
-static bool install_grub(const struct build *build, struct error *err)
+static bool install_grub(const struct image_build *build, struct error *err)
 {
     static const char arguments[] = "root=/dev/vda1 rw norandmaps init=/usr/local/sbin/perfexp-guest -- first-boot";
     struct qemu_command command = qemu_begin(build->image, build->arena, in_folder(build, "console"));
@@ -126,14 +126,14 @@ static bool install_grub(const struct build *build, struct error *err)
 /* In the keeper's child, so that an interrupted build leaves no process behind. */
 static bool make_disk(void *context, struct error *err)
 {
-    const struct build *build = context;
+    const struct image_build *build = context;
     if (chdir(build->keeper.folder) != 0)
         return error_set(err, "cannot enter '%s': %s", build->keeper.folder, strerror(errno));
     return child_run((const char *[]){"/bin/sh", "vm_image.sh", NULL}, STEP_TIMEOUT_S, NULL, NULL, err);
 }
 
 /* Guests that still run on an image of an earlier release keep it open. */
-static void remove_older_images(const struct build *build)
+static void remove_older_images(const struct image_build *build)
 {
     DIR *listing = opendir(build->cache);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
@@ -143,17 +143,17 @@ static void remove_older_images(const struct build *build)
         closedir(listing);
 }
 
-static bool keep(const struct build *build, const char *name, const char *path, struct error *err)
+static bool keep(const struct image_build *build, const char *name, const char *path, struct error *err)
 {
     return rename(in_folder(build, name), path) == 0 || error_set(err, "cannot make '%s': %s", path, strerror(errno));
 }
 
-static const char *script(const struct build *build, const char *name)
+static const char *script(const struct image_build *build, const char *name)
 {
     return embedded_text(remote_files, arena_printf(build->arena, "remote/testbeds/%s", name));
 }
 
-static bool build_image(struct build *build, struct error *err)
+static bool build_image(struct image_build *build, struct error *err)
 {
     const char *found;
     bool ok = child_find(build->arena, "mmdebstrap", "mmdebstrap", &found, err) &&
@@ -172,7 +172,7 @@ static bool build_image(struct build *build, struct error *err)
 }
 
 /* The image is named after the scripts that make it. */
-static void name_files(struct build *build)
+static void name_files(struct image_build *build)
 {
     const char *recipe = arena_printf(build->arena, "%s%s", script(build, "vm_image.sh"), script(build, "vm_guest.sh"));
     const char *stem = testbed_cached_path(build->arena, build->cache, "debian", recipe);
@@ -193,7 +193,7 @@ static bool take_turn(int lock, const struct testbed_request *request, struct er
 
 bool vm_image_get(struct vm_image *image, struct arena *arena, const struct testbed_request *request, struct error *err)
 {
-    struct build build = {.image = image, .arena = arena};
+    struct image_build build = {.image = image, .arena = arena};
     if (!child_find(arena, "qemu-system-x86_64", "qemu-system-x86", &image->qemu, err) ||
         !file_cache_folder(arena, "vm", &build.cache, err))
         return false;

@@ -59,9 +59,10 @@ struct tuner *tuner_open(struct journal *journal, double boot_timeout_s);
  * returns. NULL ones are skipped. Interrupts are held meanwhile. */
 bool tuner_close(struct tuner *const *tuners, size_t count, struct error *err);
 
-/* The functions below work on COUNT hosts at once; TUNES[i] is for TUNERS[i]. They go through every setting even after
- * one has failed, so LISTENER (which may be NULL) hears of all that a host lacks; the error names the host and the
- * first few. After ERROR_FAILED the tuners can go on to another cell; after ERROR_HOST_LOST they can only be closed. */
+/* The functions below work on COUNT hosts at once; TUNES[i] is for TUNERS[i], and a NULL tuner is skipped. They go
+ * through every setting even after one has failed, so LISTENER (which may be NULL) hears of all that a host lacks; the
+ * error names the host and the first few. After ERROR_FAILED the tuners can go on to another cell; after
+ * ERROR_HOST_LOST they can only be closed. */
 
 /* Boots afresh into the kernel arguments of TUNES, once, even if the host has them now or TUNES[i] has none. Call it at
  * the start of each boot group, for just those hosts whose boot key is not "" in some cell of the plan. The hosts'

@@ -1,4 +1,4 @@
-/* perfexp-load, as the runner sees it. `sh server/build.sh load OUTPUT` builds it. A flag's value is the next word, or
+/* perfexp-load, as perfexp sees it. `sh server/build.sh load OUTPUT` builds it. A flag's value is the next word, or
  * follows `=`. Exit status: 0 done, 1 failed, 2 bad usage, 130 interrupted; all but 0 come with a line
  * "perfexp-load: CAUSE" on stderr.
  *

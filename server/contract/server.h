@@ -1,4 +1,4 @@
-/* perfexp-server, as the runner sees it.
+/* perfexp-server, as perfexp sees it.
  *
  *     sh server/build.sh server OUTPUT            (CC, CFLAGS and LDFLAGS come from the environment)
  *     perfexp-server --port P [--address IP] [--identity TOKEN] [--KEY=VALUE]...

@@ -119,7 +119,8 @@ END
 }
 
 @test "an archive is downloaded once, and unpacked without its top folder" {
-    tar czf n.tar.gz source
+    touch source/café.txt
+    tar czf n.tar.gz --format=pax source
     port=$(free_port)
     python3 -m http.server --bind 127.0.0.1 "$port" >/dev/null 2>&1 3>&- &
     eventually bash -c "true 2>/dev/null </dev/tcp/127.0.0.1/$port"

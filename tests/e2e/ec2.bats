@@ -177,7 +177,7 @@ END
     nothing_left
 }
 
-@test "kept pairs serve the next command, unless their deadline is near" {
+@test "kept instances serve the next command, unless their deadline is near" {
     ec2_real_hosts
     ec2_matrix 'count: 2'
     run -0 perfexp run m.yaml --yes --keep

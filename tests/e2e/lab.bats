@@ -93,8 +93,8 @@ dies_whole() {
 @test "several labs run at once" {
     needs_namespaces self
     mkfifo meeting
-    PAIR=0 as_self on_hosts '{lab: {count: 2}}' 'server:cd; echo first >name' "server:cat $open/meeting name" >seen 3>&- &
-    PAIR=1 as_self on_hosts '{lab: {count: 2}}' 'server:cd; echo second >name' "server:cat name >$open/meeting"
+    INDEX=0 as_self on_hosts '{lab: {count: 2}}' 'server:cd; echo first >name' "server:cat $open/meeting name" >seen 3>&- &
+    INDEX=1 as_self on_hosts '{lab: {count: 2}}' 'server:cd; echo second >name' "server:cat name >$open/meeting"
     wait $!
     equals "$(<seen)" $'second\nfirst'
 }

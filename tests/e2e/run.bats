@@ -145,7 +145,7 @@ EOF
     run -1 grep -a hunter2 perfexp.db
 }
 
-@test "a pair that dies gives its rounds to the others, and no round mixes two pairs" {
+@test "a test bed that dies gives its rounds to the others, and no round mixes two test beds" {
     counting_matrix 0.1 'rounds: 9' 'testbed: {lab: {count: 3}}'
     start run m.yaml
     last_pair_worked() { (($(sql "SELECT count(*) FROM trials WHERE testbed = '3'" 2>/dev/null || echo 0) > 0)); }

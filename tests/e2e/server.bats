@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# perfexp-server as its clients and the runner see it. tests/unit/server covers HTTP itself.
+# perfexp-server as its clients and perfexp see it. tests/unit/server covers HTTP itself.
 load ../support/common
 load ../support/http
 

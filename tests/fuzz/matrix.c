@@ -37,26 +37,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     const char *text = arena_copy(&arena, bytes, length), *end = text + length;
     const char *set = strlen(text) < length ? text + strlen(text) + 1 : end;
     const char *without = set + strlen(set) < end ? set + strlen(set) + 1 : end;
-    struct matrix_request request = {
-        .path = "/nonexistent/m.yaml",
-        .text = text,
-        .sets = &set,
-        .set_count = *set != '\0',
-        .withouts = &without,
-        .without_count = *without != '\0',
-        .sections = sections_rows(),
-        .testbed = sections_testbed(),
-        .design = design_row(),
-    };
+    struct matrix_request request = validate_rows();
+    request.path = "/nonexistent/m.yaml";
+    request.text = text;
+    request.sets = &set;
+    request.set_count = *set != '\0';
+    request.withouts = &without;
+    request.without_count = *without != '\0';
     struct problems problems = {.arena = &arena};
     const struct matrix *matrix = matrix_read(&request, &problems);
     assert(matrix || problems.count > 0);
     struct plan *plan = matrix && is_small(matrix) ? plan_make(matrix, matrix->design, &problems) : NULL;
-    struct plan *sample = plan ? plan_check(plan, &problems) : NULL;
-    if (sample)
-        sections_check(sample, &problems);
-    if (sample && problems.count == 0)
-        check_round(sample, &arena);
+    if (plan)
+        validate_plan(plan, &problems);
+    if (plan && problems.count == 0)
+        check_round(plan, &arena);
     problems_text(&problems);
     arena_release(&arena);
     return 0;

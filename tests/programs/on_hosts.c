@@ -5,7 +5,7 @@
  *   upload FILE  (as one word) copies the file to `upload` in the server's work folder
  *   login        logs in afresh on the server
  *   reboot       reboots the server, which must be a guest, and waits for it
- * PAIR and DEADLINE in the environment give the pair's index and each script's seconds. Notices go to stderr. */
+ * INDEX and DEADLINE in the environment give the test bed's index and each script's seconds. Notices go to stderr. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,11 +30,16 @@ static void print_facts(const char *owner, const struct facts *facts)
         printf("%s.%s=%s\n", owner, facts->items[i].name, facts->items[i].value);
 }
 
+static struct host *client(const struct testbed *testbed, size_t number)
+{
+    return testbed_host(testbed, testbed_client_name(&arena, number));
+}
+
 static bool describe(struct testbed *testbed, struct error *err)
 {
     print_facts("testbed", &testbed->facts);
-    for (size_t i = 0; i < testbed->client_count; i++)
-        printf("load from %s\n", testbed->clients[i]->name);
+    for (size_t i = 1; i == 1 || i <= testbed->client_count; i++)
+        printf("load from %s\n", client(testbed, i)->name);
     for (size_t i = 0; i < testbed->host_count; i++) {
         struct host *host = testbed->hosts[i];
         struct facts facts;
@@ -55,11 +60,11 @@ static bool describe(struct testbed *testbed, struct error *err)
 
 static bool time_network(struct testbed *testbed, struct error *err)
 {
-    for (size_t i = 0; i < testbed->client_count; i++) {
+    for (size_t i = 1; i == 1 || i <= testbed->client_count; i++) {
         double seconds;
-        if (!testbed_round_trip(testbed, testbed->clients[i], 8080, &seconds, err))
+        if (!testbed_round_trip(testbed, client(testbed, i), 8080, &seconds, err))
             return false;
-        printf("%s.rtt=%.9f\n", testbed->clients[i]->name, seconds);
+        printf("%s.rtt=%.9f\n", client(testbed, i)->name, seconds);
     }
     return true;
 }
@@ -115,7 +120,7 @@ static void show_progress(void *context, const char *text)
 static bool work(const char *value, char **steps, struct error *err)
 {
     struct problems problems = {.arena = &arena};
-    struct testbed_request request = {.pair = (size_t)from_environment("PAIR"), .on_progress = show_progress};
+    struct testbed_request request = {.index = (size_t)from_environment("INDEX"), .on_progress = show_progress};
     request.node = matrix_read_testbed(value, &testbed_schema, &problems);
     if (!request.node)
         return error_input(err, "%s", problems_text(&problems));

@@ -69,7 +69,7 @@ on_host() {
 }
 
 host_states() {
-    local leftovers='find "$HOME" -name "*-post" -o -path "*/entries/*" -size +0'
+    local leftovers='find "$HOME" -name current -o -path "*/entries/*" -size +0'
     on_host a "cat /proc/sys/net/core/somaxconn; nft list ruleset; $leftovers"
     on_host b "$leftovers"
 }

@@ -6,7 +6,6 @@
 #include "base/utf8.h"
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/parsers.h"
-#include "experiments/trial/counters.h"
 
 enum {
     MOST_METRICS = 2000,
@@ -59,7 +58,7 @@ static void check(const struct load_settings *settings, const struct tool_plan *
     const struct node *command = node_get(settings->typed, "command");
     if (command->text[strspn(command->text, " \t\r\n")] == '\0')
         problems_add(problems, command->place, "load.command is empty; give a command that prints 'METRIC name value'");
-    if (plan->client_count > 1 && !reading_name_merges(plan->metric) && !counters_give(plan->metric))
+    if (plan->client_count > 1 && plan->metric && !reading_name_merges(plan->metric))
         problems_add(problems, command->key_place,
                      "the metric '%s' cannot be merged over %zu clients; use one client, or if its values add up, "
                      "name it rps or end its name in _total",

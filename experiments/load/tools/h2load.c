@@ -127,7 +127,8 @@ static bool write_command(struct job *job, struct job_client *client, const stru
 static bool read_latencies(struct job *job, struct job_client *client, struct error *err)
 {
     const char *program = embedded_text(load_files, "experiments/load/tools/h2load_latencies.awk");
-    const char *log = shell_quote(job->arena, arena_printf(job->arena, "%s/" LOG_FILE, client->input->trial_folder));
+    const char *log =
+        shell_quote(job->arena, arena_printf(job->arena, "%s/" LOG_FILE, client->deployment->trial_folder));
     struct host_call call = {
         .host = client->host,
         .script = arena_printf(job->arena, "awk %s <%s && rm -f %s", shell_quote(job->arena, program), log, log),

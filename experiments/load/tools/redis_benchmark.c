@@ -162,15 +162,16 @@ static bool find_count(struct job *job, struct step *step, struct error *err)
 
 static bool recall_or_find_count(struct job *job, struct step *step, struct error *err)
 {
-    const struct load_request *request = job->request;
     struct buffer text = {0};
     buffer_printf(&text, "redis-benchmark %s ", step->test ? step->test->name : "command");
     node_write(&text, job->settings.typed, true);
-    const char *key = buffer_finish(&text, job->arena), *known = request->recall(request->context, key);
+    const char *key = buffer_finish(&text, job->arena), *known = listener_recall(job->request->listener, key);
     if (known && units_parse_integer(known, &step->count))
         return true;
-    return find_count(job, step, err) &&
-           request->remember(request->context, key, arena_printf(job->arena, "%" PRId64, step->count), err);
+    if (!find_count(job, step, err))
+        return false;
+    listener_remember(job->request->listener, key, arena_printf(job->arena, "%" PRId64, step->count));
+    return true;
 }
 
 /* Popping from a collection that has run empty is other, faster work. */

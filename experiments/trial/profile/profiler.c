@@ -10,7 +10,6 @@
 #include "base/profile_names.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "experiments/trial/recorder.h"
 
 extern const struct embedded_file trial_files[];
 
@@ -31,69 +30,72 @@ struct mark {
 };
 
 struct profiler {
-    struct trial_observer observer;
+    struct observer observer;
+    const struct deployment *service;
     struct host *host;
-    struct journal *journal;
+    bool shared; /* another role runs on the same machine */
+    struct recorder *recorder;
+    struct arena *arena;
     enum host_shell shell;
     enum ability ability;
     bool whole_host;
-    const char *ids;    /* the server's processes, parted by spaces */
+    const char *ids;    /* the service's processes, parted by spaces */
     const char *folder; /* quoted; NULL until perf is in the journal */
     size_t entry;
     struct mark opened, closed;
 };
 
-static bool ask(const struct profiler *profiler, struct trial *trial, enum host_shell shell, const char *script,
-                char **answer, struct error *err)
+static bool ask(const struct profiler *profiler, enum host_shell shell, const char *script, char **answer,
+                struct error *err)
 {
     struct host_call call = {.host = profiler->host, .shell = shell, .what = "profiling", .script = script};
-    bool ok = host_ask(call, trial->arena, NULL, answer, err);
+    bool ok = host_ask(call, profiler->arena, NULL, answer, err);
     *answer = text_trim(*answer);
     return ok;
 }
 
-static bool find_ability(struct profiler *profiler, struct trial *trial, struct error *err)
+static bool find_ability(struct profiler *profiler, struct error *err)
 {
     bool root = host_become_root(profiler->host, err);
     if (!root && err->kind != ERROR_FAILED && err->kind != ERROR_INPUT)
         return false;
     profiler->shell = root ? HOST_ROOT : HOST_USER;
     char *answer;
-    if (!ask(profiler, trial, profiler->shell, "profile_ability", &answer, err))
+    if (!ask(profiler, profiler->shell, "profile_ability", &answer, err))
         return false;
     profiler->ability = text_equal(answer, "kernel") ? ABLE_KERNEL
                         : text_equal(answer, "user") ? ABLE_USER
                                                      : ABLE_NOTHING;
     if (profiler->ability == ABLE_NOTHING)
-        station_note(trial->station,
-                     "Profiles from '%s' only part user time from kernel time, as perf cannot be used there (%s). For "
-                     "stacks, install linux-perf or perf, and give the login sudo.",
-                     profiler->host->name, answer);
+        listener_note(profiler->recorder->listener,
+                      "Profiles from '%s' only part user time from kernel time, as perf cannot be used there (%s). For "
+                      "stacks, install linux-perf or perf, and give the login sudo.",
+                      profiler->host->name, answer);
     if (profiler->ability == ABLE_USER)
-        station_note(trial->station,
-                     "Profiles from '%s' show the kernel as one block: kernel stacks need root, or "
-                     "kernel.perf_event_paranoid at 1 or less.",
-                     profiler->host->name);
+        listener_note(profiler->recorder->listener,
+                      "Profiles from '%s' show the kernel as one block: kernel stacks need root, or "
+                      "kernel.perf_event_paranoid at 1 or less.",
+                      profiler->host->name);
     return true;
 }
 
 /* The kernel receives packets on whichever task is running, so only the whole host shows all of a request's cost. But
- * a host that is shared with the load or with this machine's other work would show those too. */
-static bool choose_scope(struct profiler *profiler, struct trial *trial, struct error *err)
+ * a host that is shared with another role or with this machine's other work would show those too. */
+static bool choose_scope(struct profiler *profiler, struct error *err)
 {
     const struct host_traits *traits = &profiler->host->traits;
-    bool hidden = !trial->server || node_get(node_get(trial->settings, "server"), "container");
+    bool hidden = !profiler->service->process || node_get(profiler->service->role->program, "container");
     bool possible =
         profiler->ability == ABLE_KERNEL && profiler->shell == HOST_ROOT && !traits->confined && !traits->unisolated;
-    profiler->whole_host = possible && (hidden || !trial->station->one_machine);
+    profiler->whole_host = possible && (hidden || !profiler->shared);
     profiler->ids = "";
     if (hidden)
         return possible ||
                error_set(err, "there is no server process to profile; a container, or `server: none`, needs "
                               "perf and root on a host of its own");
     char *ids;
-    const char *script = arena_printf(trial->arena, "%s\necho $ids", process_ids_script(trial->server));
-    if (!ask(profiler, trial, HOST_USER, script, &ids, err))
+    const char *script = arena_printf(profiler->arena, "%s\necho $ids", process_ids_script(profiler->service->process));
+    if (!ask(profiler, HOST_USER, script, &ids, err))
         return false;
     profiler->ids = ids;
     return (*ids && !ids[strspn(ids, "0123456789 ")]) || error_set(err, "the server ended before it could be profiled");
@@ -110,9 +112,9 @@ static const char *perf_options(const struct profiler *profiler, struct arena *a
                         text_join(arena, (const char *const *)ids, count, ","));
 }
 
-static bool start_perf(struct profiler *profiler, struct trial *trial, struct error *err)
+static bool start_perf(struct profiler *profiler, struct error *err)
 {
-    struct arena *arena = trial->arena;
+    struct arena *arena = profiler->arena;
     const char *folder = shell_quote(arena, arena_printf(arena, "%s/profile", profiler->host->work));
     /* Holding the pipe while it is removed lets the workload go, whether or not it has opened it yet. */
     struct journal_entry entry = {
@@ -122,7 +124,7 @@ static bool start_perf(struct profiler *profiler, struct trial *trial, struct er
         .privileged = profiler->shell == HOST_ROOT,
         .lasting = true,
     };
-    if (!journal_add(profiler->journal, &entry, &profiler->entry, err))
+    if (!journal_add(profiler->service->journal, &entry, &profiler->entry, err))
         return false;
     profiler->folder = folder;
     const char *script = arena_printf(arena, "profile_start %s %s", folder, perf_options(profiler, arena));
@@ -131,23 +133,22 @@ static bool start_perf(struct profiler *profiler, struct trial *trial, struct er
     return host_ask(call, NULL, NULL, NULL, err);
 }
 
-static bool server_ready(void *context, struct trial *trial, struct error *err)
+static bool begin(struct observer *observer, struct error *err)
 {
-    struct profiler *profiler = context;
-    profiler->host = trial->posts[0].post->host;
-    profiler->journal = trial->posts[0].post->journal;
+    struct profiler *profiler = (struct profiler *)observer;
     host_load(profiler->host, embedded_text(trial_files, "experiments/trial/profile/profile.sh"));
-    return find_ability(profiler, trial, err) && choose_scope(profiler, trial, err) &&
-           (profiler->ability == ABLE_NOTHING || start_perf(profiler, trial, err));
+    return find_ability(profiler, err) && choose_scope(profiler, err) &&
+           (profiler->ability == ABLE_NOTHING || start_perf(profiler, err));
 }
 
-static bool take_mark(const struct profiler *profiler, struct trial *trial, struct mark *mark, struct error *err)
+static bool take_mark(struct observer *observer, bool opens, struct error *err)
 {
+    struct profiler *profiler = (struct profiler *)observer;
+    struct mark *mark = opens ? &profiler->opened : &profiler->closed;
     char *answer;
-    if (!ask(profiler, trial, profiler->shell, arena_printf(trial->arena, "profile_mark %s", profiler->ids), &answer,
-             err))
+    if (!ask(profiler, profiler->shell, arena_printf(profiler->arena, "profile_mark %s", profiler->ids), &answer, err))
         return false;
-    char **words = text_split(trial->arena, answer, " ", NULL);
+    char **words = text_split(profiler->arena, answer, " ", NULL);
     double *fields[] = {&mark->time_s, &mark->ticks_per_s, &mark->user_ticks, &mark->system_ticks};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (!words[i] || !units_parse_number(words[i], fields[i]))
@@ -156,25 +157,15 @@ static bool take_mark(const struct profiler *profiler, struct trial *trial, stru
     return true;
 }
 
-static bool window_opens(void *context, struct trial *trial, struct error *err)
-{
-    return take_mark(context, trial, &((struct profiler *)context)->opened, err);
-}
-
-static bool window_closes(void *context, struct trial *trial, struct error *err)
-{
-    return take_mark(context, trial, &((struct profiler *)context)->closed, err);
-}
-
 /* Adds the stacks to STACKS. *SAMPLE_US stays as it is if there were no samples. */
-static bool fold(const struct profiler *profiler, struct trial *trial, struct buffer *stacks, double *sample_us,
-                 struct error *err)
+static bool fold(const struct profiler *profiler, struct buffer *stacks, double *sample_us, struct error *err)
 {
-    const char *program = shell_quote(trial->arena, embedded_text(trial_files, "experiments/trial/profile/fold.awk"));
+    const char *program =
+        shell_quote(profiler->arena, embedded_text(trial_files, "experiments/trial/profile/fold.awk"));
     struct host_call call = {
         .host = profiler->host,
         .shell = profiler->shell,
-        .script = arena_printf(trial->arena, "profile_finish %s %.6f %.6f %s", profiler->folder,
+        .script = arena_printf(profiler->arena, "profile_finish %s %.6f %.6f %s", profiler->folder,
                                profiler->opened.time_s, profiler->closed.time_s, program),
         .what = "reading perf's samples",
         .timeout_s = FOLD_TIMEOUT_S,
@@ -203,12 +194,12 @@ static void add_block(const struct profiler *profiler, struct buffer *stacks, co
         buffer_printf(stacks, "%s %.0f\n", frame, count);
 }
 
-static bool record_profile(const struct profiler *profiler, struct trial *trial, struct error *err)
+static bool record_profile(const struct profiler *profiler, double requests, struct error *err)
 {
     const struct mark *opened = &profiler->opened, *closed = &profiler->closed;
     struct buffer stacks = {0};
     double sample_us = 1e6 / closed->ticks_per_s;
-    bool ok = profiler->ability == ABLE_NOTHING || fold(profiler, trial, &stacks, &sample_us, err);
+    bool ok = profiler->ability == ABLE_NOTHING || fold(profiler, &stacks, &sample_us, err);
     if (profiler->ability == ABLE_NOTHING)
         add_block(profiler, &stacks, "[user code]", closed->user_ticks - opened->user_ticks, sample_us);
     if (profiler->ability != ABLE_KERNEL)
@@ -216,38 +207,41 @@ static bool record_profile(const struct profiler *profiler, struct trial *trial,
     if (ok && stacks.length == 0)
         ok = error_set(err, "the server used too little CPU time to be sampled; raise load.duration or the load");
     if (ok) {
-        trial_add_artefact(trial, ARTEFACT_STACKS, stacks.data, stacks.length);
-        trial_add_metric(trial, PROFILE_SAMPLE_US, sample_us);
-        if (trial->load.requests > 0)
-            trial_add_metric(trial, PROFILE_REQUESTS, trial->load.requests);
+        recorder_add_artefact(profiler->recorder, ARTEFACT_STACKS, stacks.data, stacks.length);
+        recorder_add_metric(profiler->recorder, PROFILE_SAMPLE_US, sample_us);
+        if (requests > 0)
+            recorder_add_metric(profiler->recorder, PROFILE_REQUESTS, requests);
         if (profiler->whole_host)
-            trial_add_flag(trial, PROFILE_WHOLE_HOST, "every CPU of the server's host was sampled");
+            recorder_add_flag(profiler->recorder, PROFILE_WHOLE_HOST, "every CPU of the server's host was sampled");
         if (profiler->ability == ABLE_USER)
-            trial_add_flag(trial, PROFILE_USER_ONLY, "kernel stacks were not permitted");
+            recorder_add_flag(profiler->recorder, PROFILE_USER_ONLY, "kernel stacks were not permitted");
         if (profiler->ability == ABLE_NOTHING)
-            trial_add_flag(trial, PROFILE_NO_STACKS, "perf could not be used");
+            recorder_add_flag(profiler->recorder, PROFILE_NO_STACKS, "perf could not be used");
     }
     buffer_release(&stacks);
     return ok;
 }
 
-static bool server_stopping(void *context, struct trial *trial, struct error *err)
+static bool end(struct observer *observer, const struct load_result *load, struct error *err)
 {
-    struct profiler *profiler = context;
-    bool measured = profiler->closed.ticks_per_s > 0 && trial->load.metric_count > 0;
-    bool ok = !measured || record_profile(profiler, trial, err);
+    struct profiler *profiler = (struct profiler *)observer;
+    bool ok = !load || profiler->closed.ticks_per_s == 0 || record_profile(profiler, load->requests, err);
     if (!profiler->folder)
         return ok;
     struct error later;
     interrupt_hold(true);
-    bool undone = journal_undo(profiler->journal, profiler->entry, ok ? err : &later);
+    bool undone = journal_undo(profiler->service->journal, profiler->entry, ok ? err : &later);
     interrupt_hold(false);
     return ok && undone;
 }
 
-const struct trial_observer *profiler_observer(struct arena *arena)
+struct observer *profiler_observer(const struct deployment *service, const struct deployments *deployments,
+                                   struct recorder *recorder)
 {
-    struct profiler *profiler = ARENA_NEW(arena, struct profiler, 1);
-    profiler->observer = (struct trial_observer){server_ready, window_opens, window_closes, server_stopping, profiler};
+    struct profiler *profiler = ARENA_NEW(recorder->arena, struct profiler, 1);
+    *profiler = (struct profiler){
+        {begin, take_mark, end}, service, service->host, .recorder = recorder, .arena = recorder->arena};
+    for (const struct deployment *other = deployments->items; other < deployments->items + deployments->count; other++)
+        profiler->shared |= other != service && journal_same_machine(other->journal, service->journal);
     return &profiler->observer;
 }

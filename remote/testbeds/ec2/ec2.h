@@ -7,7 +7,7 @@
 
 #include "base/tree.h"
 
-/* One pair of a test bed. */
+/* The instances of one test bed. */
 struct ec2_order {
     const char *region, *server_type, *client_type;
     size_t clients;

@@ -179,8 +179,7 @@ TEST(hosts_work_at_the_same_time)
     const char *fifo = in_work("meeting");
     output_of(arena_printf(&arena, "mkfifo %s", fifo));
     struct host_call reader = {.host = lab.server, .script = arena_printf(&arena, "cat %s", fifo)};
-    struct host_call writer = {.host = lab.clients[0],
-                               .script = arena_printf(&arena, "echo met >%s; sleep 1000", fifo)};
+    struct host_call writer = {.host = lab.hosts[1], .script = arena_printf(&arena, "echo met >%s; sleep 1000", fifo)};
     assert_ok(host_start(&reader, &err) && host_start(&writer, &err));
     assert_ok(host_wait((struct host_call *[]){&reader}, 1, &err));
     assert_string_equal(reader.out.data, "met\n");
@@ -220,7 +219,7 @@ TEST(the_heartbeat_goes_on_while_another_host_is_waited_for)
     const char *beats = in_work("beats");
     assert_ok(host_heartbeat(lab.server, HOST_ROOT, arena_printf(&arena, "echo $$ >>%s", beats), 0.01, &err));
     output_of(arena_printf(&arena, "[ -s %s ]", beats));
-    output_in(lab.clients[0], HOST_USER,
+    output_in(lab.hosts[1], HOST_USER,
               arena_printf(&arena, "until [ $(wc -l <%s) -gt 3 ]; do sleep 0.02; done", beats));
     assert_ok(host_heartbeat(lab.server, HOST_ROOT, NULL, 0, &err));
     assert_string_equal(output_of(arena_printf(&arena, "sort -u %s | wc -l", beats)), "1\n");
@@ -234,7 +233,7 @@ TEST(a_lost_host_is_named_and_can_be_reconnected)
     assert_false(
         host_ask((struct host_call){.host = lab.server, .shell = HOST_SECOND, .script = ":"}, NULL, NULL, NULL, &err));
     assert_int_equal(err.kind, ERROR_HOST_LOST);
-    assert_string_equal(output_in(lab.clients[0], HOST_USER, "echo unharmed"), "unharmed\n");
+    assert_string_equal(output_in(lab.hosts[1], HOST_USER, "echo unharmed"), "unharmed\n");
     assert_ok(host_reconnect(lab.server, NULL, 60, &err) && host_try_login(lab.server, 60, &err));
     assert_string_equal(output_of("echo back"), "back\n");
 }
@@ -304,7 +303,7 @@ TEST(facts_and_the_round_trip_are_read_from_the_hosts)
     assert_int_equal(strtol(facts_get(&facts, "memory_bytes"), NULL, 10), sysconf(_SC_PHYS_PAGES) * getpagesize());
     assert_int_equal(strtol(output_of("nproc"), NULL, 10), lab.server->cpu_count);
     double seconds;
-    assert_ok(testbed_round_trip(&lab, lab.clients[0], 8080, &seconds, &err));
+    assert_ok(testbed_round_trip(&lab, lab.hosts[1], 8080, &seconds, &err));
     assert_true(seconds > 0 && seconds < 5);
 }
 

@@ -8,7 +8,7 @@ TEST(hosts_get_cpus_of_their_own_where_there_are_enough)
     /* Four cores, each with the threads N and N + 4. */
     static const size_t allowed[] = {0, 4, 1, 5, 2, 6, 3, 7};
     static const struct {
-        size_t cpus, clients, pair, pairs;
+        size_t cpus, clients, index, labs;
         const char *hosts;
         bool separate;
     } cases[] = {
@@ -26,7 +26,7 @@ TEST(hosts_get_cpus_of_their_own_where_there_are_enough)
         struct arena arena = {0};
         struct lab_host hosts[4];
         struct lab lab = {.hosts = hosts, .host_count = 1 + cases[i].clients};
-        assert_int_equal(lab_share_cpus(&lab, allowed, cases[i].cpus, cases[i].pair, cases[i].pairs),
+        assert_int_equal(lab_share_cpus(&lab, allowed, cases[i].cpus, cases[i].index, cases[i].labs),
                          cases[i].separate);
         struct buffer given = {0};
         for (size_t host = 0; host < lab.host_count; host++)

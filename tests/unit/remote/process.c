@@ -98,12 +98,11 @@ TEST(outputs_come_back_as_written_whatever_they_imitate)
 
 TEST(variables_reach_the_command_but_no_argument_list_or_file)
 {
-    struct process_variable variables[] = {{"TOKEN", "it's $(hush) 4711"}, {"PATH", "/usr/bin:/bin"}};
+    struct variable variables[] = {{"TOKEN", "it's $(hush) 4711"}, {"PATH", "/usr/bin:/bin"}};
     struct process_run result = {
         .journal = journal,
         .spec = {.command = "echo \"$TOKEN\"; grep -rlsa -D skip 'hush. [4]711' /proc/[0-9]*/cmdline .",
-                 .variables = variables,
-                 .variable_count = 2},
+                 .variables = {variables, 2}},
         .timeout_s = 60};
     assert_ok(process_run(&result, 1, &arena, &err));
     assert_string_equal(result.out, "it's $(hush) 4711\n");
@@ -206,7 +205,7 @@ TEST(entries_are_replayed_newest_first_and_once)
 TEST(a_second_name_for_a_host_shares_its_hold)
 {
     struct journal *again = NULL, *other = NULL;
-    assert_ok(journal_take(lab.server, "test", &again, &err) && journal_take(lab.clients[0], "test", &other, &err));
+    assert_ok(journal_take(lab.server, "test", &again, &err) && journal_take(lab.hosts[1], "test", &other, &err));
     assert_true(journal_same_machine(journal, again));
     assert_int_equal(journal_same_machine(journal, other), lab.server->traits.unisolated);
     assert_ok(journal_release(other, &err) && journal_release(again, &err));

@@ -1,27 +1,9 @@
 #include "tests/support/stored.h"
 
-static bool keep_packed(void *context, const struct store_trial *trial, struct error *unused)
-{
-    (void)unused;
-    store_trial_pack(trial, context);
-    return true;
-}
-
-static struct store_trial only_trial(struct store *store, int64_t run)
-{
-    struct buffer packed = {0};
-    struct store_trial trial;
-    assert_ok(
-        store_each_trial(store, run, &(struct store_filter){.parts = STORE_ALL_PARTS}, keep_packed, &packed, &err));
-    assert_ok(store_trial_unpack(packed.data, packed.length, &arena, &trial, &err));
-    buffer_release(&packed);
-    return trial;
-}
-
 static struct store_trial full_trial(void)
 {
     struct store_trial trial = sample_trial(2, 1, 0.1 + 0.2);
-    trial.testbed = "pair-2";
+    trial.testbed = "2";
     trial.started_s = 1700000000.25;
     *ARENA_PUSH(&arena, trial.evidence, trial.evidence_count) =
         (struct store_evidence){"server", "before", "it's", NULL, "caf\xe9 hunter22", "applied"};
@@ -33,23 +15,45 @@ static struct store_trial full_trial(void)
     return trial;
 }
 
-TEST(a_trial_comes_back_whole_with_valid_text_and_raw_artefacts)
+static bool check_whole(void *count, const struct store_trial *trial, struct error *unused)
 {
-    struct store *store = open_store("x.db", STORE_WRITE);
+    (void)unused;
+    assert_string_equal(trial->cell.name, "a=on");
+    assert_true(trial->cell.level_count == 1 && trial->cell.levels[0] == 1 && trial->round == 2);
+    assert_true(trial->metrics[0].value == 0.1 + 0.2 && trial->started_s == 1700000000.25);
+    assert_string_equal(trial->testbed, "2");
+    assert_null(trial->evidence[0].wanted);
+    assert_string_equal(trial->evidence[0].observed, "caf\xef\xbf\xbd hunter22");
+    assert_string_equal(trial->flags[0].name, "throttled");
+    assert_string_equal(trial->boots[0].id, "b1");
+    assert_int_equal(trial->artefacts[0].length, 11);
+    assert_memory_equal(trial->artefacts[0].bytes, "\0\xff hunter22", 11);
+    return ++*(int *)count;
+}
+
+static bool check_masked(void *count, const struct store_trial *trial, struct error *unused)
+{
+    (void)unused;
+    assert_string_equal(trial->evidence[0].observed, "caf\xef\xbf\xbd ***");
+    assert_memory_equal(trial->artefacts[0].bytes, "\0\xff ***", 7);
+    assert_string_equal(trial->artefacts[1].bytes, "122\n");
+    return ++*(int *)count;
+}
+
+/* Stores the full trial, has CHECK look at what comes back, and closes the store. */
+static void read_back(struct store *store, bool (*check)(void *, const struct store_trial *, struct error *))
+{
+    int count = 0;
     int64_t run = add_run(store, sample_run("web"));
     add_trial(store, run, full_trial());
-    struct store_trial trial = only_trial(store, run);
-    assert_string_equal(trial.cell.name, "a=on");
-    assert_true(trial.cell.level_count == 1 && trial.cell.levels[0] == 1 && trial.round == 2);
-    assert_true(trial.metrics[0].value == 0.1 + 0.2 && trial.started_s == 1700000000.25);
-    assert_string_equal(trial.testbed, "pair-2");
-    assert_null(trial.evidence[0].wanted);
-    assert_string_equal(trial.evidence[0].observed, "caf\xef\xbf\xbd hunter22");
-    assert_string_equal(trial.flags[0].name, "throttled");
-    assert_string_equal(trial.boots[0].id, "b1");
-    assert_int_equal(trial.artefacts[0].length, 11);
-    assert_memory_equal(trial.artefacts[0].bytes, "\0\xff hunter22", 11);
+    assert_ok(store_each_trial(store, run, &(struct store_filter){.parts = STORE_ALL_PARTS}, check, &count, &err));
+    assert_int_equal(count, 1);
     store_close(store);
+}
+
+TEST(a_trial_comes_back_whole_with_valid_text_and_raw_artefacts)
+{
+    read_back(open_store("x.db", STORE_WRITE), check_whole);
 }
 
 TEST(secrets_are_masked_but_numbers_are_left_alone)
@@ -57,23 +61,7 @@ TEST(secrets_are_masked_but_numbers_are_left_alone)
     struct store *store = open_store("x.db", STORE_WRITE);
     store_mask(store, "22");
     store_mask(store, "hunter22");
-    int64_t run = add_run(store, sample_run("web"));
-    add_trial(store, run, full_trial());
-    struct store_trial trial = only_trial(store, run);
-    assert_string_equal(trial.evidence[0].observed, "caf\xef\xbf\xbd ***");
-    assert_memory_equal(trial.artefacts[0].bytes, "\0\xff ***", 7);
-    assert_string_equal(trial.artefacts[1].bytes, "122\n");
-    store_close(store);
-}
-
-TEST(a_packed_trial_that_is_cut_anywhere_is_refused)
-{
-    struct store_trial trial = full_trial();
-    struct buffer packed = {0};
-    store_trial_pack(&trial, &packed);
-    for (size_t length = 0; length < packed.length; length++)
-        assert_false(store_trial_unpack(packed.data, length, &arena, &trial, &err));
-    buffer_release(&packed);
+    read_back(store, check_masked);
 }
 
 TEST(results_hold_only_good_measuring_trials_that_were_not_replaced)
@@ -126,7 +114,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST_IN_FOLDER(a_trial_comes_back_whole_with_valid_text_and_raw_artefacts),
         TEST_IN_FOLDER(secrets_are_masked_but_numbers_are_left_alone),
-        TEST_IN_FOLDER(a_packed_trial_that_is_cut_anywhere_is_refused),
         TEST_IN_FOLDER(results_hold_only_good_measuring_trials_that_were_not_replaced),
         TEST_IN_FOLDER(a_round_says_what_is_done_until_it_is_voided),
     };

@@ -1,0 +1,20 @@
+/* The variables of a command. `struct variables variables = {0}` is empty, and all that it holds lives in an arena. */
+#ifndef BASE_VARIABLES_H
+#define BASE_VARIABLES_H
+
+#include "base/arena.h"
+
+struct variables {
+    struct variable {
+        const char *name, *value;
+    } * items;
+    size_t count;
+};
+
+/* Adds the variable, or replaces its value. The texts are not copied. */
+void variables_set(struct arena *arena, struct variables *variables, const char *name, const char *value);
+/* Or NULL. */
+const char *variables_get(const struct variables *variables, const char *name);
+struct variables variables_copy(struct arena *arena, const struct variables *variables);
+
+#endif

@@ -1,0 +1,43 @@
+/* A deployment is a role on its host, for one trial: all that a step needs to run a command for that role. */
+#ifndef EXPERIMENTS_ROLES_DEPLOYMENT_H
+#define EXPERIMENTS_ROLES_DEPLOYMENT_H
+
+#include "experiments/roles/role.h"
+#include "remote/host/host.h"
+#include "remote/host/process.h"
+
+struct deployment {
+    const struct role *role;
+    struct host *host;
+    struct journal *journal;
+    const char *trial_folder;   /* TRIAL_DIR, which the roles of one host share */
+    const char *files_folder;   /* FILES_DIR, which is the role's own */
+    const struct build *build;  /* or NULL */
+    struct variables variables; /* secrets included */
+    const struct node *deadlines;
+    struct process *process; /* of a service, while it runs; else NULL */
+};
+
+/* One for each of a cell's roles, in their order. */
+struct deployments {
+    struct deployment *items;
+    size_t count, service_count;
+    struct deployment *server, *clients; /* among the items */
+    size_t client_count;
+    const struct build *probe; /* perfexp-load on the first client, if any service is probed */
+};
+
+/* COMMAND as it runs for the role: in TRIAL_DIR, with its variables. */
+static inline struct process_spec deployment_spec(const struct deployment *deployment, const char *command)
+{
+    return (struct process_spec){
+        .command = command, .folder = deployment->trial_folder, .variables = deployment->variables};
+}
+
+/* One of the cell's `deadlines`. */
+static inline double deployment_deadline_s(const struct deployment *deployment, const char *name)
+{
+    return node_seconds(deployment->deadlines, name, 0);
+}
+
+#endif
