@@ -15,7 +15,9 @@
 #include "store/merge.h"
 
 const struct flag cluster_flags[] = {
-    {.name = "slurm", .value = "N", .help = "Run N shards as a Slurm job array, each on two nodes, and merge them."},
+    {.name = "slurm",
+     .value = "N",
+     .help = "Run N shards as a Slurm job array, each on a node for each host, and merge them."},
     {.name = "slurm-arg",
      .value = "ARGUMENT",
      .help = "Passed to sbatch, as in --slurm-arg=--time=2:00:00.",
@@ -38,21 +40,32 @@ static bool read_consent(const struct invocation *call, const char **allowed, st
     return count == 1 || error_input(err, "--slurm finds its own hosts; give at most one --testbed, for its 'allow'");
 }
 
-/* Checks the matrix as the tasks will, against hosts like theirs. */
-static bool load_for_nodes(const struct invocation *call, const char *allowed, struct experiment *experiment,
-                           struct error *err)
+static bool load_on(const struct invocation *call, const char *hosts, struct experiment *experiment, struct error *err)
 {
     static const struct flag testbed = {.name = "testbed"};
-    struct invocation on_nodes = *call;
-    on_nodes.given = NULL;
-    on_nodes.given_count = 0;
+    struct invocation on_hosts = *call;
+    on_hosts.given = NULL;
+    on_hosts.given_count = 0;
     for (size_t i = 0; i < call->given_count; i++)
         if (!text_equal(call->given[i].flag->name, testbed.name))
-            *ARENA_PUSH(call->arena, on_nodes.given, on_nodes.given_count) = call->given[i];
-    const char *nodes =
-        arena_printf(call->arena, "{server: {ssh: node-2}, client: {ssh: node-1}, allow: [%s]}", allowed);
-    *ARENA_PUSH(call->arena, on_nodes.given, on_nodes.given_count) = (struct given_flag){&testbed, nodes};
-    return experiment_load(&on_nodes, experiment, err);
+            *ARENA_PUSH(call->arena, on_hosts.given, on_hosts.given_count) = call->given[i];
+    *ARENA_PUSH(call->arena, on_hosts.given, on_hosts.given_count) = (struct given_flag){&testbed, hosts};
+    return experiment_load(&on_hosts, experiment, err);
+}
+
+/* Checks the matrix as the tasks will, against hosts like theirs. Guests refuse nothing, and tell which are needed. */
+static bool load_for_nodes(const struct invocation *call, struct slurm_request *request, struct experiment *experiment,
+                           struct error *err)
+{
+    if (!load_on(call, "vm", experiment, err))
+        return false;
+    request->services = experiment->plan->service_hosts;
+    struct buffer nodes = {0};
+    buffer_printf(&nodes, "{server: {ssh: node-2}, client: {ssh: node-1}, allow: [%s], services: {", request->allowed);
+    for (size_t i = 0; i < request->services->count; i++)
+        buffer_printf(&nodes, "%s: {ssh: node-%zu}, ", request->services->items[i]->key, i + 3);
+    buffer_add_text(&nodes, "}}");
+    return load_on(call, buffer_finish(&nodes, call->arena), experiment, err);
 }
 
 static const char *absolute(const char *path, struct arena *arena)
@@ -116,7 +129,7 @@ bool cluster_run(const struct invocation *call, struct error *err)
         return error_input(err, "--slurm cannot be '%s'; give the number of shards", flag_value(call, "slurm", ""));
     request.shards = (size_t)shards;
     request.arguments = flag_values(call, "slurm-arg", &count);
-    if (!read_consent(call, &request.allowed, err) || !load_for_nodes(call, request.allowed, &experiment, err) ||
+    if (!read_consent(call, &request.allowed, err) || !load_for_nodes(call, &request, &experiment, err) ||
         !running_can_shard(experiment.matrix, request.shards, err) || !secrets_check(experiment.matrix, err) ||
         !name_job(call, experiment.matrix, &request, err))
         return false;

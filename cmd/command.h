@@ -11,6 +11,7 @@ struct flag {
     const char *value; /* what help calls its value, or NULL for a switch */
     const char *help;
     const char *const *choices; /* if only these values are allowed; ends with NULL */
+    bool takes_others;          /* too, so `choices` are only for the shell's completion */
     char letter;
     bool repeatable; /* otherwise a second one is an error */
 };

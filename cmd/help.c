@@ -50,7 +50,7 @@ static void print_flag(FILE *out, const struct flag *flag, struct arena *arena)
     else
         fprintf(out, "%-*s", HELP_COLUMN, usage);
     const char *help = flag->help;
-    if (flag->choices)
+    if (flag->choices && !flag->takes_others)
         help = arena_printf(arena, "%s One of: %s.", help, choices_join(arena, flag->choices, ", "));
     help_wrap(out, flag->repeatable ? arena_printf(arena, "%s May be repeated.", help) : help, HELP_COLUMN);
 }

@@ -82,7 +82,7 @@ static bool take_flag(struct invocation *call, const struct flag *flag, const ch
 {
     if (flag->value && !flag->repeatable && flag_given(call, flag->name))
         return error_input(err, "--%s is given twice; keep one", flag->name);
-    if (flag->choices && !choices_have(flag->choices, value))
+    if (flag->choices && !flag->takes_others && !choices_have(flag->choices, value))
         return error_input(err, "--%s cannot be '%s'; choose from %s", flag->name, value,
                            choices_join(call->arena, flag->choices, ", "));
     *ARENA_PUSH(call->arena, call->given, call->given_count) = (struct given_flag){flag, value};

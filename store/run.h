@@ -81,7 +81,7 @@ struct store_build {
     const char *testbed; /* NULL is "" */
     const char *host;
     const char *key;      /* the cache key */
-    const char *role;     /* "server" or "load" */
+    const char *role;     /* "server", "load", or a service's name */
     const char *cell;     /* ? the first cell that needs it */
     const char *compiler; /* ? */
     const char *flags;    /* ? */

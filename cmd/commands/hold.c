@@ -62,9 +62,9 @@ static void on_holding(void *context, const struct trial *trial)
         else if (command)
             printf("  To log in: %s\n", command);
     }
-    const struct deployment *server = trial->deployments.server;
-    if (server->process)
-        printf("The server answers on port %d of %s.\n", server->role->port, server->host->address);
+    for (const struct deployment *each = trial->deployments.items; each <= trial->deployments.server; each++)
+        if (each->process)
+            printf("T%s answers on port %d of %s.\n", each->role->title + 1, each->role->port, each->host->address);
     printf("Holding %s. Ctrl-C restores the hosts.\n",
            *trial->recorder.trial.cell.name ? trial->recorder.trial.cell.name : "the base");
     fflush(stdout);
@@ -92,8 +92,9 @@ const struct command hold_command = {
     .least = 1,
     .most = 1,
     .summary = "Keep the hosts in one cell until Ctrl-C, to log in and look",
-    .description = "Applies a cell, starts its server, and waits. No load is sent and nothing is stored. Ctrl-C stops "
-                   "the server and restores the hosts.",
+    .description = "Applies a cell, starts its services and its server, and waits. No load is sent and nothing is "
+                   "stored. Ctrl-C stops "
+                   "them and restores the hosts.",
     .flags = {flags, cloud_flags, experiment_flags},
     .run = run,
 };

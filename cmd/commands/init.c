@@ -11,20 +11,27 @@
 
 #define DEFAULT_FILE "matrix.yaml"
 
-/* The first line of its `about`. */
-static const char *study_summary(const struct study *study, struct arena *arena)
+static const struct matrix *read_study(const struct study *study, struct arena *arena)
 {
     struct matrix_request request = validate_rows();
     request.path = study->name;
     request.text = study->text;
-    const struct matrix *matrix = matrix_read(&request, &(struct problems){.arena = arena});
+    return matrix_read(&request, &(struct problems){.arena = arena});
+}
+
+/* The first line of its `about`. */
+static const char *study_summary(const struct study *study, struct arena *arena)
+{
+    const struct matrix *matrix = read_study(study, arena);
     return matrix && matrix->about ? arena_copy(arena, matrix->about, strcspn(matrix->about, "\n")) : "";
 }
 
 static bool list_studies(const struct invocation *call, struct error *err)
 {
-    if (call->operand_count || flag_given(call, "server") || flag_given(call, "client") || flag_given(call, "output"))
-        return error_input(err, "--list writes no matrix; leave out the study, --server, --client and --output");
+    if (call->operand_count || flag_given(call, "server") || flag_given(call, "client") ||
+        flag_given(call, "service") || flag_given(call, "output"))
+        return error_input(err,
+                           "--list writes no matrix; leave out the study, --server, --service, --client and --output");
     size_t count;
     const struct study *studies = studies_all(call->arena, &count);
     if (flag_json(call)) {
@@ -63,18 +70,53 @@ static bool find_study(const char *name, struct arena *arena, const struct study
     return error_cure(err, "'perfexp init --list' describes them");
 }
 
+static bool check_host(const char *host, struct error *err)
+{
+    if (!*host || *host == '-' || strpbrk(host, " \t\r\n") || utf8_valid_length(host, strlen(host)) < strlen(host))
+        return error_input(err, "'%s' is no host; write it as for ssh, such as admin@server-1", host);
+    return true;
+}
+
+/* Fills HOSTS with a host for each of the study's services. */
+static bool place_services(const struct invocation *call, const struct study *study, const char *server,
+                           struct node *hosts, struct error *err)
+{
+    const struct matrix *matrix = read_study(study, call->arena);
+    const struct node *services = matrix ? node_get(matrix->base, "services") : NULL;
+    for (size_t i = 0; i < node_count(services); i++)
+        node_add(call->arena, hosts, services->items[i]->key, node_scalar(call->arena, server, hosts->place));
+    size_t count;
+    const char **given = flag_values(call, "service", &count);
+    for (size_t i = 0; i < count; i++) {
+        size_t length = strcspn(given[i], "=");
+        struct node *host = (struct node *)node_get(hosts, arena_copy(call->arena, given[i], length));
+        if (hosts->count == 0)
+            return error_input(err, "the study '%s' has no services; leave out --service", study->name);
+        if (!host || !given[i][length])
+            return error_input(err, "--service cannot be '%s'; write %s=HOST", given[i], hosts->items[0]->key);
+        host->text = given[i] + length + 1;
+        if (!check_host(host->text, err))
+            return false;
+    }
+    return true;
+}
+
 static bool choose_text(const struct invocation *call, const struct study *study, const char **text, struct error *err)
 {
     size_t client_count;
     const char *server = flag_value(call, "server", NULL), **clients = flag_values(call, "client", &client_count);
-    if (!server && client_count > 0)
-        return error_input(err, "--client needs --server too");
-    for (size_t i = 0; server && i <= client_count; i++) {
-        const char *host = i < client_count ? clients[i] : server;
-        if (!*host || *host == '-' || strpbrk(host, " \t\r\n") || utf8_valid_length(host, strlen(host)) < strlen(host))
-            return error_input(err, "'%s' is no host; write it as for ssh, such as admin@server-1", host);
-    }
-    *text = server ? study_on_hosts(study, server, clients, client_count, call->arena) : study->text;
+    *text = study->text;
+    if (!server && (client_count > 0 || flag_given(call, "service")))
+        return error_input(err, "--%s needs --server too", client_count > 0 ? "client" : "service");
+    if (!server)
+        return true;
+    for (size_t i = 0; i <= client_count; i++)
+        if (!check_host(i < client_count ? clients[i] : server, err))
+            return false;
+    struct node *services = node_new(call->arena, NODE_MAP, (struct place){0});
+    if (!place_services(call, study, server, services, err))
+        return false;
+    *text = study_on_hosts(study, server, services, clients, client_count, call->arena);
     return true;
 }
 
@@ -120,6 +162,10 @@ static bool run_init(struct invocation *call, struct error *err)
 
 static const struct flag init_flags[] = {
     {.name = "server", .value = "HOST", .help = "The server's host, as for ssh, in place of the study's test bed."},
+    {.name = "service",
+     .value = "NAME=HOST",
+     .help = "The host of one of the study's services (default: the server's).",
+     .repeatable = true},
     {.name = "client",
      .value = "HOST",
      .help = "A host that sends the load (default: the server's).",

@@ -10,6 +10,7 @@
 #include "cmd/terminal.h"
 #include "experiments/report/catalogue.h"
 #include "experiments/report/formats/format.h"
+#include "experiments/roles/role.h"
 
 enum {
     MOST_REPEATS = 100
@@ -21,6 +22,7 @@ static const struct flag flags[] = {
      .help = "A cell to profile, or baseline. Factors that it leaves out stay at their baselines.",
      .repeatable = true},
     {.name = "pair", .value = "A,B", .help = "Profile the four combinations of two changes, and say where they meet."},
+    {.name = "host", .value = "NAME", .help = "The service to sample, on its host (default: server)."},
     {.name = "repeats", .value = "N", .help = "Trials of each cell, whose samples are added up (default: 1)."},
     {0},
 };
@@ -99,6 +101,21 @@ static bool read_repeats(const struct invocation *call, struct run_request *requ
     return true;
 }
 
+static bool read_service(const struct invocation *call, struct run_request *request, struct error *err)
+{
+    const struct matrix *matrix = request->plan->matrix;
+    const char *name = request->profiled_service = flag_value(call, "host", "server");
+    for (const struct cell *cell = request->profiled; cell < request->profiled + request->profiled_count; cell++) {
+        struct roles roles = roles_of(matrix_resolve(matrix, cell, call->arena), 1, call->arena);
+        roles.count = roles.service_count;
+        if (!roles_find(&roles, name))
+            return error_input(err, "--host cannot be '%s', as %s has no such service; give one of: %s", name,
+                               matrix->factor_count ? cell_name(matrix, cell, call->arena) : "the matrix",
+                               roles_names(&roles, call->arena));
+    }
+    return true;
+}
+
 /* The pair's mechanism; or else the first cell against the last, or the only one. */
 static bool print_functions(const struct invocation *call, const struct run_request *request, const char *run,
                             const char *pair, struct error *err)
@@ -134,7 +151,8 @@ static bool profile(struct invocation *call, struct error *err)
     struct run_outcome outcome;
     const char *pair = flag_value(call, "pair", NULL);
     if (!choose_cells(call, &request, &pair, err) || !read_repeats(call, &request, err) ||
-        !running_perform(call, &request, &outcome, err) || !running_verdict(&outcome, false, err))
+        !read_service(call, &request, err) || !running_perform(call, &request, &outcome, err) ||
+        !running_verdict(&outcome, false, err))
         return false;
     const char *run = arena_printf(call->arena, "%" PRId64, outcome.run);
     if (!print_functions(call, &request, run, pair, err))
@@ -152,7 +170,8 @@ const struct command profile_command = {
     .most = 1,
     .summary = "Sample cells with perf, for flame graphs",
     .description =
-        "Runs extra trials with perf on the server's host, and prints the functions whose CPU time per request "
+        "Runs extra trials with perf on the server's host, or a service's, and prints the functions whose CPU time per "
+        "request "
         "differs between the first cell and the last. By default it takes the baseline and each rung of the "
         "ladder.\n\n"
         "The stacks are added to the matrix's latest run, or to a new one, and never touch a measured number. "

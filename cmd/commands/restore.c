@@ -64,7 +64,7 @@ static bool restore_testbed(struct restoration *self, const struct node *node, s
         return true;
     }
     struct testbed testbed;
-    if (!testbed_open(&testbed, &(struct testbed_request){.node = node}, err))
+    if (!testbed_open(&testbed, &(struct testbed_request){.node = node, .services = testbed_services(node)}, err))
         return false;
     bool ok = restore_hosts(self, &testbed, err);
     testbed_close(&testbed);

@@ -7,8 +7,6 @@
 #include "experiments/dataset/origin.h"
 #include "experiments/design/design.h"
 
-static const char *const hosts[] = {"server", "client", NULL};
-
 static const struct flag flags[] = {
     {.name = "cell",
      .value = "CELL",
@@ -19,8 +17,9 @@ static const struct flag flags[] = {
     {.name = "script", .help = "With --cell: the shell commands that give a host the cell's tunings."},
     {.name = "host",
      .value = "HOST",
-     .choices = hosts,
-     .help = "With --script: whose tunings; the server's by default."},
+     .choices = (const char *const[]){"server", "client", NULL},
+     .takes_others = true,
+     .help = "With --script: whose tunings: server (the default), client, or a service."},
     {0},
 };
 

@@ -70,7 +70,7 @@ static void put_flag(FILE *out, const struct flag *flag, struct arena *arena)
     if (flag->value)
         put_line(out, " \\fI", flag->value, "\\fR");
     put_line(out, "\n", flag->help, "\n");
-    if (flag->choices)
+    if (flag->choices && !flag->takes_others)
         put_line(out, "One of: ", choices_join(arena, flag->choices, ", "), ".\n");
     if (flag->repeatable)
         fputs("May be repeated.\n", out);

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "cmd/experiment.h"
 #include "cmd/show/show.h"
+#include "experiments/roles/host_tunings.h"
+#include "remote/testbeds/testbed.h"
 #include "remote/tunings/tuning.h"
 
 static bool resolve_cell(const struct show *show, const struct node **settings, struct error *err)
@@ -40,9 +42,8 @@ static void add_comment(struct buffer *script, const char *text)
 }
 
 /* What the cell also sets, and no command can give a host. */
-static void add_reminder(struct buffer *script, const struct node *settings, const char *section)
+static void add_reminder(struct buffer *script, const char *section, const struct node *node)
 {
-    const struct node *node = node_get(settings, section);
     if (!node_count(node))
         return;
     struct buffer line = {0};
@@ -52,25 +53,46 @@ static void add_reminder(struct buffer *script, const struct node *settings, con
     buffer_release(&line);
 }
 
+static void add_reminders(struct buffer *script, const struct role *role, struct arena *arena)
+{
+    if (text_equal(role->name, "server"))
+        add_reminder(script, "build", role->build);
+    struct node *rest = node_new(arena, NODE_MAP, (struct place){0});
+    for (size_t i = 0; i < node_count(role->program); i++)
+        if (role->program->items[i] != role->tune)
+            node_add(arena, rest, role->program->items[i]->key, role->program->items[i]);
+    add_reminder(script, role->key, rest);
+}
+
 bool show_script(struct show *show, const char *host, struct error *err)
 {
     const struct node *settings;
     if (!resolve_cell(show, &settings, err))
         return false;
-    bool server = text_equal(host, "server");
-    const char *tunings = tuning_script(show->arena, node_get(settings, server ? "tune" : "tune_client"));
+    struct roles roles = roles_of(settings, 1, show->arena);
+    const struct role *asked = roles_find(&roles, testbed_client_number(host) ? "client" : host),
+                      *end = roles.items + roles.count;
+    if (!asked)
+        return error_input(err, "--host cannot be '%s'; give one of: %s", host, roles_names(&roles, show->arena));
+    const struct node *tune = NULL;
+    for (const struct role *role = roles.items; role < end; role++)
+        if (text_equal(role->host, asked->host))
+            tune = host_tunings_join(tune, role->tune, show->arena);
+    const char *tunings = tuning_script(show->arena, tune);
 
     struct buffer script = {0};
     buffer_add_text(&script, "#!/bin/sh\n");
     add_comment(&script, arena_printf(show->arena, "The %s's tunings in run %" PRId64 " (%s)%s%s", host, show->run.id,
                                       show->run.name, *show->cell ? ", cell " : "", show->cell));
     add_comment(&script, *tunings ? "Run it as root. Nothing undoes it." : "There are none.");
-    add_reminder(&script, settings, server ? "build" : "load");
-    if (server)
-        add_reminder(&script, settings, "server");
-    add_reminder(&script, settings, "env");
-    if (server && node_count(node_get(settings, "tune_client")))
-        add_comment(&script, "The client has tunings too: add --host client to see them.");
+    for (const struct role *role = roles.items; role < end; role++)
+        if (text_equal(role->host, asked->host))
+            add_reminders(&script, role, show->arena);
+    add_reminder(&script, "env", node_get(settings, "env"));
+    for (const struct role *role = roles.items; text_equal(host, "server") && role < end; role++)
+        if (!text_equal(role->host, asked->host) && node_count(role->tune))
+            add_comment(&script, arena_printf(show->arena, "The %s has tunings too: add --host %s to see them.",
+                                              role->name, role->name));
     if (*tunings)
         buffer_printf(&script, "set -e\n\n%s", tunings);
 

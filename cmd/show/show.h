@@ -22,7 +22,7 @@ bool show_setup(struct show *show, struct error *err);
 bool show_trial(struct show *show, struct error *err);
 /* The logs of the builds and of the trials. */
 bool show_logs(struct show *show, struct error *err);
-/* The shell commands that give HOST, "server" or "client", the tunings of `cell`. */
+/* The shell commands that give HOST, "server", "client" or a service's, the tunings of `cell`. */
 bool show_script(struct show *show, const char *host, struct error *err);
 
 /* "good", "failed" or "replaced". */

@@ -132,8 +132,11 @@ bool bed_open(struct bed *bed, const struct bed_request *request, struct error *
                         .listener = request->listener,
                         .local_files.matrix_path = plan->matrix->path};
     bed->listener.matrix = plan->matrix;
-    struct testbed_request wanted = {
-        .node = request->testbed, .index = request->index, .on_progress = pass_progress, .context = &bed->listener};
+    struct testbed_request wanted = {.node = request->testbed,
+                                     .index = request->index,
+                                     .services = plan->service_hosts,
+                                     .on_progress = pass_progress,
+                                     .context = &bed->listener};
     if (!testbed_open(&bed->testbed, &wanted, err))
         return false;
     if (!zone_check(&bed->testbed, err)) {

@@ -46,6 +46,7 @@ bool bed_open(struct bed *bed, const struct bed_request *request, struct error *
 bool bed_close(struct bed *bed, struct error *err);
 /* The roles of a resolved cell, with this test bed's clients. */
 struct roles bed_roles(const struct bed *bed, const struct node *settings, struct arena *arena);
+/* NULL only for a service in a cell that is not planned. */
 struct bed_host *bed_host_of(const struct bed *bed, const struct role *role);
 /* Empties TRIAL_DIR on every host, and brings each role's FILES_DIR to what the cell wants. */
 bool bed_place_files(struct bed *bed, const struct deployments *deployments, struct arena *arena, struct error *err);
@@ -54,7 +55,7 @@ bool bed_place_files(struct bed *bed, const struct deployments *deployments, str
 
 /* Carries out each role's `setup`. */
 bool bed_set_up(struct bed *bed, struct error *err);
-/* Reports the round-trip time from each client to the server, and fails if the server's port is blocked. */
+/* Reports the round-trip time between the server's host and each other one. Fails if a port is blocked. */
 bool bed_measure_network(struct bed *bed, struct error *err);
 /* Puts each role of a cell on its host, with its build, which costs nothing once it is made. The variables are left to
  * the caller. *FAILURE says why the first build that failed did, or is NULL. */
@@ -69,7 +70,7 @@ bool bed_prepare(struct bed *bed, const struct cell *cells, size_t count, struct
 
 /* Boots afresh, into the cell's kernel arguments, those hosts that the plan reboots. */
 bool bed_boot(struct bed *bed, const struct node *settings, struct error *err);
-/* Brings every host to the cell's tunings. */
+/* Brings every host to the tunings of all its roles. A clash between those is ERROR_INPUT. */
 bool bed_tune(struct bed *bed, const struct node *settings, const struct tuning_listener *listener, struct error *err);
 /* Fails if a tuning has changed since. */
 bool bed_verify_tunings(struct bed *bed, const struct tuning_listener *listener, struct error *err);

@@ -1,45 +1,86 @@
 /* What a bed does once, before its first trial: setup, measuring the network, and builds. */
 #include <math.h>
 
+#include "base/names.h"
 #include "experiments/bed/bed.h"
 #include "experiments/bed/setup.h"
 #include "experiments/load/load.h"
 
-static const struct node *first_settings(struct bed *bed)
+/* For a step that is taken once for each role in each place, however many cells have it there. */
+struct once {
+    struct bed *bed;
+    struct names done;
+    bool (*step)(struct bed *bed, const struct role *role, const struct node *settings, struct error *err);
+};
+
+static bool step_in_variant(void *context, const struct cell *cell, const struct node *settings, struct error *err)
 {
-    struct cell first = plan_cell(bed->plan, 0);
-    return matrix_resolve(bed->plan->matrix, &first, &bed->arena);
+    (void)cell;
+    struct once *once = context;
+    struct arena arena = {0};
+    struct roles roles = bed_roles(once->bed, settings, &arena);
+    bool ok = true;
+    for (const struct role *role = roles.items; ok && role < roles.items + roles.count; role++) {
+        size_t known = once->done.count;
+        if (names_add(&once->done, arena_printf(&arena, "%s %s %d", role->name, role->host, role->port)) == known)
+            ok = once->step(once->bed, role, settings, err);
+    }
+    arena_release(&arena);
+    return ok;
+}
+
+static bool once_for_each_role(struct once once, struct error *err)
+{
+    const struct plan *plan = once.bed->plan;
+    once.done.arena = &once.bed->arena;
+    return plan_each_variant(plan, roles_factors(plan->matrix, ROLE_PLACE), step_in_variant, &once, err);
+}
+
+static bool set_up(struct bed *bed, const struct role *role, const struct node *settings, struct error *err)
+{
+    double deadline_s = node_seconds(node_get(settings, "deadlines"), "build", 0);
+    return setup_host(bed_host_of(bed, role)->journal, role->setup, deadline_s, &bed->listener, err);
 }
 
 bool bed_set_up(struct bed *bed, struct error *err)
 {
-    const struct node *settings = first_settings(bed);
-    struct roles roles = bed_roles(bed, settings, &bed->arena);
-    double deadline_s = node_seconds(node_get(settings, "deadlines"), "build", 0);
-    for (const struct role *role = roles.items; role < roles.items + roles.count; role++)
-        if (!setup_host(bed_host_of(bed, role)->journal, role->setup, deadline_s, &bed->listener, err))
-            return false;
+    return once_for_each_role((struct once){bed, .step = set_up}, err);
+}
+
+/* Adds the time to FACTS, unless that is NULL. */
+static bool reach(struct bed *bed, struct host *from, const struct role *service, struct facts *facts,
+                  struct error *err)
+{
+    const struct host *to = bed_host_of(bed, service)->host;
+    double seconds = NAN;
+    /* With no server, the port need not be open. */
+    if (from != to && !testbed_round_trip(from, to, service->port, &seconds, err) &&
+        (err->kind != ERROR_FAILED || service->runs))
+        return false;
+    if (facts && isfinite(seconds))
+        facts_add(facts, &bed->arena, "round_trip_us", arena_printf(&bed->arena, "%.1f", seconds * 1e6));
+    return true;
+}
+
+/* A client has to reach the server. A service is reached by the server, and by the first client, which probes it. */
+static bool measure_network(struct bed *bed, const struct role *role, const struct node *settings, struct error *err)
+{
+    struct host *host = bed_host_of(bed, role)->host;
+    struct role server = role_of_server(settings);
+    struct facts facts = {0};
+    if (role->client && !reach(bed, host, &server, &facts, err))
+        return false;
+    if (role_is_named_service(role) &&
+        (!reach(bed, bed->testbed.server, role, text_equal(host->name, role->name) ? &facts : NULL, err) ||
+         (role_is_probed(role) && !reach(bed, testbed_host(&bed->testbed, "client"), role, NULL, err))))
+        return false;
+    listener_facts(&bed->listener, host->name, &facts);
     return true;
 }
 
 bool bed_measure_network(struct bed *bed, struct error *err)
 {
-    const struct node *settings = first_settings(bed);
-    struct roles roles = bed_roles(bed, settings, &bed->arena);
-    struct role server = role_of_server(settings);
-    for (size_t i = roles.service_count; i < roles.count; i++) {
-        struct host *client = bed_host_of(bed, &roles.items[i])->host;
-        double seconds = NAN;
-        /* With no server, the port need not be open. */
-        if (client != bed->testbed.server && !testbed_round_trip(&bed->testbed, client, server.port, &seconds, err) &&
-            (err->kind != ERROR_FAILED || server.runs))
-            return false;
-        struct facts facts = {0};
-        if (isfinite(seconds))
-            facts_add(&facts, &bed->arena, "round_trip_us", arena_printf(&bed->arena, "%.1f", seconds * 1e6));
-        listener_facts(&bed->listener, client->name, &facts);
-    }
-    return true;
+    return once_for_each_role((struct once){bed, .step = measure_network}, err);
 }
 
 /* Keeps the first failure. */
@@ -72,11 +113,15 @@ bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *set
     for (size_t i = 0; i < roles.count; i++) {
         const struct role *role = &roles.items[i];
         const struct bed_host *held = bed_host_of(bed, role);
+        if (!held)
+            return error_input(err, "%s needs the host '%s', which no planned cell has; add --set design=full", name,
+                               role->host);
         items[i] = (struct deployment){
             .role = role,
             .host = held->host,
             .journal = held->journal,
-            .trial_folder = held->trial_folder,
+            .trial_folder =
+                role->user ? arena_printf(arena, "%s-%s", held->trial_folder, role->name) : held->trial_folder,
             .files_folder = arena_printf(arena, "%s/files-%s", held->folder, role->name),
             .deadlines = node_get(settings, "deadlines"),
         };

@@ -1,5 +1,6 @@
 /* The tunings of a cell's roles, dealt out to their hosts. */
 #include "experiments/bed/bed.h"
+#include "experiments/roles/host_tunings.h"
 
 /* As the tuner takes them: TUNES[i] is for TUNERS[i], which go with the bed's hosts. */
 struct tunings {
@@ -14,13 +15,34 @@ static struct tunings tunings_of(const struct bed *bed, const struct node *setti
     struct roles roles = bed_roles(bed, settings, arena);
     for (size_t i = 0; i < bed->host_count; i++)
         all.tuners[i] = bed->hosts[i].tuner;
-    for (size_t i = roles.count; i-- > 0;)
-        all.tunes[bed_host_of(bed, &roles.items[i]) - bed->hosts] = roles.items[i].tune;
+    for (const struct role *role = roles.items; role < roles.items + roles.count; role++) {
+        const struct bed_host *held = bed_host_of(bed, role);
+        if (held)
+            all.tunes[held - bed->hosts] = host_tunings_join(all.tunes[held - bed->hosts], role->tune, arena);
+    }
     return all;
+}
+
+/* `plan` has refused the rest: only now is it known which names of hosts stand for one machine. */
+static bool check_clashes(const struct bed *bed, const struct node *settings, struct error *err)
+{
+    struct arena arena = {0};
+    struct problems problems = {.arena = &arena};
+    struct roles roles = bed_roles(bed, settings, &arena);
+    for (const struct role *b = roles.items; b < roles.items + roles.count; b++)
+        for (const struct role *a = roles.items; a < b; a++)
+            if (bed_host_of(bed, a) && bed_host_of(bed, b) &&
+                journal_same_machine(bed_host_of(bed, a)->journal, bed_host_of(bed, b)->journal))
+                host_tunings_check(a, b, &problems);
+    bool ok = problems.count == 0 || error_input(err, "%s", text_trim(arena_text(&arena, problems_text(&problems))));
+    arena_release(&arena);
+    return ok;
 }
 
 bool bed_boot(struct bed *bed, const struct node *settings, struct error *err)
 {
+    if (!check_clashes(bed, settings, err))
+        return false;
     struct arena arena = {0};
     struct tunings all = tunings_of(bed, settings, &arena);
     for (size_t i = 0; i < bed->host_count; i++) {
@@ -38,7 +60,7 @@ bool bed_tune(struct bed *bed, const struct node *settings, const struct tuning_
 {
     struct arena arena = {0};
     struct tunings all = tunings_of(bed, settings, &arena);
-    bool ok = tuner_move(all.tuners, all.tunes, bed->host_count, listener, err);
+    bool ok = check_clashes(bed, settings, err) && tuner_move(all.tuners, all.tunes, bed->host_count, listener, err);
     arena_release(&arena);
     return ok;
 }

@@ -11,6 +11,8 @@ struct plan {
     size_t cell_count;
     /* The factors whose levels differ in what needs a reboot. Whoever knows the tunings sets it. */
     uint64_t reboot_factors;
+    /* Mappings whose keys are the services of all cells, and those that have a host of their own in any. Likewise. */
+    const struct node *services, *service_hosts;
     struct cell_set *cells;
 };
 

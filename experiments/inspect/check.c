@@ -90,12 +90,13 @@ static bool check_network(struct checker *self, bool *open, struct error *err)
 {
     *open = bed_measure_network(&self->bed, err);
     for (size_t i = 1; i < self->bed.testbed.host_count; i++) {
-        const struct host *client = self->bed.testbed.hosts[i];
-        const char *round_trip = fact(self, client, "round_trip_us", NULL);
+        const struct host *host = self->bed.testbed.hosts[i], *server = self->bed.testbed.server;
+        const char *round_trip = fact(self, host, "round_trip_us", NULL);
+        bool client = testbed_client_number(host->name) > 0;
         if (round_trip)
             report(self, CHECK_PASSED, "network",
-                   arena_printf(&self->arena, "%s reaches %s, with a round trip of %s us", client->name,
-                                self->bed.testbed.server->address, round_trip));
+                   arena_printf(&self->arena, "%s reaches %s, with a round trip of %s us",
+                                (client ? host : server)->name, (client ? server : host)->address, round_trip));
     }
     return survive(self, *open, "network", err);
 }
@@ -156,16 +157,6 @@ static void on_evidence(void *context, const struct tuning_evidence *seen)
            arena_printf(&self->arena, "on '%s': %s", seen->host->name, seen->problem));
 }
 
-/* Whether a level changes what is started, which only starting it can try. */
-static bool changes_server(const struct node *settings, const struct node *baseline)
-{
-    static const char *const sections[] = {"build", "server", "files", "env", "hooks"};
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        if (!node_equal(node_get(settings, sections[i]), node_get(baseline, sections[i])))
-            return true;
-    return false;
-}
-
 static bool start_and_stop(struct checker *self, const struct cell *cell, struct error *err)
 {
     struct trial trial;
@@ -188,7 +179,8 @@ static bool rehearse(struct checker *self, struct rehearsal *level, const struct
     if (!(level->failed && err->kind == ERROR_FAILED) && !survive(self, tuned, level->subject, err))
         return false;
     level->failed |= !built;
-    if (!level->failed && reachable && changes_server(settings, baseline) &&
+    /* Only starting them can try a level that changes the services. */
+    if (!level->failed && reachable && !roles_start_alike(settings, baseline) &&
         !survive(self, start_and_stop(self, &level->cell, err), level->subject, err))
         return false;
     if (!level->failed)

@@ -39,11 +39,7 @@ static void init_client(struct job *job, struct job_client *client, size_t index
     /* In proportion, so that every connection carries the same rate. */
     client->rate = settings->rate * (double)client->connections / (double)settings->connections;
 
-    variables_set(job->arena, &client->variables, "CLIENT", arena_printf(job->arena, "%zu", index + 1));
-    variables_set(job->arena, &client->variables, "CLIENTS", arena_printf(job->arena, "%zu", job->client_count));
-    for (size_t i = 0; i < deployment->variables.count; i++)
-        variables_set(job->arena, &client->variables, deployment->variables.items[i].name,
-                      deployment->variables.items[i].value);
+    client->variables = variables_copy(job->arena, &deployment->variables);
 }
 
 void job_init(struct job *job, struct arena *arena, const struct load_request *request, struct load_result *result)

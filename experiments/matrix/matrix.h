@@ -112,6 +112,8 @@ struct matrix *matrix_read(const struct matrix_request *request, struct problems
  * problems. */
 const struct node *matrix_read_testbed(const char *value, const struct schema *row, struct problems *problems);
 
+/* The `check` of an `env` mapping. */
+void matrix_check_env(const struct node *env, struct problems *problems);
 /* The row of a whole file, from the request's rows. */
 const struct schema *matrix_schema(const struct matrix_request *request, struct arena *arena);
 /* The index of the factor or level with that name. If there is none, ERR says so and offers what there is. */

@@ -32,7 +32,7 @@ static void check_variable(const char *name, struct place place, struct problems
         problems_add(problems, place, "perfexp sets the variable '%s' itself; choose another name", name);
 }
 
-static void check_env(const struct node *env, struct problems *problems)
+void matrix_check_env(const struct node *env, struct problems *problems)
 {
     for (size_t i = 0; i < env->count; i++)
         check_variable(env->items[i]->key, env->items[i]->key_place, problems);
@@ -88,13 +88,13 @@ static const struct schema own_sections[] = {
     {.name = "env",
      .type = SCHEMA_NAMED,
      .each = &text_row,
-     .check = check_env,
-     .help = "Variables for the server, the load and the hooks."},
+     .check = matrix_check_env,
+     .help = "Variables for the server, the services, the load and the hooks."},
     {.name = "deadlines",
      .type = SCHEMA_MAP,
      .help = "How long each step may take before it fails.",
      .rows = ROWS(DEADLINE("build", "1h", "For a build, and again for its check."),
-                  DEADLINE("ready", "30s", "For the server's first right answer."),
+                  DEADLINE("ready", "30s", "For the first right answer of the server, and of each service."),
                   DEADLINE("load", NULL, "For the load: by default its planned time and a minute, or 1h if unknown."),
                   DEADLINE("hook", "5m", "For each hook."),
                   DEADLINE("boot", "10m", "For a host to come back from a reboot."))},

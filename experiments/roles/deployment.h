@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_ROLES_DEPLOYMENT_H
 #define EXPERIMENTS_ROLES_DEPLOYMENT_H
 
+#include "base/text.h"
 #include "experiments/roles/role.h"
 #include "remote/host/host.h"
 #include "remote/host/process.h"
@@ -10,7 +11,7 @@ struct deployment {
     const struct role *role;
     struct host *host;
     struct journal *journal;
-    const char *trial_folder;   /* TRIAL_DIR, which the roles of one host share */
+    const char *trial_folder;   /* TRIAL_DIR, which the roles of one host share, unless one has a `user` */
     const char *files_folder;   /* FILES_DIR, which is the role's own */
     const struct build *build;  /* or NULL */
     struct variables variables; /* secrets included */
@@ -32,6 +33,15 @@ static inline struct process_spec deployment_spec(const struct deployment *deplo
 {
     return (struct process_spec){
         .command = command, .folder = deployment->trial_folder, .variables = deployment->variables};
+}
+
+/* The deployment of the role with that name, or NULL. */
+static inline struct deployment *deployments_find(const struct deployments *all, const char *name)
+{
+    for (size_t i = 0; i < all->count; i++)
+        if (text_equal(all->items[i].role->name, name))
+            return &all->items[i];
+    return NULL;
 }
 
 /* One of the cell's `deadlines`. */

@@ -1,5 +1,6 @@
 #include "experiments/roles/role.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -39,6 +40,7 @@ static struct role service_role(const char *name, const struct node *program, co
         .name = name,
         .host = name,
         .port = (int)node_integer(program, "port", DEFAULT_PORT),
+        .user = node_text(program, "user", NULL),
         .runs = !program || program->type == NODE_MAP,
         .program = program,
         .build = node_get(rest, "build"),
@@ -58,6 +60,26 @@ struct role role_of_server(const struct node *settings)
     role.key = "server";
     if (load_takes_build(settings))
         role.build = NULL;
+    return role;
+}
+
+/* Follows `host` from service to service. A circle ends at some service that has a `host` too. */
+static const char *host_of_service(const struct node *services, const char *name)
+{
+    for (size_t hops = 0; hops < services->count; hops++)
+        name = node_text(node_get(services, name), "host", name);
+    return name;
+}
+
+static struct role named_service_role(const struct node *services, const struct node *service, struct arena *arena)
+{
+    struct role role = service_role(service->key, service, service);
+    role.title = arena_printf(arena, "the service '%s'", role.name);
+    role.key = arena_printf(arena, "services.%s", role.name);
+    role.host = host_of_service(services, role.name);
+    if (testbed_client_number(role.host))
+        role.host = testbed_client_name(arena, testbed_client_number(role.host));
+    role.env = node_get(service, "env");
     return role;
 }
 
@@ -84,6 +106,9 @@ static struct role client_role(const struct node *settings, size_t number, struc
 struct roles roles_of(const struct node *settings, size_t clients, struct arena *arena)
 {
     struct roles roles = {0};
+    const struct node *services = node_get(settings, "services");
+    for (size_t i = 0; i < node_count(services); i++)
+        *ARENA_PUSH(arena, roles.items, roles.count) = named_service_role(services, services->items[i], arena);
     *ARENA_PUSH(arena, roles.items, roles.count) = role_of_server(settings);
     roles.service_count = roles.count;
     for (size_t number = 1; number == 1 || number <= clients; number++)
@@ -97,6 +122,27 @@ const struct role *roles_find(const struct roles *roles, const char *name)
         if (text_equal(roles->items[i].name, name))
             return &roles->items[i];
     return NULL;
+}
+
+const char *roles_names(const struct roles *roles, struct arena *arena)
+{
+    struct buffer names = {0};
+    for (size_t i = 0; i < roles->count; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", roles->items[i].name);
+    return buffer_finish(&names, arena);
+}
+
+bool role_is_named_service(const struct role *role)
+{
+    return text_starts(role->key, "services.");
+}
+
+const char *role_variable(const struct role *role, const char *ending, struct arena *arena)
+{
+    char *name = arena_printf(arena, "%s%s", role->name, ending);
+    for (char *at = name; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    return name;
 }
 
 bool role_is_perfexp_server(const struct role *role)
@@ -115,20 +161,60 @@ bool role_builds_other_software(const struct role *role)
     return is_other_software(role->build);
 }
 
+/* Whether PATCH may add or remove a service, or sets one of the KEYS of one. */
+static bool patches_services(const struct matrix *matrix, const struct node *patch, const char *const *keys)
+{
+    const struct node *services = node_get(patch, "services");
+    bool may = services && services->tag != NODE_PLAIN;
+    for (size_t i = 0; i < node_count(services); i++) {
+        const struct node *service = services->items[i];
+        may |= service->tag != NODE_PLAIN || !node_get(node_get(matrix->base, "services"), service->key);
+        for (const char *const *key = keys; *key; key++)
+            may |= node_get(service, *key) != NULL;
+    }
+    return may;
+}
+
 uint64_t roles_factors(const struct matrix *matrix, enum role_aspect aspect)
 {
-    static const char *const sections[][4] = {
-        [ROLE_PROGRAM] = {"build", "server", "load"},
-        [ROLE_TUNE] = {"tune", "tune_client"},
-        [ROLE_FILES] = {"files", "files_client"},
+    static const struct {
+        const char *sections[4], *service_keys[5];
+    } aspects[] = {
+        [ROLE_PROGRAM] = {{"build", "server", "load"}, {"build", "command", "ready", "host"}},
+        [ROLE_FILES] = {{"files", "files_client"}, {"files"}},
+        [ROLE_PLACE] = {{NULL}, {"host", "port", "setup"}},
     };
     uint64_t factors = 0;
-    for (const char *const *section = sections[aspect]; *section; section++)
+    for (const char *const *section = aspects[aspect].sections; *section; section++)
         factors |= matrix_factors_of(matrix, *section);
+    for (size_t i = 0; i < matrix->factor_count; i++)
+        for (size_t level = 0; level < matrix->factors[i].level_count; level++)
+            if (patches_services(matrix, matrix->factors[i].levels[level].patch, aspects[aspect].service_keys))
+                factors |= FACTOR_BIT(i);
     return factors;
+}
+
+bool roles_start_alike(const struct node *settings, const struct node *other)
+{
+    static const char *const sections[] = {"build", "server", "services", "files", "env", "hooks"};
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (!node_equal(node_get(settings, sections[i]), node_get(other, sections[i])))
+            return false;
+    return true;
+}
+
+static bool only_tunes(const struct node *services)
+{
+    bool only = services && services->tag == NODE_PLAIN;
+    for (size_t i = 0; only && i < services->count; i++) {
+        const struct node *service = services->items[i];
+        only = service->tag == NODE_PLAIN && service->count == 1 && node_get(service, "tune");
+    }
+    return only;
 }
 
 bool roles_only_tuned_by(const struct node *patch)
 {
-    return node_count(patch) == (size_t)(node_get(patch, "tune") != NULL) + (node_get(patch, "tune_client") != NULL);
+    return node_count(patch) == (size_t)(node_get(patch, "tune") != NULL) + (node_get(patch, "tune_client") != NULL) +
+                                    only_tunes(node_get(patch, "services"));
 }

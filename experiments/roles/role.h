@@ -8,16 +8,17 @@
 #include "experiments/matrix/matrix.h"
 
 struct role {
-    const char *name;  /* "server", "client", "client-2" */
-    const char *title; /* for messages: "the server", "the load" */
+    const char *name;  /* "backend", "server", "client", "client-2" */
+    const char *title; /* for messages: "the service 'backend'", "the server", "the load" */
     const char *host;  /* the name of the host that it runs on */
     size_t client;     /* which client it is, from 1; 0 for a service */
     int port;          /* of a service */
+    const char *user;  /* the account that a service runs as, or NULL for the login's */
 
     bool runs;                  /* false for `server: none` */
-    const char *key;            /* where a cell says what it runs: "server" or "load" */
-    const struct node *program; /* what the cell says there. This and the next four may be NULL */
-    const struct node *build, *tune, *files, *setup;
+    const char *key;            /* where a cell says what it runs: "services.backend", "server" or "load" */
+    const struct node *program; /* what the cell says there. This and the next five may be NULL */
+    const struct node *build, *tune, *files, *setup, *env;
     const char *own_program; /* "server" or "load", if it runs perfexp-server or perfexp-load; else NULL */
 };
 
@@ -29,8 +30,14 @@ struct roles {
 /* CLIENTS is the test bed's number of them; with none, one client runs on the server's host. */
 struct roles roles_of(const struct node *settings, size_t clients, struct arena *arena);
 struct role role_of_server(const struct node *settings);
+/* Whether it is one of the cell's `services`. */
+bool role_is_named_service(const struct role *role);
+/* "BACKEND_PORT", for the ENDING "_PORT". */
+const char *role_variable(const struct role *role, const char *ending, struct arena *arena);
 /* Or NULL. */
 const struct role *roles_find(const struct roles *roles, const char *name);
+/* "backend, server, client". */
+const char *roles_names(const struct roles *roles, struct arena *arena);
 
 /* Whether perfexp itself starts perfexp-server for this service, which has no command. */
 bool role_is_perfexp_server(const struct role *role);
@@ -41,11 +48,13 @@ bool role_builds_other_software(const struct role *role);
 
 enum role_aspect {
     ROLE_PROGRAM, /* with its build */
-    ROLE_TUNE,
     ROLE_FILES,
+    ROLE_PLACE, /* whether it is there, its host, its port and its setup */
 };
 /* The factors that may change that aspect of some role. */
 uint64_t roles_factors(const struct matrix *matrix, enum role_aspect aspect);
+/* Whether two cells start the same programs in the same way, whatever their tunings and their load. */
+bool roles_start_alike(const struct node *settings, const struct node *other);
 /* Whether a level's PATCH changes nothing but tunings. */
 bool roles_only_tuned_by(const struct node *patch);
 

@@ -29,7 +29,10 @@ static void plan_profiles(struct extra_trials *extras, const struct run_request 
     for (size_t repeat = 0; repeat == 0 || repeat < request->profile_repeats; repeat++)
         for (size_t i = 0; i < request->profiled_count; i++)
             *ARENA_PUSH(arena, extras->orders, extras->count) =
-                (struct trial_order){.purpose = STORE_PROFILE, .repeat = repeat, .cell = request->profiled[i]};
+                (struct trial_order){.purpose = STORE_PROFILE,
+                                     .repeat = repeat,
+                                     .cell = request->profiled[i],
+                                     .profiled = request->profiled_service ? request->profiled_service : "server"};
 }
 
 struct extra_trials extra_trials_plan(const struct run_request *request, struct arena *arena)

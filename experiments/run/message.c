@@ -66,7 +66,8 @@ static struct message *carry_message(struct wire *wire, const struct message *gi
     struct message *message = carry(wire, given, sizeof *message);
     struct store_fact *fact = &message->fact;
     struct store_build *build = &message->build;
-    CARRY_TEXTS(wire, &message->key, &message->text, &fact->testbed, &fact->host, &fact->name, &fact->value);
+    CARRY_TEXTS(wire, &message->key, &message->text, &message->order.profiled, &fact->testbed, &fact->host, &fact->name,
+                &fact->value);
     CARRY_TEXTS(wire, &build->testbed, &build->host, &build->key, &build->role, &build->cell, &build->compiler,
                 &build->flags, &build->hash, &build->cause, &build->log);
     CARRY_ARRAY(wire, message->cells, message->cell_count);

@@ -32,7 +32,8 @@ struct run_request {
     bool pilot, measure;
     const struct cell *profiled;
     size_t profiled_count;
-    size_t profile_repeats; /* of each cell; 0 for 1 */
+    const char *profiled_service; /* one that all those cells have; NULL for the server */
+    size_t profile_repeats;       /* of each cell; 0 for 1 */
 
     struct run_listener listener;
 };

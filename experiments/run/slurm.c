@@ -126,14 +126,18 @@ static bool submit(const struct slurm_request *request, const char *list, struct
 {
     const char *script = arena_printf(arena, "%s/job.sh", request->folder);
     const char *text = embedded_text(run_files, "experiments/run/slurm_job.sh");
-    struct words words = {0};
+    struct words words = {0}, services = {0};
+    for (size_t i = 0; i < node_count(request->services); i++)
+        *ARENA_PUSH(arena, services.items, services.count) = request->services->items[i]->key;
     add_words(&words, (const char *[]){"sbatch", "--exclusive", NULL}, arena);
     add_words(&words, request->arguments, arena);
     /* Slurm's own requeueing is off, since a task that comes back after its shard is finished would start a new run. */
     add_words(&words,
-              (const char *[]){"--parsable", "--nodes=2", "--no-requeue", "--open-mode=append", "--array", list,
-                               "--job-name", request->name, "--output", log_pattern(request->folder, arena), script,
-                               request->folder, arena_printf(arena, "%zu", request->shards), request->allowed, NULL},
+              (const char *[]){"--parsable", arena_printf(arena, "--nodes=%zu", 2 + services.count), "--no-requeue",
+                               "--open-mode=append", "--array", list, "--job-name", request->name, "--output",
+                               log_pattern(request->folder, arena), script, request->folder,
+                               arena_printf(arena, "%zu", request->shards), request->allowed,
+                               text_join(arena, services.items, services.count, " "), NULL},
               arena);
     add_words(&words, request->command, arena);
     char *job;

@@ -9,6 +9,7 @@ struct slurm_request {
     const char *folder;           /* absolute, and seen by every node: for the shards' databases and logs */
     const char *name;             /* the job's; a job of this name that is still there is followed, not repeated */
     const char *allowed;          /* the test bed's `allow`, parted by commas */
+    const struct node *services;  /* its keys name those that need a node each */
     const char *const *command;   /* perfexp run MATRIX and its flags, ending with NULL */
     const char *const *arguments; /* for sbatch, ending with NULL */
     struct run_listener listener; /* `progress` is not called */

@@ -4,7 +4,6 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
-#include "base/tree.h"
 
 #define FOLDER "experiments/studies/"
 #define SUFFIX ".yaml"
@@ -40,14 +39,17 @@ static void add_host(struct buffer *text, const char *lead, const char *host)
     buffer_add_text(text, "}\n");
 }
 
-const char *study_on_hosts(const struct study *study, const char *server, const char *const *clients,
-                           size_t client_count, struct arena *arena)
+const char *study_on_hosts(const struct study *study, const char *server, const struct node *services,
+                           const char *const *clients, size_t client_count, struct arena *arena)
 {
     const char *line = strstr(study->text, "\ntestbed:");
     assert(line);
     struct buffer text = {0};
     buffer_add(&text, study->text, (size_t)(line - study->text));
     add_host(&text, "\ntestbed:\n  server: ", server);
+    for (size_t i = 0; i < node_count(services); i++)
+        add_host(&text, arena_printf(arena, "%s    %s: ", i ? "" : "  services:\n", services->items[i]->key),
+                 services->items[i]->text);
     if (client_count > 1)
         buffer_add_text(&text, "  clients:\n");
     for (size_t i = 0; i < client_count; i++)

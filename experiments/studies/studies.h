@@ -2,7 +2,7 @@
 #ifndef EXPERIMENTS_STUDIES_STUDIES_H
 #define EXPERIMENTS_STUDIES_STUDIES_H
 
-#include "base/arena.h"
+#include "base/tree.h"
 
 #define DEFAULT_STUDY "starter"
 
@@ -13,8 +13,9 @@ struct study {
 
 /* The default first, then by name. */
 struct study *studies_all(struct arena *arena, size_t *count);
-/* The study's text, with hosts in place of its test bed. They are as for ssh(1); there may be no client. */
-const char *study_on_hosts(const struct study *study, const char *server, const char *const *clients,
-                           size_t client_count, struct arena *arena);
+/* The study's text, with hosts in place of its test bed. They are as for ssh(1); there may be no client.
+ * SERVICES maps names to hosts. */
+const char *study_on_hosts(const struct study *study, const char *server, const struct node *services,
+                           const char *const *clients, size_t client_count, struct arena *arena);
 
 #endif

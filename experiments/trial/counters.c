@@ -16,6 +16,9 @@ static const double SHORTEST_WINDOW_S = 0.1;
 static const double SATURATED = 0.9;
 static const double MUCH_STOLEN = 0.05;
 
+/* With a deployment's index, the line before what is read of its process, since a host may have several. */
+static const char PROCESS_HEADING[] = "counters-of-";
+
 /* A metric's name is a service's or "client", then one of these. The last two are only for a service. */
 static const char *const endings[] = {"_cpu_pct", "_steal_pct", "_cpu_per_request_us", "_peak_memory_bytes"};
 enum ending {
@@ -74,8 +77,8 @@ static bool read_hosts(struct observer *observer, bool opens, struct error *err)
         }
         call_of[i] = first == i ? &calls[count++] : call_of[first];
         if (each->process)
-            call_of[i]->script =
-                arena_printf(arena, "%s\n%s", call_of[i]->script, process_poll_script(each->process, true));
+            call_of[i]->script = arena_printf(arena, "%s\necho %s%zu\n%s", call_of[i]->script, PROCESS_HEADING, i,
+                                              process_poll_script(each->process, true));
     }
     struct counter_reading reading = {clock_now_s(), ARENA_NEW(arena, const char *, all->count)};
     bool ok = host_run_all(calls, count, err);
@@ -175,13 +178,23 @@ static void flag_throttling(struct recorder *recorder, const char *host, const s
                                        100 * change->stolen, host));
 }
 
+static struct process_status status_in(const struct counter_reading *reading, size_t index, struct arena *arena)
+{
+    const char *start = strstr(reading->outputs[index], arena_printf(arena, "%s%zu\n", PROCESS_HEADING, index));
+    char *own = arena_text(arena, start ? start + 1 : ""), *next = strstr(own, PROCESS_HEADING);
+    if (next)
+        *next = '\0';
+    struct process_status status;
+    process_poll_parse(own, &status);
+    return status;
+}
+
 /* REQUESTS is 0 if the window was too short to share the CPU time among them. */
 static void record_process(struct counters *self, size_t index, double requests)
 {
     const char *name = self->deployments->items[index].role->name;
-    struct process_status before, after;
-    process_poll_parse(self->opened.outputs[index], &before);
-    process_poll_parse(self->closed.outputs[index], &after);
+    struct process_status before = status_in(&self->opened, index, self->recorder->arena);
+    struct process_status after = status_in(&self->closed, index, self->recorder->arena);
     if (requests > 0 && after.cpu_s > before.cpu_s)
         add_metric(self, name, CPU_PER_REQUEST, 1e6 * (after.cpu_s - before.cpu_s) / requests);
     if (after.peak_bytes > 0)

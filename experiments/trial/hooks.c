@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "remote/testbeds/testbed.h"
 
 struct hook_process {
     const char *name; /* "hook after_ready 2 on 'server'" */
@@ -9,9 +10,15 @@ struct hook_process {
     const char *log; /* once it is stopped */
 };
 
+static const struct schema host_forms[] = {
+    {.type = SCHEMA_CHOICE, .choices = (const char *const[]){"server", "client", NULL}},
+    {.type = SCHEMA_TEXT},
+    {0},
+};
+
 static const struct schema hook_keys[] = {
-    {"host", SCHEMA_CHOICE, "Where it runs; client means each of the clients.", "server",
-     .choices = (const char *const[]){"server", "client", NULL}},
+    {"host", SCHEMA_EITHER, "Where it runs: server, a service, client for each client, or one such as client-1.",
+     "server", .rows = host_forms},
     {"run", SCHEMA_TEXT, "The command.", .required = true},
     {0},
 };
@@ -19,10 +26,11 @@ static const struct schema hook_keys[] = {
 static const struct schema hook_row = {.type = SCHEMA_MAP, .rows = hook_keys};
 
 const struct schema hook_rows[] = {
-    {"before_start", SCHEMA_LIST, "Once the hosts are tuned, before the server starts.", .each = &hook_row},
+    {"before_start", SCHEMA_LIST, "Once the hosts are tuned, before any service starts.", .each = &hook_row},
     {"after_ready", SCHEMA_LIST, "Once the server answers, before any load.", .each = &hook_row},
     {"after_warmup", SCHEMA_LIST, "Between the warm-up and the measuring.", .each = &hook_row},
-    {"after_stop", SCHEMA_LIST, "Once the server has stopped, in a failed trial too.", .each = &hook_row},
+    {"after_stop", SCHEMA_LIST, "Once the server and the services have stopped, in a failed trial too.",
+     .each = &hook_row},
     {0},
 };
 
@@ -56,10 +64,12 @@ static bool run_hook(struct hooks *hooks, const struct deployment *deployment, c
                      recorder_last_words(hooks->recorder, hook->log));
 }
 
-static bool runs_on(const struct node *hook, const struct role *role)
+bool hook_runs_on(const struct node *hook, const struct role *role)
 {
     const char *host = node_text(hook, "host", "server");
-    return text_equal(host, role->client ? "client" : role->name);
+    if (role->client)
+        return text_equal(host, "client") || testbed_client_number(host) == role->client;
+    return text_equal(host, role->name);
 }
 
 bool hooks_run(struct hooks *hooks, const char *point, struct error *err)
@@ -69,7 +79,7 @@ bool hooks_run(struct hooks *hooks, const char *point, struct error *err)
     for (size_t i = 0; i < node_count(list); i++) {
         const char *name = arena_printf(hooks->recorder->arena, "hook %zu of %s", i + 1, point);
         for (const struct deployment *each = all->items; each < all->items + all->count; each++)
-            if (runs_on(list->items[i], each->role) &&
+            if (hook_runs_on(list->items[i], each->role) &&
                 !run_hook(hooks, each, name, node_text(list->items[i], "run", ""), err))
                 return false;
     }

@@ -8,6 +8,9 @@
 /* The rows of a SCHEMA_MAP. */
 extern const struct schema hook_rows[];
 
+/* Whether HOOK, an item of one of those lists, runs for ROLE: on its host, and with its variables. */
+bool hook_runs_on(const struct node *hook, const struct role *role);
+
 /* Set the first three, and leave the rest zero. */
 struct hooks {
     const struct node *section; /* or NULL */

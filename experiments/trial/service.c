@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/builds/build.h"
+#include "experiments/trial/account.h"
 #include "experiments/trial/container.h"
 #include "experiments/trial/service_proof.h"
 #include "server/contract/server.h"
@@ -52,6 +53,7 @@ static bool launch(struct service *service, struct error *err)
     spec.variables = variables_copy(arena, &spec.variables); /* LD_PRELOAD is not for the role's other commands */
     if (count)
         variables_set(arena, &spec.variables, "LD_PRELOAD", text_join(arena, libraries, count, ":"));
+    account_wrap(service->account, &spec);
     service->container = container_open(deployment, service->recorder);
     return container_wrap(service->container, service->local_files, &spec, err) &&
            process_start(deployment->journal, &spec, arena, &deployment->process, err);
@@ -93,6 +95,11 @@ static bool probe_with_command(const struct service *service, const char *comman
     const struct deployment *asker = service->peers->clients;
     struct process_run run = {
         .journal = asker->journal, .spec = deployment_spec(asker, command), .timeout_s = timeout_s};
+    const struct role *role = service->deployment->role;
+    run.spec.variables = variables_copy(arena, &asker->variables);
+    variables_set(arena, &run.spec.variables, "PORT", arena_printf(arena, "%d", role->port));
+    for (size_t i = 0; i < node_count(role->env); i++)
+        variables_set(arena, &run.spec.variables, role->env->items[i]->key, role->env->items[i]->text);
     if (!process_run(&run, 1, arena, err))
         return false;
     *why_not = NULL;
@@ -143,6 +150,11 @@ static bool await_ready(const struct service *service, struct error *err)
     return await_answer(service, &own, err) && (!ready || await_answer(service, &asked, err));
 }
 
+bool service_prepare(struct service *service, struct error *err)
+{
+    return account_open(service->deployment, service->recorder, &service->account, err);
+}
+
 bool service_start(struct service *service, struct error *err)
 {
     const struct deployment *deployment = service->deployment;
@@ -186,4 +198,9 @@ bool service_stop(struct service *service, bool load_failed, bool *died, struct 
     *died = false;
     bool ok = !service->deployment->process || stop_process(service, load_failed, died, err);
     return error_merge(ok, err, container_remove(service->container, &later), &later);
+}
+
+bool service_clean_up(struct service *service, struct error *err)
+{
+    return account_close(service->account, err);
 }

@@ -12,9 +12,14 @@ struct service {
     const struct deployments *peers; /* all of the trial's, of which the first client probes it */
     struct recorder *recorder;
     struct local_files *local_files;
+    struct account *account;     /* or NULL */
     struct container *container; /* or NULL */
     const char *identity;        /* the token with which this perfexp-server answers */
 };
+
+/* Once its files are placed, and before any hook. Call service_clean_up after the last hook, whatever it returns. */
+bool service_prepare(struct service *service, struct error *err);
+bool service_clean_up(struct service *service, struct error *err);
 
 /* Returns once that very process has given a right answer. For a role that runs nothing, it does nothing. Call
  * service_stop whatever it returns. */

@@ -21,7 +21,10 @@ static bool in_container(const struct deployment *service)
 static bool ask(const struct deployment *service, struct recorder *recorder, const char *script, bool *held,
                 char **output, struct error *err)
 {
-    struct host_call call = {.host = service->host, .script = script, .what = "looking at the server"};
+    struct host_call call = {.host = service->host,
+                             .shell = service->process ? process_shell(service->process) : HOST_USER,
+                             .script = script,
+                             .what = arena_printf(recorder->arena, "looking at %s", service->role->title)};
     int status;
     host_load(service->host, embedded_text(trial_files, "experiments/trial/service_proof.sh"));
     bool ok = host_ask(call, recorder->arena, &status, output, err);
@@ -109,11 +112,24 @@ static bool prove_cpus(const struct deployment *service, struct recorder *record
                                service->role->title, service->host->name, observed, wanted);
 }
 
+static bool prove_user(const struct deployment *service, struct recorder *recorder, struct error *err)
+{
+    const char *user = service->role->user;
+    bool held;
+    char *observed;
+    if (!ask(service, recorder, arena_printf(recorder->arena, "proof_user %s", shell_quote(recorder->arena, user)),
+             &held, &observed, err))
+        return false;
+    service_add_proof(service, recorder, "user", user, observed, held);
+    return held || error_set(err, "%s on '%s' runs as '%s', not as '%s'; stop it changing its own account",
+                             service->role->title, service->host->name, observed, user);
+}
+
 bool service_prove_process(const struct deployment *service, struct recorder *recorder, struct error *err)
 {
     const char *cpus = node_text(service->role->program, "cpus", NULL);
     if (role_is_perfexp_server(service->role) && !node_get(service->role->program, "preload") && !cpus &&
-        !in_container(service))
+        !service->role->user && !in_container(service))
         return true;
     int port = service->role->port;
     bool own;
@@ -125,7 +141,8 @@ bool service_prove_process(const struct deployment *service, struct recorder *re
     if (!own)
         return error_set(err, "another program than %s listens on port %d of '%s'; stop it, or choose another %s.port",
                          service->role->title, port, service->host->name, service->role->key);
-    return prove_preloads(service, recorder, err) && (!cpus || prove_cpus(service, recorder, cpus, err));
+    return prove_preloads(service, recorder, err) && (!cpus || prove_cpus(service, recorder, cpus, err)) &&
+           (!service->role->user || prove_user(service, recorder, err));
 }
 
 static bool run_verify(const struct deployment *service, struct recorder *recorder, const char *setting,

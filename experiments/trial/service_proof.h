@@ -13,7 +13,7 @@ void service_add_proof(const struct deployment *service, struct recorder *record
 
 /* Before the start: nothing else listens on its port. */
 bool service_prove_port_free(const struct deployment *service, struct recorder *recorder, struct error *err);
-/* Once it is ready: the listeners are its own, its `preload` is mapped, and it keeps to its `cpus`. */
+/* Once it is ready: the listeners are its own, its `preload` is mapped, and it keeps to its `cpus` and `user`. */
 bool service_prove_process(const struct deployment *service, struct recorder *recorder, struct error *err);
 /* Runs its `verify`. */
 bool service_verify(const struct deployment *service, struct recorder *recorder, struct error *err);

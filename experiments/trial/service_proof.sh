@@ -61,3 +61,13 @@ proof_cpus() {
         sed -n 's/^Cpus_allowed_list:[[:space:]]*//p' "/proc/$proof_pid/status" 2>/dev/null || :
     done
 }
+
+# proof_user NAME: prints the account of proof_pids, and fails at one that has another.
+proof_user() (
+    wanted=$(id -u "$1") || exit
+    for pid in $proof_pids; do
+        uid=$(awk '/^Uid:/ { print $3 }' "/proc/$pid/status" 2>/dev/null) || continue
+        [ "$uid" = "$wanted" ] || { id -nu "$uid" 2>/dev/null || echo "$uid"; exit 1; }
+    done
+    printf '%s\n' "$1"
+)

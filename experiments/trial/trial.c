@@ -60,15 +60,23 @@ static bool tune(struct trial *trial, struct error *err)
     return ok;
 }
 
-static bool start_services(struct trial *trial, struct error *err)
+static bool prepare_services(struct trial *trial, struct error *err)
 {
     struct deployments *all = &trial->deployments;
     for (size_t i = 0; i < all->service_count; i++) {
         struct service *service = ARENA_PUSH(trial->recorder.arena, trial->services, trial->service_count);
         *service = (struct service){&all->items[i], all, &trial->recorder, .local_files = &trial->bed->local_files};
-        if (!service_start(service, err))
+        if (!service_prepare(service, err))
             return false;
     }
+    return true;
+}
+
+static bool start_services(struct trial *trial, struct error *err)
+{
+    for (size_t i = 0; i < trial->service_count; i++)
+        if (!service_start(&trial->services[i], err))
+            return false;
     return true;
 }
 
@@ -92,7 +100,8 @@ bool trial_begin(struct trial *trial, struct bed *bed, const struct trial_order 
     if (!interrupt_check(err) || !boot_if_due(trial, err))
         return false;
     trial->recorder.trial.started_s = clock_wall_s();
-    if (!deploy(trial, err) || !tune(trial, err) || !bed_place_files(bed, &trial->deployments, arena, err))
+    if (!deploy(trial, err) || !tune(trial, err) || !bed_place_files(bed, &trial->deployments, arena, err) ||
+        !prepare_services(trial, err))
         return false;
     trial->started = true;
     return hooks_run(&trial->hooks, "before_start", err) && start_services(trial, err) &&
@@ -160,7 +169,8 @@ static bool begin_observers(struct trial *trial, struct error *err)
     const struct deployments *all = &trial->deployments;
     return add_observer(trial, counters_observer(all, &trial->recorder), err) &&
            (trial->order.purpose != STORE_PROFILE ||
-            add_observer(trial, profiler_observer(all->server, all, &trial->recorder), err));
+            add_observer(trial, profiler_observer(deployments_find(all, trial->order.profiled), all, &trial->recorder),
+                         err));
 }
 
 static bool require_metric(const struct store_trial *result, const char *metric, struct error *err)
@@ -199,6 +209,8 @@ bool trial_end(struct trial *trial, bool ok, struct error *err)
         interrupt_hold(false);
     }
     ok = error_merge(ok, err, hooks_stop(&trial->hooks, &later), &later);
+    for (size_t i = trial->service_count; i-- > 0;)
+        ok = error_merge(ok, err, service_clean_up(&trial->services[i], &later), &later);
     return ok || full_disk_explain(&trial->bed->testbed, err) || secrets_mask_error(trial->bed->plan->matrix, err);
 }
 

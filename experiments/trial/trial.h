@@ -10,8 +10,9 @@ struct trial_order {
     enum store_purpose purpose;
     size_t round, repeat;
     struct cell cell;
-    bool boot;  /* it is the first of a boot group */
-    bool brief; /* only to see that it works: the load is cut short where the tool allows */
+    const char *profiled; /* with STORE_PROFILE, the service that is sampled, which the cell must have */
+    bool boot;            /* it is the first of a boot group */
+    bool brief;           /* only to see that it works: the load is cut short where the tool allows */
 };
 
 /* Only trial.c changes it. Each step has its own state, and is given only the parts that it needs. */

@@ -4,9 +4,9 @@
 
 #include "experiments/roles/deployment.h"
 
-/* Those that ROLE has in a cell. The ones that depend on a trial's hosts and round are "". */
+/* Those of one of a cell's ROLES. The ones that depend on a trial's hosts and round are "". */
 struct variables variables_of_role(const struct matrix *matrix, const struct cell *cell, const struct node *settings,
-                                   const struct role *role, struct arena *arena);
+                                   const struct roles *roles, const struct role *role, struct arena *arena);
 /* Gives each deployment its variables, with all of their values. */
 void variables_fill(const struct matrix *matrix, const struct cell *cell, const struct node *settings, size_t round,
                     struct deployments *deployments, struct arena *arena);

@@ -10,14 +10,15 @@
 
 static const double HOUR_S = 3600;
 
-static void add_testbed(struct bill *bill, struct buffer *text, const struct node *options, size_t count)
+static void add_testbed(struct bill *bill, struct buffer *text, const struct node *options, size_t services,
+                        size_t count)
 {
-    struct ec2_order order = ec2_order(options, bill->planned_s);
-    size_t clients = count * order.clients;
-    bill->instances += count + clients;
-    bill->most_hours += (double)(count + clients) * order.lifetime_s / HOUR_S;
+    struct ec2_order order = ec2_order(options, services, bill->planned_s);
+    size_t servers = count * (1 + services), clients = count * order.clients;
+    bill->instances += servers + clients;
+    bill->most_hours += (double)(servers + clients) * order.lifetime_s / HOUR_S;
     buffer_printf(text, "EC2 in %s: %zu %s server%s and %zu %s client%s, which end themselves after %s.\n",
-                  order.region, count, order.server_type, text_plural(count), clients, order.client_type,
+                  order.region, servers, order.server_type, text_plural(servers), clients, order.client_type,
                   text_plural(clients), units_duration(order.lifetime_s).text);
     if (order.lifetime_s < bill->planned_s)
         buffer_add_text(text, "That is before the run can finish; raise 'lifetime', or resume the run afterwards.\n");
@@ -33,7 +34,8 @@ struct bill bill_of(const struct plan *plan, enum bill_scope scope, struct arena
         if (options && scope == BILL_ROUNDS && bill.instances == 0)
             bill.planned_s = estimate_plan(plan).seconds;
         if (options)
-            add_testbed(&bill, &text, options, scope == BILL_ROUNDS ? testbed_outline(matrix->testbeds[i]).count : 1);
+            add_testbed(&bill, &text, options, node_count(plan->service_hosts),
+                        scope == BILL_ROUNDS ? testbed_outline(matrix->testbeds[i]).count : 1);
     }
     if (bill.instances == 0)
         return bill;

@@ -35,6 +35,7 @@ struct designs designs_gather(const struct plan *chosen, struct arena *arena)
         if (!plan || problems.count > 0)
             continue;
         plan->reboot_factors = chosen->reboot_factors;
+        plan->services = chosen->services;
         *ARENA_PUSH(arena, designs.items, designs.count) = option_of(plan);
     }
     return designs;

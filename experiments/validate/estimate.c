@@ -100,6 +100,8 @@ struct estimate estimate_plan(const struct plan *plan)
     const struct matrix *matrix = plan->matrix;
     struct estimate estimate = {.trials = plan->cell_count * matrix->rounds,
                                 .testbeds = testbed_total(matrix->testbeds, matrix->testbed_count)};
+    for (size_t i = 0; i < node_count(plan->services); i++)
+        count_builds(plan, plan->services->items[i]->key, &estimate);
     count_builds(plan, "server", &estimate);
     count_builds(plan, "client", &estimate);
 

@@ -10,7 +10,7 @@ enum {
 
 struct estimate {
     size_t trials;
-    size_t builds;       /* distinct ones, of the server and the load; each host makes those that it runs */
+    size_t builds;       /* distinct ones, of each role; each host makes those that it runs */
     bool builds_at_most; /* there were too many cells to compare, so `builds` is an upper bound */
     size_t boots;        /* with the one that ends the run on the host's own kernel arguments */
     size_t testbeds;     /* that share the rounds */

@@ -2,8 +2,25 @@
 
 #include <string.h>
 
+#include "base/choices.h"
+#include "experiments/bed/files.h"
+#include "experiments/bed/setup.h"
+#include "experiments/builds/build.h"
 #include "experiments/trial/container.h"
+#include "remote/testbeds/testbed.h"
+#include "remote/tunings/tuning.h"
 #include "server/contract/server.h"
+
+enum {
+    LONGEST_NAME = 32,
+    MOST_SERVICES = 32,
+};
+
+static void check_user(const struct node *user, struct problems *problems)
+{
+    if (!*user->text || *user->text == '-' || strpbrk(user->text, " \t\r\n:/"))
+        problems_add(problems, user->place, "'%s' is not the name of an account, such as postgres", user->text);
+}
 
 static void check_http_path(const struct node *path, struct problems *problems)
 {
@@ -57,6 +74,7 @@ static const struct schema server_rows[] = {
     {"verify", SCHEMA_EITHER,
      "A command, or a mapping of named commands, that must exit with 0 on the server's host once it is ready.",
      .rows = verify_forms},
+    {"user", SCHEMA_TEXT, "The account that it runs as; by default the login's.", .check = check_user},
     {"container", SCHEMA_MAP, "Run the server in a container, with Docker or Podman.", .rows = container_rows},
     {0},
 };
@@ -67,6 +85,47 @@ const struct schema server_forms[] = {
     {0},
 };
 
+/* A name is also that of a host, a log and two variables. */
+static void check_names(const struct node *services, struct problems *problems)
+{
+    for (size_t i = 0; i < services->count; i++) {
+        const char *name = services->items[i]->key;
+        struct place place = services->items[i]->key_place;
+        if (*name < 'a' || *name > 'z' || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")] ||
+            strlen(name) > LONGEST_NAME)
+            problems_add(
+                problems, place,
+                "'%s' cannot name a service; use at most %d small letters, digits, - and _, with a letter first", name,
+                LONGEST_NAME);
+        else if (choices_have((const char *const[]){"server", "load", "hooks", NULL}, name) ||
+                 testbed_client_number(name))
+            problems_add(problems, place, "the name '%s' is taken by perfexp itself; choose another, such as backend",
+                         name);
+        else if (i == MOST_SERVICES)
+            problems_add(problems, place, "there can be at most %d services; remove some", MOST_SERVICES);
+    }
+}
+
+struct schema services_row(void)
+{
+    const struct schema own[] = {
+        {"host", SCHEMA_TEXT,
+         .help = "Whose host it shares: server, client or another service; by default it has its own."},
+        {"build", SCHEMA_EITHER, "How to build it, or none.", .rows = build_forms},
+        {"tune", SCHEMA_MAP, "Settings of its host, by kind.", .rows = tuning_rows()},
+        {"files", SCHEMA_NAMED, "Files to place in its $FILES_DIR.", .each = &files_row, .check = files_check_names},
+        {"env", SCHEMA_NAMED, "More variables for its commands.", .each = &command_row, .check = matrix_check_env},
+        {"setup", SCHEMA_MAP, "Packages and commands for its host, once.", .rows = setup_rows},
+    };
+    static struct schema rows[COUNT_OF(own) + COUNT_OF(server_rows)];
+    static const struct schema service = {.type = SCHEMA_MAP, .rows = rows};
+    memcpy(rows, own, sizeof own);
+    memcpy(rows + COUNT_OF(own), server_rows, sizeof server_rows);
+    return (struct schema){"services", SCHEMA_NAMED,
+                           "What the server needs, such as a database, by name. They start in this order, before it.",
+                           .each = &service, .check = check_names};
+}
+
 void service_check(const struct role *service, struct problems *problems)
 {
     const struct node *options = node_get(service->program, "options"), *ready = node_get(service->program, "ready");
@@ -74,6 +133,10 @@ void service_check(const struct role *service, struct problems *problems)
         problems_add(problems, options->key_place,
                      "'options' are perfexp-server's, but this cell runs another server; put them in its command, or "
                      "remove them with 'options: !unset'");
+    if (service->user && node_get(service->program, "container"))
+        problems_add(problems, node_get(service->program, "user")->key_place,
+                     "'user' is an account of the host, not of a container; give the container 'args: [--user=%s]'",
+                     service->user);
     if (ready && ready->type == NODE_MAP && ready->count != 1)
         problems_add(problems, ready->place,
                      "'ready' takes either 'http' or 'command'; in a patch, write 'ready: !replace {...}'");

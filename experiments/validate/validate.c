@@ -9,12 +9,14 @@
 #include "experiments/trial/hooks.h"
 #include "experiments/trial/variables.h"
 #include "experiments/validate/service_rows.h"
+#include "experiments/validate/services.h"
 
 struct matrix_request validate_rows(void)
 {
     const struct schema current[] = {
         {"build", SCHEMA_EITHER, "How to build the server, or none.", .rows = build_forms},
         {"server", SCHEMA_EITHER, "What to start on the server host, or none.", .rows = server_forms},
+        services_row(),
         {"load", SCHEMA_MAP, "What to run on the clients, and for how long.", .rows = load_rows},
         {"tune", SCHEMA_MAP, "Settings of the server host, by kind.", .rows = tuning_rows()},
         {"tune_client", SCHEMA_MAP, "Settings of the client hosts, by kind.", .rows = tuning_rows()},
@@ -37,6 +39,8 @@ struct matrix_request validate_rows(void)
 /* One cell on one test bed. */
 struct review {
     const struct matrix *matrix;
+    const struct services *services;
+    const struct node *testbed_node;
     struct testbed_outline testbed;
     struct problems *problems;
     const struct cell *cell;
@@ -49,7 +53,7 @@ static void check_role(struct review *review, const struct role *role)
 {
     struct problems *problems = review->problems;
     struct variables variables =
-        variables_of_role(review->matrix, review->cell, review->settings, role, &review->arena);
+        variables_of_role(review->matrix, review->cell, review->settings, &review->roles, role, &review->arena);
     if (!role->client)
         service_check(role, problems);
     build_check(role, problems);
@@ -69,6 +73,8 @@ static void check_cell(struct review *review, const struct cell *cell)
     review->roles = roles_of(review->settings, review->testbed.clients, &review->arena);
     for (size_t i = 0; i <= roles->service_count; i++) /* the clients are all alike */
         check_role(review, &roles->items[i]);
+    services_check_cell(review->matrix, review->settings, roles, review->services, review->testbed_node,
+                        review->problems);
     load_check(review->matrix, review->settings, counters_leave_to_load(review->matrix->metric, roles),
                roles->count - roles->service_count, review->problems);
     arena_release(&review->arena);
@@ -80,16 +86,21 @@ void validate_plan(struct plan *plan, struct problems *problems)
     const struct plan *sample = plan_check(plan, problems);
     if (!sample)
         return;
+    struct services services = services_gather(plan, problems);
     for (size_t i = 0; i < matrix->testbed_count; i++) {
         size_t known = problems->count;
         testbed_check(matrix->testbeds[i], problems);
         if (problems->count > known)
             continue;
-        struct review review = {matrix, testbed_outline(matrix->testbeds[i]), .problems = problems};
+        testbed_check_services(matrix->testbeds[i], services.with_host, problems);
+        struct review review = {matrix, &services, matrix->testbeds[i], testbed_outline(matrix->testbeds[i]),
+                                .problems = problems};
         for (size_t index = 0; index < sample->cell_count && !problems->overflowed; index++) {
             struct cell cell = plan_cell(sample, index);
             check_cell(&review, &cell);
         }
     }
+    plan->services = services.all;
+    plan->service_hosts = services.with_host;
     plan->reboot_factors = boots_factors(matrix);
 }

@@ -19,6 +19,7 @@ enum {
 struct process {
     struct journal *journal;
     struct arena *arena;
+    enum host_shell shell;
     struct journal_ticket ticket;
     const char *names; /* the arguments STATE and ID of process.sh */
     const char *marks; /* MARK and DRAIN; NULL once stopped */
@@ -291,6 +292,7 @@ bool process_start(struct journal *journal, const struct process_spec *spec, str
 {
     struct process *process = ARENA_NEW(arena, struct process, 1);
     *process = (struct process){.journal = journal, .arena = arena, .ticket = journal_ticket_take(journal)};
+    process->shell = spec->as_root ? HOST_ROOT : HOST_USER;
     process->names = ticket_names(arena, journal, &process->ticket);
     process->ids_script = arena_printf(arena, "process_find %s", process->ticket.id);
     process->poll_script = arena_printf(arena, "process_poll %s", process->names);
@@ -299,12 +301,20 @@ bool process_start(struct journal *journal, const struct process_spec *spec, str
     struct buffer out = {0};
     const char *body = launch_script(arena, journal, "process_start", &process->ticket, spec);
     interrupt_hold(true);
-    bool ok = journal_do(journal, HOST_USER, "starting a command", body, &out, err);
+    /* The slot's files must stay the login's, for the next process that has the slot. */
+    const char *prepare = arena_printf(arena, "process_prepare %s", process->names);
+    bool ok = (!spec->as_root || journal_do(journal, HOST_USER, "starting a command", prepare, NULL, err)) &&
+              journal_do(journal, process->shell, "starting a command", body, &out, err);
     interrupt_hold(false);
     process->marks = text_trim(buffer_finish(&out, arena));
     /* After a failure the slot stays taken: the command may have started, and then only the replay ends it. */
     *started = ok ? process : NULL;
     return ok;
+}
+
+enum host_shell process_shell(const struct process *process)
+{
+    return process->shell;
 }
 
 const char *process_ids_script(const struct process *process)
@@ -355,7 +365,7 @@ bool process_stop(struct process *process, struct process_end *end, const char *
     const char *body = arena_printf(arena, "process_stop %s %s", process->names, process->marks);
     process->marks = NULL;
     interrupt_hold(true);
-    bool ok = journal_do(process->journal, HOST_USER, "stopping a command", body, &out, err);
+    bool ok = journal_do(process->journal, process->shell, "stopping a command", body, &out, err);
     interrupt_hold(false);
     if (ok)
         journal_ticket_return(process->journal, &process->ticket);

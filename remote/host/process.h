@@ -14,6 +14,7 @@ struct process_spec {
     bool words;          /* COMMAND is only a program and its quoted arguments, which saves starting a shell */
     const char *folder;  /* the working folder, which must exist; NULL for the host's work folder */
     const char *cpus;    /* such as "0-3"; NULL for all that the host was given */
+    bool as_root;        /* only for process_start, and after host_become_root */
     /* These travel on the shell's input, and are in no command line and no file: secrets belong here. */
     struct variables variables;
 };
@@ -66,6 +67,8 @@ struct process;
  * host, and the rest is dropped there. PROCESS lives in ARENA; after true, call process_stop. */
 bool process_start(struct journal *journal, const struct process_spec *spec, struct arena *arena,
                    struct process **process, struct error *err);
+/* The shell that started it, which may look into it. */
+enum host_shell process_shell(const struct process *process);
 /* Shell, for the caller's own scripts on that host: sets $ids to the pids of the process and its descendants. */
 const char *process_ids_script(const struct process *process);
 

@@ -46,11 +46,40 @@ static size_t client_count(const struct node *options)
     return node_get(options, "client") ? 1 : node_count(node_get(options, "clients"));
 }
 
-/* The server is 0. */
-static const struct node *host_node(const struct node *options, size_t index)
+/* With no client of its own, "client" is the server. NULL if there is no such host. */
+static const struct node *host_node(const struct node *options, const char *name)
 {
-    const struct node *only = node_get(options, index == 0 ? "server" : "client");
-    return only || index == 0 ? only : node_get(options, "clients")->items[index - 1];
+    const struct node *clients = node_get(options, "clients");
+    if (text_equal(name, "server") || (text_equal(name, "client") && client_count(options) == 0))
+        return node_get(options, "server");
+    size_t number = testbed_client_number(name);
+    if (number == 0)
+        return node_get(testbed_services(options), name);
+    return number > client_count(options) ? NULL : clients ? clients->items[number - 1] : node_get(options, "client");
+}
+
+const struct node *testbed_services(const struct node *node)
+{
+    return node_get(node, "services");
+}
+
+bool testbed_same_host(const struct node *node, const char *a, const char *b)
+{
+    const struct node *of_a = host_node(node, a), *of_b = host_node(node, b);
+    return text_equal(a, b) || (of_a && of_b && node_equal(node_get(of_a, "ssh"), node_get(of_b, "ssh")) &&
+                                node_equal(node_get(of_a, "port"), node_get(of_b, "port")));
+}
+
+void testbed_check_services(const struct node *node, const struct node *services, struct problems *problems)
+{
+    for (size_t i = 0; node_get(node, "server") && i < node_count(services); i++) {
+        const char *name = services->items[i]->key;
+        if (!host_node(node, name))
+            problems_add(problems, services->items[i]->key_place,
+                         "the test bed has no host for the service '%s'; add 'services: {%s: {ssh: USER@HOST}}' to the "
+                         "test bed, or 'host: server' to the service",
+                         name, name);
+    }
 }
 
 static bool allows(const struct node *options, const char *consent)
@@ -74,9 +103,11 @@ static void outline(const struct node *options, struct testbed_outline *outline)
 static void check_zones(const struct node *options, struct problems *problems)
 {
     const char *first_zone = NULL, *first_host = NULL;
-    for (size_t i = 0; i <= client_count(options); i++) {
-        const struct node *zone = node_get(host_node(options, i), "zone");
-        const char *name = testbed_host_name(problems->arena, i);
+    size_t count;
+    const char **names = testbed_host_names(problems->arena, testbed_services(options), client_count(options), &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = names[i];
+        const struct node *zone = node_get(host_node(options, name), "zone");
         if (zone && !first_zone) {
             first_zone = zone->text;
             first_host = name;
@@ -98,6 +129,12 @@ static void check(const struct node *options, struct problems *problems)
         problems_add(problems, clients->key_place, "the test bed has both 'client' and 'clients'; keep one of them");
     else if (clients && clients->count == 0)
         problems_add(problems, clients->place, "'clients' is empty; leave it out to send load from the server's host");
+    const struct node *services = testbed_services(options);
+    for (size_t i = 0; i < node_count(services); i++)
+        if (text_equal(services->items[i]->key, "server") || testbed_client_number(services->items[i]->key))
+            problems_add(problems, services->items[i]->key_place,
+                         "'%s' is no service; give its host as 'server', 'client' or 'clients'",
+                         services->items[i]->key);
     if (!allows(options, "cross-zone"))
         check_zones(options, problems);
 }
@@ -108,9 +145,12 @@ static const char *path_in(struct arena *arena, const struct node *map, const ch
     return node ? file_beside(arena, node->place.file, node->text) : NULL;
 }
 
-static bool open_host(struct testbed *testbed, struct host *host, const struct node *node, struct error *err)
+static bool open_host(struct testbed *testbed, const struct testbed_request *request, const char *name,
+                      struct error *err)
 {
     struct arena *arena = &testbed->arena;
+    struct host *host = testbed_add_host(testbed, request, name);
+    const struct node *node = host_node(request->node, name);
     struct ssh_wish wish = {
         .typed = node_text(node, "ssh", NULL),
         .port = (int)node_integer(node, "port", 0),
@@ -128,13 +168,13 @@ static bool open_host(struct testbed *testbed, struct host *host, const struct n
 }
 
 /* Two connections to one host would wait for each other's lock. */
-static bool merge_if_repeated(struct testbed *testbed, size_t clients, struct error *err)
+static bool merge_if_repeated(struct testbed *testbed, struct error *err)
 {
     struct host *last = testbed->hosts[testbed->host_count - 1];
     for (struct host **earlier = testbed->hosts; *earlier != last; earlier++) {
         if (!host_is_same(*earlier, last))
             continue;
-        if (clients > 1)
+        if (testbed->client_count > 1 && testbed_client_number(last->name))
             return error_input(err, "'%s' (%s) and '%s' (%s) are the same host; name each host once", (*earlier)->name,
                                (*earlier)->target, last->name, last->target);
         testbed_add_alias(testbed, last->name, (*earlier)->name);
@@ -146,13 +186,12 @@ static bool merge_if_repeated(struct testbed *testbed, size_t clients, struct er
 }
 
 /* Fresh hosts tend to fail alike, so ERR gets a line for each of those from FIRST on that fails too. Returns false. */
-static bool try_the_rest(struct testbed *testbed, const struct node *options, const struct testbed_request *request,
-                         size_t first, struct error *err)
+static bool try_the_rest(struct testbed *testbed, const struct testbed_request *request, size_t first,
+                         struct error *err)
 {
-    for (size_t i = first; i <= client_count(options) && testbed->hosts[0]->link && err->kind != ERROR_INTERRUPTED;
-         i++) {
+    for (size_t i = first; i < testbed->name_count && testbed->hosts[0]->link && err->kind != ERROR_INTERRUPTED; i++) {
         struct error next;
-        if (!open_host(testbed, testbed_add_host(testbed, request), host_node(options, i), &next))
+        if (!open_host(testbed, request, testbed->names[i], &next))
             error_as(err, next.kind == ERROR_INTERRUPTED ? next.kind : err->kind, "%s\n%s", err->message, next.message);
     }
     return false;
@@ -161,14 +200,14 @@ static bool try_the_rest(struct testbed *testbed, const struct node *options, co
 static bool open_hosts(struct testbed *testbed, const struct node *options, const struct testbed_request *request,
                        struct error *err)
 {
-    size_t clients = client_count(options);
-    for (size_t i = 0; i <= clients; i++) {
-        if (!open_host(testbed, testbed_add_host(testbed, request), host_node(options, i), err))
-            return try_the_rest(testbed, options, request, i + 1, err);
-        if (!merge_if_repeated(testbed, clients, err))
+    (void)options;
+    for (size_t i = 0; i < testbed->name_count; i++) {
+        if (!open_host(testbed, request, testbed->names[i], err))
+            return try_the_rest(testbed, request, i + 1, err);
+        if (!merge_if_repeated(testbed, err))
             return false;
     }
-    if (clients > 0 && testbed->host_count == 1)
+    if (testbed->client_count > 0 && testbed_host(testbed, "client") == testbed->hosts[0])
         testbed_notice(testbed, "the server and the client are the same host, so the load shares the server's CPUs");
     return true;
 }

@@ -12,7 +12,7 @@ struct testbed_kind {
     /* Fills in the count and the clients, and may change the traits. */
     void (*outline)(const struct node *options, struct testbed_outline *outline);
     void (*check)(const struct node *options, struct problems *problems); /* may be NULL */
-    /* Adds the server and then the clients, and opens each. */
+    /* Adds a host for each of the test bed's names, and opens it. */
     bool (*open)(struct testbed *testbed, const struct node *options, const struct testbed_request *request,
                  struct error *err);
     /* As testbed_entry. May be NULL. */
@@ -24,10 +24,10 @@ struct testbed_kind {
 extern const struct testbed_kind hosts_kind, lab_kind, vm_kind, ec2_kind;
 extern const struct schema hosts_host_rows[], lab_rows[], vm_rows[], ec2_rows[];
 
-/* Of the host at INDEX, the server being 0. */
-const char *testbed_host_name(struct arena *arena, size_t index);
-/* The next host, with its name and the outline's traits, to be filled in and given to host_open. */
-struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request);
+/* The next host, with the outline's traits, to be filled in and given to host_open. */
+struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request, const char *name);
+/* The names of a test bed's hosts, in their order. SERVICES is as in a request. */
+const char **testbed_host_names(struct arena *arena, const struct node *services, size_t clients, size_t *count);
 void testbed_add_alias(struct testbed *testbed, const char *name, const char *other);
 /* For host_open: a host that was added before HOST, or NULL. */
 struct host *testbed_peer(const struct testbed *testbed, const struct host *host);

@@ -81,22 +81,27 @@ static bool fall_back(struct testbed *testbed, struct lab *lab, size_t labs, str
 static void plan_hosts(struct testbed *testbed, struct lab *lab, const struct testbed_request *request)
 {
     struct testbed_outline outline = testbed_outline(request->node);
-    lab->host_count = 1 + outline.clients;
+    lab->host_count = testbed->name_count;
+    lab->client_count = testbed->client_count;
     lab->hosts = ARENA_NEW(lab->arena, struct lab_host, lab->host_count);
     for (size_t i = 0; i < lab->host_count; i++)
-        lab->hosts[i] = (struct lab_host){.lab = lab, .name = testbed_host_name(lab->arena, i)};
+        lab->hosts[i] = (struct lab_host){.lab = lab, .name = testbed->names[i]};
     size_t count;
     const size_t *cpus = lab_list_cpus(lab->arena, &count);
     if (!lab_share_cpus(lab, cpus, count, request->index, outline.count))
         testbed_notice(testbed, "with %zu CPU%s for %zu hosts, the lab's server shares its CPU with the load", count,
                        text_plural(count), outline.count * lab->host_count);
+    for (size_t i = 1; i <= testbed->service_count; i++)
+        if (CPU_EQUAL(&lab->hosts[i].cpus, &lab->hosts[0].cpus))
+            testbed_notice(testbed, "with %zu CPU%s for %zu hosts, the lab's server shares its CPU with '%s'", count,
+                           text_plural(count), outline.count * lab->host_count, lab->hosts[i].name);
 }
 
 static bool log_in(struct testbed *testbed, struct lab_host *place, const struct testbed_request *request,
                    struct error *err)
 {
     const struct lab *lab = place->lab;
-    struct host *host = testbed_add_host(testbed, request);
+    struct host *host = testbed_add_host(testbed, request, place->name);
     host->address = place->address;
     host->work = place->work;
     host->cache = lab->cache;

@@ -33,11 +33,11 @@ struct lab {
     const char *sshd, *ip, *cache, *user;
     struct ssh_key host_key, user_key;
     struct lab_host *hosts;
-    size_t host_count;
+    size_t host_count, client_count; /* the clients are the last */
 };
 
 /* lab_cpus.c: fills in the hosts' CPUs from ALLOWED, a list in which the threads of a core are neighbours. Returns
- * whether the server has its CPUs to itself. */
+ * whether the load keeps off the server's CPUs. */
 bool lab_share_cpus(struct lab *lab, const size_t *allowed, size_t count, size_t index, size_t labs);
 /* That list, for this process. */
 size_t *lab_list_cpus(struct arena *arena, size_t *count);

@@ -46,17 +46,17 @@ static struct span part_of(struct span whole, size_t index, size_t parts)
 
 bool lab_share_cpus(struct lab *lab, const size_t *allowed, size_t count, size_t index, size_t labs)
 {
-    struct span ours = part_of((struct span){0, count}, index, labs), server = ours, rest = ours;
-    size_t clients = lab->host_count - 1;
+    struct span ours = part_of((struct span){0, count}, index, labs), serving = ours, rest = ours;
+    size_t clients = lab->client_count, servers = lab->host_count - clients;
     if (ours.count > 1) {
-        /* Half, or less if that lets every client have a CPU of its own. */
-        server.count = ours.count / 2;
-        if (ours.count > clients && ours.count - clients < server.count)
-            server.count = ours.count - clients;
-        rest = (struct span){ours.first + server.count, ours.count - server.count};
+        /* The server, each service and the load get equal parts; the load gets more if its clients would share. */
+        serving.count = ours.count > servers ? ours.count / (servers + 1) * servers : ours.count - 1;
+        if (ours.count > clients && ours.count - clients < serving.count)
+            serving.count = ours.count - clients;
+        rest = (struct span){ours.first + serving.count, ours.count - serving.count};
     }
     for (size_t i = 0; i < lab->host_count; i++) {
-        struct span span = i == 0 ? server : part_of(rest, i - 1, clients);
+        struct span span = i < servers ? part_of(serving, i, servers) : part_of(rest, i - servers, clients);
         CPU_ZERO(&lab->hosts[i].cpus);
         for (size_t n = 0; n < span.count; n++)
             CPU_SET(allowed[span.first + n], &lab->hosts[i].cpus);

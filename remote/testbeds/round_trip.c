@@ -7,32 +7,31 @@
 
 extern const struct embedded_file remote_files[];
 
-static const char *measuring_script(struct arena *arena, const struct host *client, const char *address, int port)
+static const char *measuring_script(struct arena *arena, const struct host *from, const char *address, int port)
 {
     const char *source = embedded_text(remote_files, "remote/testbeds/round_trip.txt");
-    const char *program = testbed_cached_path(arena, client->cache, "round-trip", source);
+    const char *program = testbed_cached_path(arena, from->cache, "round-trip", source);
     return arena_printf(arena, "(source=%s program=%s address=%s port=%d\n%s)", shell_quote(arena, source),
                         shell_quote(arena, program), shell_quote(arena, address), port,
                         embedded_text(remote_files, "remote/testbeds/round_trip.sh"));
 }
 
-bool testbed_round_trip(struct testbed *testbed, struct host *client, int port, double *seconds, struct error *err)
+bool testbed_round_trip(struct host *from, const struct host *to, int port, double *seconds, struct error *err)
 {
     struct arena arena = {0};
     struct facts found = {0};
-    const char *address = testbed->server->address;
     bool ok =
-        facts_ask(client, "timing the network", measuring_script(&arena, client, address, port), &arena, &found, err);
+        facts_ask(from, "timing the network", measuring_script(&arena, from, to->address, port), &arena, &found, err);
     const char *measured = facts_get(&found, "seconds"), *cause = facts_get(&found, "cause");
     if (!measured || !units_parse_number(measured, seconds))
         *seconds = NAN;
     if (cause)
         ok = error_set(
             err,
-            "'%s' cannot reach port %d of 'server' at %s: %s; if that is the wrong address, set the server's "
+            "'%s' cannot reach port %d of '%s' at %s: %s; if that is the wrong address, set the %s's "
             "'address:' in the test bed. Otherwise let TCP from %s through the cloud's security group and the "
-            "server's firewall, as with: sudo iptables -I INPUT -p tcp -s %s --dport %d -j ACCEPT",
-            client->name, port, address, cause, client->address, client->address, port);
+            "%s's firewall, as with: sudo iptables -I INPUT -p tcp -s %s --dport %d -j ACCEPT",
+            from->name, port, to->name, to->address, cause, to->name, from->address, to->name, from->address, port);
     arena_release(&arena);
     return ok;
 }

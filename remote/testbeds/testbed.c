@@ -1,4 +1,5 @@
 #include <openssl/sha.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -14,6 +15,8 @@ static const char *const consents[] = {"reboot", "insecure", "cross-zone", NULL}
 
 static const struct schema testbed_rows[] = {
     {"server", SCHEMA_MAP, "The host that runs the server.", .rows = hosts_host_rows},
+    {"services", SCHEMA_NAMED, "The host of each service, by the service's name.",
+     .each = &(const struct schema){.type = SCHEMA_MAP, .rows = hosts_host_rows}},
     {"client", SCHEMA_MAP, "The host that sends the load; by default the server's.", .rows = hosts_host_rows},
     {"clients", SCHEMA_LIST, "Several hosts that send the load together.",
      .each = &(const struct schema){.type = SCHEMA_MAP, .rows = hosts_host_rows}},
@@ -97,9 +100,24 @@ const char *testbed_client_name(struct arena *arena, size_t number)
     return number == 1 ? "client" : arena_printf(arena, "client-%zu", number);
 }
 
-const char *testbed_host_name(struct arena *arena, size_t index)
+size_t testbed_client_number(const char *name)
 {
-    return index == 0 ? "server" : testbed_client_name(arena, index);
+    if (!text_starts(name, "client-"))
+        return text_equal(name, "client");
+    const char *digits = name + strlen("client-");
+    return digits[strspn(digits, "0123456789")] ? 0 : strtoul(digits, NULL, 10);
+}
+
+const char **testbed_host_names(struct arena *arena, const struct node *services, size_t clients, size_t *count)
+{
+    const char **names = NULL;
+    *count = 0;
+    *ARENA_PUSH(arena, names, *count) = "server";
+    for (size_t i = 0; i < node_count(services); i++)
+        *ARENA_PUSH(arena, names, *count) = services->items[i]->key;
+    for (size_t number = 1; number <= clients; number++)
+        *ARENA_PUSH(arena, names, *count) = testbed_client_name(arena, number);
+    return names;
 }
 
 struct host *testbed_host(const struct testbed *testbed, const char *name)
@@ -115,10 +133,10 @@ void testbed_add_alias(struct testbed *testbed, const char *name, const char *ot
     node_add(&testbed->arena, testbed->aliases, name, node_scalar(&testbed->arena, other, (struct place){0}));
 }
 
-struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request)
+struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request, const char *name)
 {
     struct host *host = ARENA_NEW(&testbed->arena, struct host, 1);
-    host->name = testbed_host_name(&testbed->arena, testbed->host_count);
+    host->name = name;
     host->target = testbed->kind;
     host->traits = testbed_outline(request->node).traits;
     *ARENA_PUSH(&testbed->arena, testbed->hosts, testbed->host_count) = host;
@@ -158,6 +176,9 @@ bool testbed_open(struct testbed *testbed, const struct testbed_request *request
     const struct testbed_kind *kind = kind_of(request->node, &options);
     *testbed =
         (struct testbed){.kind = kind->name, .client_count = testbed_outline(request->node).clients, .driver = kind};
+    testbed->service_count = node_count(request->services);
+    testbed->names =
+        testbed_host_names(&testbed->arena, request->services, testbed->client_count, &testbed->name_count);
     testbed->aliases = node_new(&testbed->arena, NODE_MAP, (struct place){0});
     if (testbed->client_count == 0)
         testbed_add_alias(testbed, "client", "server");

@@ -1,4 +1,4 @@
-/* A test bed: one server and its clients, whatever they are made of.
+/* A test bed: the hosts of one server, its services and its clients, whatever they are made of.
  *
  * A NODE here is what `testbed:` says once a file's path has been replaced by the file's mapping: NULL for the
  * default, the name of a kind (`lab`), or a mapping (`{lab: {clients: 2}}`, `{server: ...}`). */
@@ -25,9 +25,18 @@ struct testbed_outline testbed_outline(const struct node *node);
 /* How many test beds COUNT such nodes stand for between them. */
 size_t testbed_total(const struct node *const *nodes, size_t count);
 
+/* The mapping from services to their existing hosts, or NULL. */
+const struct node *testbed_services(const struct node *node);
+/* Reports each of SERVICES, as in a request, for which the test bed has no host and can make none. */
+void testbed_check_services(const struct node *node, const struct node *services, struct problems *problems);
+/* Whether the hosts of these names are one, as far as their `ssh` and `port` tell. */
+bool testbed_same_host(const struct node *node, const char *a, const char *b);
+
 struct testbed_request {
     const struct node *node; /* checked; must outlive the test bed */
     size_t index;            /* which of the outline's `count`, from 0 */
+    /* A mapping whose keys name the hosts for services, or NULL. Existing hosts must include them all. */
+    const struct node *services;
     /* Hears of slow steps as they begin, until the test bed is closed, such as building the guests' image. May be NULL.
      */
     void (*on_progress)(void *context, const char *text);
@@ -36,10 +45,11 @@ struct testbed_request {
 
 struct testbed {
     const char *kind;
-    struct host **hosts; /* each once, the server first */
+    const char **names; /* of the hosts that were asked for: the server, the services, then the clients */
+    size_t name_count, service_count, client_count;
+    struct host **hosts; /* in that order, but each once */
     size_t host_count;
     struct host *server;
-    size_t client_count;  /* as in the outline */
     struct node *aliases; /* from a host's name to that of an earlier one, where the two are one host */
     /* To be shown and kept with the run: why the lab fell back, that hosts share CPUs, that timings are emulated. */
     const char **notices;
@@ -57,6 +67,8 @@ bool testbed_open(struct testbed *testbed, const struct testbed_request *request
 struct host *testbed_host(const struct testbed *testbed, const char *name);
 /* "client" for 1, then "client-2" and so on. */
 const char *testbed_client_name(struct arena *arena, size_t number);
+/* The reverse, which takes "client-1" too; 0 for any other name. */
+size_t testbed_client_number(const char *name);
 /* Logs out, and ends the hosts if they are perfexp's own. They also end when this process does, however it does,
  * but for EC2 instances, which then wait for their deadline. */
 void testbed_close(struct testbed *testbed);
@@ -65,8 +77,8 @@ void testbed_close(struct testbed *testbed);
  * their own way in. */
 bool testbed_entry(struct testbed *testbed, size_t index, const char **command, struct error *err);
 
-/* The median time of a TCP handshake from CLIENT to PORT of the server's address, whether or not anything listens
- * there. It is NAN if the client has neither a C compiler nor ping. Fails, with the cure, if the port is blocked. */
-bool testbed_round_trip(struct testbed *testbed, struct host *client, int port, double *seconds, struct error *err);
+/* The median time of a TCP handshake from FROM to PORT of the address of TO, whether or not anything listens
+ * there. It is NAN if FROM has neither a C compiler nor ping. Fails, with the cure, if the port is blocked. */
+bool testbed_round_trip(struct host *from, const struct host *to, int port, double *seconds, struct error *err);
 
 #endif

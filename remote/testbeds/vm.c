@@ -28,7 +28,7 @@ const struct schema vm_rows[] = {
 struct guest {
     const char *name, *address;
     int port;
-    int cable[2]; /* of a client: its own end, and the server's */
+    int cable[2]; /* of all but the server: its own end, and the server's */
 };
 
 struct guests {
@@ -53,11 +53,11 @@ static bool write_settings(const struct guests *guests, const struct guest *gues
     const char *settings = arena_printf(arena, "name=%s address=%s user_key=%s host_key=%s\n", guest->name,
                                         guest->address, shell_quote(arena, ssh_key_line(arena, guests->user_key.blob)),
                                         shell_quote(arena, ssh_key_private_text(&guests->host_key, arena)));
-    return keeper_write(&guests->keeper, guest->name, arena_printf(arena, "%-*s", SETTINGS_DISK_BYTES, settings), 0600,
-                        err);
+    return keeper_write(&guests->keeper, arena_printf(arena, "%s.settings", guest->name),
+                        arena_printf(arena, "%-*s", SETTINGS_DISK_BYTES, settings), 0600, err);
 }
 
-/* The server's QEMU has a hub, into which its own eth1 and each client's cable are plugged. */
+/* The server's QEMU has a hub, into which its own eth1 and each other guest's cable are plugged. */
 static void add_load_network(struct qemu_command *command, const struct guests *guests, size_t index)
 {
     if (index > 0)
@@ -80,7 +80,7 @@ static bool start_guest(const struct guests *guests, size_t index, struct error 
     qemu_add(&command, "-smp", "%d", (int)node_integer(guests->options, "cpus", 2));
     qemu_add(&command, "-m", "%d", (int)node_integer(guests->options, "memory_mb", 1024));
     qemu_add_disk(&command, guests->image.disk, ",snapshot=on");
-    qemu_add_disk(&command, file_of(guests, guest, ""), ",readonly=on");
+    qemu_add_disk(&command, file_of(guests, guest, ".settings"), ",readonly=on");
     qemu_add(&command, "-netdev", "user,id=ssh,ipv6=off,hostfwd=tcp:127.0.0.1:%d-:22", guest->port);
     qemu_add(&command, "-device", "virtio-net-pci,netdev=ssh,romfile=");
     add_load_network(&command, guests, index);
@@ -113,12 +113,12 @@ static bool find_free_port(int *port, struct error *err)
     return ok;
 }
 
-static bool plan_guests(struct guests *guests, size_t clients, struct error *err)
+static bool plan_guests(struct guests *guests, const struct testbed *testbed, struct error *err)
 {
-    guests->count = 1 + clients;
+    guests->count = testbed->name_count;
     guests->items = ARENA_NEW(guests->arena, struct guest, guests->count);
     for (size_t i = 0; i < guests->count; i++) {
-        guests->items[i].name = testbed_host_name(guests->arena, i);
+        guests->items[i].name = testbed->names[i];
         guests->items[i].address = arena_printf(guests->arena, "10.0.0.%zu", i + 1);
         if (!find_free_port(&guests->items[i].port, err))
             return false;
@@ -130,7 +130,7 @@ static bool log_in(struct testbed *testbed, const struct guest *guest, const str
                    struct error *err)
 {
     const struct guests *guests = testbed->state;
-    struct host *host = testbed_add_host(testbed, request);
+    struct host *host = testbed_add_host(testbed, request, guest->name);
     host->address = guest->address;
     struct ssh_target target = {
         .typed = host->target,
@@ -152,7 +152,7 @@ static bool open_guests(struct testbed *testbed, const struct node *options, con
     *guests = (struct guests){.arena = arena, .options = options};
     if (!vm_image_get(&guests->image, arena, request, err) || !ssh_key_generate(&guests->host_key, arena, err) ||
         !ssh_key_generate(&guests->user_key, arena, err) || !keeper_open(&guests->keeper, arena, err) ||
-        !plan_guests(guests, testbed_outline(request->node).clients, err))
+        !plan_guests(guests, testbed, err))
         return false;
     bool kvm = guests->image.kvm;
     facts_add(&testbed->facts, arena, "accelerator", kvm ? "kvm" : "tcg");

@@ -28,6 +28,18 @@ teardown() {
     run -1 grep -rlF -e our/secret -e our-session -e AKIDOURS .
 }
 
+@test "a service gets an instance like the server's" {
+    ec2_real_hosts
+    ec2_matrix 'client_type: c7g.large' 'image: {owner: "1234", name: "debian-*"}'
+    echo "services: {db: {port: $(free_port)}}" >>m.yaml
+    contains "$(perfexp plan m.yaml)" '2 c5n.xlarge servers and 1 c7g.large client'
+    run -0 perfexp run m.yaml --yes
+    each_once 1 2
+    equals "$(sql "SELECT host, value FROM facts WHERE name = 'instance_type' ORDER BY 1" | xargs)" \
+        'client|c7g.large db|c5n.xlarge server|c5n.xlarge'
+    nothing_left
+}
+
 @test "plan shows the instance-hours, and nothing is launched without consent" {
     ec2_matrix 'count: 2' 'clients: 2' 'lifetime: 90m'
     run -0 perfexp plan m.yaml --format json

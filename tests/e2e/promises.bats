@@ -44,3 +44,17 @@ setup() {
     equals "$(sql "SELECT CAST(value AS INTEGER) FROM results WHERE metric = 'rps' ORDER BY trial" | xargs)" \
         '101 201 301 601 302 202 102 602'
 }
+
+@test "a run that the first release left unfinished is resumed" {
+    needs_namespaces
+    export DB=interrupted.db
+    local before
+    before=$(sql 'SELECT * FROM results')
+    equals "$(stored_trials)" 3
+    run -0 perfexp run interrupted.yaml --db $DB
+    contains "$output" 'Resuming run 1'
+    each_once 4 2
+    equals "$(sql 'SELECT * FROM results WHERE trial <= 3')" "$before"
+    equals "$(sql "SELECT CAST(value AS INTEGER) FROM results WHERE metric = 'rps' ORDER BY value" | xargs)" \
+        '101 102 201 202 301 302 601 602'
+}

@@ -11,6 +11,16 @@ load ../support/programs
     equals "$(metric rps | wc -l)" 5
 }
 
+@test "the study proxy runs nginx before a backend, with factors on both" {
+    needs nginx
+    perfexp init proxy
+    run -0 perfexp run matrix.yaml --set 'setup.packages=[]' --set rounds=1 --set load.warmup=0 --set load.duration=300ms \
+        --set load.timeout=30s --set design=ladder
+    equals "$(metric rps | wc -l) $(metric backend_cpu_pct | wc -l)" '5 5'
+    holds "$(metric backend_cpu_per_request_us | head -n 1) > 0"
+    equals "$(query "select distinct host from evidence where setting like 'qdisc.%'")" backend
+}
+
 @test "the study command times sort" {
     perfexp init command
     run -0 perfexp run matrix.yaml --set rounds=1 --without memory --without whole-line

@@ -17,6 +17,18 @@ load ../support/torture
     done
 }
 
+@test "SIGKILL and Ctrl-C leave a service's host restored too" {
+    add_service
+    launch_to_gate
+    equals "$(on_host c 'cut -c 1-2 /proc/sys/net/core/somaxconn')" 55
+    kill -s KILL "$PID"
+    finish
+    rm gate
+    check_aftermath
+    check_resumption
+    sample int 1 800
+}
+
 @test "while a run holds the hosts, others are refused or share its database, and no process shows its secret" {
     launch_to_gate
     run -1 in_network perfexp run m.yaml --db other.db

@@ -62,7 +62,7 @@ static bool time_network(struct testbed *testbed, struct error *err)
 {
     for (size_t i = 1; i == 1 || i <= testbed->client_count; i++) {
         double seconds;
-        if (!testbed_round_trip(testbed, client(testbed, i), 8080, &seconds, err))
+        if (!testbed_round_trip(client(testbed, i), testbed->server, 8080, &seconds, err))
             return false;
         printf("%s.rtt=%.9f\n", client(testbed, i)->name, seconds);
     }

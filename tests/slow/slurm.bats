@@ -60,6 +60,13 @@ queue_is_empty() {
     lacks "$(backlogs)" 777
 }
 
+@test "a service takes a node more" {
+    echo 'services: {db: {verify: "echo $DB_ADDR $SERVER_ADDR"}}' >>m.yaml
+    run -0 in_network perfexp run m.yaml --slurm 1 --set rounds=1
+    each_once 2 1
+    equals "$(sql "SELECT DISTINCT observed FROM evidence WHERE setting = 'services.db.verify'")" '10.9.0.4 10.9.0.3'
+}
+
 @test "Ctrl-C cancels the job, and the nodes are restored" {
     start_on_slurm 2
     eventually some_node_is_tuned

@@ -28,6 +28,7 @@ moments() {
 @test "replay the cases in TORTURE_CASES" {
     [[ -n ${TORTURE_CASES:-} ]] || skip "TORTURE_CASES is not set"
     local each
+    [[ -z ${TORTURE_SERVICE:-} ]] || add_service
     for each in $TORTURE_CASES; do
         torture "$each"
         echo "# $each: met $MET" >&3
@@ -56,6 +57,11 @@ moments() {
 
 @test "SIGKILL at 200 moments" {
     moments kill 200
+}
+
+@test "SIGKILL at 100 moments of a run with a service on a third host" {
+    add_service
+    moments kill 100
 }
 
 @test "Ctrl-C at 50 moments" {

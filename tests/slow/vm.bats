@@ -39,6 +39,29 @@ setup() {
     equals "$output" $'server\n7'
 }
 
+@test "a service has a guest of its own, which alone is rebooted, and runs there as another account through sudo" {
+    cat >m.yaml <<'END'
+name: tiers
+testbed: {vm: {cpus: 1, memory_mb: 512}}
+rounds: 1
+deadlines: {ready: 5m}
+server: none
+services:
+  db:
+    user: nobody
+    setup: {commands: ['chmod 700 ~']}
+    tune: {kernel_args: {transparent_hugepage: never}}
+    options: {threads: 1}
+    ready: tcp
+load: {command: 'echo METRIC rps 1'}
+END
+    run -0 perfexp run m.yaml
+    equals "$(grep Rebooting <<<"$output")" "Rebooting 'db'"
+    equals "$(sqlite3 perfexp.db "SELECT DISTINCT host, observed FROM evidence
+        WHERE setting IN ('services.db.user', 'kernel_args.transparent_hugepage') ORDER BY 2" | xargs)" \
+        'db|nobody db|transparent_hugepage=never'
+}
+
 has_guests() {
     [[ $(ps -o args= -p "$(family_of "$1" | paste -sd ,)") == *perfexp-server*perfexp-client* ]]
 }

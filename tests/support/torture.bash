@@ -40,23 +40,44 @@ END
 setup() {
     needs sqlite3 nft
     cd "$BATS_TEST_TMPDIR" || return
-    sshd_start_network a b
+    sshd_start_network a b c
     export TOKEN=tortured-0123456789-secret PERFEXP_LEASE=20s
     write_victim
     OWN_PROCESSES=$(host_processes)
+    export LISTENER_a LISTENER_b LISTENER_c
     LISTENER_a=$(awk '/\/a\/sshd_config/ { print $1 }' <<<"$OWN_PROCESSES")
     LISTENER_b=$(awk '/\/b\/sshd_config/ { print $1 }' <<<"$OWN_PROCESSES")
+    LISTENER_c=$(awk '/\/c\/sshd_config/ { print $1 }' <<<"$OWN_PROCESSES")
+    AS_FOUND=$(host_states)
+}
+
+# Gives the run a third host, whose service is tuned by the factor too, and as root runs as another account.
+add_service() {
+    SERVICE=yes
+    sed -i -e 's/^testbed: {/&services: {db: {ssh: c, zone: test}}, /' \
+        -e 's/^  tuned: {/&services: {db: {tune: {sysctl: {net.core.somaxconn: 555}, nftables: {ours: empty}}}}, /' m.yaml
+    cat >>m.yaml <<END
+services:
+  db:
+    $( ((EUID != 0)) || echo 'user: nobody')
+    build: {source: source, command: 'cp "$BUILD/perfexp-server" .'}
+    command: 'mkdir -m 700 data && touch data/file && exec "\$BUILD_DIR/perfexp-server" --port "\$PORT"'
+    ready: {command: '"$BUILD/perfexp-load" --probe http "http://\$DB_ADDR:\$PORT/json"'}
+    files: {token: {text: '\${TOKEN}', expand: [TOKEN]}}
+    tune: {sysctl: {net.core.somaxconn: 55}}
+END
     AS_FOUND=$(host_states)
 }
 
 teardown() {
     [[ -z ${PID:-} ]] || kill -s KILL "$PID" 2>/dev/null || true
     sshd_stop_all
-    [[ -z ${CASE:-} ]] || echo "replay: TORTURE_CASES=$CASE bats --filter replay tests/slow/torture.bats"
+    [[ -z ${CASE:-} ]] || echo "replay: ${SERVICE:+TORTURE_SERVICE=yes }TORTURE_CASES=$CASE bats --filter replay tests/slow/torture.bats"
 }
 
 listener_of() {
-    if [[ $1 == a ]]; then echo "$LISTENER_a"; else echo "$LISTENER_b"; fi
+    local name=LISTENER_$1
+    echo "${!name}"
 }
 
 # on_host NAME SCRIPT. Root can enter the host's namespaces, which is quicker than a login.
@@ -72,6 +93,7 @@ host_states() {
     local leftovers='find "$HOME" -name current -o -path "*/entries/*" -size +0'
     on_host a "cat /proc/sys/net/core/somaxconn; nft list ruleset; $leftovers"
     on_host b "$leftovers"
+    [[ -z ${SERVICE:-} ]] || on_host c "cat /proc/sys/net/core/somaxconn; nft list ruleset; $leftovers"
 }
 
 # The living processes of the hosts, whose orphans stay under the network's first process.
@@ -155,7 +177,7 @@ ended_saying() {
 
 # Each case builds anew, so that the build's steps are broken too.
 forget_runs() {
-    rm -rf perfexp.db* state "$SSH_DIR"/a/home/.cache/perfexp/builds
+    rm -rf perfexp.db* state "$SSH_DIR"/[ac]/home/.cache/perfexp/builds
 }
 
 # Sets $RUN_MS from a run that nothing disturbs. The first on these hosts is slower, as it compiles the round-trip timer.

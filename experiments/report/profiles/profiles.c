@@ -20,6 +20,7 @@ static const char kernel_mark[] = "_[k]";
 struct loading {
     const struct writeup *writeup;
     struct profiles *profiles;
+    const char *service;
 };
 
 struct cost cost_add(struct cost sum, double factor, struct cost cost)
@@ -68,6 +69,23 @@ static bool has_flag(const struct record_trial *trial, const char *name)
     return false;
 }
 
+static const char *service_of(const struct record_trial *trial)
+{
+    for (size_t i = 0; i < trial->flag_count; i++)
+        if (text_starts(trial->flags[i], PROFILE_SERVICE))
+            return trial->flags[i] + strlen(PROFILE_SERVICE);
+    return "server";
+}
+
+static bool note_service(void *context, const struct record_trial *trial, struct error *err)
+{
+    (void)err;
+    struct loading *loading = context;
+    if (!trial->cause && !text_equal(loading->service, service_of(trial)))
+        loading->service = arena_text(loading->writeup->arena, service_of(trial));
+    return true;
+}
+
 /* LINE is "root;callee;leaf COUNT", and is cut up. The cost stays in microseconds until every trial is read. */
 static bool add_stack(struct profiles *profiles, struct profile *profile, char *line, double sample_us)
 {
@@ -108,7 +126,8 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
 {
     const struct loading *loading = context;
     double sample_us = metric_of(trial, PROFILE_SAMPLE_US), requests = metric_of(trial, PROFILE_REQUESTS);
-    if (trial->cause || !trial->artefact || !*trial->artefact || !(sample_us > 0))
+    if (trial->cause || !trial->artefact || !*trial->artefact || !(sample_us > 0) ||
+        !text_equal(service_of(trial), loading->service))
         return true;
     struct profile *profile = profile_of(loading, trial->levels);
     bool user_only = has_flag(trial, PROFILE_USER_ONLY), no_stacks = has_flag(trial, PROFILE_NO_STACKS);
@@ -120,6 +139,7 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
                                     .user_only = user_only,
                                     .no_stacks = no_stacks,
                                     .whole_host = whole_host};
+    profile->service = loading->service;
     profile->trials++;
     profile->requests += requests > 0 ? requests : NAN;
 
@@ -151,7 +171,10 @@ bool profiles_load(const struct writeup *writeup, struct profiles *out, struct e
     const struct record *record = writeup->record;
     const struct record_query query = {.purpose = RECORD_PROFILE, .artefact = ARTEFACT_STACKS};
     *out = (struct profiles){.functions = {.arena = writeup->arena}, .per_request = true};
-    if (record->run && !record->each_trial(record, &query, add_trial, &(struct loading){writeup, out}, err))
+    struct loading loading = {writeup, out, "server"};
+    if (record->run &&
+        (!record->each_trial(record, &(struct record_query){.purpose = RECORD_PROFILE}, note_service, &loading, err) ||
+         !record->each_trial(record, &query, add_trial, &loading, err)))
         return false;
     for (size_t i = 0; i < out->count; i++)
         out->per_request &= out->items[i].requests > 0;
@@ -222,15 +245,20 @@ const char *profiles_function_name(struct arena *arena, const struct profiles *p
     return profiles_in_kernel(profiles, function) ? arena_copy(arena, name, strlen(name) - strlen(kernel_mark)) : name;
 }
 
-static const char *blind_spot(const struct profile *profile)
+static const char *blind_spot(struct arena *arena, const struct profile *profile)
 {
+    const char *service = profile->service;
     if (profile->no_stacks)
-        return "perf could not be used on the server's host, so this only parts user time from kernel time.";
+        return arena_printf(
+            arena, "perf could not be used on the %s's host, so this only parts user time from kernel time.", service);
     if (profile->user_only)
-        return "Kernel stacks were not permitted on the server's host, so the kernel's time is one block.";
+        return arena_printf(
+            arena, "Kernel stacks were not permitted on the %s's host, so the kernel's time is one block.", service);
     if (profile->whole_host)
-        return "Every CPU of the server's host was sampled.";
-    return "Only the server's processes were sampled, so packets that the kernel received on other tasks are missing.";
+        return arena_printf(arena, "Every CPU of the %s's host was sampled.", service);
+    return arena_printf(
+        arena, "Only the %s's processes were sampled, so packets that the kernel received on other tasks are missing.",
+        service);
 }
 
 const char *profiles_limits(struct arena *arena, const struct profile *const *sides, size_t count)
@@ -239,7 +267,7 @@ const char *profiles_limits(struct arena *arena, const struct profile *const *si
     for (size_t i = 1; i < count; i++)
         thinnest = sides[i]->samples < thinnest->samples ? sides[i] : thinnest;
     if (thinnest->samples >= FEW_SAMPLES || thinnest->no_stacks)
-        return blind_spot(sides[0]);
+        return blind_spot(arena, sides[0]);
     return arena_printf(arena, "%s There are only %.0f samples of %s; a longer load or --repeats would give more.",
-                        blind_spot(sides[0]), thinnest->samples, thinnest->name);
+                        blind_spot(arena, sides[0]), thinnest->samples, thinnest->name);
 }

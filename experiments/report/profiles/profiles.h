@@ -19,6 +19,7 @@ struct stack {
 struct profile {
     const char *name; /* as --cell takes it */
     const uint16_t *levels;
+    const char *service;  /* that was sampled, such as "server" */
     struct stack *stacks; /* the same stack may be there once for each trial */
     size_t stack_count;
     struct cost total;
@@ -35,7 +36,7 @@ struct profiles {
     bool per_request;
 };
 
-/* There may be none. */
+/* Those of the service that was profiled last. There may be none. */
 bool profiles_load(const struct writeup *writeup, struct profiles *out, struct error *err);
 /* Loads them and keeps only the write-up's cells, in that order; with no cells it keeps all. Fails if one of those has
  * no profile, or none has. */

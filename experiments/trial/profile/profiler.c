@@ -90,15 +90,17 @@ static bool choose_scope(struct profiler *profiler, struct error *err)
     profiler->whole_host = possible && (hidden || !profiler->shared);
     profiler->ids = "";
     if (hidden)
-        return possible ||
-               error_set(err, "there is no server process to profile; a container, or `server: none`, needs "
-                              "perf and root on a host of its own");
+        return possible || error_set(err,
+                                     "there is no %s process to profile; a container, or `server: none`, needs "
+                                     "perf and root on a host of its own",
+                                     profiler->service->role->name);
     char *ids;
     const char *script = arena_printf(profiler->arena, "%s\necho $ids", process_ids_script(profiler->service->process));
     if (!ask(profiler, HOST_USER, script, &ids, err))
         return false;
     profiler->ids = ids;
-    return (*ids && !ids[strspn(ids, "0123456789 ")]) || error_set(err, "the server ended before it could be profiled");
+    return (*ids && !ids[strspn(ids, "0123456789 ")]) ||
+           error_set(err, "%s ended before it could be profiled", profiler->service->role->title);
 }
 
 static const char *perf_options(const struct profiler *profiler, struct arena *arena)
@@ -152,8 +154,8 @@ static bool take_mark(struct observer *observer, bool opens, struct error *err)
     double *fields[] = {&mark->time_s, &mark->ticks_per_s, &mark->user_ticks, &mark->system_ticks};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (!words[i] || !units_parse_number(words[i], fields[i]))
-            return error_set(err, "cannot read the time and the server's CPU use on '%s' from '%s'",
-                             profiler->host->name, answer);
+            return error_set(err, "cannot read the time and the CPU use on '%s' from '%s'", profiler->host->name,
+                             answer);
     return true;
 }
 
@@ -205,14 +207,20 @@ static bool record_profile(const struct profiler *profiler, double requests, str
     if (profiler->ability != ABLE_KERNEL)
         add_block(profiler, &stacks, "[kernel]_[k]", closed->system_ticks - opened->system_ticks, sample_us);
     if (ok && stacks.length == 0)
-        ok = error_set(err, "the server used too little CPU time to be sampled; raise load.duration or the load");
+        ok = error_set(err, "%s used too little CPU time to be sampled; raise load.duration or the load",
+                       profiler->service->role->title);
     if (ok) {
         recorder_add_artefact(profiler->recorder, ARTEFACT_STACKS, stacks.data, stacks.length);
         recorder_add_metric(profiler->recorder, PROFILE_SAMPLE_US, sample_us);
         if (requests > 0)
             recorder_add_metric(profiler->recorder, PROFILE_REQUESTS, requests);
+        const struct role *role = profiler->service->role;
+        if (role_is_named_service(role))
+            recorder_add_flag(profiler->recorder, arena_printf(profiler->arena, PROFILE_SERVICE "%s", role->name),
+                              arena_printf(profiler->arena, "%s was sampled", role->title));
         if (profiler->whole_host)
-            recorder_add_flag(profiler->recorder, PROFILE_WHOLE_HOST, "every CPU of the server's host was sampled");
+            recorder_add_flag(profiler->recorder, PROFILE_WHOLE_HOST,
+                              arena_printf(profiler->arena, "every CPU of the %s's host was sampled", role->name));
         if (profiler->ability == ABLE_USER)
             recorder_add_flag(profiler->recorder, PROFILE_USER_ONLY, "kernel stacks were not permitted");
         if (profiler->ability == ABLE_NOTHING)

@@ -10,11 +10,11 @@
 /* The instances of one test bed. */
 struct ec2_order {
     const char *region, *server_type, *client_type;
-    size_t clients;
+    size_t services, clients; /* a service's instance is like the server's */
     double lifetime_s;
 };
 /* OPTIONS is the checked mapping under `ec2`. PLANNED_S is how long the work should take, or NAN. */
-struct ec2_order ec2_order(const struct node *options, double planned_s);
+struct ec2_order ec2_order(const struct node *options, size_t services, double planned_s);
 
 struct ec2_consent {
     bool keep;

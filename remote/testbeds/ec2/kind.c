@@ -38,6 +38,8 @@ static const char *specification(const struct cloud *self)
         node_write(&text, node_get(options, row->name), true);
         buffer_add_char(&text, '\n');
     }
+    for (size_t i = 0; i < node_count(self->request.services); i++)
+        buffer_printf(&text, "service: %s\n", self->request.services->items[i]->key);
     return buffer_finish(&text, self->arena);
 }
 
@@ -109,7 +111,8 @@ static bool launch_anew(struct cloud *self, struct error *err)
         !ssh_key_generate(&blueprint->host_key, self->arena, err) || !create_record(self, err))
         return false;
     testbed_progress(&self->request, arena_printf(self->arena, "launching %zu instances in %s, as launch %s",
-                                                  1 + blueprint->order.clients, blueprint->site.zone, self->record.id));
+                                                  1 + blueprint->order.services + blueprint->order.clients,
+                                                  blueprint->site.zone, self->record.id));
     return ec2_launch(&self->api, blueprint, &self->record, err) &&
            ec2_await(&self->api, &self->record, true, &self->instances, err);
 }
@@ -131,7 +134,8 @@ static bool open_cloud(struct testbed *testbed, const struct node *options, cons
         return error_input(err, "only run, check, hold and profile launch EC2 instances");
     *self = (struct cloud){.arena = &testbed->arena, .request = *request};
     struct ec2_blueprint *blueprint = &self->blueprint;
-    *blueprint = (struct ec2_blueprint){.options = options, .order = ec2_order(options, ec2_consent()->planned_s)};
+    *blueprint = (struct ec2_blueprint){.options = options,
+                                        .order = ec2_order(options, testbed->service_count, ec2_consent()->planned_s)};
     if (!ec2_api_open(&self->api, blueprint->order.region, node_text(options, "profile", NULL), self->arena, err) ||
         !ec2_site_find(&blueprint->site, &self->api, options, &blueprint->order, err) || !claim_kept(self, err) ||
         (self->record.held && !resume_kept(self, err)) || (!self->record.held && !launch_anew(self, err)))

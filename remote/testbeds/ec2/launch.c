@@ -181,10 +181,10 @@ static bool run_instances(struct launch *self, const struct ec2_machine *machine
 static bool run_all(struct launch *self, struct error *err)
 {
     const struct ec2_site *site = &self->blueprint->site;
-    size_t clients = self->blueprint->order.clients;
+    size_t servers = 1 + self->blueprint->order.services, clients = self->blueprint->order.clients;
     if (text_equal(site->server.type, site->client.type))
-        return run_instances(self, &site->server, 1 + clients, err);
-    return run_instances(self, &site->server, 1, err) && run_instances(self, &site->client, clients, err);
+        return run_instances(self, &site->server, servers + clients, err);
+    return run_instances(self, &site->server, servers, err) && run_instances(self, &site->client, clients, err);
 }
 
 bool ec2_launch(struct ec2_api *api, const struct ec2_blueprint *blueprint, const struct ec2_record *record,

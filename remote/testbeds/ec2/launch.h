@@ -13,7 +13,7 @@ struct ec2_blueprint {
     struct ssh_key user_key, host_key;
 };
 
-/* Makes all, and sets the record's field `instances` to their ids, the server's first, parted by spaces. */
+/* Makes all, and sets the record's field `instances` to their ids, in the order of the hosts, parted by spaces. */
 bool ec2_launch(struct ec2_api *api, const struct ec2_blueprint *blueprint, const struct ec2_record *record,
                 struct error *err);
 /* Waits until all of the record's instances run and have addresses. *INSTANCES lists their descriptions in its order.

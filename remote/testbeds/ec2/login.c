@@ -78,8 +78,9 @@ static bool log_in(struct testbed *testbed, struct host *host, const struct ec2_
 bool ec2_log_in(struct testbed *testbed, const struct testbed_request *request, const struct ec2_blueprint *blueprint,
                 const struct node *instances, struct error *err)
 {
-    for (size_t i = 0; i < instances->count; i++)
-        if (!log_in(testbed, testbed_add_host(testbed, request), blueprint, instances->items[i], err))
+    for (size_t i = 0; i < instances->count && i < testbed->name_count; i++)
+        if (!log_in(testbed, testbed_add_host(testbed, request, testbed->names[i]), blueprint, instances->items[i],
+                    err))
             return false;
     return true;
 }

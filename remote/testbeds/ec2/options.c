@@ -61,7 +61,8 @@ const struct schema ec2_rows[] = {
     {"region", SCHEMA_TEXT, "The region, such as us-east-1.", .required = true, .check = check_region},
     {"zone", SCHEMA_TEXT, "The zone, whose default subnet is used.", .check = check_name},
     {"subnet", SCHEMA_TEXT, "The id of a public subnet, in place of a zone.", .check = check_name},
-    {"server_type", SCHEMA_TEXT, "The server's instance type.", .required = true, .check = check_name},
+    {"server_type", SCHEMA_TEXT, "The instance type of the server, and of each service.", .required = true,
+     .check = check_name},
     {"client_type", SCHEMA_TEXT, "The clients' instance type; by default the server's.", .check = check_name},
     {"image", SCHEMA_EITHER, "An image with cloud-init and systemd: its id, or its owner and name.",
      .rows = image_forms, .required = true},
@@ -92,7 +93,7 @@ void ec2_options_check(const struct node *options, struct problems *problems)
                      region);
 }
 
-struct ec2_order ec2_order(const struct node *options, double planned_s)
+struct ec2_order ec2_order(const struct node *options, size_t services, double planned_s)
 {
     const char *server_type = node_text(options, "server_type", NULL);
     double usual_s = isnan(planned_s) ? UNPLANNED_LIFETIME_S : 60 * ceil(2 * planned_s / 60) + HOUR_S;
@@ -100,6 +101,7 @@ struct ec2_order ec2_order(const struct node *options, double planned_s)
         .region = node_text(options, "region", NULL),
         .server_type = server_type,
         .client_type = node_text(options, "client_type", server_type),
+        .services = services,
         .clients = (size_t)node_integer(options, "clients", 1),
         .lifetime_s = node_seconds(options, "lifetime", usual_s),
     };

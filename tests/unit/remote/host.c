@@ -303,7 +303,7 @@ TEST(facts_and_the_round_trip_are_read_from_the_hosts)
     assert_int_equal(strtol(facts_get(&facts, "memory_bytes"), NULL, 10), sysconf(_SC_PHYS_PAGES) * getpagesize());
     assert_int_equal(strtol(output_of("nproc"), NULL, 10), lab.server->cpu_count);
     double seconds;
-    assert_ok(testbed_round_trip(&lab, lab.hosts[1], 8080, &seconds, &err));
+    assert_ok(testbed_round_trip(lab.hosts[1], lab.server, 8080, &seconds, &err));
     assert_true(seconds > 0 && seconds < 5);
 }
 

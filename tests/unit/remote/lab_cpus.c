@@ -11,21 +11,27 @@ TEST(hosts_get_cpus_of_their_own_where_there_are_enough)
         size_t cpus, clients, index, labs;
         const char *hosts;
         bool separate;
+        size_t services;
     } cases[] = {
-        {8, 1, 0, 1, "0-1,4-5 2-3,6-7 ", true},
-        {8, 2, 0, 1, "0-1,4-5 2,6 3,7 ", true},
-        {8, 1, 1, 2, "2,6 3,7 ", true},
-        {4, 3, 0, 1, "0 4 1 5 ", true},
-        {3, 1, 0, 1, "0 1,4 ", true},
-        {2, 2, 0, 1, "0 4 4 ", true},
-        {2, 1, 1, 2, "4 4 ", false},
-        {2, 1, 2, 3, "0 0 ", false},
-        {1, 1, 0, 1, "0 0 ", false},
+        {8, 1, 0, 1, "0-1,4-5 2-3,6-7 ", true, 0},
+        {8, 2, 0, 1, "0-1,4-5 2,6 3,7 ", true, 0},
+        {8, 1, 1, 2, "2,6 3,7 ", true, 0},
+        {4, 3, 0, 1, "0 4 1 5 ", true, 0},
+        {3, 1, 0, 1, "0 1,4 ", true, 0},
+        {2, 2, 0, 1, "0 4 4 ", true, 0},
+        {2, 1, 1, 2, "4 4 ", false, 0},
+        {2, 1, 2, 3, "0 0 ", false, 0},
+        {1, 1, 0, 1, "0 0 ", false, 0},
+        {8, 1, 0, 1, "0,4 1,5 2-3,6-7 ", true, 1},
+        {4, 1, 0, 1, "0 4 1 5 ", true, 2},
+        {3, 1, 0, 1, "0 4 1 ", true, 1},
+        {2, 1, 0, 1, "0 0 4 ", true, 1},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct arena arena = {0};
         struct lab_host hosts[4];
-        struct lab lab = {.hosts = hosts, .host_count = 1 + cases[i].clients};
+        struct lab lab = {
+            .hosts = hosts, .host_count = 1 + cases[i].services + cases[i].clients, .client_count = cases[i].clients};
         assert_int_equal(lab_share_cpus(&lab, allowed, cases[i].cpus, cases[i].index, cases[i].labs),
                          cases[i].separate);
         struct buffer given = {0};
