@@ -83,7 +83,7 @@ static bool place_services(const struct invocation *call, const struct study *st
 {
     const struct matrix *matrix = read_study(study, call->arena);
     const struct node *services = matrix ? node_get(matrix->base, "services") : NULL;
-    for (size_t i = 0; i < node_count(services); i++)
+    for (size_t i = 0; services && i < services->count; i++)
         node_add(call->arena, hosts, services->items[i]->key, node_scalar(call->arena, server, hosts->place));
     size_t count;
     const char **given = flag_values(call, "service", &count);

@@ -166,7 +166,7 @@ static bool patches_services(const struct matrix *matrix, const struct node *pat
 {
     const struct node *services = node_get(patch, "services");
     bool may = services && services->tag != NODE_PLAIN;
-    for (size_t i = 0; i < node_count(services); i++) {
+    for (size_t i = 0; services && i < services->count; i++) {
         const struct node *service = services->items[i];
         may |= service->tag != NODE_PLAIN || !node_get(node_get(matrix->base, "services"), service->key);
         for (const char *const *key = keys; *key; key++)

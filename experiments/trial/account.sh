@@ -14,7 +14,8 @@ account_find() (
 # account_prepare UID GID TRIAL_DIR FILES_DIR BUILD_DIR, as root: prints the path of unshare, and root's PATH. The
 # login's group keeps its way into TRIAL_DIR, for the hooks.
 account_prepare() (
-    command -v setpriv >/dev/null && command -v unshare || { echo "setpriv or unshare is missing; install util-linux" >&2 && exit 1; }
+    { command -v setpriv >/dev/null && command -v unshare; } ||
+        { echo "setpriv or unshare is missing; install util-linux" >&2 && exit 1; }
     setpriv --reuid "$1" --regid "$2" --init-groups true ||
         { echo "this host cannot change accounts; the lab can only when perfexp runs as root" >&2 && exit 1; }
     rm -rf "$3" && mkdir -m 770 "$3" && chown "$1:$(stat -c %g "${3%/*}")" "$3" &&
@@ -44,6 +45,7 @@ account_reveal() {
 # account_enter PATH UID GID TRIAL_DIR FILES_DIR BUILD_DIR COMMAND...: becomes COMMAND. Call it as root, in a mount
 # namespace of its own. PATH is root's, since the service's variables may have changed that.
 account_enter() {
+    # shellcheck disable=SC2094 # the folders are only held open
     (
         PATH=$1
         umask 022

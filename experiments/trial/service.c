@@ -66,6 +66,13 @@ struct probe {
     const char *command;  /* the user's own, instead */
 };
 
+/* A database has its own tools on its own host, and may listen where no client can reach it. */
+static const struct deployment *asker_of(const struct service *service, bool by_command)
+{
+    return by_command && role_is_named_service(service->deployment->role) ? service->deployment
+                                                                          : service->peers->clients;
+}
+
 static bool probe_with_load(const struct service *service, const struct probe *probe, double timeout_s,
                             const char **why_not, struct error *err)
 {
@@ -92,14 +99,9 @@ static bool probe_with_command(const struct service *service, const char *comman
                                const char **why_not, struct error *err)
 {
     struct arena *arena = service->recorder->arena;
-    const struct deployment *asker = service->peers->clients;
+    const struct deployment *asker = asker_of(service, true);
     struct process_run run = {
         .journal = asker->journal, .spec = deployment_spec(asker, command), .timeout_s = timeout_s};
-    const struct role *role = service->deployment->role;
-    run.spec.variables = variables_copy(arena, &asker->variables);
-    variables_set(arena, &run.spec.variables, "PORT", arena_printf(arena, "%d", role->port));
-    for (size_t i = 0; i < node_count(role->env); i++)
-        variables_set(arena, &run.spec.variables, role->env->items[i]->key, role->env->items[i]->text);
     if (!process_run(&run, 1, arena, err))
         return false;
     *why_not = NULL;
@@ -134,8 +136,9 @@ static bool await_answer(const struct service *service, const struct probe *prob
             return error_set(err,
                              "%s on '%s' gave '%s' no right answer on port %d within %s%s; see that it listens "
                              "on $PORT of every address, or raise deadlines.ready",
-                             deployment->role->title, deployment->host->name, service->peers->clients->host->name,
-                             deployment->role->port, units_duration(allowed_s).text, why_not);
+                             deployment->role->title, deployment->host->name,
+                             asker_of(service, probe->command != NULL)->host->name, deployment->role->port,
+                             units_duration(allowed_s).text, why_not);
         slice_s *= 2;
     }
 }

@@ -38,7 +38,8 @@ static void check_library(const struct node *library, struct problems *problems)
 
 static const struct schema ready_rows[] = {
     {"http", SCHEMA_TEXT, "A path that answers with status 2xx once the server is ready.", .check = check_http_path},
-    {"command", SCHEMA_TEXT, .help = "A command, run on the client until it exits with 0."},
+    {"command", SCHEMA_TEXT,
+     .help = "A command that is run until it exits with 0: on the client for the server, and on a service's own host."},
     {0},
 };
 

@@ -161,10 +161,10 @@ static void check_neighbours(struct layout *self, const struct role *a, const st
 static void check_hook(struct layout *self, const struct node *hook)
 {
     const struct node *host = node_get(hook, "host");
-    bool known = !host || node_get(self->services->all, host->text);
+    bool known = host && node_get(self->services->all, host->text);
     for (size_t i = 0; i < self->roles->count; i++)
         known |= hook_runs_on(hook, &self->roles->items[i]);
-    if (!known)
+    if (host && !known)
         refuse_host(self, host);
 }
 

@@ -39,7 +39,7 @@ while :; do sleep 1000 & wait $!; done
 END
     matrix 'rounds: 1' "env: {LOG: $PWD/log, SERVE: $PWD/serve, WHO: all}" <<'END'
 services:
-  db: {command: 'exec sh "$SERVE" db', port: 5432, env: {WHO: db}, ready: {command: 'test $PORT$WHO = 5432db &&
+  db: {command: 'exec sh "$SERVE" db', port: 5432, env: {WHO: db}, ready: {command: 'test $PORT$WHO$(hostname) = 5432dbdb &&
     perfexp-load --probe tcp "http://$DB_ADDR:$PORT/"'}}
   my-cache: {command: 'exec sh "$SERVE" cache', host: db, ready: {http: /json}}
 server: {command: 'exec sh "$SERVE" server', port: 80}
@@ -221,10 +221,9 @@ END
     contains "$output" "share a host, but tune 'sysctl.net.core.somaxconn' differently"
 }
 
-# user_matrix [LINE...]: the server and a service on its host, as two accounts.
-user_matrix() {
+@test "user runs the server and a service as those accounts, which reach their folders through a private home" {
     ((EUID == 0)) || skip "only root can change accounts"
-    matrix 'rounds: 2' "$BRIEF" 'secrets: [TOKEN]' "$@" <<END
+    matrix 'rounds: 2' "$BRIEF" 'secrets: [TOKEN]' <<END
 services:
   db:
     host: server
@@ -238,10 +237,6 @@ services:
 server: {user: daemon, options: {threads: 1}}
 END
     export TOKEN=0123456789-secret
-}
-
-@test "user runs the server and a service as those accounts, which reach their folders through a private home" {
-    user_matrix
     mkdir -m 700 private
     XDG_CACHE_HOME=$PWD/private run -0 perfexp run m.yaml
     equals "$(evidence server.user) $(evidence services.db.user)" 'server|daemon server|nobody'
