@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -10,9 +9,7 @@
 #include "cmd/progress.h"
 #include "cmd/running.h"
 #include "cmd/source.h"
-#include "experiments/matrix/secrets.h"
 #include "experiments/run/slurm.h"
-#include "store/merge.h"
 
 const struct flag cluster_flags[] = {
     {.name = "slurm",
@@ -91,33 +88,6 @@ static const char **task_command(const struct invocation *call)
     return words;
 }
 
-/* The name holds all that makes one set of shards unfit for another run, so that the same command finds them again. */
-static bool name_job(const struct invocation *call, const struct matrix *matrix, struct slurm_request *request,
-                     struct error *err)
-{
-    const char *identity, *db = flag_db(call), *here = absolute(".", call->arena);
-    db = *db == '/' ? db : arena_printf(call->arena, "%s/%s", here, db);
-    const char *pins = arena_printf(call->arena, "%s %zu %zu", db, request->shards, matrix->rounds);
-    if (!matrix_identity(matrix, pins, call->arena, &identity, err))
-        return false;
-    request->name = arena_printf(call->arena, "perfexp-%.12s", identity);
-    request->folder = arena_printf(call->arena, "%s.slurm-%.12s", db, identity);
-    return true;
-}
-
-static bool merge_shards(const struct invocation *call, const struct slurm_request *request,
-                         struct run_outcome *outcome, struct error *err)
-{
-    const char **files = ARENA_NEW(call->arena, const char *, request->shards);
-    for (size_t i = 0; i < request->shards; i++)
-        files[i] = slurm_shard_file(request, i + 1, call->arena);
-    struct merge_result merged;
-    if (!store_merge(flag_db(call), files, request->shards, call->arena, &merged, err))
-        return false;
-    *outcome = (struct run_outcome){.run = merged.run, .failed = merged.totals.failed, .finished = merged.finished};
-    return merged.finished || error_set(err, "the shards in %s do not make a whole run", request->folder);
-}
-
 bool cluster_run(const struct invocation *call, struct error *err)
 {
     struct progress progress = {0};
@@ -129,15 +99,15 @@ bool cluster_run(const struct invocation *call, struct error *err)
         return error_input(err, "--slurm cannot be '%s'; give the number of shards", flag_value(call, "slurm", ""));
     request.shards = (size_t)shards;
     request.arguments = flag_values(call, "slurm-arg", &count);
+    const char *db = flag_db(call);
+    request.db = *db == '/' ? db : arena_printf(call->arena, "%s/%s", absolute(".", call->arena), db);
     if (!read_consent(call, &request.allowed, err) || !load_for_nodes(call, &request, &experiment, err) ||
-        !running_can_shard(experiment.matrix, request.shards, err) || !secrets_check(experiment.matrix, err) ||
-        !name_job(call, experiment.matrix, &request, err))
+        !running_can_shard(experiment.matrix, request.shards, err))
         return false;
+    request.matrix = experiment.matrix;
     interrupt_catch();
     struct run_outcome outcome = {0};
-    if (!slurm_run(&request, err) || !merge_shards(call, &request, &outcome, err))
-        return false;
-    file_remove_tree(request.folder);
-    return source_print_run(call->arena, flag_db(call), outcome.run, flag_json(call), err) &&
+    return slurm_run(&request, &outcome, err) &&
+           source_print_run(call->arena, flag_db(call), outcome.run, flag_json(call), err) &&
            running_verdict(&outcome, false, err);
 }

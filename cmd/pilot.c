@@ -7,41 +7,14 @@
 #include "experiments/report/findings/values.h"
 #include "experiments/report/table.h"
 
-static const struct {
-    enum question question;
-    const char *words;
-    bool interaction; /* whose family of verdicts it is in */
-} questions[] = {
-    {QUESTION_EFFECTS, "what each change is worth", false},
-    {QUESTION_PAIRS, "which pairs interact", true},
-    {QUESTION_GAP, "whose gain depends on the order", true},
-    {QUESTION_STEPS, "each step of the ladder", false},
+static const char *const question_words[QUESTION_COUNT] = {
+    [QUESTION_EFFECTS] = "what each change is worth",
+    [QUESTION_PAIRS] = "which pairs interact",
+    [QUESTION_GAP] = "whose gain depends on the order",
+    [QUESTION_STEPS] = "each step of the ladder",
 };
 
-/* The rounds that one question needs. */
-struct need {
-    const char *key, *words;
-    size_t to_clear, to_detect;
-};
-
-static size_t find_needs(const struct plan *plan, const struct pilot *pilot, struct need *needs)
-{
-    struct coverage coverage;
-    size_t count = 0;
-    bool known = plan_coverage(plan, &coverage);
-    for (size_t i = 0; known && i < COUNT_OF(questions); i++) {
-        double squares = coverage.answers[questions[i].question].weight_squares, alpha = plan->matrix->alpha;
-        size_t family = questions[i].interaction ? coverage.interaction_count : coverage.effect_count;
-        if (squares > 0)
-            needs[count++] = (struct need){
-                question_name(questions[i].question), questions[i].words,
-                planning_rounds_to_clear(pilot->sigma, squares, pilot->margin, alpha),
-                planning_rounds_to_detect(pilot->sigma, squares, 2 * pilot->margin, alpha, family ? family : 1)};
-    }
-    return count;
-}
-
-static size_t most_needed(const struct need *needs, size_t count)
+static size_t most_needed(const struct rounds_needed *needs, size_t count)
 {
     size_t most = 0;
     for (size_t i = 0; i < count; i++)
@@ -49,12 +22,12 @@ static size_t most_needed(const struct need *needs, size_t count)
     return most;
 }
 
-static bool print_json(const struct run_outcome *outcome, const struct pilot *pilot, const struct need *needs,
+static bool print_json(const struct run_outcome *outcome, const struct pilot *pilot, const struct rounds_needed *needs,
                        size_t count, struct error *err)
 {
     json_t *by_question = json_object();
     for (size_t i = 0; i < count; i++)
-        json_object_set_new(by_question, needs[i].key,
+        json_object_set_new(by_question, question_name(needs[i].question),
                             json_pack("{sI sI}", "to_clear", (json_int_t)needs[i].to_clear, "to_detect",
                                       (json_int_t)needs[i].to_detect));
     return terminal_json(json_pack("{sI sI so so so sb so so}", "run", (json_int_t)outcome->run, "pilot_rounds",
@@ -66,8 +39,8 @@ static bool print_json(const struct run_outcome *outcome, const struct pilot *pi
                          err);
 }
 
-static void print_text(const struct matrix *matrix, const struct pilot *pilot, const struct need *needs, size_t count,
-                       struct arena *arena)
+static void print_text(const struct matrix *matrix, const struct pilot *pilot, const struct rounds_needed *needs,
+                       size_t count, struct arena *arena)
 {
     printf("One trial's %s varies by %.2g%%, by %zu rounds of the baseline against itself.\n", matrix->metric,
            pilot->sigma_pct, pilot->rounds);
@@ -81,7 +54,7 @@ static void print_text(const struct matrix *matrix, const struct pilot *pilot, c
     table_column(&table, TABLE_NUMBER, "to_clear", "that it is within the margin");
     table_column(&table, TABLE_NUMBER, "to_detect", "one of twice the margin");
     for (size_t i = 0; i < count; i++) {
-        table_text(&table, needs[i].words);
+        table_text(&table, question_words[needs[i].question]);
         table_count(&table, (int64_t)needs[i].to_clear);
         table_count(&table, (int64_t)needs[i].to_detect);
     }
@@ -102,8 +75,8 @@ bool pilot_print(const struct invocation *call, const struct plan *plan, const s
                       pilot.difference.pct, pilot.difference.pct_lo, pilot.difference.pct_hi, 1 / plan->matrix->alpha);
     else if (pilot.sigma == 0)
         terminal_warn("every trial gave the same number, which may only mean that the metric is coarsely rounded");
-    struct need needs[COUNT_OF(questions)];
-    size_t count = find_needs(plan, &pilot, needs);
+    struct rounds_needed needs[QUESTION_COUNT];
+    size_t count = plan_rounds_needed(plan, &pilot, needs);
     if (flag_json(call))
         return print_json(outcome, &pilot, needs, count, err);
     print_text(plan->matrix, &pilot, needs, count, call->arena);

@@ -6,9 +6,12 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
-#include "store/run.h"
+#include "store/rows/run.h"
 
 struct store;
+
+/* "measure", "pilot" or "profile". */
+const char *store_purpose_name(enum store_purpose purpose);
 
 enum store_mode {
     STORE_READ,  /* sees the file as it was when opened, and creates or changes nothing, in it or beside it */
@@ -118,21 +121,10 @@ struct store_totals {
 };
 bool store_get_totals(struct store *store, int64_t run, struct store_totals *totals, struct error *err);
 
-/* Those of them that failed in one cell for one cause. */
-struct store_failure {
-    const char *cell, *cause;
-    size_t count;
-    int64_t first_trial;
-};
-/* Up to MOST, in the order in which they first happened. */
+/* Up to MOST failures among them, in the order in which they first happened. */
 bool store_get_failures(struct store *store, int64_t run, size_t most, struct arena *arena,
                         struct store_failure **failures, size_t *count, struct error *err);
 
-/* Those of them that carry one flag, with the first one's detail. */
-struct store_flag_total {
-    struct store_flag flag;
-    size_t count;
-};
 bool store_get_flags(struct store *store, int64_t run, struct arena *arena, struct store_flag_total **flags,
                      size_t *count, struct error *err);
 

@@ -16,7 +16,7 @@ static const struct {
     [CHECK_FAILED] = {"failed", "FAIL", "31"},
 };
 
-struct listing {
+struct check_output {
     struct arena *arena;
     json_t *items; /* NULL for text, which is printed as it comes */
     size_t obstacles;
@@ -43,33 +43,32 @@ static void print_item(const struct check_item *item)
 
 static void on_item(void *context, const struct check_item *item)
 {
-    struct listing *listing = context;
-    listing->obstacles += item->verdict == CHECK_FAILED;
-    const char *latest = listing->without_count ? listing->withouts[listing->without_count - 1] : NULL;
+    struct check_output *output = context;
+    output->obstacles += item->verdict == CHECK_FAILED;
+    const char *latest = output->without_count ? output->withouts[output->without_count - 1] : NULL;
     if (item->without && !text_equal(item->without, latest))
-        *ARENA_PUSH(listing->arena, listing->withouts, listing->without_count) =
-            arena_text(listing->arena, item->without);
-    if (!listing->items) {
+        *ARENA_PUSH(output->arena, output->withouts, output->without_count) = arena_text(output->arena, item->without);
+    if (!output->items) {
         print_item(item);
         return;
     }
-    json_array_append_new(listing->items,
+    json_array_append_new(output->items,
                           json_pack("{ss ss ss ss?}", "status", verdicts[item->verdict].word, "subject", item->subject,
-                                    "text", utf8_repaired(listing->arena, item->text, strlen(item->text)), "without",
+                                    "text", utf8_repaired(output->arena, item->text, strlen(item->text)), "without",
                                     item->without));
 }
 
-static bool conclude(const struct invocation *call, const struct listing *listing, struct error *err)
+static bool conclude(const struct invocation *call, const struct check_output *output, struct error *err)
 {
-    if (listing->obstacles == 0) {
+    if (output->obstacles == 0) {
         if (!flag_json(call))
             puts("\nNothing stands in the way of a run.");
         return true;
     }
-    error_set(err, "%zu obstacle%s", listing->obstacles, text_plural(listing->obstacles));
+    error_set(err, "%zu obstacle%s", output->obstacles, text_plural(output->obstacles));
     struct buffer words = {0};
-    for (size_t i = 0; i < listing->without_count; i++)
-        buffer_printf(&words, " --without %s", shell_quote(call->arena, listing->withouts[i]));
+    for (size_t i = 0; i < output->without_count; i++)
+        buffer_printf(&words, " --without %s", shell_quote(call->arena, output->withouts[i]));
     if (words.length)
         error_cure(err, "to leave out the levels that these hosts cannot have, add%s",
                    buffer_finish(&words, call->arena));
@@ -81,17 +80,16 @@ static bool run(struct invocation *call, struct error *err)
     struct experiment experiment;
     if (!experiment_load(call, &experiment, err) || !cloud_begin(call, experiment.plan, BILL_EACH, err))
         return false;
-    struct listing listing = {.arena = call->arena, .items = flag_json(call) ? json_array() : NULL};
+    struct check_output output = {.arena = call->arena, .items = flag_json(call) ? json_array() : NULL};
     interrupt_catch();
-    bool checked = check_experiment(experiment.plan, &(struct check_listener){on_status, on_item, &listing}, err);
+    bool checked = check_experiment(experiment.plan, &(struct check_listener){on_status, on_item, &output}, err);
     if (!cloud_end(call, checked, err)) {
-        json_decref(listing.items);
+        json_decref(output.items);
         return false;
     }
-    if (listing.items &&
-        !terminal_json(json_pack("{sb so}", "ok", listing.obstacles == 0, "checks", listing.items), err))
+    if (output.items && !terminal_json(json_pack("{sb so}", "ok", output.obstacles == 0, "checks", output.items), err))
         return false;
-    return conclude(call, &listing, err);
+    return conclude(call, &output, err);
 }
 
 const struct command check_command = {

@@ -119,7 +119,7 @@ static void report_testbed(struct bed *bed, const struct node *settings)
                                           "network lay between them.");
 }
 
-static void pass_progress(void *listener, const char *text)
+static void report_progress(void *listener, const char *text)
 {
     listener_status(listener, "%s", text);
 }
@@ -135,7 +135,7 @@ bool bed_open(struct bed *bed, const struct bed_request *request, struct error *
     struct testbed_request wanted = {.node = request->testbed,
                                      .index = request->index,
                                      .services = plan->service_hosts,
-                                     .on_progress = pass_progress,
+                                     .on_progress = report_progress,
                                      .context = &bed->listener};
     if (!testbed_open(&bed->testbed, &wanted, err))
         return false;

@@ -80,3 +80,21 @@ bool plan_coverage(const struct plan *plan, struct coverage *coverage)
     arena_release(&arena);
     return true;
 }
+
+size_t plan_rounds_needed(const struct plan *plan, const struct pilot *pilot, struct rounds_needed *needs)
+{
+    static const enum question questions[] = {QUESTION_EFFECTS, QUESTION_PAIRS, QUESTION_GAP, QUESTION_STEPS};
+    struct coverage coverage;
+    size_t count = 0;
+    bool known = plan_coverage(plan, &coverage);
+    for (size_t i = 0; known && i < COUNT_OF(questions); i++) {
+        double squares = coverage.answers[questions[i]].weight_squares, alpha = plan->matrix->alpha;
+        bool interaction = questions[i] == QUESTION_PAIRS || questions[i] == QUESTION_GAP;
+        size_t family = interaction ? coverage.interaction_count : coverage.effect_count;
+        if (squares > 0)
+            needs[count++] = (struct rounds_needed){
+                questions[i], planning_rounds_to_clear(pilot->sigma, squares, pilot->margin, alpha),
+                planning_rounds_to_detect(pilot->sigma, squares, 2 * pilot->margin, alpha, family ? family : 1)};
+    }
+    return count;
+}

@@ -10,4 +10,11 @@ struct dataset *plan_dataset(const struct matrix *matrix, struct arena *arena);
 /* What the plan's cells can answer. False if there are too many cells or levels to work that out at once. */
 bool plan_coverage(const struct plan *plan, struct coverage *coverage);
 
+struct rounds_needed {
+    enum question question;
+    size_t to_clear, to_detect;
+};
+/* At PILOT's noise, for each main question that the plan can answer. Returns how many of NEEDS it filled. */
+size_t plan_rounds_needed(const struct plan *plan, const struct pilot *pilot, struct rounds_needed *needs);
+
 #endif

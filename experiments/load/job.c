@@ -150,14 +150,14 @@ void job_warn(struct job *job, const char *format, ...)
 void job_evidence(struct job *job, const struct job_client *client, const char *setting, const char *wanted,
                   const char *observed)
 {
-    struct load_evidence evidence = {client->host->name, arena_printf(job->arena, "load.%s", setting), observed,
-                                     wanted};
-    *ARENA_PUSH(job->arena, job->result->evidence, job->result->evidence_count) = evidence;
+    const char *key = arena_printf(job->arena, "load.%s", setting), *status = wanted ? "applied" : "observed";
+    *ARENA_PUSH(job->arena, job->result->evidence, job->result->evidence_count) =
+        (struct store_evidence){client->host->name, "load", key, wanted, observed, status};
 }
 
 void job_artefact(struct job *job, const char *name, const char *text)
 {
     struct load_result *result = job->result;
     *ARENA_PUSH(job->arena, result->artefacts, result->artefact_count) =
-        (struct load_artefact){name, text, strlen(text)};
+        (struct store_artefact){name, text, strlen(text)};
 }

@@ -6,6 +6,7 @@
 #define EXPERIMENTS_LOAD_LOAD_H
 
 #include "experiments/builds/build.h"
+#include "store/rows/trial.h"
 
 /* The rows of a SCHEMA_MAP. */
 extern const struct schema load_rows[];
@@ -46,29 +47,12 @@ struct load_request {
     const struct listener *listener;
 };
 
-struct load_metric {
-    const char *name;
-    double value; /* finite */
-};
-
-struct load_artefact {
-    const char *name; /* as in base/artefact.h */
-    const char *bytes;
-    size_t length;
-};
-
-/* What the tool says was in force, such as its backend. */
-struct load_evidence {
-    const char *host, *setting, *observed;
-    const char *wanted; /* NULL if nothing was asked for */
-};
-
 struct load_result {
-    struct load_metric *metrics;
+    struct store_metric *metrics;
     size_t metric_count;
-    struct load_artefact *artefacts; /* raw: the caller masks secrets */
+    struct store_artefact *artefacts; /* raw: the caller masks secrets */
     size_t artefact_count;
-    struct load_evidence *evidence;
+    struct store_evidence *evidence; /* what the tool says was in force, such as its backend */
     size_t evidence_count;
     double requests; /* answered inside the window, or 0 if unknown */
 };

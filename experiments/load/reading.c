@@ -36,7 +36,7 @@ bool reading_name_merges(const char *name)
     return merge_rule_of(name) != NULL;
 }
 
-static struct load_metric *find(const struct reading *reading, const char *name)
+static struct store_metric *find(const struct reading *reading, const char *name)
 {
     for (size_t i = 0; i < reading->metric_count; i++)
         if (text_equal(reading->metrics[i].name, name))
@@ -46,16 +46,16 @@ static struct load_metric *find(const struct reading *reading, const char *name)
 
 const double *reading_get(const struct reading *reading, const char *name)
 {
-    const struct load_metric *metric = find(reading, name);
+    const struct store_metric *metric = find(reading, name);
     return metric ? &metric->value : NULL;
 }
 
 void reading_set(struct arena *arena, struct reading *reading, const char *name, double value)
 {
-    struct load_metric *metric = find(reading, name);
+    struct store_metric *metric = find(reading, name);
     if (!metric)
         metric = ARENA_PUSH(arena, reading->metrics, reading->metric_count);
-    *metric = (struct load_metric){name, value};
+    *metric = (struct store_metric){name, value};
 }
 
 void reading_set_latency(struct arena *arena, struct reading *reading, const char *name, const char *text)
@@ -82,7 +82,7 @@ void reading_add_errors(struct arena *arena, struct reading *reading, const char
 static void merge_metrics(struct arena *arena, struct reading *total, const struct reading *part, const char *host)
 {
     for (size_t i = 0; i < part->metric_count; i++) {
-        const struct load_metric *metric = &part->metrics[i];
+        const struct store_metric *metric = &part->metrics[i];
         const struct merge_rule *rule = merge_rule_of(metric->name);
         const double *known = reading_get(total, metric->name);
         if (!rule)

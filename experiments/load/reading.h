@@ -16,7 +16,7 @@ struct reading {
     struct histogram *histogram; /* or NULL; the latency metrics are taken from it */
     double *timeline;            /* right answers in each second */
     size_t second_count;
-    struct load_metric *metrics; /* any others */
+    struct store_metric *metrics; /* any others */
     size_t metric_count;
 };
 

@@ -6,73 +6,73 @@
 #include <string.h>
 #include <sys/socket.h>
 
-struct wire {
+struct packer {
     struct arena *arena;
     struct buffer *out; /* when packing */
     const char *rest;   /* when unpacking */
 };
 
 /* Returns a copy, which the walk may go on to change. When unpacking, BYTES only tells whether there are any. */
-static void *carry(struct wire *wire, const void *bytes, size_t length)
+static void *carry(struct packer *packer, const void *bytes, size_t length)
 {
     if (!bytes)
         return NULL;
-    if (wire->out) {
-        buffer_add(wire->out, bytes, length);
+    if (packer->out) {
+        buffer_add(packer->out, bytes, length);
     } else {
-        bytes = wire->rest;
-        wire->rest += length;
+        bytes = packer->rest;
+        packer->rest += length;
     }
-    return arena_copy(wire->arena, bytes, length);
+    return arena_copy(packer->arena, bytes, length);
 }
 
-#define CARRY_ARRAY(wire, items, count) ((items) = carry(wire, items, (count) * sizeof *(items)))
-#define CARRY_TEXTS(wire, ...) carry_texts(wire, (const char **const[]){__VA_ARGS__, NULL})
+#define CARRY_ARRAY(packer, items, count) ((items) = carry(packer, items, (count) * sizeof *(items)))
+#define CARRY_TEXTS(packer, ...) carry_texts(packer, (const char **const[]){__VA_ARGS__, NULL})
 
-static void carry_texts(struct wire *wire, const char **const *texts)
+static void carry_texts(struct packer *packer, const char **const *texts)
 {
     for (; *texts; texts++)
         if (**texts)
-            **texts = carry(wire, **texts, strlen(wire->out ? **texts : wire->rest) + 1);
+            **texts = carry(packer, **texts, strlen(packer->out ? **texts : packer->rest) + 1);
 }
 
-static void carry_trial(struct wire *wire, struct store_trial *trial)
+static void carry_trial(struct packer *packer, struct store_trial *trial)
 {
-    CARRY_TEXTS(wire, &trial->cell.name, &trial->testbed, &trial->cause);
-    CARRY_ARRAY(wire, trial->cell.levels, trial->cell.level_count);
-    CARRY_ARRAY(wire, trial->metrics, trial->metric_count);
-    CARRY_ARRAY(wire, trial->evidence, trial->evidence_count);
-    CARRY_ARRAY(wire, trial->flags, trial->flag_count);
-    CARRY_ARRAY(wire, trial->boots, trial->boot_count);
-    CARRY_ARRAY(wire, trial->artefacts, trial->artefact_count);
+    CARRY_TEXTS(packer, &trial->cell.name, &trial->testbed, &trial->cause);
+    CARRY_ARRAY(packer, trial->cell.levels, trial->cell.level_count);
+    CARRY_ARRAY(packer, trial->metrics, trial->metric_count);
+    CARRY_ARRAY(packer, trial->evidence, trial->evidence_count);
+    CARRY_ARRAY(packer, trial->flags, trial->flag_count);
+    CARRY_ARRAY(packer, trial->boots, trial->boot_count);
+    CARRY_ARRAY(packer, trial->artefacts, trial->artefact_count);
     for (size_t i = 0; i < trial->metric_count; i++)
-        CARRY_TEXTS(wire, &trial->metrics[i].name);
+        CARRY_TEXTS(packer, &trial->metrics[i].name);
     for (size_t i = 0; i < trial->evidence_count; i++) {
         struct store_evidence *row = &trial->evidence[i];
-        CARRY_TEXTS(wire, &row->host, &row->phase, &row->setting, &row->wanted, &row->observed, &row->status);
+        CARRY_TEXTS(packer, &row->host, &row->phase, &row->setting, &row->wanted, &row->observed, &row->status);
     }
     for (size_t i = 0; i < trial->flag_count; i++)
-        CARRY_TEXTS(wire, &trial->flags[i].name, &trial->flags[i].detail);
+        CARRY_TEXTS(packer, &trial->flags[i].name, &trial->flags[i].detail);
     for (size_t i = 0; i < trial->boot_count; i++)
-        CARRY_TEXTS(wire, &trial->boots[i].host, &trial->boots[i].id);
+        CARRY_TEXTS(packer, &trial->boots[i].host, &trial->boots[i].id);
     for (size_t i = 0; i < trial->artefact_count; i++) {
-        CARRY_TEXTS(wire, &trial->artefacts[i].name);
-        trial->artefacts[i].bytes = carry(wire, trial->artefacts[i].bytes, trial->artefacts[i].length);
+        CARRY_TEXTS(packer, &trial->artefacts[i].name);
+        trial->artefacts[i].bytes = carry(packer, trial->artefacts[i].bytes, trial->artefacts[i].length);
     }
 }
 
-static struct message *carry_message(struct wire *wire, const struct message *given)
+static struct message *carry_message(struct packer *packer, const struct message *given)
 {
-    struct message *message = carry(wire, given, sizeof *message);
+    struct message *message = carry(packer, given, sizeof *message);
     struct store_fact *fact = &message->fact;
     struct store_build *build = &message->build;
-    CARRY_TEXTS(wire, &message->key, &message->text, &message->order.profiled, &fact->testbed, &fact->host, &fact->name,
-                &fact->value);
-    CARRY_TEXTS(wire, &build->testbed, &build->host, &build->key, &build->role, &build->cell, &build->compiler,
+    CARRY_TEXTS(packer, &message->key, &message->text, &message->order.profiled, &fact->testbed, &fact->host,
+                &fact->name, &fact->value);
+    CARRY_TEXTS(packer, &build->testbed, &build->host, &build->key, &build->role, &build->cell, &build->compiler,
                 &build->flags, &build->hash, &build->cause, &build->log);
-    CARRY_ARRAY(wire, message->cells, message->cell_count);
-    CARRY_ARRAY(wire, message->error, 1);
-    carry_trial(wire, &message->trial);
+    CARRY_ARRAY(packer, message->cells, message->cell_count);
+    CARRY_ARRAY(packer, message->error, 1);
+    carry_trial(packer, &message->trial);
     return message;
 }
 
@@ -94,7 +94,7 @@ bool message_send(int socket, const struct message *message)
 {
     struct arena copies = {0};
     struct buffer bytes = {0};
-    carry_message(&(struct wire){&copies, .out = &bytes}, message);
+    carry_message(&(struct packer){&copies, .out = &bytes}, message);
     bool ok =
         transfer(socket, &bytes.length, sizeof bytes.length, true) && transfer(socket, bytes.data, bytes.length, true);
     buffer_release(&bytes);
@@ -110,6 +110,6 @@ bool message_receive(int socket, struct arena *arena, struct message *message)
     char *bytes = ARENA_NEW(arena, char, length);
     if (!transfer(socket, bytes, length, false))
         return false;
-    *message = *carry_message(&(struct wire){arena, .rest = bytes}, message);
+    *message = *carry_message(&(struct packer){arena, .rest = bytes}, message);
     return true;
 }

@@ -3,7 +3,7 @@
 #define EXPERIMENTS_RUN_MESSAGE_H
 
 #include "experiments/trial/trial.h"
-#include "store/run.h"
+#include "store/rows/run.h"
 
 /* Each names the fields of a message that it uses. */
 enum message_kind {

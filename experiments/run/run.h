@@ -3,7 +3,7 @@
 #define EXPERIMENTS_RUN_RUN_H
 
 #include "experiments/design/design.h"
-#include "store/trial.h"
+#include "store/rows/trial.h"
 
 struct run_progress {
     size_t done, total; /* trials, with those that were stored before a resume */

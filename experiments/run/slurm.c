@@ -8,7 +8,8 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "store/store.h"
+#include "experiments/matrix/secrets.h"
+#include "store/merge.h"
 
 extern const struct embedded_file run_files[];
 
@@ -19,7 +20,7 @@ enum {
     LONGEST_PAUSE_S = 30, /* sites ask that squeue is not called often */
 };
 
-struct shard {
+struct shard_state {
     bool finished;
     size_t trials;           /* that worked */
     size_t idle_submissions; /* since the last that stored one */
@@ -58,14 +59,14 @@ static bool call_on_job(const struct slurm_request *request, const char *const *
     return call_slurm(words, arena, output, err);
 }
 
-const char *slurm_shard_file(const struct slurm_request *request, size_t shard, struct arena *arena)
+static const char *shard_file(const struct slurm_request *request, size_t shard, struct arena *arena)
 {
     return arena_printf(arena, "%s/%zu.db", request->folder, shard);
 }
 
 /* Only while no task runs, since SQLite's locks do not hold between machines. A file with no run is a shard not begun.
  */
-static void read_shard(const char *path, struct shard *shard, struct arena *arena)
+static void read_shard(const char *path, struct shard_state *shard, struct arena *arena)
 {
     struct error ignored;
     struct store *store = NULL;
@@ -94,14 +95,14 @@ static bool give_up(const struct slurm_request *request, size_t shard, struct ar
 }
 
 /* *LIST is the unfinished shards as sbatch takes them, or "". */
-static bool find_unfinished(const struct slurm_request *request, struct shard *shards, struct arena *arena,
+static bool find_unfinished(const struct slurm_request *request, struct shard_state *shards, struct arena *arena,
                             const char **list, struct error *err)
 {
     struct words numbers = {0};
     for (size_t i = 1; i <= request->shards; i++) {
-        struct shard *shard = &shards[i - 1];
+        struct shard_state *shard = &shards[i - 1];
         if (!shard->finished)
-            read_shard(slurm_shard_file(request, i, arena), shard, arena);
+            read_shard(shard_file(request, i, arena), shard, arena);
         if (shard->finished)
             continue;
         if (shard->idle_submissions++ == MOST_IDLE_SUBMISSIONS)
@@ -187,16 +188,45 @@ static void cancel(const struct slurm_request *request, struct arena *arena)
     interrupt_hold(false);
 }
 
-bool slurm_run(const struct slurm_request *request, struct error *err)
+/* The name holds all that makes one set of shards unfit for another run, so that the same command finds them again. */
+static bool name_job(struct slurm_request *request, struct arena *arena, struct error *err)
+{
+    const char *identity,
+        *pins = arena_printf(arena, "%s %zu %zu", request->db, request->shards, request->matrix->rounds);
+    if (!matrix_identity(request->matrix, pins, arena, &identity, err))
+        return false;
+    request->name = arena_printf(arena, "perfexp-%.12s", identity);
+    request->folder = arena_printf(arena, "%s.slurm-%.12s", request->db, identity);
+    return true;
+}
+
+static bool merge_shards(const struct slurm_request *request, struct arena *arena, struct run_outcome *outcome,
+                         struct error *err)
+{
+    const char **files = ARENA_NEW(arena, const char *, request->shards);
+    for (size_t i = 0; i < request->shards; i++)
+        files[i] = shard_file(request, i + 1, arena);
+    struct merge_result merged;
+    if (!store_merge(request->db, files, request->shards, arena, &merged, err))
+        return false;
+    *outcome = (struct run_outcome){.run = merged.run, .failed = merged.totals.failed, .finished = merged.finished};
+    if (merged.finished)
+        file_remove_tree(request->folder);
+    return merged.finished || error_set(err, "the shards in %s do not make a whole run", request->folder);
+}
+
+bool slurm_run(struct slurm_request *request, struct run_outcome *outcome, struct error *err)
 {
     struct arena arena = {0};
-    struct shard *shards = ARENA_NEW(&arena, struct shard, request->shards);
+    struct shard_state *shards = ARENA_NEW(&arena, struct shard_state, request->shards);
     const char *list = "";
-    bool ok = follow(request, err) && file_make_folders(request->folder, err);
+    bool ok = secrets_check(request->matrix, err) && name_job(request, &arena, err) && follow(request, err) &&
+              file_make_folders(request->folder, err);
     while (ok && (ok = find_unfinished(request, shards, &arena, &list, err)) && *list)
         ok = submit(request, list, &arena, err) && follow(request, err);
     if (!ok && err->kind == ERROR_INTERRUPTED)
         cancel(request, &arena);
+    ok = ok && merge_shards(request, &arena, outcome, err);
     arena_release(&arena);
     return ok;
 }

@@ -78,11 +78,12 @@ static struct store_run describe_run(const struct run_request *request, const ch
     return run;
 }
 
-/* What is measured beyond the matrix's own text. Of the test bed only its shape counts, and not its addresses. */
-static const char *pins(const struct matrix *matrix, struct builder *builder, struct arena *arena)
+bool stored_run_identity(const struct matrix *matrix, struct builder *builder, struct arena *arena,
+                         const char **identity, struct error *err)
 {
     struct testbed_outline outline = testbed_outline(matrix->testbeds[0]);
-    return arena_printf(arena, "%s %zu\n%s", outline.kind, outline.clients, builder_identity(builder));
+    const char *pins = arena_printf(arena, "%s %zu\n%s", outline.kind, outline.clients, builder_identity(builder));
+    return matrix_identity(matrix, pins, arena, identity, err);
 }
 
 /* Whether the request goes on with PAST, the latest run of the same identity. */
@@ -123,8 +124,7 @@ bool stored_run_open(struct stored_run *self, const struct run_request *request,
     const struct matrix *matrix = request->plan->matrix;
     const char *identity;
     if ((request->label && !store_check_label(request->label, err)) || !secrets_check(matrix, err) ||
-        !builder_pin(builder, request->plan, err) ||
-        !matrix_identity(matrix, pins(matrix, builder, arena), arena, &identity, err) ||
+        !builder_pin(builder, request->plan, err) || !stored_run_identity(matrix, builder, arena, &identity, err) ||
         !store_open(request->db, STORE_WRITE, &self->store, err))
         return false;
     for (size_t i = 0; i < matrix->secret_count; i++)

@@ -20,6 +20,9 @@ struct stored_run {
     size_t note_count, stored_notes;
 };
 
+/* The hash by which a run is found: of the matrix, the commits that BUILDER has pinned, and the test bed's shape. */
+bool stored_run_identity(const struct matrix *matrix, struct builder *builder, struct arena *arena,
+                         const char **identity, struct error *err);
 /* Pins the plan's sources in BUILDER and claims the run. Call stored_run_close whatever it returns. */
 bool stored_run_open(struct stored_run *self, const struct run_request *request, struct builder *builder,
                      struct arena *arena, struct error *err);

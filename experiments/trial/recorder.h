@@ -3,7 +3,7 @@
 #define EXPERIMENTS_TRIAL_RECORDER_H
 
 #include "experiments/roles/listener.h"
-#include "store/trial.h"
+#include "store/rows/trial.h"
 
 struct recorder {
     struct arena *arena; /* the trial's */

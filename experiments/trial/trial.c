@@ -151,11 +151,8 @@ static void record_load(struct recorder *recorder, const struct load_result *loa
         recorder_add_metric(recorder, load->metrics[i].name, load->metrics[i].value);
     for (size_t i = 0; i < load->artefact_count; i++)
         recorder_add_artefact(recorder, load->artefacts[i].name, load->artefacts[i].bytes, load->artefacts[i].length);
-    for (size_t i = 0; i < load->evidence_count; i++) {
-        const struct load_evidence *seen = &load->evidence[i];
-        recorder_add_evidence(recorder, (struct store_evidence){seen->host, "load", seen->setting, seen->wanted,
-                                                                seen->observed, seen->wanted ? "applied" : "observed"});
-    }
+    for (size_t i = 0; i < load->evidence_count; i++)
+        recorder_add_evidence(recorder, load->evidence[i]);
 }
 
 static bool add_observer(struct trial *trial, struct observer *observer, struct error *err)

@@ -148,8 +148,8 @@ EOF
 @test "a test bed that dies gives its rounds to the others, and no round mixes two test beds" {
     counting_matrix 0.1 'rounds: 9' 'testbed: {lab: {count: 3}}'
     start run m.yaml
-    last_pair_worked() { (($(sql "SELECT count(*) FROM trials WHERE testbed = '3'" 2>/dev/null || echo 0) > 0)); }
-    eventually last_pair_worked
+    last_testbed_worked() { (($(sql "SELECT count(*) FROM trials WHERE testbed = '3'" 2>/dev/null || echo 0) > 0)); }
+    eventually last_testbed_worked
     kill -KILL "$(pgrep --newest --parent "$PID")"
     finish
     equals "$status" 0

@@ -1,8 +1,8 @@
 /* What the store knows of a run apart from its trials. Text marked with ? may be NULL. */
-#ifndef STORE_RUN_H
-#define STORE_RUN_H
+#ifndef STORE_ROWS_RUN_H
+#define STORE_ROWS_RUN_H
 
-#include "store/trial.h"
+#include "store/rows/trial.h"
 
 enum {
     STORE_MOST_FACTORS = 64
@@ -88,6 +88,19 @@ struct store_build {
     const char *hash;     /* ? of the binary */
     const char *cause;    /* ? why it failed */
     const char *log;      /* ? */
+};
+
+/* The trials that failed in one cell for one cause. */
+struct store_failure {
+    const char *cell, *cause;
+    size_t count;
+    int64_t first_trial;
+};
+
+/* The trials that carry one flag, with the first one's detail. */
+struct store_flag_total {
+    struct store_flag flag;
+    size_t count;
 };
 
 #endif

@@ -1,6 +1,6 @@
 /* One trial, as a run hands it in and readers get it back. Arrays may be grown with ARENA_PUSH. */
-#ifndef STORE_TRIAL_H
-#define STORE_TRIAL_H
+#ifndef STORE_ROWS_TRIAL_H
+#define STORE_ROWS_TRIAL_H
 
 #include <stdint.h>
 
@@ -12,8 +12,6 @@ enum store_purpose {
     STORE_PILOT,
     STORE_PROFILE,
 };
-/* "measure", "pilot" or "profile". */
-const char *store_purpose_name(enum store_purpose purpose);
 
 struct store_cell {
     const char *name;       /* "o3=on,reno=off"; it identifies the cell within its run */
@@ -46,7 +44,7 @@ struct store_boot {
 
 struct store_artefact {
     const char *name; /* see base/artefact.h */
-    const void *bytes;
+    const char *bytes;
     size_t length;
 };
 
