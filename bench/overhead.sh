@@ -2,6 +2,7 @@
 # perfexp's own time for a trial, against a script that takes five steps through an OpenSSH ControlMaster. Both use the
 # same two sshds over TCP, the same server and the same 1 ms of load, in alternating batches. Logins are left out on
 # both sides: the script's two, and perfexp's first round, in which it confirms each new setting over a new connection.
+# Each batch also runs the matrix with a service on a third host, and again with that host tuned as the server's is.
 #   bench/overhead.sh [SYSCTLS (1, at most 20)] [BATCHES (9)]
 # shellcheck disable=SC2029 # remote commands are put together here
 # shellcheck source=bench/common.bash
@@ -16,7 +17,7 @@ eventually() { for _ in {1..200}; do "$@" && return || sleep 0.05; done && false
 # shellcheck source=tests/support/sshd.bash
 source "$ROOT/tests/support/sshd.bash"
 trap 'sshd_stop_all; rm -rf "$SCRATCH"' EXIT
-sshd_start_network server client
+sshd_start_network server client backend
 
 knobs=(fin_timeout keepalive_time keepalive_intvl keepalive_probes max_syn_backlog max_tw_buckets orphan_retries
     reordering comp_sack_nr retries1 retries2 syn_retries synack_retries min_tso_segs pacing_ca_ratio pacing_ss_ratio
@@ -25,19 +26,30 @@ knobs=("${knobs[@]:0:count}")
 knobs=("${knobs[@]/#/net.ipv4.tcp_}")
 
 # Each cell has its own value, so that every trial of the timed round changes every knob, as each of the script's does.
-cat >m.yaml <<EOF
+# write_matrix [SERVICE [tuned]]
+write_matrix() {
+    local hosts='' services='' value tune
+    (($# == 0)) || hosts=", services: {$1: {ssh: $1}}" services="services: {$1: {options: {threads: 1}}}"
+    cat <<EOF
 name: overhead
-testbed: {server: {ssh: server, address: 10.9.0.2}, client: {ssh: client}}
+testbed: {server: {ssh: server, address: 10.9.0.2}, client: {ssh: client}$hosts}
 rounds: 2
 server: {options: {threads: 1}}
+$services
 load: {connections: 1, threads: 1, backend: epoll, warmup: 0, duration: 1ms}
 factors:
   knobs:
     levels:
 EOF
-for value in $(seq 9 $((9 + trials))); do
-    echo "      v$value: {tune: {sysctl: {$(printf "%s: $value, " "${knobs[@]}")}}}"
-done >>m.yaml
+    for value in $(seq 9 $((9 + trials))); do
+        tune="tune: {sysctl: {$(printf "%s: $value, " "${knobs[@]}")}}"
+        (($# < 2)) || tune+=", services: {$1: {$tune}}"
+        echo "      v$value: {$tune}"
+    done
+}
+write_matrix >m.yaml
+write_matrix backend >service.yaml
+write_matrix backend tuned >tuned.yaml
 
 cat >peer <<EOF
 #!/bin/sh
@@ -58,17 +70,28 @@ echo \$(((\$(date +%s%N) - start) / $trials))
 on -O exit server 2>/dev/null && on -O exit client 2>/dev/null
 EOF
 
-for ((batch = 0; batch < batches; batch++)); do
+# overhead_ms MATRIX
+overhead_ms() {
     rm -f perfexp.db*
     # In 1 ms an answer may not come at all. Such a trial takes every step all the same.
-    in_network perfexp run m.yaml >log 2>&1 || grep -q 'trials\? failed;' log || { cat log >&2 && exit 1; }
-    ours=$(sqlite3 perfexp.db 'SELECT 1000 * (max(started) - min(started)) / (count(*) - 1) - 1 FROM trials WHERE round > 1')
+    in_network perfexp run "$1" >log 2>&1 || grep -q 'trials\? failed;' log || { cat log >&2 && exit 1; }
+    sqlite3 perfexp.db 'SELECT 1000 * (max(started) - min(started)) / (count(*) - 1) - 1 FROM trials WHERE round > 1'
+}
+
+for ((batch = 0; batch < batches; batch++)); do
+    ours=$(overhead_ms m.yaml)
     theirs=$(in_network sh peer | awk '{ print $1 / 1e6 - 1 }')
-    echo "$ours $theirs" | awk '{ print $1, $2, $1 / $2 }' >>times.txt
+    service=$(overhead_ms service.yaml)
+    tuned=$(overhead_ms tuned.yaml)
+    echo "$ours $theirs $service $tuned" | awk '{ print $1, $2, $1 / $2, $3, $3 / $1 - 1, $4, $4 / $1 - 1 }' >>times.txt
 done
 
 column() { cut -d ' ' -f "$1" times.txt; }
+spread() {
+    printf '%.2f (%.2f to %.2f); the target is 0.50 or less' \
+        "$(column "$1" | median)" "$(column "$1" | sort -g | head -n 1)" "$(column "$1" | sort -g | tail -n 1)"
+}
 printf 'sysctls: %d; medians of %d alternating batches of %d trials\n' "$count" "$batches" "$trials"
-printf 'perfexp %.1f ms, script %.1f ms, ratio %.2f (%.2f to %.2f); the target is 0.50 or less\n' \
-    "$(column 1 | median)" "$(column 2 | median)" "$(column 3 | median)" "$(column 3 | sort -g | head -n 1)" \
-    "$(column 3 | sort -g | tail -n 1)"
+printf 'perfexp %.1f ms, script %.1f ms, ratio %s\n' "$(column 1 | median)" "$(column 2 | median)" "$(spread 3)"
+printf 'with a service %.1f ms, which adds %s\n' "$(column 4 | median)" "$(spread 5)"
+printf 'with a tuned service %.1f ms, which adds %s\n' "$(column 6 | median)" "$(spread 7)"

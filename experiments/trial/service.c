@@ -47,6 +47,8 @@ static bool launch(struct service *service, struct error *err)
     struct process_spec spec =
         deployment_spec(deployment, ours ? perfexp_server_command(service) : node_text(program, "command", ""));
     spec.words = ours;
+    spec.single = ours && !node_get(program, "container") &&
+                  !text_equal(node_text(node_get(program, "options"), "model", ""), "processes");
     spec.cpus = node_text(program, "cpus", NULL);
     size_t count;
     const char **libraries = service_preloads(deployment, arena, &count);
@@ -169,7 +171,7 @@ bool service_start(struct service *service, struct error *err)
            service_verify(deployment, recorder, err);
 }
 
-static bool stop_process(struct service *service, bool load_failed, bool *died, struct error *err)
+static bool stop_process(struct service *service, double load_failed_s, bool *died, struct error *err)
 {
     struct deployment *deployment = service->deployment;
     struct recorder *recorder = service->recorder;
@@ -178,8 +180,9 @@ static bool stop_process(struct service *service, bool load_failed, bool *died, 
     const char *log = "", *title = deployment->role->title, *host = deployment->host->name;
     deployment->process = NULL;
     /* A service drops its connections before its end can be seen: a core is dumped, or its container is taken down. */
-    if (load_failed)
-        process_wait(process, service->container ? CONTAINER_DYING_S : DYING_S, &end, err);
+    double left_s = load_failed_s + (service->container ? CONTAINER_DYING_S : DYING_S) - clock_now_s();
+    if (load_failed_s > 0 && left_s > 0)
+        process_wait(process, left_s, &end, err);
     if (!process_stop(process, &end, &log, err))
         return false;
     recorder_add_artefact(recorder, arena_printf(recorder->arena, "%s.log", deployment->role->name), log, strlen(log));
@@ -195,11 +198,11 @@ static bool stop_process(struct service *service, bool load_failed, bool *died, 
     return !service->identity || service_prove_options(deployment, recorder, log, err);
 }
 
-bool service_stop(struct service *service, bool load_failed, bool *died, struct error *err)
+bool service_stop(struct service *service, double load_failed_s, bool *died, struct error *err)
 {
     struct error later;
     *died = false;
-    bool ok = !service->deployment->process || stop_process(service, load_failed, died, err);
+    bool ok = !service->deployment->process || stop_process(service, load_failed_s, died, err);
     return error_merge(ok, err, container_remove(service->container, &later), &later);
 }
 

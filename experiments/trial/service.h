@@ -25,8 +25,8 @@ bool service_clean_up(struct service *service, struct error *err);
  * service_stop whatever it returns. */
 bool service_start(struct service *service, struct error *err);
 /* Records its log and what it reported. Fails if it had ended by itself, or an option was not in force; *DIED then
- * tells the first apart, since a service's death is the cause of whatever else went wrong. After LOAD_FAILED it is
- * given a moment to be seen dying. */
-bool service_stop(struct service *service, bool load_failed, bool *died, struct error *err);
+ * tells the first apart, since a service's death is the cause of whatever else went wrong. Unless LOAD_FAILED_S
+ * is 0, it has until a moment after that time to be seen dying. */
+bool service_stop(struct service *service, double load_failed_s, bool *died, struct error *err);
 
 #endif

@@ -141,7 +141,7 @@ static bool run_load(struct trial *trial, struct load_result *result, struct err
         .listener = trial->recorder.listener,
     };
     bool ok = load_run(trial->recorder.arena, &request, result, err);
-    trial->load_failed = !ok && result->artefact_count > 0;
+    trial->load_failed_s = !ok && result->artefact_count > 0 ? clock_now_s() : 0;
     return ok;
 }
 
@@ -197,7 +197,7 @@ bool trial_end(struct trial *trial, bool ok, struct error *err)
 {
     struct error later;
     for (size_t i = trial->service_count; i-- > 0;) {
-        bool died, stopped = service_stop(&trial->services[i], trial->load_failed, &died, &later);
+        bool died, stopped = service_stop(&trial->services[i], trial->load_failed_s, &died, &later);
         ok = error_merge(ok || (died && err->kind == ERROR_FAILED), err, stopped, &later);
     }
     if (trial->started && (ok || err->kind != ERROR_HOST_LOST)) {

@@ -27,8 +27,8 @@ struct trial {
     size_t service_count;
     struct observer **observers;
     size_t observer_count;
-    bool started; /* its first hooks were reached, so its last ones are due */
-    bool load_failed;
+    bool started;         /* its first hooks were reached, so its last ones are due */
+    double load_failed_s; /* clock_now_s when the load failed, or 0 */
 };
 
 /* Runs the trial and fills RESULT, in ARENA. A trial that fails is true, with its cause in the result. False means that

@@ -296,7 +296,7 @@ bool process_start(struct journal *journal, const struct process_spec *spec, str
     process->names = ticket_names(arena, journal, &process->ticket);
     process->ids_script = arena_printf(arena, "process_find %s", process->ticket.id);
     process->poll_script = arena_printf(arena, "process_poll %s", process->names);
-    process->usage_script = arena_printf(arena, "process_usage %s", process->names);
+    process->usage_script = arena_printf(arena, "process_usage %s%s", process->names, spec->single ? " single" : "");
 
     struct buffer out = {0};
     const char *body = launch_script(arena, journal, "process_start", &process->ticket, spec);

@@ -12,6 +12,7 @@
 struct process_spec {
     const char *command; /* POSIX shell */
     bool words;          /* COMMAND is only a program and its quoted arguments, which saves starting a shell */
+    bool single;         /* it starts no other process, which saves a search each time that its usage is read */
     const char *folder;  /* the working folder, which must exist; NULL for the host's work folder */
     const char *cpus;    /* such as "0-3"; NULL for all that the host was given */
     bool as_root;        /* only for process_start, and after host_become_root */

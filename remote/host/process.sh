@@ -217,12 +217,13 @@ process_show() {
         printf "/proc/$1/%s\n" limits: "status:Tgid: $1" "status:$process_line" "stat:$process_stat"
 }
 
-# process_usage STATE ID: as process_poll, and then the lines from which process.c picks each process's times and peak
-# memory. The server is being measured meanwhile, so a lone process costs no fork, and any others one grep.
+# process_usage STATE ID [single]: as process_poll, and then the lines from which process.c picks each process's times
+# and peak memory. The server is being measured meanwhile, so a lone process costs no fork, and any others one grep.
 process_usage() {
     process_poll "$1" "$2"
     [ -n "$process_pid" ] || return 0
     [ "$process_fate" != running ] || process_show "$process_pid" 2>/dev/null
+    [ -z "${3-}" ] || return 0
     process_recent $((process_pid - 1)) || process_find "$2"
     process_drop_family "$process_pid"
     process_pattern="^(Max file locks +$2 |Tgid:|VmHWM:|[0-9]+ \\()"

@@ -26,6 +26,25 @@ EOF
     equals "$(sql "SELECT host FROM facts WHERE name = 'round_trip_us' AND value + 0 > 0")" client
 }
 
+@test "the memory of our server's forked workers counts too" {
+    matrix 'rounds: 1' 'metric: server_peak_memory_bytes' "load: {command: 'echo METRIC rps 1'}" <<'EOF'
+server: {options: {threads: 16}}
+factors: {forked: {server: {options: {model: processes}}}}
+EOF
+    run -0 perfexp run m.yaml
+    equals "$(sql "SELECT cell FROM results WHERE metric = 'server_peak_memory_bytes'
+        AND value > 2 * (SELECT min(value) FROM results WHERE metric = 'server_peak_memory_bytes')")" forked=on
+}
+
+@test "brackets in a metric's pattern stand for themselves, in a trial as in the findings" {
+    matrix 'rounds: 2' 'server: none' "metric: '*[ms]'" <<<"load: {command: 'echo METRIC get[ms] 5; echo METRIC sum 7'}"
+    run -0 perfexp run m.yaml
+    contains "$output" 'get[ms]'
+    lacks "$output" sum
+    run -1 perfexp run m.yaml --set "load.command=echo METRIC sum 7"
+    contains "$output" "did not report the metric '*[ms]'"
+}
+
 @test "each round has every cell once, in an order that depends only on the seed" {
     counting_matrix 0 'rounds: 4'
     run -0 perfexp run m.yaml
