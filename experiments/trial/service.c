@@ -9,9 +9,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/builds/build.h"
-#include "experiments/trial/account.h"
 #include "experiments/trial/container.h"
 #include "experiments/trial/service_proof.h"
+#include "experiments/trial/service_user.h"
 #include "server/contract/server.h"
 
 /* Between two probes we look whether the service still lives, so a crash is not waited out. */
@@ -55,7 +55,7 @@ static bool launch(struct service *service, struct error *err)
     spec.variables = variables_copy(arena, &spec.variables); /* LD_PRELOAD is not for the role's other commands */
     if (count)
         variables_set(arena, &spec.variables, "LD_PRELOAD", text_join(arena, libraries, count, ":"));
-    account_wrap(service->account, &spec);
+    service_user_wrap(service->user, &spec);
     service->container = container_open(deployment, service->recorder);
     return container_wrap(service->container, service->local_files, &spec, err) &&
            process_start(deployment->journal, &spec, arena, &deployment->process, err);
@@ -157,7 +157,7 @@ static bool await_ready(const struct service *service, struct error *err)
 
 bool service_prepare(struct service *service, struct error *err)
 {
-    return account_open(service->deployment, service->recorder, &service->account, err);
+    return service_user_open(service->deployment, service->recorder, &service->user, err);
 }
 
 bool service_start(struct service *service, struct error *err)
@@ -208,5 +208,5 @@ bool service_stop(struct service *service, double load_failed_s, bool *died, str
 
 bool service_clean_up(struct service *service, struct error *err)
 {
-    return account_close(service->account, err);
+    return service_user_close(service->user, err);
 }

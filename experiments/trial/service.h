@@ -12,7 +12,7 @@ struct service {
     const struct deployments *peers; /* all of the trial's, of which the first client probes it */
     struct recorder *recorder;
     struct local_files *local_files;
-    struct account *account;     /* or NULL */
+    struct service_user *user;   /* or NULL */
     struct container *container; /* or NULL */
     const char *identity;        /* the token with which this perfexp-server answers */
 };

@@ -14,7 +14,7 @@
 #include "base/random.h"
 #include "store/store.h"
 
-enum factor {
+enum {
     FIREWALL,
     TUNED,
     FAST,
