@@ -36,6 +36,7 @@ struct schema {
     /* Further checks of a node that has the right shape. It may be a patch's part of the whole. */
     void (*check)(const struct node *node, struct problems *problems);
     bool base_only; /* a section that no patch may hold */
+    bool dotless;   /* of an `each`: its name holds no dot, so in a path of keys a dot ends it */
 };
 
 /* The row of ROWS with that name, or NULL. */

@@ -38,7 +38,7 @@ static const struct schema *free_row(const struct schema *row)
 static size_t name_length(const struct schema *each, const char *text)
 {
     size_t length = strcspn(text, ".");
-    if (each->type != SCHEMA_ANY && free_row(each))
+    if (each->dotless || (each->type != SCHEMA_ANY && free_row(each)))
         return length;
     struct arena scratch = {0};
     while (text[length]) {

@@ -119,7 +119,7 @@ struct schema services_row(void)
         {"setup", SCHEMA_MAP, "Packages and commands for its host, once.", .rows = setup_rows},
     };
     static struct schema rows[COUNT_OF(own) + COUNT_OF(server_rows)];
-    static const struct schema service = {.type = SCHEMA_MAP, .rows = rows};
+    static const struct schema service = {.type = SCHEMA_MAP, .rows = rows, .dotless = true};
     memcpy(rows, own, sizeof own);
     memcpy(rows + COUNT_OF(own), server_rows, sizeof server_rows);
     return (struct schema){"services", SCHEMA_NAMED,

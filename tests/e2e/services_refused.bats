@@ -83,6 +83,12 @@ accepted() {
     refused 2:16 "'-x' is not the name of an account" 'server: {user: -x}'
 }
 
+@test "a misspelt key of a service in --set" {
+    accepted 'services: {db: {}}'
+    run -2 perfexp plan m.yaml --set services.db.prot=1
+    contains "$output" "unknown key 'prot' in 'services.db.prot'; did you mean 'port'?"
+}
+
 @test "a service's kernel arguments make boot groups" {
     accepted 'testbed: vm' 'rounds: 3' 'services: {db: {}}' 'factors: {a: {services: {db: {tune: {kernel_args: {pti: off}}}}}}'
     contains "$output" 'There are 7 boots'
