@@ -4,6 +4,11 @@
 
 #include "experiments/matrix/matrix.h"
 
+/* Two factors that a `pair` design names. */
+struct asked_pair {
+    size_t factors[2];
+};
+
 /* The planned cells, numbered from 0 in an order that depends only on which cells they are. */
 struct plan {
     const struct matrix *matrix;
@@ -13,6 +18,8 @@ struct plan {
     uint64_t reboot_factors;
     /* Mappings whose keys are the services of all cells, and those that have a host of their own in any. Likewise. */
     const struct node *services, *service_hosts;
+    struct asked_pair *asked_pairs;
+    size_t asked_pair_count;
     struct cell_set *cells;
 };
 

@@ -170,12 +170,22 @@ static bool begin_observers(struct trial *trial, struct error *err)
                          err));
 }
 
-static bool require_metric(const struct store_trial *result, const char *metric, struct error *err)
+static bool require_metric(const struct store_trial *result, const struct matrix *matrix, struct error *err)
 {
-    for (size_t i = 0; i < result->metric_count; i++)
-        if (dataset_matches(metric, result->metrics[i].name))
-            return true;
-    return error_set(err, "the trial gave no %s; that needs a server and a measured window of 100 ms or more", metric);
+    bool given = false;
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const struct store_metric *metric = &result->metrics[i];
+        if (!dataset_matches(matrix->metric, metric->name))
+            continue;
+        if (metric->value <= 0 && !text_equal(matrix->scale, "linear"))
+            return error_set(err,
+                             "%s was %g, and the log scale needs a value above 0; if that is a true result, set "
+                             "`scale: linear`",
+                             metric->name, metric->value);
+        given = true;
+    }
+    return given || error_set(err, "the trial gave no %s; that needs a server and a measured window of 100 ms or more",
+                              matrix->metric);
 }
 
 static bool measure(struct trial *trial, struct error *err)
@@ -188,7 +198,7 @@ static bool measure(struct trial *trial, struct error *err)
     record_load(&trial->recorder, &load); /* last, so that a metric of the user's keeps its name */
     struct witness witness = {&trial->recorder, "after"};
     return ok && bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err) &&
-           require_metric(&trial->recorder.trial, trial->bed->plan->matrix->metric, err);
+           require_metric(&trial->recorder.trial, trial->bed->plan->matrix, err);
 }
 
 /* ---- The end ---- */

@@ -4,6 +4,7 @@
 
 #include "experiments/bed/bed.h"
 #include "experiments/bed/setup.h"
+#include "experiments/design/coverage.h"
 #include "experiments/roles/boots.h"
 #include "experiments/trial/counters.h"
 #include "experiments/trial/hooks.h"
@@ -86,6 +87,7 @@ void validate_plan(struct plan *plan, struct problems *problems)
     const struct plan *sample = plan_check(plan, problems);
     if (!sample)
         return;
+    plan_check_size(plan, problems);
     struct services services = services_gather(plan, problems);
     for (size_t i = 0; i < matrix->testbed_count; i++) {
         size_t known = problems->count;
