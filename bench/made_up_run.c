@@ -91,11 +91,11 @@ int main(int argc, char **argv)
                             .alpha = 0.05};
     for (int64_t f = 1; f <= factors; f++)
         *ARENA_PUSH(&arena, run.factors, run.factor_count) =
-            (struct store_factor){.name = arena_printf(&arena, "change-%d", (int)f),
-                                  .cost = 1,
-                                  .levels = levels,
-                                  .level_count = 2,
-                                  .target = 1};
+            (struct factor){.name = arena_printf(&arena, "change-%d", (int)f),
+                            .cost = 1,
+                            .levels = levels,
+                            .level_count = 2,
+                            .target = 1};
 
     struct store *store = NULL;
     struct error err;

@@ -109,7 +109,7 @@ static inline struct experiment experiment_of(const struct truth *truth, const s
     for (size_t f = 0; truth->shape[f]; f++) {
         size_t level_count = (size_t)(truth->shape[f] - '0');
         *ARENA_PUSH(arena, data->factors, data->factor_count) =
-            (struct dataset_factor){.name = names[f], .levels = levels, .level_count = level_count};
+            (struct factor){.name = names[f], .levels = levels, .level_count = level_count};
         cell_count *= level_count;
     }
     *ARENA_PUSH(arena, data->metrics, data->metric_count) = dataset_metric_of("rps", metric_kind_of("rps"));

@@ -52,9 +52,9 @@ static struct store_cell cell_at(void *unused, size_t index)
 static struct store *begin_run(const char *path, size_t trials, size_t shard, size_t shards)
 {
     static const char *levels[] = {"0", "1"}, *const names[FACTORS] = {"a", "b", "c", "d"};
-    struct store_factor factors[FACTORS];
+    struct factor factors[FACTORS];
     for (size_t i = 0; i < FACTORS; i++)
-        factors[i] = (struct store_factor){.name = names[i], .levels = levels, .level_count = 2};
+        factors[i] = (struct factor){.name = names[i], .levels = levels, .level_count = 2};
     struct store_run run = {.identity = "bench",
                             .shard = shard,
                             .shards = shards,

@@ -37,7 +37,7 @@ bool overrides_select_factors(const struct invocation *call, struct dataset **da
     return true;
 }
 
-static bool set_baseline(struct dataset *data, struct dataset_factor *factor, const char *value, struct error *err)
+static bool set_baseline(struct dataset *data, struct factor *factor, const char *value, struct error *err)
 {
     size_t level = dataset_typed_level(factor, value);
     if (level == DATASET_NONE)
@@ -48,7 +48,7 @@ static bool set_baseline(struct dataset *data, struct dataset_factor *factor, co
     return true;
 }
 
-static bool set_cost(struct dataset *data, struct dataset_factor *factor, const char *value, struct error *err)
+static bool set_cost(struct dataset *data, struct factor *factor, const char *value, struct error *err)
 {
     (void)data;
     if (!units_parse_number(value, &factor->cost) || factor->cost < 1e-9 || factor->cost > 1e9)
@@ -60,7 +60,7 @@ static bool set_cost(struct dataset *data, struct dataset_factor *factor, const 
 /* A flag that takes FACTOR=VALUE,FACTOR=VALUE. */
 struct assignment {
     const char *flag, *form;
-    bool (*set)(struct dataset *data, struct dataset_factor *factor, const char *value, struct error *err);
+    bool (*set)(struct dataset *data, struct factor *factor, const char *value, struct error *err);
 };
 
 static const struct assignment assignments[] = {

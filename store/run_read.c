@@ -44,7 +44,7 @@ static void get_factors(struct store *store, struct arena *arena, struct store_r
         store, "SELECT name, about, cost, context, target, overrides FROM factors WHERE run = ? ORDER BY factor",
         sql_integer(run->id));
     while (sql_next(&rows)) {
-        struct store_factor factor = {.name = sql_get_text(&rows, arena)};
+        struct factor factor = {.name = sql_get_text(&rows, arena)};
         factor.about = sql_get_text(&rows, arena);
         factor.cost = sql_get_real(&rows);
         factor.context = sql_get_integer(&rows);
@@ -69,7 +69,7 @@ static void get_exclusions(struct store *store, struct arena *arena, struct stor
     while (sql_next(&rows)) {
         if (sql_get_integer(&rows) == 0 || !exclusion)
             exclusion = ARENA_PUSH(arena, run->exclusions, run->exclusion_count);
-        struct store_term term = {.factor = sql_get_size(&rows)};
+        struct factor_term term = {.factor = sql_get_size(&rows)};
         term.level = sql_get_size(&rows);
         term.negated = sql_get_integer(&rows);
         if (term.factor >= run->factor_count || term.level >= run->factors[term.factor].level_count)

@@ -15,7 +15,7 @@ bool store_check_label(const char *label, struct error *err)
     return true;
 }
 
-static void add_factor(struct store *store, int64_t run, size_t index, const struct store_factor *factor)
+static void add_factor(struct store *store, int64_t run, size_t index, const struct factor *factor)
 {
     SQL_RUN(store, "INSERT INTO factors (run, factor, name, context, target, overrides) VALUES (?, ?, ?, ?, ?, ?)",
             sql_integer(run), sql_integer(index), sql_text(factor->name), sql_integer(factor->context),
@@ -28,7 +28,7 @@ static void add_factor(struct store *store, int64_t run, size_t index, const str
 static void add_exclusion(struct store *store, int64_t run, size_t index, const struct store_exclusion *exclusion)
 {
     for (size_t i = 0; i < exclusion->count; i++) {
-        const struct store_term *term = &exclusion->terms[i];
+        const struct factor_term *term = &exclusion->terms[i];
         SQL_RUN(store, "INSERT INTO exclusion_terms VALUES (?, ?, ?, ?, ?, ?)", sql_integer(run), sql_integer(index),
                 sql_integer(i), sql_integer(term->factor), sql_integer(term->level), sql_integer(term->negated));
     }

@@ -41,7 +41,7 @@ static bool read_cell(struct show *show, const char *typed, struct error *err)
     struct matrix names = {.factors = ARENA_NEW(show->arena, struct matrix_factor, run->factor_count),
                            .factor_count = run->factor_count};
     for (size_t i = 0; i < run->factor_count; i++) {
-        const struct store_factor *stored = &run->factors[i];
+        const struct factor *stored = &run->factors[i];
         struct matrix_level *levels = ARENA_NEW(show->arena, struct matrix_level, stored->level_count);
         for (size_t level = 0; level < stored->level_count; level++)
             levels[level].name = stored->levels[level];

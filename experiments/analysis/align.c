@@ -22,7 +22,7 @@ static size_t find_factor(const struct dataset *data, const char *name)
 }
 
 /* In a matrix, though, levels may differ in nothing else. */
-static size_t find_level(const struct dataset_factor *factor, const char *name, bool stored)
+static size_t find_level(const struct factor *factor, const char *name, bool stored)
 {
     return stored ? dataset_find_level(factor, name) : dataset_typed_level(factor, name);
 }
@@ -38,10 +38,10 @@ static void share_metrics(struct dataset *frame, const struct dataset *const sou
 }
 
 /* The first one's levels keep their numbers, and the second's new ones follow. */
-static struct dataset_factor merge_levels(struct arena *arena, const struct dataset_factor *first,
-                                          const struct dataset_factor *second, bool stored)
+static struct factor merge_levels(struct arena *arena, const struct factor *first, const struct factor *second,
+                                  bool stored)
 {
-    struct dataset_factor merged = *first;
+    struct factor merged = *first;
     merged.overrides = 0;
     merged.baseline_fixed = true;
     merged.levels = ARENA_NEW(arena, const char *, first->level_count + second->level_count);
@@ -56,12 +56,11 @@ static struct dataset_factor merge_levels(struct arena *arena, const struct data
 static bool share_factors(struct dataset *frame, const struct dataset *const sources[2], struct error *err)
 {
     for (size_t f = 0; f < sources[0]->factor_count; f++) {
-        const struct dataset_factor *factor = &sources[0]->factors[f];
+        const struct factor *factor = &sources[0]->factors[f];
         size_t other = find_factor(sources[1], factor->name);
         if (other == DATASET_NONE)
             continue;
-        struct dataset_factor merged =
-            merge_levels(frame->arena, factor, &sources[1]->factors[other], sources[1]->stored);
+        struct factor merged = merge_levels(frame->arena, factor, &sources[1]->factors[other], sources[1]->stored);
         if (merged.level_count > DATASET_MAX_LEVELS)
             return error_input(err, "'%s' has more than %d levels; leave it out of --factors", merged.name,
                                DATASET_MAX_LEVELS);
@@ -79,7 +78,7 @@ static size_t place_cell(struct dataset *copy, const struct dataset *source, con
 {
     uint16_t levels[DATASET_MAX_FACTORS] = {0};
     for (size_t f = 0; f < source->factor_count; f++) {
-        const struct dataset_factor *factor = &source->factors[f];
+        const struct factor *factor = &source->factors[f];
         size_t shared = shared_as[f];
         if (shared != DATASET_NONE)
             levels[shared] =
@@ -98,7 +97,7 @@ static void note_unshared(struct dataset *copy, const struct dataset *source)
         dataset_note(copy, source->notes[i].code, "%s: %s", source->title, source->notes[i].text)->serious =
             source->notes[i].serious;
     for (size_t f = 0; f < source->factor_count; f++) {
-        const struct dataset_factor *factor = &source->factors[f];
+        const struct factor *factor = &source->factors[f];
         if (find_factor(copy, factor->name) == DATASET_NONE)
             dataset_note(copy, "not-shared", "Only %s has the factor %s, so only its cells with %s=%s are compared.",
                          source->title, factor->name, factor->name, factor->levels[factor->baseline]);

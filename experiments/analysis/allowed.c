@@ -62,7 +62,7 @@ size_t allowed_step(const struct allowed *allowed, struct dataset_term change)
 
 size_t allowed_origins(const struct allowed *allowed, const struct dataset_term *changes, size_t count, uint32_t *out)
 {
-    const struct dataset_factor *factors = allowed->data->factors;
+    const struct factor *factors = allowed->data->factors;
     struct dataset_term a = changes[0], b = changes[count - 1];
     size_t a_step = allowed_step(allowed, a), b_step = count > 1 ? allowed_step(allowed, b) : 0, found = 0;
     for (size_t i = 0; i < allowed->combination_count; i++) {

@@ -51,7 +51,7 @@ uint64_t baseline_settle(struct dataset *data, bool by_constraints)
     uint64_t moved = 0;
     data->factors = arena_copy(data->arena, data->factors, data->factor_count * sizeof *data->factors);
     for (size_t f = 0; f < data->factor_count; f++) {
-        struct dataset_factor *factor = &data->factors[f];
+        struct factor *factor = &data->factors[f];
         if (factor->context || factor->baseline == data->cells[cell].levels[f])
             continue;
         factor->baseline = data->cells[cell].levels[f];

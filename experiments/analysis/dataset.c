@@ -146,7 +146,7 @@ size_t dataset_find_factor(const struct dataset *data, const char *name)
     return DATASET_NONE;
 }
 
-size_t dataset_find_level(const struct dataset_factor *factor, const char *name)
+size_t dataset_find_level(const struct factor *factor, const char *name)
 {
     for (size_t level = 0; level < factor->level_count; level++)
         if (text_equal(factor->levels[level], name))
@@ -162,7 +162,7 @@ size_t dataset_find_metric(const struct dataset *data, const char *name)
     return DATASET_NONE;
 }
 
-size_t dataset_typed_level(const struct dataset_factor *factor, const char *name)
+size_t dataset_typed_level(const struct factor *factor, const char *name)
 {
     size_t found = dataset_find_level(factor, name);
     for (size_t level = 0; found == DATASET_NONE && level < factor->level_count; level++)

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/factor.h"
 #include "experiments/analysis/metric_kind.h"
 
 enum {
@@ -18,19 +19,6 @@ enum {
 
 /* "No such factor, level or cell." */
 #define DATASET_NONE SIZE_MAX
-
-struct dataset_factor {
-    const char *name;
-    const char *about;   /* or NULL */
-    const char **levels; /* in the order declared, or first seen */
-    size_t level_count;  /* a factor with one level is held there, and left out of the analysis */
-    size_t baseline;
-    bool baseline_fixed; /* the user named it, so it stays even where the baseline cell cannot exist */
-    size_t target;       /* the level to take when the data cannot choose; the baseline means the first change */
-    double cost;         /* relative effort; 0 means 1 */
-    bool context;        /* analysed at each level, never ordered */
-    uint64_t overrides;  /* bit i: this factor overrides a setting of factor i, so they overlap by construction */
-};
 
 struct dataset_term {
     size_t factor, level;
@@ -85,7 +73,7 @@ struct dataset {
     const char *pattern; /* such as "*.rps", if that chose the metrics, which then get a geometric mean; or NULL */
     struct dataset_settings settings;
 
-    struct dataset_factor *factors; /* in declared order */
+    struct factor *factors; /* in declared order */
     size_t factor_count;
     struct dataset_exclusion *exclusions;
     size_t exclusion_count;
@@ -136,10 +124,10 @@ bool dataset_has_level(const struct dataset *data, struct dataset_term term);
 /* These give an index, or DATASET_NONE. */
 size_t dataset_find_cell(const struct dataset *data, const uint16_t *levels);
 size_t dataset_find_factor(const struct dataset *data, const char *name);
-size_t dataset_find_level(const struct dataset_factor *factor, const char *name);
+size_t dataset_find_level(const struct factor *factor, const char *name);
 size_t dataset_find_metric(const struct dataset *data, const char *name);
 /* For a name that someone typed: failing an exact match, one in another letter case does. */
-size_t dataset_typed_level(const struct dataset_factor *factor, const char *name);
+size_t dataset_typed_level(const struct factor *factor, const char *name);
 /* Likewise; with no match, ERROR_INPUT says which factors there are. */
 bool dataset_typed_factor(const struct dataset *data, const char *name, size_t *factor, struct error *err);
 

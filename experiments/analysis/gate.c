@@ -28,7 +28,7 @@ static const char *where(const struct analysis *part)
 
 static bool check_change(const struct analysis *part, const struct change *change, struct error *err)
 {
-    const struct dataset_factor *factor = &part->data->factors[change->factor];
+    const struct factor *factor = &part->data->factors[change->factor];
     const struct number *effect = &change->effect;
     if (breaks_a_cell(part, change))
         return error_as(err, ERROR_GATE, "gate failed%s: %s=%s always fails where %s works", where(part), factor->name,

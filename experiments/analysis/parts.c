@@ -19,7 +19,7 @@ struct slices {
     size_t count;
 };
 
-static bool is_context(const struct dataset_factor *factor)
+static bool is_context(const struct factor *factor)
 {
     return factor->context && factor->level_count > 1;
 }
@@ -31,7 +31,7 @@ static int by_context(const void *left, const void *right, void *factors)
     if (a->worked != b->worked)
         return a->worked ? -1 : 1;
     for (size_t i = 0; i < a->context_count; i++) {
-        size_t baseline = ((const struct dataset_factor *)factors)[a->context[i].factor].baseline;
+        size_t baseline = ((const struct factor *)factors)[a->context[i].factor].baseline;
         size_t x = a->context[i].level, y = b->context[i].level;
         if (x != y)
             return x == baseline || (y != baseline && x < y) ? -1 : 1;
@@ -124,7 +124,7 @@ static const char *label_of(const struct analyses *analyses, const struct analys
     if (analyses->metric_count > 1)
         buffer_add_text(&label, part->metric->name);
     for (size_t i = 0; i < part->context_count; i++) {
-        const struct dataset_factor *factor = &analyses->data->factors[part->context[i].factor];
+        const struct factor *factor = &analyses->data->factors[part->context[i].factor];
         buffer_printf(&label, "%s%s=%s", label.length ? ", " : "", factor->name,
                       factor->levels[part->context[i].level]);
     }

@@ -9,7 +9,7 @@ static void list_changes(struct analysis *analysis)
 {
     const struct dataset *data = analysis->data;
     for (size_t f = 0; f < data->factor_count; f++) {
-        const struct dataset_factor *factor = &data->factors[f];
+        const struct factor *factor = &data->factors[f];
         for (size_t level = 0; level < factor->level_count; level++) {
             if (level == factor->baseline)
                 continue;
@@ -31,7 +31,7 @@ static struct number effect_of(const struct analysis *analysis, const struct cha
 static const struct change *choose_target(const struct analysis *analysis, size_t f)
 {
     const struct columns *columns = &analysis->engine->columns;
-    const struct dataset_factor *factor = &analysis->data->factors[f];
+    const struct factor *factor = &analysis->data->factors[f];
     const struct change *first = analysis->changes + columns->first_change[f];
     const struct change *end = analysis->changes + columns->first_change[f + 1];
     if (factor->level_count == 2)
@@ -196,7 +196,7 @@ static bool check_size(const struct analysis *analysis, struct error *err)
     const struct dataset *data = analysis->data;
     if (analysis->engine->columns.change_count <= ANALYSIS_MAX_CHANGES)
         return true;
-    const struct dataset_factor *largest = data->factors;
+    const struct factor *largest = data->factors;
     for (size_t f = 1; f < data->factor_count; f++)
         if (data->factors[f].level_count > largest->level_count)
             largest = &data->factors[f];

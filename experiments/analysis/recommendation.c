@@ -108,7 +108,7 @@ static bool is_plainly_worse(const struct analysis *analysis, const struct cell 
 static bool improve(const struct search *search, struct cell *cell, size_t factor)
 {
     const struct analysis *analysis = search->analysis;
-    const struct dataset_factor *own = &analysis->data->factors[factor];
+    const struct factor *own = &analysis->data->factors[factor];
     struct cell bare = with_level(analysis, *cell, factor, own->baseline), best = *cell;
     double most = -INFINITY;
     if (cell->levels[factor] != own->baseline &&
@@ -164,7 +164,7 @@ static struct recommendation describe(const struct analysis *analysis, struct ce
     struct recommendation found = {.cell = price(analysis, cell.levels)};
     double choices = 1;
     for (size_t f = 0; f < analysis->data->factor_count; f++) {
-        const struct dataset_factor *factor = &analysis->data->factors[f];
+        const struct factor *factor = &analysis->data->factors[f];
         if (cell.levels[f] == factor->baseline)
             continue;
         found.changed |= set_of(f);

@@ -21,7 +21,7 @@ static size_t new_place(const struct selection *selection, size_t factor)
 static void copy_factors(struct dataset *copy, const struct dataset *data, const struct selection *selection)
 {
     for (size_t place = 0; place < selection->kept_count; place++) {
-        struct dataset_factor factor = data->factors[selection->kept[place]];
+        struct factor factor = data->factors[selection->kept[place]];
         uint64_t overrides = 0;
         for (size_t other = 0; other < selection->kept_count; other++)
             overrides |= (factor.overrides >> selection->kept[other] & 1) << other;

@@ -19,24 +19,6 @@ struct filling {
     size_t cpu_use[2];       /* the positions of the client's and the server's, in a file that has no flags */
 };
 
-static void add_factors(const struct origin *origin, struct dataset *data)
-{
-    for (size_t i = 0; i < origin->record.factor_count; i++) {
-        const struct record_factor *named = &origin->record.factors[i];
-        struct dataset_factor factor = {
-            .name = named->name, .about = named->about, .levels = named->levels, .level_count = named->level_count};
-        factor.baseline_fixed = named->baseline_fixed;
-        if (origin->run) {
-            const struct store_factor *stored = &origin->run->factors[i];
-            factor.target = stored->target;
-            factor.cost = stored->cost;
-            factor.context = stored->context;
-            factor.overrides = stored->overrides;
-        }
-        *ARENA_PUSH(data->arena, data->factors, data->factor_count) = factor;
-    }
-}
-
 /* The data set has no negated terms, so an exclusion becomes one for each choice of levels that meets its terms.
  * CHOSEN holds the first DONE of them. */
 static void add_exclusion(struct dataset *data, const struct store_exclusion *stored, struct dataset_term *chosen,
@@ -47,7 +29,7 @@ static void add_exclusion(struct dataset *data, const struct store_exclusion *st
         *ARENA_PUSH(data->arena, data->exclusions, data->exclusion_count) = exclusion;
         return;
     }
-    const struct store_term *term = &stored->terms[done];
+    const struct factor_term *term = &stored->terms[done];
     for (size_t level = 0; level < data->factors[term->factor].level_count; level++) {
         chosen[done] = (struct dataset_term){term->factor, level};
         if ((level == term->level) != term->negated)
@@ -182,7 +164,8 @@ bool origin_dataset(const struct origin *origin, const char *metric, struct data
     if (!is_file && !text_equal(origin->run->scale, "linear") && !origin->linear)
         filling.main_metric = origin->run->metric;
     (*data)->constraints_unstated = is_file;
-    add_factors(origin, *data);
+    for (size_t i = 0; i < record->factor_count; i++)
+        *ARENA_PUSH(origin->arena, (*data)->factors, (*data)->factor_count) = record->factors[i];
     if (origin->run)
         apply_run(origin->run, *data);
     for (size_t i = 0; i < record->note_count; i++)

@@ -6,11 +6,10 @@ struct import {
     const struct dataset *data;
     struct store *store;
     int64_t run;
-    struct store_metric *metrics;
 };
 
 /* A stored factor has its baseline first. */
-static uint16_t stored_level(const struct dataset_factor *factor, size_t level)
+static uint16_t stored_level(const struct factor *factor, size_t level)
 {
     return (uint16_t)(level == factor->baseline ? 0 : level + (level < factor->baseline));
 }
@@ -28,14 +27,14 @@ static void describe(const struct dataset *data, struct store_run *run)
     run->scale = data->settings.linear ? "linear" : "log";
     run->margin = data->settings.margin;
     run->alpha = data->settings.alpha;
-    run->factors = ARENA_NEW(data->arena, struct store_factor, data->factor_count);
+    run->factors = ARENA_NEW(data->arena, struct factor, data->factor_count);
     run->factor_count = data->factor_count;
     for (size_t i = 0; i < data->factor_count; i++) {
-        const struct dataset_factor *factor = &data->factors[i];
+        const struct factor *factor = &data->factors[i];
         const char **levels = ARENA_NEW(data->arena, const char *, factor->level_count);
         for (size_t level = 0; level < factor->level_count; level++)
             levels[stored_level(factor, level)] = factor->levels[level];
-        run->factors[i] = (struct store_factor){
+        run->factors[i] = (struct factor){
             .name = factor->name, .cost = factor->cost, .levels = levels, .level_count = factor->level_count};
     }
 }
@@ -46,8 +45,6 @@ static bool add_trial(void *context, const struct record_trial *row, struct erro
     uint16_t levels[DATASET_MAX_FACTORS];
     for (size_t i = 0; i < import->data->factor_count; i++)
         levels[i] = stored_level(&import->data->factors[i], row->levels[i]);
-    for (size_t i = 0; i < row->metric_count; i++)
-        import->metrics[i] = (struct store_metric){row->metrics[i].name, row->metrics[i].value};
     struct store_flag flags[DATASET_MAX_FLAGS];
     for (size_t i = 0; i < row->flag_count; i++)
         flags[i] = (struct store_flag){row->flags[i], NULL};
@@ -59,7 +56,7 @@ static bool add_trial(void *context, const struct record_trial *row, struct erro
         .cell = {row->cell, levels, import->data->factor_count},
         .repeat = (size_t)row->id,
         .cause = row->cause,
-        .metrics = import->metrics,
+        .metrics = row->metrics,
         .metric_count = row->metric_count,
         .flags = flags,
         .flag_count = row->flag_count,
@@ -77,7 +74,7 @@ bool import_record(const struct record *record, const struct dataset *data, stru
     for (size_t i = 0; ok && i < record->note_count; i++)
         ok = store_add_note(store, run->id, origin_note_key(data->arena, &record->notes[i], i), record->notes[i].text,
                             err);
-    struct import import = {data, store, run->id, ARENA_NEW(data->arena, struct store_metric, record->metric_count)};
+    struct import import = {data, store, run->id};
     ok = ok && record->each_trial(record, &(struct record_query){.boots = true}, add_trial, &import, err) &&
          store_finish_run(store, run->id, 0, err) && store_commit(store, err);
     if (!ok)

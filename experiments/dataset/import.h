@@ -3,7 +3,7 @@
 #define EXPERIMENTS_DATASET_IMPORT_H
 
 #include "experiments/analysis/dataset.h"
-#include "experiments/analysis/record.h"
+#include "experiments/record/record.h"
 #include "store/store.h"
 
 /* Adds RECORD's trials to STORE as a finished run, whole or not at all, and sets run->id. DATA is RECORD's data set,

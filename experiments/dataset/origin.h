@@ -3,7 +3,7 @@
 #define EXPERIMENTS_DATASET_ORIGIN_H
 
 #include "experiments/analysis/dataset.h"
-#include "experiments/analysis/record.h"
+#include "experiments/record/record.h"
 
 struct origin;
 struct store;

@@ -41,62 +41,27 @@ static void describe_run(struct origin *origin)
         .shard = run->shard,
         .shards = run->shards,
         .planned_cells = run->planned_cells,
-        .factors = ARENA_NEW(origin->arena, struct record_factor, run->factor_count),
+        .factors = run->factors,
         .factor_count = run->factor_count,
         .each_trial = stored_each_trial,
         .reader = origin,
     };
-    for (size_t i = 0; i < run->factor_count; i++) {
-        const struct store_factor *factor = &run->factors[i];
-        origin->record.factors[i] =
-            (struct record_factor){factor->name, factor->about, factor->levels, factor->level_count, false};
-    }
 }
 
-static bool read_setup(struct origin *origin, struct error *err)
+static bool read_rows(struct store *store, struct record *record, struct arena *arena, struct error *err)
 {
-    struct record *record = &origin->record;
-    struct store_fact *facts;
-    struct store_build *builds;
-    if (!store_get_facts(origin->store, record->run, origin->arena, &facts, &record->fact_count, err) ||
-        !store_get_builds(origin->store, record->run, origin->arena, &builds, &record->build_count, err))
-        return false;
-    record->facts = ARENA_NEW(origin->arena, struct record_fact, record->fact_count);
-    for (size_t i = 0; i < record->fact_count; i++)
-        record->facts[i] = (struct record_fact){facts[i].testbed, facts[i].host, facts[i].name, facts[i].value};
-    record->builds = ARENA_NEW(origin->arena, struct record_build, record->build_count);
-    for (size_t i = 0; i < record->build_count; i++) {
-        const struct store_build *build = &builds[i];
-        record->builds[i] = (struct record_build){build->testbed,  build->host,  build->role, build->cell,
-                                                  build->compiler, build->flags, build->hash, build->cause};
-    }
-    return true;
-}
-
-static bool read_outcomes(struct origin *origin, struct error *err)
-{
-    struct record *record = &origin->record;
-    struct arena *arena = origin->arena;
+    int64_t run = record->run;
     struct store_totals totals;
-    struct store_failure *failures;
-    struct store_flag_total *flags;
-    if (!store_get_totals(origin->store, record->run, &totals, err) ||
-        !store_get_metrics(origin->store, record->run, arena, &record->metrics, &record->metric_count, err) ||
-        !store_get_failures(origin->store, record->run, ORIGIN_MOST_FAILURES, arena, &failures, &record->failure_count,
-                            err) ||
-        !store_get_flags(origin->store, record->run, arena, &flags, &record->flag_count, err))
+    if (!store_get_totals(store, run, &totals, err))
         return false;
-    origin->has_flags = record->flag_count > 0;
     record->trial_count = totals.trials;
     record->failed_count = totals.failed;
-    record->failures = ARENA_NEW(arena, struct record_failure, record->failure_count);
-    for (size_t i = 0; i < record->failure_count; i++)
-        record->failures[i] =
-            (struct record_failure){failures[i].cell, failures[i].cause, failures[i].count, failures[i].first_trial};
-    record->flags = ARENA_NEW(arena, struct record_flag, record->flag_count);
-    for (size_t i = 0; i < record->flag_count; i++)
-        record->flags[i] = (struct record_flag){flags[i].flag.name, flags[i].flag.detail, flags[i].count};
-    return true;
+    return store_get_facts(store, run, arena, &record->facts, &record->fact_count, err) &&
+           store_get_builds(store, run, arena, &record->builds, &record->build_count, err) &&
+           store_get_metrics(store, run, arena, &record->metrics, &record->metric_count, err) &&
+           store_get_failures(store, run, ORIGIN_MOST_FAILURES, arena, &record->failures, &record->failure_count,
+                              err) &&
+           store_get_flags(store, run, arena, &record->flags, &record->flag_count, err);
 }
 
 static void note_history(struct origin *origin)
@@ -143,8 +108,9 @@ bool reader_open_run(struct origin *origin, const struct origin_request *request
         return false;
     origin->run = run;
     describe_run(origin);
-    if (!read_setup(origin, err) || !read_outcomes(origin, err) || !read_notes(origin, err))
+    if (!read_rows(origin->store, &origin->record, origin->arena, err) || !read_notes(origin, err))
         return false;
+    origin->has_flags = origin->record.flag_count > 0;
     if (!request->metric)
         origin_set_metric(origin, run->metric ? run->metric : ORIGIN_USUAL_METRIC);
     /* A name from a CSV file may hold a comma itself. */

@@ -14,17 +14,11 @@ struct walk {
     void *context;
     struct arena arena;
     double *values;
-    struct record_metric *metrics;
-    struct record_evidence *evidence;
     const char **flags;
     struct names boots;
     struct buffer boot;
-    size_t metric_room, evidence_room, flag_room;
+    size_t flag_room;
 };
-
-#define MAKE_ROOM(walk, items, room, count) \
-    while ((walk)->room < (count))          \
-    (void)ARENA_PUSH(&(walk)->arena, (walk)->items, (walk)->room)
 
 static bool cell_fits(const struct record *record, const struct store_cell *cell)
 {
@@ -36,11 +30,8 @@ static bool cell_fits(const struct record *record, const struct store_cell *cell
     return true;
 }
 
-static void copy_metrics(struct walk *walk, const struct store_trial *stored)
+static void place_values(struct walk *walk, const struct store_trial *stored)
 {
-    MAKE_ROOM(walk, metrics, metric_room, stored->metric_count);
-    for (size_t i = 0; i < stored->metric_count; i++)
-        walk->metrics[i] = (struct record_metric){stored->metrics[i].name, stored->metrics[i].value};
     /* A measuring trial's metrics come in the record's order. */
     size_t next = 0, count = stored->purpose == STORE_MEASURE ? stored->metric_count : 0;
     for (size_t i = 0; i < walk->record->metric_count; i++) {
@@ -49,17 +40,12 @@ static void copy_metrics(struct walk *walk, const struct store_trial *stored)
     }
 }
 
-static void copy_proof(struct walk *walk, const struct store_trial *stored)
+static void name_flags(struct walk *walk, const struct store_trial *stored)
 {
-    MAKE_ROOM(walk, flags, flag_room, stored->flag_count);
+    while (walk->flag_room < stored->flag_count)
+        (void)ARENA_PUSH(&walk->arena, walk->flags, walk->flag_room);
     for (size_t i = 0; i < stored->flag_count; i++)
         walk->flags[i] = stored->flags[i].name;
-    MAKE_ROOM(walk, evidence, evidence_room, stored->evidence_count);
-    for (size_t i = 0; i < stored->evidence_count; i++) {
-        const struct store_evidence *row = &stored->evidence[i];
-        walk->evidence[i] =
-            (struct record_evidence){row->host, row->phase, row->setting, row->wanted, row->observed, row->status};
-    }
 }
 
 static size_t number_boot(struct walk *walk, const struct store_trial *stored)
@@ -76,8 +62,8 @@ static bool visit_stored(void *context, const struct store_trial *stored, struct
     if (!cell_fits(walk->record, &stored->cell))
         return error_input(err, "%s is damaged: the cell of trial %" PRId64 " does not fit the run's factors",
                            walk->record->source, stored->id);
-    copy_metrics(walk, stored);
-    copy_proof(walk, stored);
+    place_values(walk, stored);
+    name_flags(walk, stored);
     struct record_trial trial = {
         .id = stored->id,
         .round = stored->round,
@@ -88,12 +74,12 @@ static bool visit_stored(void *context, const struct store_trial *stored, struct
         .boot = number_boot(walk, stored),
         .started_s = stored->started_s,
         .cause = stored->cause,
-        .metrics = walk->metrics,
+        .metrics = stored->metrics,
         .metric_count = stored->metric_count,
         .values = walk->values,
         .flags = walk->flags,
         .flag_count = stored->flag_count,
-        .evidence = walk->evidence,
+        .evidence = stored->evidence,
         .evidence_count = stored->evidence_count,
         .artefact = stored->artefact_count ? stored->artefacts[0].bytes : NULL,
     };
@@ -103,12 +89,10 @@ static bool visit_stored(void *context, const struct store_trial *stored, struct
 bool stored_each_trial(const struct record *record, const struct record_query *query, record_visitor *visit,
                        void *context, struct error *err)
 {
-    static const enum store_purpose purposes[] = {
-        [RECORD_MEASURE] = STORE_MEASURE, [RECORD_PILOT] = STORE_PILOT, [RECORD_PROFILE] = STORE_PROFILE};
     const struct origin *origin = record->reader;
     struct store_filter filter = {
-        .purpose = purposes[query->purpose], .cell = query->cell, .parts = STORE_METRICS, .artefact = query->artefact};
-    if (record->flag_count || query->purpose != RECORD_MEASURE)
+        .purpose = query->purpose, .cell = query->cell, .parts = STORE_METRICS, .artefact = query->artefact};
+    if (record->flag_count || query->purpose != STORE_MEASURE)
         filter.parts |= STORE_FLAGS;
     if (query->boots)
         filter.parts |= STORE_BOOTS;

@@ -2,7 +2,7 @@
 #ifndef EXPERIMENTS_DATASET_STORED_TRIALS_H
 #define EXPERIMENTS_DATASET_STORED_TRIALS_H
 
-#include "experiments/analysis/record.h"
+#include "experiments/record/record.h"
 
 /* The record's each_trial, where `reader` is the origin. */
 bool stored_each_trial(const struct record *record, const struct record_query *query, record_visitor *visit,

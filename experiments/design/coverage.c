@@ -10,12 +10,12 @@ enum {
     MOST_LEVELS = 256,                    /* of all factors together */
 };
 
-static struct dataset_factor to_factor(const struct matrix_factor *factor, struct arena *arena)
+static struct factor to_factor(const struct matrix_factor *factor, struct arena *arena)
 {
     const char **levels = ARENA_NEW(arena, const char *, factor->level_count);
     for (size_t i = 0; i < factor->level_count; i++)
         levels[i] = factor->levels[i].name;
-    return (struct dataset_factor){
+    return (struct factor){
         .name = factor->name,
         .about = factor->about,
         .levels = levels,
@@ -29,7 +29,7 @@ static struct dataset_factor to_factor(const struct matrix_factor *factor, struc
 
 static void add_exclusion(struct dataset *data, const struct matrix_exclusion *exclusion)
 {
-    const struct matrix_term *given = exclusion->terms;
+    const struct factor_term *given = exclusion->terms;
     if (given[0].negated) {
         dataset_require(data, given[0].factor, (struct dataset_term){given[1].factor, given[1].level});
         return;

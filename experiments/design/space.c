@@ -3,7 +3,7 @@
 /* False if no cell of the space can meet the exclusion. */
 static bool to_rule(const struct space *space, const struct matrix_exclusion *exclusion, struct rule *rule)
 {
-    for (const struct matrix_term *term = exclusion->terms; term < exclusion->terms + exclusion->count; term++) {
+    for (const struct factor_term *term = exclusion->terms; term < exclusion->terms + exclusion->count; term++) {
         uint64_t bit = FACTOR_BIT(term->factor);
         bool holds_off = (space->context.levels[term->factor] == term->level) != term->negated;
         bool holds_on =

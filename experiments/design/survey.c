@@ -11,8 +11,8 @@ enum {
 static bool conflict_at(const struct matrix *matrix, const size_t factors[2], size_t a, size_t b,
                         struct problems *problems)
 {
-    return matrix_conflict(matrix, (struct matrix_term){.factor = factors[0], .level = a},
-                           (struct matrix_term){.factor = factors[1], .level = b}, problems);
+    return matrix_conflict(matrix, (struct factor_term){.factor = factors[0], .level = a},
+                           (struct factor_term){.factor = factors[1], .level = b}, problems);
 }
 
 /* True too if there are more pairs of levels to try than cells. */

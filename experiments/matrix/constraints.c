@@ -1,7 +1,7 @@
 /* What factors say about one another: `exclude`, `requires` and `overrides`. */
 #include "experiments/matrix/layers.h"
 
-static bool read_term(const struct matrix *matrix, const struct node *node, struct matrix_term *term,
+static bool read_term(const struct matrix *matrix, const struct node *node, struct factor_term *term,
                       struct problems *problems)
 {
     struct error err;
@@ -18,7 +18,7 @@ static bool read_term(const struct matrix *matrix, const struct node *node, stru
 
 static struct matrix_exclusion new_exclusion(size_t count, struct place place, struct arena *arena)
 {
-    return (struct matrix_exclusion){ARENA_NEW(arena, struct matrix_term, count), count, place};
+    return (struct matrix_exclusion){ARENA_NEW(arena, struct factor_term, count), count, place};
 }
 
 static void read_exclusion(struct matrix *matrix, const struct node *node, struct problems *problems)
@@ -37,7 +37,7 @@ static void read_exclusion(struct matrix *matrix, const struct node *node, struc
 static void read_requirement(struct matrix *matrix, size_t factor, const struct node *node, struct problems *problems)
 {
     struct matrix_exclusion exclusion = new_exclusion(2, node->key_place, problems->arena);
-    exclusion.terms[0] = (struct matrix_term){.factor = factor, .negated = true};
+    exclusion.terms[0] = (struct factor_term){.factor = factor, .negated = true};
     exclusion.terms[1].negated = true;
     if (!read_term(matrix, node, &exclusion.terms[1], problems))
         return;
@@ -109,7 +109,7 @@ void constraints_read(struct matrix *matrix, const struct node *file, struct pro
 bool matrix_exclusion_holds(const struct matrix_exclusion *exclusion, const struct cell *cell)
 {
     for (size_t i = 0; i < exclusion->count; i++) {
-        const struct matrix_term *term = &exclusion->terms[i];
+        const struct factor_term *term = &exclusion->terms[i];
         if ((cell->levels[term->factor] == term->level) == term->negated)
             return false;
     }

@@ -71,7 +71,7 @@ static void describe_factors(struct describer *describer)
     for (size_t i = 0; i < matrix->exclusion_count; i++) {
         const struct matrix_exclusion *exclusion = &matrix->exclusions[i];
         buffer_add_text(&describer->text, "\nexclude");
-        for (const struct matrix_term *term = exclusion->terms; term < exclusion->terms + exclusion->count; term++)
+        for (const struct factor_term *term = exclusion->terms; term < exclusion->terms + exclusion->count; term++)
             buffer_printf(&describer->text, " %zu%s%zu", term->factor, term->negated ? "!=" : "=", term->level);
     }
 }

@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_MATRIX_MATRIX_H
 #define EXPERIMENTS_MATRIX_MATRIX_H
 
+#include "base/factor.h"
 #include "base/schema.h"
 
 enum {
@@ -36,16 +37,10 @@ struct cell {
     uint16_t levels[MATRIX_MOST_FACTORS];
 };
 
-/* "The factor is at this level", or with `negated` "at any other". */
-struct matrix_term {
-    size_t factor, level;
-    bool negated;
-};
-
 /* A cell for which every term holds is not run. An entry of `exclude` has no negated term. `f: {requires: {g: x}}`
  * is the two negated terms (f, baseline) and (g, x). */
 struct matrix_exclusion {
-    struct matrix_term *terms;
+    struct factor_term *terms;
     size_t count;
     struct place place;
 };
@@ -130,7 +125,7 @@ const struct node *matrix_resolve(const struct matrix *matrix, const struct cell
 bool matrix_check_resolved(const struct matrix *matrix, const struct node *resolved, struct problems *problems);
 /* Whether two levels of different factors set one thing differently while neither factor overrides the other.
  * If PROBLEMS is not NULL, it is told where. */
-bool matrix_conflict(const struct matrix *matrix, struct matrix_term a, struct matrix_term b,
+bool matrix_conflict(const struct matrix *matrix, struct factor_term a, struct factor_term b,
                      struct problems *problems);
 /* Reports the same of CELL for the factors that are held, which no term can name. */
 void matrix_check_held(const struct matrix *matrix, const struct cell *cell, struct problems *problems);

@@ -88,7 +88,7 @@ static size_t declared_index(const struct matrix_layers *layers, size_t varying)
     return index;
 }
 
-bool matrix_conflict(const struct matrix *matrix, struct matrix_term a, struct matrix_term b, struct problems *problems)
+bool matrix_conflict(const struct matrix *matrix, struct factor_term a, struct factor_term b, struct problems *problems)
 {
     size_t factors[] = {declared_index(matrix->layers, a.factor), declared_index(matrix->layers, b.factor)};
     const struct matrix_level *levels[] = {&matrix->factors[a.factor].levels[a.level],

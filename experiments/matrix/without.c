@@ -16,7 +16,7 @@ enum truth {
     ALWAYS,
 };
 
-static enum truth truth_of(const struct matrix_term *term, const struct remains *remains)
+static enum truth truth_of(const struct factor_term *term, const struct remains *remains)
 {
     const struct remains *left = &remains[term->factor];
     if (!left->dropped[term->level] && left->count > 1)
@@ -25,7 +25,7 @@ static enum truth truth_of(const struct matrix_term *term, const struct remains 
 }
 
 /* Drops the levels for which TERM holds. */
-static void drop(const struct matrix *matrix, struct matrix_term term, struct remains *remains)
+static void drop(const struct matrix *matrix, struct factor_term term, struct remains *remains)
 {
     struct remains *left = &remains[term.factor];
     for (size_t level = 0; level < matrix->factors[term.factor].level_count; level++) {
@@ -41,7 +41,7 @@ static bool drop_as_asked(const struct matrix *matrix, const char *asked, struct
 {
     const struct place place = {.file = "--without"};
     const char *equals = strchr(asked, '=');
-    struct matrix_term term = {.negated = !equals};
+    struct factor_term term = {.negated = !equals};
     struct error err;
     if (!matrix_find_factor(matrix, arena_copy(problems->arena, asked, strcspn(asked, "=")), &term.factor, &err) ||
         (equals && !matrix_find_level(&matrix->factors[term.factor], equals + 1, &term.level, &err))) {
@@ -55,7 +55,7 @@ static bool drop_as_asked(const struct matrix *matrix, const char *asked, struct
 }
 
 /* Gives the terms that are still open in REST, whose room is the exclusion's. False if it can never hold. */
-static bool simplify(const struct matrix_exclusion *exclusion, const struct remains *remains, struct matrix_term *rest,
+static bool simplify(const struct matrix_exclusion *exclusion, const struct remains *remains, struct factor_term *rest,
                      size_t *count)
 {
     *count = 0;
@@ -75,7 +75,7 @@ static bool drop_unreachable(const struct matrix *matrix, struct remains *remain
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 0; i < matrix->exclusion_count; i++) {
-            struct matrix_term rest[MATRIX_MOST_FACTORS];
+            struct factor_term rest[MATRIX_MOST_FACTORS];
             size_t count;
             if (!simplify(&matrix->exclusions[i], remains, rest, &count) || count > 1)
                 continue;
@@ -144,7 +144,7 @@ static void keep_open_exclusions(struct matrix *matrix, const struct remains *re
         struct matrix_exclusion open = matrix->exclusions[i];
         if (!simplify(&matrix->exclusions[i], remains, open.terms, &open.count))
             continue;
-        for (struct matrix_term *term = open.terms; term < open.terms + open.count; term++) {
+        for (struct factor_term *term = open.terms; term < open.terms + open.count; term++) {
             term->level = remains[term->factor].new_index[term->level];
             term->factor = matrix->layers->varying[term->factor];
         }

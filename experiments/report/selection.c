@@ -6,7 +6,7 @@
 #include "base/cell_name.h"
 #include "base/text.h"
 
-struct dataset_term selection_term(const struct record *record, const struct dataset_factor *factor, size_t level)
+struct dataset_term selection_term(const struct record *record, const struct factor *factor, size_t level)
 {
     for (size_t f = 0; f < record->factor_count; f++)
         for (size_t i = 0; text_equal(record->factors[f].name, factor->name) && i < record->factors[f].level_count; i++)
@@ -16,7 +16,7 @@ struct dataset_term selection_term(const struct record *record, const struct dat
     return (struct dataset_term){0};
 }
 
-static void set_level(const struct record *record, uint16_t *levels, const struct dataset_factor *factor, size_t level)
+static void set_level(const struct record *record, uint16_t *levels, const struct factor *factor, size_t level)
 {
     struct dataset_term term = selection_term(record, factor, level);
     levels[term.factor] = (uint16_t)term.level;
@@ -63,7 +63,7 @@ static bool find_term(const struct writeup *writeup, const char *text, struct da
     const struct record *record = writeup->record;
     struct spelling spelling = {.typed = text};
     for (term->factor = 0; term->factor < record->factor_count; term->factor++) {
-        const struct record_factor *factor = &record->factors[term->factor];
+        const struct factor *factor = &record->factors[term->factor];
         for (term->level = 0; term->level < factor->level_count; term->level++) {
             struct buffer encoded = {0};
             cell_name_add(&encoded, factor->name, factor->levels[term->level]);

@@ -23,6 +23,6 @@ bool selection_matches(const struct record *record, struct selection selection, 
 const char *selection_name(const struct writeup *writeup, const uint16_t *levels);
 
 /* Where a change's factor and level are in the record. */
-struct dataset_term selection_term(const struct record *record, const struct dataset_factor *factor, size_t level);
+struct dataset_term selection_term(const struct record *record, const struct factor *factor, size_t level);
 
 #endif

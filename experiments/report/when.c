@@ -14,7 +14,7 @@ static bool holds(struct level_set set, size_t level)
 /* +1 if SET is a switch that is on, -1 if it is one that is off, and 0 if it is no switch. */
 static int switch_state(const struct dataset *data, struct level_set set)
 {
-    const struct dataset_factor *factor = &data->factors[set.factor];
+    const struct factor *factor = &data->factors[set.factor];
     if (factor->level_count != 2 || set.count != 1 ||
         dataset_switch_state(factor->levels[0]) * dataset_switch_state(factor->levels[1]) >= 0)
         return 0;
@@ -23,7 +23,7 @@ static int switch_state(const struct dataset *data, struct level_set set)
 
 const char *when_levels(struct arena *arena, const struct dataset *data, struct level_set set)
 {
-    const struct dataset_factor *factor = &data->factors[set.factor];
+    const struct factor *factor = &data->factors[set.factor];
     int state = switch_state(data, set);
     if (state)
         return arena_printf(arena, "%s%s", state > 0 ? "" : "no ", factor->name);

@@ -181,7 +181,7 @@ const char *writeup_context(const struct writeup *writeup, const struct analysis
 {
     struct buffer text = {0};
     for (size_t i = 0; i < part->context_count; i++) {
-        const struct dataset_factor *factor = &writeup->analyses->data->factors[part->context[i].factor];
+        const struct factor *factor = &writeup->analyses->data->factors[part->context[i].factor];
         buffer_printf(&text, "%s%s=%s", i ? "," : "", factor->name, factor->levels[part->context[i].level]);
     }
     return buffer_finish(&text, writeup->arena);
@@ -193,20 +193,20 @@ const char *writeup_title(const struct writeup *writeup, const struct analysis *
                                : title;
 }
 
-static const struct dataset_factor *lone_factor(const struct analysis *part)
+static const struct factor *lone_factor(const struct analysis *part)
 {
     return part->data->factor_count == 1 && part->change_count > 1 ? part->data->factors : NULL;
 }
 
 const char *writeup_change_heading(const struct analysis *part, size_t change)
 {
-    const struct dataset_factor *factor = lone_factor(part);
+    const struct factor *factor = lone_factor(part);
     return factor ? factor->levels[part->changes[change].level] : part->changes[change].name;
 }
 
 const char *writeup_lone_baseline(const struct analysis *part)
 {
-    const struct dataset_factor *factor = lone_factor(part);
+    const struct factor *factor = lone_factor(part);
     return factor ? factor->levels[factor->baseline] : NULL;
 }
 

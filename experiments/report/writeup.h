@@ -3,7 +3,7 @@
 #define EXPERIMENTS_REPORT_WRITEUP_H
 
 #include "experiments/analysis/analysis.h"
-#include "experiments/analysis/record.h"
+#include "experiments/record/record.h"
 #include "experiments/report/table.h"
 
 struct writeup {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "experiments/design/coverage.h"
 #include "experiments/matrix/secrets.h"
 #include "remote/testbeds/testbed.h"
 
@@ -17,30 +18,6 @@ static const struct {
 } defining_facts[] = {
     {"cpu_model", "CPU"}, {"cpu_count", "CPU count"}, {"kernel", "kernel"}, {"instance_type", "instance type"}};
 
-static struct store_factor describe_factor(const struct matrix_factor *factor, struct arena *arena)
-{
-    const char **levels = ARENA_NEW(arena, const char *, factor->level_count);
-    for (size_t i = 0; i < factor->level_count; i++)
-        levels[i] = factor->levels[i].name;
-    return (struct store_factor){.name = factor->name,
-                                 .about = factor->about,
-                                 .cost = factor->cost,
-                                 .context = factor->context,
-                                 .levels = levels,
-                                 .level_count = factor->level_count,
-                                 .target = factor->target,
-                                 .overrides = factor->overrides};
-}
-
-static struct store_exclusion describe_exclusion(const struct matrix_exclusion *exclusion, struct arena *arena)
-{
-    struct store_term *terms = ARENA_NEW(arena, struct store_term, exclusion->count);
-    for (size_t i = 0; i < exclusion->count; i++)
-        terms[i] =
-            (struct store_term){exclusion->terms[i].factor, exclusion->terms[i].level, exclusion->terms[i].negated};
-    return (struct store_exclusion){terms, exclusion->count};
-}
-
 static struct store_run describe_run(const struct run_request *request, const char *identity, struct arena *arena)
 {
     const struct matrix *matrix = request->plan->matrix;
@@ -52,6 +29,8 @@ static struct store_run describe_run(const struct run_request *request, const ch
         .shards = request->shards,
         .design = request->plan->design,
         .seed = matrix->seed,
+        .factors = plan_dataset(matrix, arena)->factors,
+        .factor_count = matrix->factor_count,
         .name = matrix->name,
         .label = request->label,
         .about = matrix->about,
@@ -71,10 +50,9 @@ static struct store_run describe_run(const struct run_request *request, const ch
         .margin = matrix->margin,
         .alpha = matrix->alpha,
     };
-    for (size_t i = 0; i < matrix->factor_count; i++)
-        *ARENA_PUSH(arena, run.factors, run.factor_count) = describe_factor(&matrix->factors[i], arena);
     for (size_t i = 0; i < matrix->exclusion_count; i++)
-        *ARENA_PUSH(arena, run.exclusions, run.exclusion_count) = describe_exclusion(&matrix->exclusions[i], arena);
+        *ARENA_PUSH(arena, run.exclusions, run.exclusion_count) =
+            (struct store_exclusion){matrix->exclusions[i].terms, matrix->exclusions[i].count};
     return run;
 }
 

@@ -2,32 +2,16 @@
 #ifndef STORE_ROWS_RUN_H
 #define STORE_ROWS_RUN_H
 
+#include "base/factor.h"
 #include "store/rows/trial.h"
 
 enum {
     STORE_MOST_FACTORS = 64
 };
 
-struct store_factor {
-    const char *name;
-    const char *about; /* ? */
-    double cost;
-    bool context;
-    const char **levels; /* the first is the baseline */
-    size_t level_count;
-    size_t target;      /* the level that designs for two levels use */
-    uint64_t overrides; /* the factors whose settings give way to this one's; the first factor is bit 0 */
-};
-
-/* "The factor is at this level", or with `negated` "at any other". */
-struct store_term {
-    size_t factor, level;
-    bool negated;
-};
-
 /* A cell for which every term holds is not allowed. */
 struct store_exclusion {
-    struct store_term *terms;
+    struct factor_term *terms;
     size_t count;
 };
 
@@ -38,7 +22,7 @@ struct store_run {
     const char *design;   /* ? for people: "first-and-last + ladder" */
     uint64_t seed;
     bool imported; /* from a CSV file */
-    struct store_factor *factors;
+    struct factor *factors;
     size_t factor_count;
     struct store_exclusion *exclusions;
     size_t exclusion_count;

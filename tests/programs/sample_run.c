@@ -24,7 +24,7 @@ enum {
 
 static const char hostile[] = "a|b =1+1 <b>50%_& </script> ``` 优化\nsecond line";
 static const char *switches[] = {"off", "on"}, *counts[] = {"64", "256"};
-static struct store_factor factors[] = {
+static struct factor factors[] = {
     {.name = "firewall", .about = hostile, .cost = 1, .levels = switches, .level_count = 2, .target = 1},
     {.name = "tuned", .cost = 3, .levels = switches, .level_count = 2, .target = 1},
     {.name = "fast", .cost = 1, .levels = switches, .level_count = 2, .target = 1},
@@ -108,7 +108,7 @@ static struct store_trial profiled(unsigned bits)
 
 int main(int argc, char **argv)
 {
-    struct store_term fast_untuned[] = {{FAST, 1, false}, {TUNED, 0, false}};
+    struct factor_term fast_untuned[] = {{FAST, 1, false}, {TUNED, 0, false}};
     struct store_run run = {
         .identity = "sample",
         .name = "sample",

@@ -51,8 +51,8 @@ static inline struct store_cell sample_cell(void *unused, size_t index)
 static inline struct store_run sample_run(const char *name)
 {
     static const char *levels[] = {"off", "on"};
-    struct store_factor *factor = ARENA_NEW(&arena, struct store_factor, 1);
-    *factor = (struct store_factor){.name = "a", .cost = 1, .levels = levels, .level_count = 2, .target = 1};
+    struct factor *factor = ARENA_NEW(&arena, struct factor, 1);
+    *factor = (struct factor){.name = "a", .cost = 1, .levels = levels, .level_count = 2, .target = 1};
     return (struct store_run){.identity = name,
                               .name = name,
                               .factors = factor,

@@ -27,7 +27,7 @@ static inline struct dataset *trials_new(const char *shape)
     for (size_t f = 0; shape[f]; f++) {
         const char *name = arena_printf(data->arena, f < 26 ? "%c" : "%c2", 'a' + (int)(f % 26));
         *ARENA_PUSH(data->arena, data->factors, data->factor_count) =
-            (struct dataset_factor){.name = name, .levels = levels, .level_count = (size_t)(shape[f] - '0')};
+            (struct factor){.name = name, .levels = levels, .level_count = (size_t)(shape[f] - '0')};
     }
     *ARENA_PUSH(data->arena, data->metrics, data->metric_count) = (struct dataset_metric){.name = "y"};
     return data;

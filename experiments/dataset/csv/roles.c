@@ -35,7 +35,7 @@ static void note_stray_level(struct sheet *sheet, const struct column *column)
                     stray->first_place, stray->text, column->name);
 }
 
-static bool make_factor(struct sheet *sheet, struct column *column, struct record_factor *factor, struct error *err)
+static bool make_factor(struct sheet *sheet, struct column *column, struct factor *factor, struct error *err)
 {
     if (column->blank.row)
         return sheet_refuse(
@@ -48,8 +48,8 @@ static bool make_factor(struct sheet *sheet, struct column *column, struct recor
         sheet_name_lone_means(sheet, column);
     note_stray_level(sheet, column);
     column->baseline_word = find_baseline(column);
-    *factor = (struct record_factor){
-        .name = column->name, .level_count = column->values.count, .baseline_fixed = column->baseline};
+    *factor =
+        (struct factor){.name = column->name, .level_count = column->values.count, .baseline_fixed = column->baseline};
     factor->levels = ARENA_NEW(sheet->arena, const char *, factor->level_count);
     for (size_t i = 0; i < factor->level_count; i++)
         factor->levels[sheet_level_of(column, i)] = column->values.words[i].text;
@@ -110,7 +110,7 @@ bool sheet_assign_roles(struct sheet *sheet, struct error *err)
     if (record->factor_count > DATASET_MAX_FACTORS)
         return error_input(err, "%s: %zu columns are factors, and the limit is %d; choose some with --factors",
                            sheet->file.name, record->factor_count, DATASET_MAX_FACTORS);
-    record->factors = ARENA_NEW(sheet->arena, struct record_factor, record->factor_count);
+    record->factors = ARENA_NEW(sheet->arena, struct factor, record->factor_count);
     for (size_t i = 0; i < record->factor_count; i++)
         if (!make_factor(sheet, sheet->factors[i], &record->factors[i], err))
             return false;

@@ -17,7 +17,7 @@ struct walk {
     const char *flags[DATASET_MAX_FLAGS];
     uint16_t levels[DATASET_MAX_FACTORS];
     double *values;
-    struct record_metric *metrics;
+    struct store_metric *metrics;
 };
 
 static const char *cleaned(struct walk *walk, const struct sheet_row *row, const struct column *column)
@@ -115,7 +115,7 @@ static void read_metrics(struct walk *walk, const struct sheet_row *row, struct 
         const struct column *column = walk->sheet->metrics[i];
         walk->values[i] = trial->cause ? NAN : read_value(walk, row, column);
         if (!isnan(walk->values[i]))
-            walk->metrics[trial->metric_count++] = (struct record_metric){column->name, walk->values[i]};
+            walk->metrics[trial->metric_count++] = (struct store_metric){column->name, walk->values[i]};
     }
     trial->metrics = walk->metrics;
     trial->values = walk->values;
@@ -143,13 +143,13 @@ static bool visit_row(void *context, const struct sheet_row *row, struct error *
 bool sheet_each_trial(const struct record *record, const struct record_query *query, record_visitor *visit,
                       void *context, struct error *err)
 {
-    if (query->purpose != RECORD_MEASURE)
+    if (query->purpose != STORE_MEASURE)
         return true;
     struct arena arena = {0};
     struct walk walk = {
         .sheet = record->reader, .record = record, .cell = query->cell, .visit = visit, .context = context};
     walk.values = ARENA_NEW(&arena, double, record->metric_count);
-    walk.metrics = ARENA_NEW(&arena, struct record_metric, record->metric_count);
+    walk.metrics = ARENA_NEW(&arena, struct store_metric, record->metric_count);
     bool ok = sheet_each_row(&walk.sheet->file, visit_row, &walk, err);
     buffer_release(&walk.cleaned);
     buffer_release(&walk.folded);

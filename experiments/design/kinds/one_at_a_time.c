@@ -6,7 +6,7 @@ static void add_level(struct space *space, size_t factor, size_t level)
     const struct matrix *matrix = space->matrix;
     struct cell targets = space->targets;
     for (size_t i = 0; i < matrix->exclusion_count; i++) {
-        const struct matrix_term *terms = matrix->exclusions[i].terms;
+        const struct factor_term *terms = matrix->exclusions[i].terms;
         if (terms[0].negated && terms[0].factor == factor && terms[1].level != 0)
             targets.levels[terms[1].factor] = (uint16_t)terms[1].level;
     }

@@ -100,7 +100,7 @@ static bool choose_cells(const struct writeup *writeup, const struct analysis *p
 static void add_reported(struct curve *curve, const char *prefix, const struct record_trial *trial)
 {
     for (size_t m = 0; m < trial->metric_count; m++) {
-        const struct record_metric *metric = &trial->metrics[m];
+        const struct store_metric *metric = &trial->metrics[m];
         for (size_t i = 0; i < COUNT_OF(reported) && text_starts(metric->name, prefix); i++) {
             if (text_equal(metric->name + strlen(prefix), reported[i].name) && metric->value > 0) {
                 curve->log_sums[i] += log(metric->value);

@@ -48,7 +48,7 @@ static struct ranking changes_to_show(struct arena *arena, const struct analysis
 
 static void print_levels(const struct screen *screen, const struct writeup *writeup, const struct analysis *part)
 {
-    const struct dataset_factor *factor = part->data->factors;
+    const struct factor *factor = part->data->factors;
     struct table table = screen_new_table(screen);
     table_column(&table, TABLE_TEXT, NULL, factor->name);
     table_column(&table, TABLE_ESTIMATE, NULL, part->metric->name);

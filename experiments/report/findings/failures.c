@@ -40,7 +40,7 @@ static void say_failing_levels(const struct speaker *speaker)
     struct word_list names = {0};
     for (size_t i = 0; i < part->failing_level_count; i++) {
         struct dataset_term term = part->failing_levels[i];
-        const struct dataset_factor *factor = &part->data->factors[term.factor];
+        const struct factor *factor = &part->data->factors[term.factor];
         size_t cell = 0;
         while (!has_level(part, cell, term) || !part->summaries[cell].failed)
             cell++;

@@ -9,7 +9,7 @@ static json_t *factors_json(const struct analysis *part)
 {
     json_t *factors = json_object();
     for (size_t f = 0; f < part->data->factor_count; f++) {
-        const struct dataset_factor *factor = &part->data->factors[f];
+        const struct factor *factor = &part->data->factors[f];
         json_object_set_new(factors, factor->name,
                             json_pack("{ss ss}", "baseline", factor->levels[factor->baseline], "target",
                                       factor->levels[part->credits[f].target->level]));

@@ -24,7 +24,7 @@ static void say_only_value(const struct speaker *speaker)
 static void say_only_change(const struct speaker *speaker)
 {
     const struct change *change = speaker->part->changes;
-    const struct dataset_factor *factor = speaker->part->data->factors;
+    const struct factor *factor = speaker->part->data->factors;
     const char *estimate = words_estimate(speaker, &change->effect), *baseline = factor->levels[factor->baseline];
     const char *name = arena_printf(speaker->arena, "%s=%s", factor->name, factor->levels[change->level]);
     if (change->effect.verdict == VERDICT_EQUIVALENT)
@@ -168,7 +168,7 @@ static int by_merit(const void *left, const void *right, void *sign)
 static void say_levels_ranked(const struct speaker *speaker, size_t f)
 {
     const struct analysis *part = speaker->part;
-    const struct dataset_factor *factor = &part->data->factors[f];
+    const struct factor *factor = &part->data->factors[f];
     const struct number nothing = {0};
     struct ranking levels = {0};
     *ARENA_PUSH(speaker->arena, levels.items, levels.count) = (struct ranked){&nothing, factor->baseline};

@@ -79,7 +79,7 @@ json_t *value_terms(const struct dataset *data, const struct dataset_term *terms
 {
     json_t *object = json_object();
     for (size_t i = 0; i < count; i++) {
-        const struct dataset_factor *factor = &data->factors[terms[i].factor];
+        const struct factor *factor = &data->factors[terms[i].factor];
         json_object_set_new(object, factor->name, json_string(factor->levels[terms[i].level]));
     }
     return object;

@@ -37,7 +37,7 @@ static void add_changes(struct explorer *explorer)
     struct buffer *out = &explorer->out;
     buffer_add_text(out, "\"changes\":[");
     for (size_t f = 0; f < explorer->count; f++) {
-        const struct dataset_factor *factor = &explorer->part->data->factors[f];
+        const struct factor *factor = &explorer->part->data->factors[f];
         const struct credit *credit = &explorer->part->credits[f];
         buffer_add_text(out, f ? ",{" : "{");
         add_text(explorer, "name", credit->target->name);

@@ -169,11 +169,11 @@ static int fewer_changes_first(const void *left, const void *right, void *factor
 bool profiles_load(const struct writeup *writeup, struct profiles *out, struct error *err)
 {
     const struct record *record = writeup->record;
-    const struct record_query query = {.purpose = RECORD_PROFILE, .artefact = ARTEFACT_STACKS};
+    const struct record_query query = {.purpose = STORE_PROFILE, .artefact = ARTEFACT_STACKS};
     *out = (struct profiles){.functions = {.arena = writeup->arena}, .per_request = true};
     struct loading loading = {writeup, out, "server"};
     if (record->run &&
-        (!record->each_trial(record, &(struct record_query){.purpose = RECORD_PROFILE}, note_service, &loading, err) ||
+        (!record->each_trial(record, &(struct record_query){.purpose = STORE_PROFILE}, note_service, &loading, err) ||
          !record->each_trial(record, &query, add_trial, &loading, err)))
         return false;
     for (size_t i = 0; i < out->count; i++)

@@ -33,7 +33,7 @@ static bool add_lines(struct buffer *out, const struct sink_point *point)
         encoded |= add_escaped(out, point->labels[i].value);
     }
     for (size_t i = 0; i < point->metric_count; i++) {
-        const struct record_metric *metric = &point->metrics[i];
+        const struct store_metric *metric = &point->metrics[i];
         buffer_add_char(out, i ? ',' : ' ');
         /* The server drops a field called `time` without a word. */
         encoded |= add_escaped(out, text_equal(metric->name, "time") ? "metric_time" : metric->name);

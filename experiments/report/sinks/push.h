@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "experiments/analysis/record.h"
+#include "experiments/record/record.h"
 
 /* Both end with NULL. */
 extern const char *const push_sinks[], *const push_time_units[];

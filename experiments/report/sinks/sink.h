@@ -3,7 +3,7 @@
 #define EXPERIMENTS_REPORT_SINKS_SINK_H
 
 #include "base/buffer.h"
-#include "experiments/analysis/record.h"
+#include "experiments/record/record.h"
 
 struct sink_label {
     const char *name, *value; /* neither is empty */
@@ -13,7 +13,7 @@ struct sink_label {
 struct sink_point {
     const struct sink_label *labels;
     size_t label_count;
-    const struct record_metric *metrics; /* one or more */
+    const struct store_metric *metrics; /* one or more */
     size_t metric_count;
     int64_t time; /* since 1970, in the unit that the server counts in */
 };

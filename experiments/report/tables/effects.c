@@ -51,7 +51,7 @@ bool tables_effects(const struct writeup *writeup, struct table *table, struct e
         const struct analysis *part = &writeup->analyses->parts[p];
         for (size_t i = 0; i < part->change_count; i++) {
             const struct change *change = &part->changes[i];
-            const struct dataset_factor *factor = &part->data->factors[change->factor];
+            const struct factor *factor = &part->data->factors[change->factor];
             cells_part(writeup, table, part);
             table_text(table, change->name);
             table_text(table, factor->name);

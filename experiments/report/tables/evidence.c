@@ -21,7 +21,7 @@ static void columns_reading(struct table *table)
     table_column(table, TABLE_TEXT, "status", "Status");
 }
 
-static void cells_reading(struct table *table, const struct record_evidence *reading)
+static void cells_reading(struct table *table, const struct store_evidence *reading)
 {
     table_text(table, reading->host);
     table_text(table, reading->setting);
@@ -51,7 +51,7 @@ static bool stream_readings(struct table *table, void *context, struct error *er
 
 struct distinct {
     const char *key;
-    struct record_evidence reading;
+    struct store_evidence reading;
     size_t trials, readings;
     int64_t last_trial;
 };
@@ -69,7 +69,7 @@ static const char *keep(struct arena *arena, const char *text)
 }
 
 /* NULL once there are too many. Parts of the key end in a byte that sorts first. */
-static struct distinct *find_distinct(struct tally *tally, const struct record_evidence *reading)
+static struct distinct *find_distinct(struct tally *tally, const struct store_evidence *reading)
 {
     const char *parts[] = {reading->host, reading->setting, reading->wanted, reading->observed, reading->status};
     buffer_truncate(&tally->key, 0);

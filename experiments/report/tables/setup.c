@@ -81,7 +81,7 @@ static void add_method(struct table *table, const struct writeup *writeup)
 static void add_factors(struct table *table, const struct dataset *data)
 {
     for (size_t f = 0; f < data->factor_count; f++) {
-        const struct dataset_factor *factor = &data->factors[f];
+        const struct factor *factor = &data->factors[f];
         struct buffer text = {0};
         if (factor->about)
             buffer_printf(&text, "%s: ", factor->about);
@@ -98,7 +98,7 @@ static const char *place(struct arena *arena, const char *testbed, const char *h
     return *testbed ? arena_printf(arena, "%s (%s)", host, testbed) : host;
 }
 
-static void add_build(struct table *table, const struct record_build *build)
+static void add_build(struct table *table, const struct store_build *build)
 {
     struct buffer text = {0};
     buffer_printf(&text, "%s %s", build->compiler ? build->compiler : "", build->flags ? build->flags : "");
@@ -122,7 +122,7 @@ bool tables_setup(const struct writeup *writeup, struct table *table, struct err
     add_method(table, writeup);
     add_factors(table, writeup->analyses->data);
     for (size_t i = 0; i < record->fact_count; i++) {
-        const struct record_fact *fact = &record->facts[i];
+        const struct store_fact *fact = &record->facts[i];
         add(table, place(table->arena, fact->testbed, fact->host), fact->name, fact->value);
     }
     for (size_t i = 0; i < record->build_count; i++)

@@ -26,7 +26,7 @@ static bool is_plain_word(const char *text)
 }
 
 /* Whether the CSV reader, left to its own rules, finds this factor, its levels and its baseline. */
-static bool reads_back_unaided(const struct record_factor *factor, const char *baseline)
+static bool reads_back_unaided(const struct factor *factor, const char *baseline)
 {
     static const char *const taken[] = {"trial", "round", NULL};
     if (!is_plain_word(factor->name) || choices_have(taken, factor->name) || factor->level_count > MOST_PLAIN_LEVELS)
@@ -39,7 +39,7 @@ static bool reads_back_unaided(const struct record_factor *factor, const char *b
     return true;
 }
 
-static const char *factor_key(const struct writeup *writeup, const struct record_factor *factor)
+static const char *factor_key(const struct writeup *writeup, const struct factor *factor)
 {
     const struct dataset *data = writeup->analyses->data;
     size_t index = dataset_find_factor(data, factor->name);

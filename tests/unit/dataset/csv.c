@@ -25,7 +25,7 @@ static const char *summary(const struct example *example, size_t length, const c
     *note = data->note_count ? data->notes[0].text : NULL;
 
     struct buffer out = {0};
-    for (const struct dataset_factor *factor = data->factors; factor < data->factors + data->factor_count; factor++)
+    for (const struct factor *factor = data->factors; factor < data->factors + data->factor_count; factor++)
         for (size_t i = 0; i < factor->level_count; i++)
             buffer_printf(&out, "%s%s%s%s", i ? "" : factor->name, i ? "/" : ":", factor->levels[i],
                           i + 1 == factor->level_count ? " " : "");

@@ -18,7 +18,7 @@ static void make_file(void)
     struct store_run run = sample_run("web");
     run.better = "lower";
     run.scale = "linear";
-    run.exclusions = &(struct store_exclusion){&(struct store_term){0, 0, true}, 1};
+    run.exclusions = &(struct store_exclusion){&(struct factor_term){0, 0, true}, 1};
     run.exclusion_count = 1;
     run.id = add_run(store, run);
     struct store_trial trial = sample_trial(1, 0, 10);

@@ -8,7 +8,7 @@ TEST(a_run_keeps_its_description_and_can_be_extended)
     run.seed = UINT64_MAX;
     run.sets = (const char *[]){"load.duration=1s"};
     run.set_count = 1;
-    run.exclusions = &(struct store_exclusion){(struct store_term[]){{0, 0, true}, {0, 1, false}}, 2};
+    run.exclusions = &(struct store_exclusion){(struct factor_term[]){{0, 0, true}, {0, 1, false}}, 2};
     run.exclusion_count = 1;
     run.id = add_run(store, run);
     assert_ok(store_finish_run(store, run.id, 4, &err));

@@ -9,67 +9,11 @@
  * field that is no number. The baseline is off, 0, false or no, else the first level in the file, unless the factor's
  * column is named `factor:NAME=BASELINE`: such a column is always a factor, and its levels are neither trimmed nor
  * merged by case. */
-#ifndef EXPERIMENTS_ANALYSIS_RECORD_H
-#define EXPERIMENTS_ANALYSIS_RECORD_H
+#ifndef EXPERIMENTS_RECORD_RECORD_H
+#define EXPERIMENTS_RECORD_RECORD_H
 
-#include <stdint.h>
-
-#include "base/arena.h"
-#include "base/artefact.h"
 #include "experiments/analysis/dataset.h"
-
-struct record_factor {
-    const char *name;
-    const char *about;   /* ? */
-    const char **levels; /* the first is the baseline */
-    size_t level_count;
-    bool baseline_fixed; /* a file's heading names it */
-};
-
-struct record_fact {
-    const char *testbed; /* "" where there is only one */
-    const char *host;    /* "" for a fact of the test bed, such as the round-trip time */
-    const char *name, *value;
-};
-
-struct record_build {
-    const char *testbed, *host;
-    const char *role;                    /* "server" or "load" */
-    const char *cell;                    /* ? the first that needed it */
-    const char *compiler, *flags, *hash; /* ? */
-    const char *cause;                   /* ? why it failed */
-};
-
-/* The failed trials of one cell with one cause. */
-struct record_failure {
-    const char *cell, *cause;
-    size_t count;
-    int64_t first_trial;
-};
-
-/* The trials that carry one flag, such as "client-bound" or "throttled". */
-struct record_flag {
-    const char *name;
-    const char *detail; /* ? the first one's */
-    size_t count;
-};
-
-enum record_purpose {
-    RECORD_MEASURE,
-    RECORD_PILOT,
-    RECORD_PROFILE,
-};
-
-struct record_metric {
-    const char *name;
-    double value;
-};
-
-struct record_evidence {
-    const char *host, *phase, *setting;
-    const char *wanted, *observed; /* ? */
-    const char *status;
-};
+#include "store/rows/run.h"
 
 struct record_trial {
     int64_t id;           /* in a CSV file, its row */
@@ -81,19 +25,19 @@ struct record_trial {
     double started_s;  /* since 1970, or 0 if unknown */
     const char *cause; /* ? why it failed */
     /* What it reported. For a measuring trial also by position: values[i] is the record's metrics[i], or NAN. */
-    const struct record_metric *metrics;
+    struct store_metric *metrics;
     size_t metric_count;
     const double *values;
     const char **flags;
     size_t flag_count;
-    const struct record_evidence *evidence; /* if asked for */
+    const struct store_evidence *evidence; /* if asked for */
     size_t evidence_count;
     const char *artefact; /* ? the one asked for; it ends with a NUL, but need not be UTF-8 */
 };
 
 /* {0} is the measuring trials, failed ones too. An attempt that was replaced is never given. */
 struct record_query {
-    enum record_purpose purpose;
+    enum store_purpose purpose;
     const char *cell; /* ? only this cell's */
     bool evidence, boots;
     const char *artefact; /* ? a name from base/artefact.h */
@@ -122,14 +66,14 @@ struct record {
     size_t trial_count;   /* measuring trials, with the failed ones */
     size_t failed_count;
 
-    struct record_factor *factors; /* all that the source has, which may be more than an analysis uses */
+    struct factor *factors; /* all that the source has, which may be more than an analysis uses */
     const char **metrics;
     const struct metric_kind *metric_kinds; /* for each of those, if the source says more than their names do */
-    struct record_fact *facts;
-    struct record_build *builds;
+    struct store_fact *facts;
+    struct store_build *builds;
     struct dataset_note *notes;
-    struct record_failure *failures; /* in the order in which they first happened; only the first 1,000 */
-    struct record_flag *flags;
+    struct store_failure *failures; /* in the order in which they first happened; only the first 1,000 */
+    struct store_flag_total *flags;
     size_t factor_count, metric_count, fact_count, build_count, note_count, failure_count, flag_count;
 
     /* Streams trials in the order in which they were run, in constant memory. It may be called any number of times. */
