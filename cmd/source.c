@@ -8,6 +8,7 @@
 #include "experiments/dataset/origin.h"
 #include "experiments/report/findings/json.h"
 #include "experiments/report/selection.h"
+#include "store/store.h"
 
 const struct flag source_flags[] = {
     {.name = "metric",
@@ -201,14 +202,13 @@ bool source_print(struct arena *arena, const struct analyses *analyses, bool jso
 
 bool source_print_run(struct arena *arena, const char *db, int64_t run, bool json, struct error *err)
 {
-    struct origin_request request = {.source = arena_printf(arena, "%lld", (long long)run), .db = db};
+    struct store *store;
     struct origin *origin;
-    if (!origin_open(&request, arena, &origin, err))
-        return false;
     struct dataset *data;
     struct analyses analyses;
-    bool ok = read_metrics(origin, &data, err) && analyses_run(data, &analyses, err) &&
+    bool ok = store_open(db, STORE_READ, &store, err) && origin_of_run(store, run, arena, &origin, err) &&
+              read_metrics(origin, &data, err) && analyses_run(data, &analyses, err) &&
               source_print(arena, &analyses, json, err);
-    origin_close(origin);
+    store_close(store);
     return ok;
 }

@@ -3,8 +3,9 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "experiments/dataset/csv/words.h"
-#include "experiments/dataset/reader.h"
+#include "experiments/csv/words.h"
+#include "experiments/dataset/origin.h"
+#include "experiments/record/reader.h"
 
 enum {
     LISTED_METRICS = 12,

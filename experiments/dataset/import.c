@@ -1,6 +1,6 @@
 #include "experiments/dataset/import.h"
 
-#include "experiments/dataset/reader.h"
+#include "experiments/dataset/stored.h"
 
 struct import {
     const struct dataset *data;
@@ -72,7 +72,7 @@ bool import_record(const struct record *record, const struct dataset *data, stru
     describe(data, run);
     bool ok = store_begin(store, err) && store_add_run(store, run, NULL, err);
     for (size_t i = 0; ok && i < record->note_count; i++)
-        ok = store_add_note(store, run->id, origin_note_key(data->arena, &record->notes[i], i), record->notes[i].text,
+        ok = store_add_note(store, run->id, stored_note_key(data->arena, &record->notes[i], i), record->notes[i].text,
                             err);
     struct import import = {data, store, run->id};
     ok = ok && record->each_trial(record, &(struct record_query){.boots = true}, add_trial, &import, err) &&

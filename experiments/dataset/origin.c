@@ -1,9 +1,12 @@
+#include "experiments/dataset/origin.h"
+
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "experiments/dataset/reader.h"
+#include "experiments/csv/open.h"
+#include "experiments/dataset/stored.h"
 
 static bool is_file(const char *path)
 {
@@ -73,13 +76,23 @@ bool origin_open(const struct origin_request *request, struct arena *arena, stru
         if (!opened->metric_count)
             return error_input(err, "--metric needs a metric's name");
     }
-    bool ok = is_csv(request->source, request->db) ? reader_open_csv(opened, request, err)
-                                                   : reader_open_run(opened, request, err);
+    int64_t run;
+    bool ok = is_csv(request->source, request->db)
+                  ? sheet_open(opened, request, err)
+                  : origin_find_run(request->source, request->db, &opened->store, &run, err) &&
+                        stored_read(opened, run, request->metric, err);
     if (ok)
         *origin = opened;
     else
         origin_close(opened);
     return ok;
+}
+
+bool origin_of_run(struct store *store, int64_t run, struct arena *arena, struct origin **origin, struct error *err)
+{
+    *origin = ARENA_NEW(arena, struct origin, 1);
+    **origin = (struct origin){.arena = arena, .store = store};
+    return stored_read(*origin, run, NULL, err);
 }
 
 void origin_close(struct origin *origin)
@@ -102,34 +115,4 @@ const char **origin_metrics(const struct origin *origin, size_t *count)
 {
     *count = origin->metric_count;
     return origin->metrics;
-}
-
-void origin_set_metric(struct origin *origin, const char *name)
-{
-    origin->metrics = ARENA_NEW(origin->arena, const char *, 1);
-    origin->metrics[0] = name;
-    origin->metric_count = 1;
-}
-
-struct dataset_note *origin_note(struct origin *origin, const char *code, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    struct dataset_note *note = ARENA_PUSH(origin->arena, origin->record.notes, origin->record.note_count);
-    *note = (struct dataset_note){.code = code, .text = arena_vprintf(origin->arena, format, arguments)};
-    va_end(arguments);
-    return note;
-}
-
-const char *origin_note_key(struct arena *arena, const struct dataset_note *note, size_t number)
-{
-    return arena_printf(arena, "%s%c%zu", note->code, note->serious ? '!' : '#', number);
-}
-
-void origin_note_stored(struct origin *origin, struct store_note stored)
-{
-    size_t length = strspn(stored.key, "abcdefghijklmnopqrstuvwxyz-");
-    bool coded = length && (stored.key[length] == '!' || stored.key[length] == '#');
-    origin_note(origin, coded ? arena_copy(origin->arena, stored.key, length) : "note", "%s", stored.text)->serious =
-        coded && stored.key[length] == '!';
 }

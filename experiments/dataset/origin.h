@@ -2,24 +2,16 @@
 #ifndef EXPERIMENTS_DATASET_ORIGIN_H
 #define EXPERIMENTS_DATASET_ORIGIN_H
 
-#include "experiments/analysis/dataset.h"
 #include "experiments/record/record.h"
+#include "experiments/record/request.h"
 
 struct origin;
 struct store;
 
-struct origin_request {
-    const char *source; /* a CSV file, "-" for standard input, or [FILE.db:]RUN; NULL for the latest run */
-    const char *db;     /* the file for a RUN that names none */
-    /* The rest is as typed after the flag of that name, or NULL. */
-    const char *metric;  /* names and patterns such as *.rps, parted by commas */
-    const char *factors; /* a,b,c: a CSV file's factors and their declared order. A stored run ignores it */
-    const char *decimal; /* "point" or "comma", for a CSV file whose numbers could be read either way */
-    const char *scale;
-};
-
 /* Everything that it gives lives in ARENA. Whatever is wrong with the source or the request is ERROR_INPUT. */
 bool origin_open(const struct origin_request *request, struct arena *arena, struct origin **origin, struct error *err);
+/* Likewise for a run of a STORE that is open already. That stays the caller's, so there is nothing to close. */
+bool origin_of_run(struct store *store, int64_t run, struct arena *arena, struct origin **origin, struct error *err);
 /* Takes NULL too. The record's each_trial works until then. */
 void origin_close(struct origin *origin);
 

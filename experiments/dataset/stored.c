@@ -1,11 +1,11 @@
-/* The record of a stored run. */
+#include "experiments/dataset/stored.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utf8.h"
-#include "experiments/dataset/reader.h"
 #include "experiments/dataset/stored_trials.h"
 
 static void describe_run(struct origin *origin)
@@ -87,6 +87,19 @@ static void note_history(struct origin *origin)
                     text_join(origin->arena, run->withouts, run->without_count, " --without "));
 }
 
+const char *stored_note_key(struct arena *arena, const struct dataset_note *note, size_t number)
+{
+    return arena_printf(arena, "%s%c%zu", note->code, note->serious ? '!' : '#', number);
+}
+
+static void add_note(struct origin *origin, struct store_note stored)
+{
+    size_t length = strspn(stored.key, "abcdefghijklmnopqrstuvwxyz-");
+    bool coded = length && (stored.key[length] == '!' || stored.key[length] == '#');
+    origin_note(origin, coded ? arena_copy(origin->arena, stored.key, length) : "note", "%s", stored.text)->serious =
+        coded && stored.key[length] == '!';
+}
+
 static bool read_notes(struct origin *origin, struct error *err)
 {
     note_history(origin);
@@ -95,27 +108,25 @@ static bool read_notes(struct origin *origin, struct error *err)
     if (!store_get_notes(origin->store, origin->run->id, origin->arena, &notes, &count, err))
         return false;
     for (size_t i = 0; i < count; i++)
-        origin_note_stored(origin, notes[i]);
+        add_note(origin, notes[i]);
     return true;
 }
 
-bool reader_open_run(struct origin *origin, const struct origin_request *request, struct error *err)
+bool stored_read(struct origin *origin, int64_t id, const char *metric, struct error *err)
 {
     struct store_run *run = ARENA_NEW(origin->arena, struct store_run, 1);
-    int64_t id;
-    if (!origin_find_run(request->source, request->db, &origin->store, &id, err) ||
-        !store_get_run(origin->store, id, origin->arena, run, err))
+    if (!store_get_run(origin->store, id, origin->arena, run, err))
         return false;
     origin->run = run;
     describe_run(origin);
     if (!read_rows(origin->store, &origin->record, origin->arena, err) || !read_notes(origin, err))
         return false;
     origin->has_flags = origin->record.flag_count > 0;
-    if (!request->metric)
+    if (!metric)
         origin_set_metric(origin, run->metric ? run->metric : ORIGIN_USUAL_METRIC);
     /* A name from a CSV file may hold a comma itself. */
     for (size_t i = 0; i < origin->record.metric_count; i++)
-        if (text_equal(origin->record.metrics[i], request->metric))
-            origin_set_metric(origin, request->metric);
+        if (text_equal(origin->record.metrics[i], metric))
+            origin_set_metric(origin, metric);
     return true;
 }

@@ -5,7 +5,8 @@
 
 #include "base/names.h"
 #include "base/text.h"
-#include "experiments/dataset/reader.h"
+#include "experiments/record/reader.h"
+#include "store/store.h"
 
 /* The arrays serve one trial after another, and grow to the largest. */
 struct walk {

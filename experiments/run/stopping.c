@@ -1,7 +1,6 @@
 #include "experiments/run/stopping.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 #include "base/text.h"
 #include "experiments/analysis/planning.h"
@@ -17,23 +16,14 @@ struct failure_cause {
     size_t cell_count, trial_count;
 };
 
-static bool look_at_run(struct stored_run *run, size_t rounds, struct look *look, struct arena *arena,
-                        struct error *err)
-{
-    struct origin_request request = {.source = arena_printf(arena, "%" PRId64, run->row.id), .db = run->request->db};
-    struct origin *origin = NULL;
-    struct dataset *data;
-    bool ok = origin_open(&request, arena, &origin, err) && origin_dataset(origin, NULL, &data, err) &&
-              planning_look(data, rounds, look, err);
-    origin_close(origin);
-    return ok;
-}
-
 bool stopping_look(struct stored_run *run, size_t rounds, bool *stop, struct error *err)
 {
     struct arena arena = {0};
     struct look look = {0};
-    bool ok = look_at_run(run, rounds, &look, &arena, err);
+    struct origin *origin;
+    struct dataset *data;
+    bool ok = origin_of_run(run->store, run->row.id, &arena, &origin, err) &&
+              origin_dataset(origin, NULL, &data, err) && planning_look(data, rounds, &look, err);
     const char *text = look.undecided == 0 ? arena_printf(&arena, "After %zu rounds no verdict is undecided", rounds)
                                            : arena_printf(&arena, "After %zu rounds %zu verdict%s undecided", rounds,
                                                           look.undecided, look.undecided == 1 ? " is" : "s are");

@@ -4,7 +4,7 @@
 
 #include "base/choices.h"
 #include "base/units.h"
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 enum outcome {
     OUTCOME_UNCLEAR,

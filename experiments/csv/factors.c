@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "experiments/dataset/csv/relations.h"
+#include "experiments/csv/relations.h"
 
 enum {
     MOST_PLAIN_LEVELS = 8, /* a column with more, most of them seen once, is no factor */

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 size_t sheet_count_filled(const struct sheet_row *row)
 {

@@ -1,6 +1,6 @@
 /* What the words of a column's heading suggest that it holds. Its values have the last word. */
-#ifndef EXPERIMENTS_DATASET_CSV_HEADINGS_H
-#define EXPERIMENTS_DATASET_CSV_HEADINGS_H
+#ifndef EXPERIMENTS_CSV_HEADINGS_H
+#define EXPERIMENTS_CSV_HEADINGS_H
 
 #include <stdbool.h>
 

@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 #include "base/utf8.h"
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 enum {
     MOST_GUESSED_LEVELS = 4096, /* of a column that nobody called a factor */

@@ -1,7 +1,7 @@
 /* The record's factors, metrics and rounds, from the columns that have those roles. */
 #include <math.h>
 
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 static size_t find_baseline(struct column *column)
 {

@@ -1,6 +1,6 @@
 /* The text of fields: cleaning it, comparing it without letter case, and counting the different values of a column. */
-#ifndef EXPERIMENTS_DATASET_CSV_WORDS_H
-#define EXPERIMENTS_DATASET_CSV_WORDS_H
+#ifndef EXPERIMENTS_CSV_WORDS_H
+#define EXPERIMENTS_CSV_WORDS_H
 
 #include "base/buffer.h"
 #include "base/names.h"

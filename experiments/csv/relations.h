@@ -1,8 +1,8 @@
 /* How the values of some columns go together. */
-#ifndef EXPERIMENTS_DATASET_CSV_RELATIONS_H
-#define EXPERIMENTS_DATASET_CSV_RELATIONS_H
+#ifndef EXPERIMENTS_CSV_RELATIONS_H
+#define EXPERIMENTS_CSV_RELATIONS_H
 
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 /* The different rows that the file has in those columns. A blank is the value after a column's last. */
 struct relations {

@@ -1,4 +1,4 @@
-#include "experiments/dataset/csv/headings.h"
+#include "experiments/csv/headings.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/cell_name.h"
 #include "base/text.h"
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 struct walk {
     const struct sheet *sheet;

@@ -1,4 +1,4 @@
-#include "experiments/dataset/csv/words.h"
+#include "experiments/csv/words.h"
 
 #include <assert.h>
 #include <ctype.h>

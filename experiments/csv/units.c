@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/choices.h"
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 /* What is left of a unit without its time: "op" of both ns/op and ops/ms, and "" of ms. */
 static const char *counted_in(struct arena *arena, const char *unit)

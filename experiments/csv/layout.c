@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 enum {
     SAMPLE_ROWS = 200,

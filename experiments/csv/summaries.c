@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/choices.h"
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 struct name_parts {
     const char *stem, *ending; /* both NULL if it has no ending */

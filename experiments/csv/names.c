@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 /* What follows PREFIX, in any letter case, or NULL. */
 static const char *after(const char *text, const char *prefix)

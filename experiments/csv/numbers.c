@@ -1,4 +1,4 @@
-#include "experiments/dataset/csv/numbers.h"
+#include "experiments/csv/numbers.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "experiments/dataset/csv/words.h"
+#include "experiments/csv/words.h"
 
 enum {
     LONGEST_NUMBER = 400 /* printf's %f of the largest double fits */

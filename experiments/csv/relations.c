@@ -1,4 +1,4 @@
-#include "experiments/dataset/csv/relations.h"
+#include "experiments/csv/relations.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "experiments/dataset/csv/rows.h"
+#include "experiments/csv/rows.h"
 
 #include <csv.h>
 #include <errno.h>

@@ -1,20 +1,10 @@
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/open.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/utf8.h"
-
-void sheet_complain(const struct sheet *sheet, size_t row, size_t column, struct error *err, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *complaint = arena_vprintf(sheet->arena, format, arguments);
-    va_end(arguments);
-    const char *heading = sheet_field(&sheet->header, column);
-    error_fill(err, ERROR_INPUT, "%s: row %zu, column %zu%s: %s", sheet->file.name, row, column + 1,
-               *heading ? arena_printf(sheet->arena, " (%.60s)", heading) : "", complaint);
-}
+#include "experiments/csv/sheet.h"
 
 struct tally {
     struct record *record;
@@ -70,7 +60,7 @@ static void describe_file(struct sheet *sheet)
         record->started_s = (double)status.st_mtime;
 }
 
-bool reader_open_csv(struct origin *origin, const struct origin_request *request, struct error *err)
+bool sheet_open(struct origin *origin, const struct origin_request *request, struct error *err)
 {
     struct sheet *sheet = ARENA_NEW(origin->arena, struct sheet, 1);
     *sheet = (struct sheet){.origin = origin, .arena = origin->arena, .request = request};

@@ -7,15 +7,15 @@
  *     factors     decides which of the rest are factors
  *     roles       fills the record, and refuses what is unclear
  *     trials      turns rows into trials as often as it is asked */
-#ifndef EXPERIMENTS_DATASET_CSV_SHEET_H
-#define EXPERIMENTS_DATASET_CSV_SHEET_H
+#ifndef EXPERIMENTS_CSV_SHEET_H
+#define EXPERIMENTS_CSV_SHEET_H
 
 #include "base/word_list.h"
-#include "experiments/dataset/csv/headings.h"
-#include "experiments/dataset/csv/numbers.h"
-#include "experiments/dataset/csv/rows.h"
-#include "experiments/dataset/csv/words.h"
-#include "experiments/dataset/reader.h"
+#include "experiments/csv/headings.h"
+#include "experiments/csv/numbers.h"
+#include "experiments/csv/rows.h"
+#include "experiments/csv/words.h"
+#include "experiments/record/reader.h"
 
 enum column_role {
     COLUMN_UNDECIDED,

@@ -1,6 +1,6 @@
 /* A CSV file as rows of fields, through libcsv. It is read afresh for each walk, so its size costs no memory. */
-#ifndef EXPERIMENTS_DATASET_CSV_ROWS_H
-#define EXPERIMENTS_DATASET_CSV_ROWS_H
+#ifndef EXPERIMENTS_CSV_ROWS_H
+#define EXPERIMENTS_CSV_ROWS_H
 
 #include <stdio.h>
 

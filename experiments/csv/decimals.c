@@ -1,6 +1,6 @@
 /* Settling which decimal mark a column of numbers has. A guess that could be wrong by a factor of 1,000 is refused. */
 #include "base/text.h"
-#include "experiments/dataset/csv/sheet.h"
+#include "experiments/csv/sheet.h"
 
 static bool check_stated(const struct sheet *sheet, struct column *column, struct error *err)
 {

@@ -1,6 +1,6 @@
 /* Numbers as spreadsheets write them, with a decimal point or a decimal comma, and perhaps in groups of three. */
-#ifndef EXPERIMENTS_DATASET_CSV_NUMBERS_H
-#define EXPERIMENTS_DATASET_CSV_NUMBERS_H
+#ifndef EXPERIMENTS_CSV_NUMBERS_H
+#define EXPERIMENTS_CSV_NUMBERS_H
 
 #include <stdbool.h>
 
