@@ -1,6 +1,6 @@
 /* What a write-up needs of a SOURCE beside its analysis: where the numbers came from, and the trials themselves.
- * experiments/dataset fills it from a stored run or a CSV file. All text is valid UTF-8, and text marked with ? may be
- * NULL. A CSV file has no facts, builds, evidence or artefacts.
+ * It is filled from a stored run or a CSV file. All text is valid UTF-8, and text marked with ? may be NULL. A CSV
+ * file has no facts, builds, evidence or artefacts.
  *
  * A `trials` table in CSV reads back to the same analysis if its columns are
  *     trial, round, FACTOR..., metric:NAME...      and any others are named trial:NAME, such as trial:cause,
