@@ -12,7 +12,7 @@ enum {
 };
 
 struct warner {
-    const struct offer *chosen;
+    const struct design_option *chosen;
     const struct matrix *matrix;
     struct arena *arena;
     struct plan_warnings warnings;
@@ -96,7 +96,7 @@ static void warn_of_pairs(struct warner *warner)
     }
 }
 
-struct plan_warnings plan_warnings_of(const struct offer *chosen, struct arena *arena)
+struct plan_warnings plan_warnings_of(const struct design_option *chosen, struct arena *arena)
 {
     struct warner warner = {.chosen = chosen, .matrix = chosen->plan->matrix, .arena = arena};
     if (plan_guesses_direction(warner.matrix))

@@ -2,7 +2,7 @@
 #ifndef CMD_PLAN_WARNINGS_H
 #define CMD_PLAN_WARNINGS_H
 
-#include "cmd/offers.h"
+#include "experiments/validate/designs.h"
 
 struct plan_warning {
     const char *code; /* that of the finding which the run would give */
@@ -14,7 +14,7 @@ struct plan_warnings {
     size_t count;
 };
 
-struct plan_warnings plan_warnings_of(const struct offer *chosen, struct arena *arena);
+struct plan_warnings plan_warnings_of(const struct design_option *chosen, struct arena *arena);
 /* Whether nothing says which way the matrix's metric is better. */
 bool plan_guesses_direction(const struct matrix *matrix);
 

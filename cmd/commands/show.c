@@ -7,8 +7,6 @@
 #include "experiments/dataset/origin.h"
 #include "experiments/design/design.h"
 
-static const char *const hosts[] = {"server", "client", NULL};
-
 static const struct flag flags[] = {
     {.name = "cell",
      .value = "CELL",
@@ -19,8 +17,9 @@ static const struct flag flags[] = {
     {.name = "script", .help = "With --cell: the shell commands that give a host the cell's tunings."},
     {.name = "host",
      .value = "HOST",
-     .choices = hosts,
-     .help = "With --script: whose tunings; the server's by default."},
+     .choices = (const char *const[]){"server", "client", NULL},
+     .takes_others = true,
+     .help = "With --script: whose tunings: server (the default), client, or a service."},
     {0},
 };
 
@@ -42,7 +41,7 @@ static bool read_cell(struct show *show, const char *typed, struct error *err)
     struct matrix names = {.factors = ARENA_NEW(show->arena, struct matrix_factor, run->factor_count),
                            .factor_count = run->factor_count};
     for (size_t i = 0; i < run->factor_count; i++) {
-        const struct store_factor *stored = &run->factors[i];
+        const struct factor *stored = &run->factors[i];
         struct matrix_level *levels = ARENA_NEW(show->arena, struct matrix_level, stored->level_count);
         for (size_t level = 0; level < stored->level_count; level++)
             levels[level].name = stored->levels[level];

@@ -10,12 +10,12 @@ enum {
     MOST_LEVELS = 256,                    /* of all factors together */
 };
 
-static struct dataset_factor to_factor(const struct matrix_factor *factor, struct arena *arena)
+static struct factor to_factor(const struct matrix_factor *factor, struct arena *arena)
 {
     const char **levels = ARENA_NEW(arena, const char *, factor->level_count);
     for (size_t i = 0; i < factor->level_count; i++)
         levels[i] = factor->levels[i].name;
-    return (struct dataset_factor){
+    return (struct factor){
         .name = factor->name,
         .about = factor->about,
         .levels = levels,
@@ -29,7 +29,7 @@ static struct dataset_factor to_factor(const struct matrix_factor *factor, struc
 
 static void add_exclusion(struct dataset *data, const struct matrix_exclusion *exclusion)
 {
-    const struct matrix_term *given = exclusion->terms;
+    const struct factor_term *given = exclusion->terms;
     if (given[0].negated) {
         dataset_require(data, given[0].factor, (struct dataset_term){given[1].factor, given[1].level});
         return;
@@ -110,4 +110,22 @@ bool plan_coverage(const struct plan *plan, struct coverage *coverage)
     *coverage = planning_coverage(data);
     arena_release(&arena);
     return true;
+}
+
+size_t plan_rounds_needed(const struct plan *plan, const struct pilot *pilot, struct rounds_needed *needs)
+{
+    static const enum question questions[] = {QUESTION_EFFECTS, QUESTION_PAIRS, QUESTION_GAP, QUESTION_STEPS};
+    struct coverage coverage;
+    size_t count = 0;
+    bool known = plan_coverage(plan, &coverage);
+    for (size_t i = 0; known && i < COUNT_OF(questions); i++) {
+        double squares = coverage.answers[questions[i]].weight_squares, alpha = plan->matrix->alpha;
+        bool interaction = questions[i] == QUESTION_PAIRS || questions[i] == QUESTION_GAP;
+        size_t family = interaction ? coverage.interaction_count : coverage.effect_count;
+        if (squares > 0)
+            needs[count++] = (struct rounds_needed){
+                questions[i], planning_rounds_to_clear(pilot->sigma, squares, pilot->margin, alpha),
+                planning_rounds_to_detect(pilot->sigma, squares, 2 * pilot->margin, alpha, family ? family : 1)};
+    }
+    return count;
 }

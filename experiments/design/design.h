@@ -16,6 +16,8 @@ struct plan {
     size_t cell_count;
     /* The factors whose levels differ in what needs a reboot. Whoever knows the tunings sets it. */
     uint64_t reboot_factors;
+    /* Mappings whose keys are the services of all cells, and those that have a host of their own in any. Likewise. */
+    const struct node *services, *service_hosts;
     struct asked_pair *asked_pairs;
     size_t asked_pair_count;
     struct cell_set *cells;
@@ -38,8 +40,13 @@ void plan_check_conflicts(const struct plan *plan, struct problems *problems);
  * a seeded sample of the rest. Returns those cells, for further checks, or NULL if one does not fit the rows. */
 struct plan *plan_check(const struct plan *plan, struct problems *problems);
 /* The factors that change what DESCRIBE says of a resolved cell, next to the baseline or to the all-on cell. */
-uint64_t plan_factors_changing(const struct matrix *matrix,
-                               const char *(*describe)(struct arena *arena, const struct node *resolved));
+typedef const char *cell_describer(const void *context, const struct node *settings, struct arena *arena);
+uint64_t plan_factors_changing(const struct matrix *matrix, cell_describer *describe, const void *context);
+/* A variant is one combination of the levels of FACTORS. Calls VISIT with one planned cell, resolved, for each variant
+ * that the plan holds. SETTINGS lasts until VISIT returns. */
+typedef bool cell_visitor(void *context, const struct cell *cell, const struct node *settings, struct error *err);
+bool plan_each_variant(const struct plan *plan, uint64_t factors, cell_visitor *visit, void *context,
+                       struct error *err);
 
 /* Every planned cell once: shuffled boot groups of shuffled cells. Without reboot factors there is one group. */
 struct round_order {

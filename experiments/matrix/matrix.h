@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_MATRIX_MATRIX_H
 #define EXPERIMENTS_MATRIX_MATRIX_H
 
+#include "base/factor.h"
 #include "base/schema.h"
 
 enum {
@@ -36,16 +37,10 @@ struct cell {
     uint16_t levels[MATRIX_MOST_FACTORS];
 };
 
-/* "The factor is at this level", or with `negated` "at any other". */
-struct matrix_term {
-    size_t factor, level;
-    bool negated;
-};
-
 /* A cell for which every term holds is not run. An entry of `exclude` has no negated term. `f: {requires: {g: x}}`
  * is the two negated terms (f, baseline) and (g, x). */
 struct matrix_exclusion {
-    struct matrix_term *terms;
+    struct factor_term *terms;
     size_t count;
     struct place place;
 };
@@ -72,7 +67,7 @@ struct matrix {
     const char *scale;                /* "log" or "linear" */
     double margin, alpha, max_errors; /* shares: 5% is 0.05 */
 
-    const char **secrets; /* names of the controller's variables; their values are never read here */
+    const char **secrets; /* names of the controller's variables: see secrets.h */
     size_t secret_count;
 
     /* One for each --testbed, else the matrix's own. Each is a word such as `lab`, or a mapping, which may have come
@@ -112,6 +107,8 @@ struct matrix *matrix_read(const struct matrix_request *request, struct problems
  * problems. */
 const struct node *matrix_read_testbed(const char *value, const struct schema *row, struct problems *problems);
 
+/* The `check` of an `env` mapping. */
+void matrix_check_env(const struct node *env, struct problems *problems);
 /* The row of a whole file, from the request's rows. */
 const struct schema *matrix_schema(const struct matrix_request *request, struct arena *arena);
 /* The index of the factor or level with that name. If there is none, ERR says so and offers what there is. */
@@ -128,7 +125,7 @@ const struct node *matrix_resolve(const struct matrix *matrix, const struct cell
 bool matrix_check_resolved(const struct matrix *matrix, const struct node *resolved, struct problems *problems);
 /* Whether two levels of different factors set one thing differently while neither factor overrides the other.
  * If PROBLEMS is not NULL, it is told where. */
-bool matrix_conflict(const struct matrix *matrix, struct matrix_term a, struct matrix_term b,
+bool matrix_conflict(const struct matrix *matrix, struct factor_term a, struct factor_term b,
                      struct problems *problems);
 /* Reports the same of CELL for the factors that are held, which no term can name. */
 void matrix_check_held(const struct matrix *matrix, const struct cell *cell, struct problems *problems);

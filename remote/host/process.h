@@ -6,20 +6,18 @@
 #ifndef REMOTE_HOST_PROCESS_H
 #define REMOTE_HOST_PROCESS_H
 
+#include "base/variables.h"
 #include "remote/host/journal.h"
-
-struct process_variable {
-    const char *name, *value;
-};
 
 struct process_spec {
     const char *command; /* POSIX shell */
     bool words;          /* COMMAND is only a program and its quoted arguments, which saves starting a shell */
+    bool single;         /* it starts no other process, which saves a search each time that its usage is read */
     const char *folder;  /* the working folder, which must exist; NULL for the host's work folder */
     const char *cpus;    /* such as "0-3"; NULL for all that the host was given */
+    bool as_root;        /* only for process_start, and after host_become_root */
     /* These travel on the shell's input, and are in no command line and no file: secrets belong here. */
-    const struct process_variable *variables;
-    size_t variable_count;
+    struct variables variables;
 };
 
 enum process_state {
@@ -56,6 +54,8 @@ struct process_run {
     double cpu_s; /* user and system time of the command and the descendants that it waited for */
 };
 
+/* "exited with status 3: ITS LAST WORDS", from its error output if it has any. */
+const char *process_outcome(struct arena *arena, const struct process_run *run);
 /* Runs all COUNT at once, in one round trip, and then ends whatever they left running. A command that fails or times
  * out is a result; false means that a host or the user stopped us. ON_LINE may start scripts on other shells. */
 bool process_run(struct process_run *runs, size_t count, struct arena *arena, struct error *err);
@@ -68,6 +68,8 @@ struct process;
  * host, and the rest is dropped there. PROCESS lives in ARENA; after true, call process_stop. */
 bool process_start(struct journal *journal, const struct process_spec *spec, struct arena *arena,
                    struct process **process, struct error *err);
+/* The shell that started it, which may look into it. */
+enum host_shell process_shell(const struct process *process);
 /* Shell, for the caller's own scripts on that host: sets $ids to the pids of the process and its descendants. */
 const char *process_ids_script(const struct process *process);
 

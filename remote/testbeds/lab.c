@@ -64,12 +64,12 @@ static bool start_on_loopback(struct lab *lab, struct error *err)
 }
 
 /* ERR says why there are no namespaces. */
-static bool fall_back(struct testbed *testbed, struct lab *lab, size_t pairs, struct error *err)
+static bool fall_back(struct testbed *testbed, struct lab *lab, size_t labs, struct error *err)
 {
     const char *cure = lab->rootless ? "run perfexp with sudo, or allow unprivileged user namespaces"
                                      : "in a container, start it with --privileged";
     const char *cause = arena_printf(lab->arena, "the lab cannot use namespaces here (%s)", err->message);
-    if (pairs > 1)
+    if (labs > 1)
         return error_set(err, "%s, and without them several labs would share their ports; leave out 'count', or %s",
                          cause, cure);
     testbed_notice(testbed,
@@ -81,22 +81,27 @@ static bool fall_back(struct testbed *testbed, struct lab *lab, size_t pairs, st
 static void plan_hosts(struct testbed *testbed, struct lab *lab, const struct testbed_request *request)
 {
     struct testbed_outline outline = testbed_outline(request->node);
-    lab->host_count = 1 + outline.clients;
+    lab->host_count = testbed->name_count;
+    lab->client_count = testbed->client_count;
     lab->hosts = ARENA_NEW(lab->arena, struct lab_host, lab->host_count);
     for (size_t i = 0; i < lab->host_count; i++)
-        lab->hosts[i] = (struct lab_host){.lab = lab, .name = testbed_host_name(lab->arena, i)};
+        lab->hosts[i] = (struct lab_host){.lab = lab, .name = testbed->names[i]};
     size_t count;
     const size_t *cpus = lab_list_cpus(lab->arena, &count);
-    if (!lab_share_cpus(lab, cpus, count, request->pair, outline.pairs))
+    if (!lab_share_cpus(lab, cpus, count, request->index, outline.count))
         testbed_notice(testbed, "with %zu CPU%s for %zu hosts, the lab's server shares its CPU with the load", count,
-                       text_plural(count), outline.pairs * lab->host_count);
+                       text_plural(count), outline.count * lab->host_count);
+    for (size_t i = 1; i <= testbed->service_count; i++)
+        if (CPU_EQUAL(&lab->hosts[i].cpus, &lab->hosts[0].cpus))
+            testbed_notice(testbed, "with %zu CPU%s for %zu hosts, the lab's server shares its CPU with '%s'", count,
+                           text_plural(count), outline.count * lab->host_count, lab->hosts[i].name);
 }
 
 static bool log_in(struct testbed *testbed, struct lab_host *place, const struct testbed_request *request,
                    struct error *err)
 {
     const struct lab *lab = place->lab;
-    struct host *host = testbed_add_host(testbed, request);
+    struct host *host = testbed_add_host(testbed, request, place->name);
     host->address = place->address;
     host->work = place->work;
     host->cache = lab->cache;

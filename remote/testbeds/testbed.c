@@ -1,4 +1,5 @@
 #include <openssl/sha.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -14,6 +15,8 @@ static const char *const consents[] = {"reboot", "insecure", "cross-zone", NULL}
 
 static const struct schema testbed_rows[] = {
     {"server", SCHEMA_MAP, "The host that runs the server.", .rows = hosts_host_rows},
+    {"services", SCHEMA_NAMED, "The host of each service, by the service's name.",
+     .each = &(const struct schema){.type = SCHEMA_MAP, .rows = hosts_host_rows}},
     {"client", SCHEMA_MAP, "The host that sends the load; by default the server's.", .rows = hosts_host_rows},
     {"clients", SCHEMA_LIST, "Several hosts that send the load together.",
      .each = &(const struct schema){.type = SCHEMA_MAP, .rows = hosts_host_rows}},
@@ -71,7 +74,7 @@ void testbed_check(const struct node *node, struct problems *problems)
 
 void testbed_outline_own(const struct node *options, struct testbed_outline *outline)
 {
-    outline->pairs = (size_t)node_integer(options, "count", 1);
+    outline->count = (size_t)node_integer(options, "count", 1);
     outline->clients = (size_t)node_integer(options, "clients", 1);
 }
 
@@ -84,15 +87,56 @@ struct testbed_outline testbed_outline(const struct node *node)
     return outline;
 }
 
-const char *testbed_host_name(struct arena *arena, size_t index)
+size_t testbed_total(const struct node *const *nodes, size_t count)
 {
-    return index == 0 ? "server" : index == 1 ? "client" : arena_printf(arena, "client-%zu", index);
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += testbed_outline(nodes[i]).count;
+    return total;
 }
 
-struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request)
+const char *testbed_client_name(struct arena *arena, size_t number)
+{
+    return number == 1 ? "client" : arena_printf(arena, "client-%zu", number);
+}
+
+size_t testbed_client_number(const char *name)
+{
+    if (!text_starts(name, "client-"))
+        return text_equal(name, "client");
+    const char *digits = name + strlen("client-");
+    return digits[strspn(digits, "0123456789")] ? 0 : strtoul(digits, NULL, 10);
+}
+
+const char **testbed_host_names(struct arena *arena, const struct node *services, size_t clients, size_t *count)
+{
+    const char **names = NULL;
+    *count = 0;
+    *ARENA_PUSH(arena, names, *count) = "server";
+    for (size_t i = 0; i < node_count(services); i++)
+        *ARENA_PUSH(arena, names, *count) = services->items[i]->key;
+    for (size_t number = 1; number <= clients; number++)
+        *ARENA_PUSH(arena, names, *count) = testbed_client_name(arena, number);
+    return names;
+}
+
+struct host *testbed_host(const struct testbed *testbed, const char *name)
+{
+    for (size_t i = 0; i < testbed->host_count; i++)
+        if (text_equal(testbed->hosts[i]->name, node_text(testbed->aliases, name, name)))
+            return testbed->hosts[i];
+    return NULL;
+}
+
+void testbed_add_alias(struct testbed *testbed, const char *name, const char *other)
+{
+    node_add(&testbed->arena, testbed->aliases, name, node_scalar(&testbed->arena, other, (struct place){0}));
+}
+
+struct host *testbed_add_host(struct testbed *testbed, const struct testbed_request *request, const char *name)
 {
     struct host *host = ARENA_NEW(&testbed->arena, struct host, 1);
-    host->name = testbed_host_name(&testbed->arena, testbed->host_count);
+    host->name = name;
     host->target = testbed->kind;
     host->traits = testbed_outline(request->node).traits;
     *ARENA_PUSH(&testbed->arena, testbed->hosts, testbed->host_count) = host;
@@ -130,16 +174,20 @@ bool testbed_open(struct testbed *testbed, const struct testbed_request *request
 {
     const struct node *options;
     const struct testbed_kind *kind = kind_of(request->node, &options);
-    *testbed = (struct testbed){.kind = kind->name, .driver = kind};
+    *testbed =
+        (struct testbed){.kind = kind->name, .client_count = testbed_outline(request->node).clients, .driver = kind};
+    testbed->service_count = node_count(request->services);
+    testbed->names =
+        testbed_host_names(&testbed->arena, request->services, testbed->client_count, &testbed->name_count);
+    testbed->aliases = node_new(&testbed->arena, NODE_MAP, (struct place){0});
+    if (testbed->client_count == 0)
+        testbed_add_alias(testbed, "client", "server");
     facts_add(&testbed->facts, &testbed->arena, "kind", kind->name);
     if (!kind->open(testbed, options, request, err)) {
         testbed_close(testbed);
         return false;
     }
-    bool alone = testbed->host_count == 1;
     testbed->server = testbed->hosts[0];
-    testbed->clients = alone ? testbed->hosts : testbed->hosts + 1;
-    testbed->client_count = alone ? 1 : testbed->host_count - 1;
     return true;
 }
 

@@ -1,0 +1,228 @@
+#include "experiments/run/stored_run.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "experiments/design/coverage.h"
+#include "experiments/matrix/secrets.h"
+#include "remote/testbeds/testbed.h"
+
+enum {
+    MOST_NOTES = 100
+};
+
+/* A trial on a host that differs in one of these cannot be compared with the run's others. */
+static const struct {
+    const char *name, *words;
+} defining_facts[] = {
+    {"cpu_model", "CPU"}, {"cpu_count", "CPU count"}, {"kernel", "kernel"}, {"instance_type", "instance type"}};
+
+static struct store_run describe_run(const struct run_request *request, const char *identity, struct arena *arena)
+{
+    const struct matrix *matrix = request->plan->matrix;
+    struct buffer resolved = {0};
+    node_write(&resolved, matrix->resolved, false);
+    struct store_run run = {
+        .identity = identity,
+        .shard = request->shard,
+        .shards = request->shards,
+        .design = request->plan->design,
+        .seed = matrix->seed,
+        .factors = plan_dataset(matrix, arena)->factors,
+        .factor_count = matrix->factor_count,
+        .name = matrix->name,
+        .label = request->label,
+        .about = matrix->about,
+        .command = request->command,
+        .matrix_path = matrix->path,
+        .matrix_text = matrix->text,
+        .matrix_resolved = buffer_finish(&resolved, arena),
+        .sets = matrix->sets,
+        .set_count = matrix->set_count,
+        .withouts = matrix->withouts,
+        .without_count = matrix->without_count,
+        .rounds = matrix->rounds,
+        .auto_rounds = matrix->auto_rounds,
+        .metric = matrix->metric,
+        .better = matrix->better,
+        .scale = matrix->scale,
+        .margin = matrix->margin,
+        .alpha = matrix->alpha,
+    };
+    for (size_t i = 0; i < matrix->exclusion_count; i++)
+        *ARENA_PUSH(arena, run.exclusions, run.exclusion_count) =
+            (struct store_exclusion){matrix->exclusions[i].terms, matrix->exclusions[i].count};
+    return run;
+}
+
+bool stored_run_identity(const struct matrix *matrix, struct builder *builder, struct arena *arena,
+                         const char **identity, struct error *err)
+{
+    struct testbed_outline outline = testbed_outline(matrix->testbeds[0]);
+    const char *pins = arena_printf(arena, "%s %zu\n%s", outline.kind, outline.clients, builder_identity(builder));
+    return matrix_identity(matrix, pins, arena, identity, err);
+}
+
+/* Whether the request goes on with PAST, the latest run of the same identity. */
+static bool continues(const struct run_request *request, const struct store_run *past, size_t failed)
+{
+    const struct matrix *matrix = request->plan->matrix;
+    bool only_profiles = !request->measure && !request->pilot;
+    bool extends = request->measure && !matrix->auto_rounds && matrix->rounds > past->rounds;
+    return !past->finished || only_profiles || extends || (request->retry_failed && failed > 0);
+}
+
+static bool find_past(struct stored_run *self, struct error *err)
+{
+    const struct run_request *request = self->request;
+    int64_t id = 0;
+    if (!request->fresh &&
+        !store_latest_run(self->store, self->row.identity, request->shard, request->shards, &id, err))
+        return false;
+    if (id == 0)
+        return true;
+    struct store_run *past = ARENA_NEW(self->arena, struct store_run, 1);
+    struct store_totals totals;
+    if (!store_get_run(self->store, id, self->arena, past, err) || !store_get_totals(self->store, id, &totals, err))
+        return false;
+    if (!continues(request, past, totals.failed))
+        return true;
+    self->past = past;
+    self->row.id = id;
+    /* With no number yet, there is nothing that other hosts could spoil. */
+    return totals.trials == totals.failed ||
+           store_get_facts(self->store, id, self->arena, &self->past_facts, &self->past_fact_count, err);
+}
+
+bool stored_run_open(struct stored_run *self, const struct run_request *request, struct builder *builder,
+                     struct arena *arena, struct error *err)
+{
+    *self = (struct stored_run){.request = request, .arena = arena};
+    const struct matrix *matrix = request->plan->matrix;
+    const char *identity;
+    if ((request->label && !store_check_label(request->label, err)) || !secrets_check(matrix, err) ||
+        !builder_pin(builder, request->plan, err) || !stored_run_identity(matrix, builder, arena, &identity, err) ||
+        !store_open(request->db, STORE_WRITE, &self->store, err))
+        return false;
+    for (size_t i = 0; i < matrix->secret_count; i++)
+        store_mask(self->store, secrets_value(matrix, i));
+    self->row = describe_run(request, identity, arena);
+    return store_claim(self->store, identity, request->shard, err) && find_past(self, err);
+}
+
+/* Fails if the run's hosts in the same role had this fact, and none of them had this value. */
+static bool require_known(const struct stored_run *self, const struct store_fact *fact, const char *words,
+                          struct error *err)
+{
+    const struct store_fact *stored = self->past_facts;
+    const char *other = NULL;
+    for (size_t i = 0; i < self->past_fact_count; i++) {
+        if (!text_equal(stored[i].host, fact->host) || !text_equal(stored[i].name, fact->name))
+            continue;
+        if (text_equal(stored[i].value, fact->value))
+            return true;
+        other = stored[i].value;
+    }
+    return !other || error_input(err,
+                                 "run %" PRId64 " cannot go on: the %s of '%s' was '%s' and is now '%s'; use the hosts "
+                                 "that it began on, or start a new run with --fresh",
+                                 self->row.id, words, fact->host, other, fact->value);
+}
+
+static bool require_same_hosts(struct stored_run *self, const struct store_fact *facts, size_t count, struct error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < COUNT_OF(defining_facts); j++)
+            if (text_equal(facts[i].name, defining_facts[j].name) &&
+                !require_known(self, &facts[i], defining_facts[j].words, err))
+                return false;
+    return true;
+}
+
+bool stored_run_moved(const struct stored_run *self, const struct store_fact *facts, size_t count)
+{
+    for (const struct store_fact *now = facts; now < facts + count; now++) {
+        for (size_t i = 0; text_equal(now->name, "hostname") && i < self->past_fact_count; i++) {
+            const struct store_fact *then = &self->past_facts[i];
+            if (text_equal(then->name, now->name) && text_equal(then->testbed, now->testbed) &&
+                text_equal(then->host, now->host) && !text_equal(then->value, now->value))
+                return true;
+        }
+    }
+    return false;
+}
+
+struct planned_cells {
+    const struct plan *plan;
+    struct arena arena;
+    struct cell cell;
+};
+
+static struct store_cell planned_cell(void *context, size_t index)
+{
+    struct planned_cells *cells = context;
+    const struct matrix *matrix = cells->plan->matrix;
+    arena_release(&cells->arena);
+    cells->cell = plan_cell(cells->plan, index);
+    return (struct store_cell){cell_name(matrix, &cells->cell, &cells->arena), cells->cell.levels,
+                               matrix->factor_count};
+}
+
+static void announce(const struct stored_run *self)
+{
+    const struct store_run *past = self->past, *run = &self->row;
+    const char *verb = !past                                             ? "Starting"
+                       : !self->request->measure                         ? "Adding to"
+                       : run->rounds > past->rounds && !run->auto_rounds ? "Extending"
+                                                                         : "Resuming";
+    const char *text =
+        arena_printf(self->arena, "%s run %" PRId64 " (%s) in %s", verb, run->id, run->name, store_path(self->store));
+    self->request->listener.status(self->request->listener.context, text);
+}
+
+static bool begin(struct stored_run *self, struct error *err)
+{
+    if (self->past) {
+        self->begun = !self->request->measure || store_update_run(self->store, &self->row, err);
+    } else {
+        struct planned_cells cells = {.plan = self->request->plan};
+        struct store_plan plan = {cells.plan->cell_count, planned_cell, &cells};
+        self->begun = store_add_run(self->store, &self->row, &plan, err);
+        arena_release(&cells.arena);
+    }
+    if (self->begun)
+        announce(self);
+    return self->begun;
+}
+
+static bool store_notes(struct stored_run *self, struct error *err)
+{
+    for (; self->begun && self->stored_notes < self->note_count; self->stored_notes++)
+        if (!store_add_note(self->store, self->row.id, NULL, self->notes[self->stored_notes], err))
+            return false;
+    return true;
+}
+
+bool stored_run_admit(struct stored_run *self, const struct store_fact *facts, size_t count, struct error *err)
+{
+    return require_same_hosts(self, facts, count, err) && (self->begun || begin(self, err)) &&
+           store_add_facts(self->store, self->row.id, facts, count, err) && store_notes(self, err);
+}
+
+bool stored_run_note(struct stored_run *self, const char *text, struct error *err)
+{
+    for (size_t i = 0; i < self->note_count; i++)
+        if (text_equal(self->notes[i], text))
+            return true;
+    if (self->note_count == MOST_NOTES)
+        return true;
+    *ARENA_PUSH(self->arena, self->notes, self->note_count) = arena_text(self->arena, text);
+    self->request->listener.warning(self->request->listener.context, text);
+    return store_notes(self, err);
+}
+
+void stored_run_close(struct stored_run *self)
+{
+    store_close(self->store);
+}

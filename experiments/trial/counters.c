@@ -1,0 +1,264 @@
+#include "experiments/trial/counters.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/cpus.h"
+#include "base/embedded.h"
+#include "base/text.h"
+
+extern const struct embedded_file trial_files[];
+
+/* The kernel counts in hundredths of a second, so a shorter window would give a figure that is mostly rounding. */
+static const double SHORTEST_WINDOW_S = 0.1;
+static const double SATURATED = 0.9;
+static const double MUCH_STOLEN = 0.05;
+
+/* With a deployment's index, the line before what is read of its process, since a host may have several. */
+static const char PROCESS_HEADING[] = "counters-of-";
+
+/* A metric's name is a service's or "client", then one of these. The last two are only for a service. */
+static const char *const endings[] = {"_cpu_pct", "_steal_pct", "_cpu_per_request_us", "_peak_memory_bytes"};
+enum ending {
+    CPU,
+    STEAL,
+    CPU_PER_REQUEST,
+    PEAK_MEMORY
+};
+
+struct counters {
+    struct observer observer;
+    const struct deployments *deployments;
+    struct recorder *recorder;
+    struct counter_reading {
+        double at_s;
+        const char **outputs; /* for each deployment; NULL until it is read */
+    } opened, closed;
+};
+
+const char *counters_leave_to_load(const char *metric, const struct roles *roles)
+{
+    for (size_t i = 0; i <= roles->service_count; i++) {
+        const struct role *role = &roles->items[i];
+        for (size_t ending = 0; text_starts(metric, role->name) && ending <= (role->client ? STEAL : PEAK_MEMORY);
+             ending++)
+            if (text_equal(metric + strlen(role->name), endings[ending]))
+                return NULL;
+    }
+    return metric;
+}
+
+/* The index of the first deployment on the same host. */
+static size_t first_on_host(const struct deployments *all, size_t index)
+{
+    size_t first = 0;
+    while (all->items[first].host != all->items[index].host)
+        first++;
+    return first;
+}
+
+static bool read_hosts(struct observer *observer, bool opens, struct error *err)
+{
+    struct counters *self = (struct counters *)observer;
+    const struct deployments *all = self->deployments;
+    struct arena *arena = self->recorder->arena;
+    struct host_call *calls = ARENA_NEW(arena, struct host_call, all->count),
+                     **call_of = ARENA_NEW(arena, struct host_call *, all->count);
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct deployment *each = &all->items[i];
+        size_t first = first_on_host(all, i);
+        if (first == i) {
+            host_load(each->host, embedded_text(trial_files, "experiments/trial/counters.sh"));
+            calls[count] =
+                (struct host_call){.host = each->host, .script = "counters_read", .what = "reading the CPU counters"};
+        }
+        call_of[i] = first == i ? &calls[count++] : call_of[first];
+        if (each->process)
+            call_of[i]->script = arena_printf(arena, "%s\necho %s%zu\n%s", call_of[i]->script, PROCESS_HEADING, i,
+                                              process_poll_script(each->process, true));
+    }
+    struct counter_reading reading = {clock_now_s(), ARENA_NEW(arena, const char *, all->count)};
+    bool ok = host_run_all(calls, count, err);
+    for (size_t i = 0; i < all->count; i++)
+        reading.outputs[i] = arena_text(arena, buffer_text(&call_of[i]->out));
+    for (size_t i = 0; i < count; i++)
+        host_call_release(&calls[i]);
+    *(opens ? &self->opened : &self->closed) = reading;
+    return ok;
+}
+
+struct cpu_times {
+    double total, idle, stolen;
+};
+
+/* A line is "cpuN user nice system idle iowait irq softirq steal ..."; the rest is counted in user and nice. */
+static struct cpu_times sum_times(char **lines, const cpu_set_t *cpus)
+{
+    struct cpu_times times = {0};
+    for (; *lines; lines++) {
+        if (!text_starts(*lines, "cpu") || (*lines)[3] == ' ')
+            continue;
+        char *rest;
+        unsigned long cpu = strtoul(*lines + 3, &rest, 10);
+        for (int column = 0; column < 8 && cpu < CPU_SETSIZE && CPU_ISSET(cpu, cpus); column++) {
+            double ticks = strtod(rest, &rest);
+            times.total += ticks;
+            times.idle += column == 3 || column == 4 ? ticks : 0;
+            times.stolen += column == 7 ? ticks : 0;
+        }
+    }
+    return times;
+}
+
+static char **next_allowance(char **lines)
+{
+    while (*lines && !text_starts(*lines, "allowance "))
+        lines++;
+    return lines;
+}
+
+/* Both readings list the same counters in the same order, as "allowance NAME COUNT". */
+static const char *allowances_exceeded(char **before, char **after, struct arena *arena)
+{
+    if (!*next_allowance(after))
+        return NULL;
+    struct buffer text = {0};
+    for (; *(before = next_allowance(before)) && *(after = next_allowance(after)); before++, after++) {
+        const char *name = *after + strlen("allowance "), *count = strrchr(*after, ' ');
+        double rise = strtod(count, NULL) - strtod(strrchr(*before, ' '), NULL);
+        if (rise > 0)
+            buffer_printf(&text, "%s%.*s +%.0f", text.length ? ", " : "", (int)(count - name), name, rise);
+    }
+    return buffer_finish(&text, arena);
+}
+
+struct counter_change counters_compare(const char *before, const char *after, const cpu_set_t *cpus,
+                                       struct arena *arena)
+{
+    char **old_lines = text_split(arena, before, "\n", NULL), **new_lines = text_split(arena, after, "\n", NULL);
+    struct cpu_times old = sum_times(old_lines, cpus), new = sum_times(new_lines, cpus);
+    struct counter_change change = {.ticks = new.total - old.total,
+                                    .throttled = allowances_exceeded(old_lines, new_lines, arena)};
+    if (change.ticks > 0) {
+        change.stolen = (new.stolen - old.stolen) / change.ticks;
+        change.busy = fmax(0, 1 - (new.idle - old.idle) / change.ticks - change.stolen);
+    }
+    return change;
+}
+
+static cpu_set_t cpus_of(const struct deployment *deployment)
+{
+    cpu_set_t cpus;
+    cpus_parse(node_text(deployment->role->program, "cpus", deployment->host->cpus), &cpus);
+    return cpus;
+}
+
+static void add_metric(struct counters *self, const char *owner, enum ending ending, double value)
+{
+    recorder_add_metric(self->recorder, arena_printf(self->recorder->arena, "%s%s", owner, endings[ending]), value);
+}
+
+static void flag_throttling(struct recorder *recorder, const char *host, const struct counter_change *change,
+                            bool timed)
+{
+    if (change->throttled)
+        recorder_add_evidence(recorder,
+                              (struct store_evidence){host, "window", "ena.allowances_exceeded", NULL,
+                                                      *change->throttled ? change->throttled : "none", "observed"});
+    if (change->throttled && *change->throttled)
+        recorder_add_flag(
+            recorder, "throttled",
+            arena_printf(recorder->arena, "the cloud held back packets of '%s': %s", host, change->throttled));
+    else if (timed && change->stolen >= MUCH_STOLEN)
+        recorder_add_flag(recorder, "throttled",
+                          arena_printf(recorder->arena, "the hypervisor took %.0f%% of the CPU time of '%s'",
+                                       100 * change->stolen, host));
+}
+
+static struct process_status status_in(const struct counter_reading *reading, size_t index, struct arena *arena)
+{
+    const char *start = strstr(reading->outputs[index], arena_printf(arena, "%s%zu\n", PROCESS_HEADING, index));
+    char *own = arena_text(arena, start ? start + 1 : ""), *next = strstr(own, PROCESS_HEADING);
+    if (next)
+        *next = '\0';
+    struct process_status status;
+    process_poll_parse(own, &status);
+    return status;
+}
+
+/* REQUESTS is 0 if the window was too short to share the CPU time among them. */
+static void record_process(struct counters *self, size_t index, double requests)
+{
+    const char *name = self->deployments->items[index].role->name;
+    struct process_status before = status_in(&self->opened, index, self->recorder->arena);
+    struct process_status after = status_in(&self->closed, index, self->recorder->arena);
+    if (requests > 0 && after.cpu_s > before.cpu_s)
+        add_metric(self, name, CPU_PER_REQUEST, 1e6 * (after.cpu_s - before.cpu_s) / requests);
+    if (after.peak_bytes > 0)
+        add_metric(self, name, PEAK_MEMORY, after.peak_bytes);
+}
+
+/* Where the two share CPUs, their use says nothing of which one was the limit. */
+static bool share_cpus(const struct deployment *a, const struct deployment *b)
+{
+    cpu_set_t of_a = cpus_of(a), of_b = cpus_of(b);
+    CPU_AND(&of_a, &of_a, &of_b);
+    return CPU_COUNT(&of_a) > 0 && (journal_same_machine(a->journal, b->journal) || a->host->traits.confined);
+}
+
+/* CHANGES go with the deployments, and CLIENT is that of the busiest client. */
+static void record_cpu_use(struct counters *self, const struct counter_change *changes,
+                           const struct counter_change *client)
+{
+    const struct deployments *all = self->deployments;
+    bool client_bound = all->server->process && client->busy >= SATURATED;
+    for (size_t i = 0; i < all->service_count; i++) {
+        add_metric(self, all->items[i].role->name, CPU, 100 * changes[i].busy);
+        add_metric(self, all->items[i].role->name, STEAL, 100 * changes[i].stolen);
+        client_bound &= changes[i].busy < SATURATED && !share_cpus(&all->items[i], all->clients);
+    }
+    add_metric(self, "client", CPU, 100 * client->busy);
+    add_metric(self, "client", STEAL, 100 * client->stolen);
+    if (client_bound)
+        recorder_add_flag(self->recorder, "client-bound",
+                          arena_printf(self->recorder->arena,
+                                       "the client's CPUs were %.0f%% busy and the server's %.0f%%", 100 * client->busy,
+                                       100 * changes[all->server - all->items].busy));
+}
+
+static bool record(struct observer *observer, const struct load_result *load, struct error *err)
+{
+    (void)err;
+    struct counters *self = (struct counters *)observer;
+    const struct deployments *all = self->deployments;
+    if (!load || !self->closed.outputs)
+        return true;
+    bool timed = self->closed.at_s - self->opened.at_s >= SHORTEST_WINDOW_S, ticked = true;
+    struct counter_change *changes = ARENA_NEW(self->recorder->arena, struct counter_change, all->count),
+                          *client = &changes[all->service_count];
+    for (size_t i = 0; i < all->count; i++) {
+        const struct deployment *each = &all->items[i];
+        cpu_set_t cpus = cpus_of(each);
+        changes[i] = counters_compare(self->opened.outputs[i], self->closed.outputs[i], &cpus, self->recorder->arena);
+        ticked &= changes[i].ticks > 0;
+        if (first_on_host(all, i) == i)
+            flag_throttling(self->recorder, each->host->name, &changes[i], timed);
+        if (each->process)
+            record_process(self, i, timed ? load->requests : 0);
+        if (each->role->client && changes[i].busy > client->busy)
+            client = &changes[i];
+    }
+    if (timed && ticked)
+        record_cpu_use(self, changes, client);
+    return true;
+}
+
+struct observer *counters_observer(const struct deployments *deployments, struct recorder *recorder)
+{
+    struct counters *self = ARENA_NEW(recorder->arena, struct counters, 1);
+    *self = (struct counters){{.edge = read_hosts, .end = record}, deployments, .recorder = recorder};
+    return &self->observer;
+}

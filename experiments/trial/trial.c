@@ -1,0 +1,236 @@
+#include "experiments/trial/trial.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "experiments/analysis/dataset.h"
+#include "experiments/bed/full_disk.h"
+#include "experiments/matrix/secrets.h"
+#include "experiments/trial/counters.h"
+#include "experiments/trial/profile/profiler.h"
+#include "experiments/trial/variables.h"
+
+/* ---- Up to services that are ready ---- */
+
+/* A host that did not come up as asked is no failure of one trial: every cell of its boot group would follow. */
+static bool boot_if_due(struct trial *trial, struct error *err)
+{
+    if (!trial->order.boot || bed_boot(trial->bed, trial->settings, err))
+        return true;
+    if (err->kind == ERROR_FAILED)
+        err->kind = ERROR_HOST_LOST;
+    return false;
+}
+
+static bool deploy(struct trial *trial, struct error *err)
+{
+    struct arena *arena = trial->recorder.arena;
+    const struct trial_order *order = &trial->order;
+    const char *failure;
+    if (!bed_deploy(trial->bed, &order->cell, trial->settings, arena, &trial->deployments, &failure, err))
+        return false;
+    variables_fill(trial->bed->plan->matrix, &order->cell, trial->settings, order->round, &trial->deployments, arena);
+    return !failure || error_set(err, "%s", failure);
+}
+
+struct witness {
+    struct recorder *recorder;
+    const char *phase;
+};
+
+static void record_tuning(void *context, const struct tuning_evidence *seen)
+{
+    const struct witness *witness = context;
+    recorder_add_evidence(witness->recorder,
+                          (struct store_evidence){seen->host->name, witness->phase, seen->setting, seen->wanted,
+                                                  seen->observed, tuning_status_name(seen->status)});
+    if (seen->status == TUNING_ADJUSTED)
+        listener_note(witness->recorder->listener, "The kernel of '%s' adjusted %s from %s to %s.", seen->host->name,
+                      seen->setting, seen->wanted, seen->observed);
+}
+
+static bool tune(struct trial *trial, struct error *err)
+{
+    struct recorder *recorder = &trial->recorder;
+    struct witness witness = {recorder, "before"};
+    bool ok = bed_tune(trial->bed, trial->settings, &(struct tuning_listener){record_tuning, &witness}, err);
+    for (const struct bed_host *held = trial->bed->hosts; held < trial->bed->hosts + trial->bed->host_count; held++) {
+        struct store_boot boot = {held->host->name, arena_text(recorder->arena, tuner_boot_id(held->tuner))};
+        *ARENA_PUSH(recorder->arena, recorder->trial.boots, recorder->trial.boot_count) = boot;
+    }
+    return ok;
+}
+
+static bool prepare_services(struct trial *trial, struct error *err)
+{
+    struct deployments *all = &trial->deployments;
+    for (size_t i = 0; i < all->service_count; i++) {
+        struct service *service = ARENA_PUSH(trial->recorder.arena, trial->services, trial->service_count);
+        *service = (struct service){&all->items[i], all, &trial->recorder, .local_files = &trial->bed->local_files};
+        if (!service_prepare(service, err))
+            return false;
+    }
+    return true;
+}
+
+static bool start_services(struct trial *trial, struct error *err)
+{
+    for (size_t i = 0; i < trial->service_count; i++)
+        if (!service_start(&trial->services[i], err))
+            return false;
+    return true;
+}
+
+bool trial_begin(struct trial *trial, struct bed *bed, const struct trial_order *order, struct arena *arena,
+                 struct error *err)
+{
+    const struct matrix *matrix = bed->plan->matrix;
+    const struct node *settings = matrix_resolve(matrix, &order->cell, arena);
+    *trial = (struct trial){
+        .bed = bed,
+        .order = *order,
+        .settings = order->brief ? load_shortened(arena, settings) : settings,
+        .recorder = {arena,
+                     &bed->listener,
+                     {.purpose = order->purpose, .round = order->round, .repeat = order->repeat}},
+        .hooks = {node_get(settings, "hooks"), &trial->deployments, .recorder = &trial->recorder},
+    };
+    const uint16_t *levels = arena_copy(arena, order->cell.levels, sizeof order->cell.levels);
+    trial->recorder.trial.cell =
+        (struct store_cell){cell_name(matrix, &order->cell, arena), levels, matrix->factor_count};
+    if (!interrupt_check(err) || !boot_if_due(trial, err))
+        return false;
+    trial->recorder.trial.started_s = clock_wall_s();
+    if (!deploy(trial, err) || !tune(trial, err) || !bed_place_files(bed, &trial->deployments, arena, err) ||
+        !prepare_services(trial, err))
+        return false;
+    trial->started = true;
+    return hooks_run(&trial->hooks, "before_start", err) && start_services(trial, err) &&
+           hooks_run(&trial->hooks, "after_ready", err);
+}
+
+/* ---- The load, and what is measured ---- */
+
+static bool on_moment(void *context, enum load_moment moment, struct error *err)
+{
+    struct trial *trial = context;
+    if (moment == LOAD_WARMED_UP)
+        return hooks_run(&trial->hooks, "after_warmup", err);
+    for (size_t i = 0; i < trial->observer_count; i++)
+        if (!trial->observers[i]->edge(trial->observers[i], moment == LOAD_WINDOW_OPENS, err))
+            return false;
+    return true;
+}
+
+static bool run_load(struct trial *trial, struct load_result *result, struct error *err)
+{
+    const struct matrix *matrix = trial->bed->plan->matrix;
+    const struct deployments *all = &trial->deployments;
+    struct roles roles = bed_roles(trial->bed, trial->settings, trial->recorder.arena);
+    struct load_request request = {
+        .cell = trial->settings,
+        .clients = all->clients,
+        .client_count = all->client_count,
+        .address = all->server->host->address,
+        .port = all->server->role->port,
+        .metric = counters_leave_to_load(matrix->metric, &roles),
+        .max_errors = matrix->max_errors,
+        .deadline_s = node_seconds(all->clients->deadlines, "load", load_default_deadline_s(trial->settings)),
+        .pause_after_warmup = node_count(node_get(trial->hooks.section, "after_warmup")) > 0,
+        .on_moment = on_moment,
+        .context = trial,
+        .listener = trial->recorder.listener,
+    };
+    bool ok = load_run(trial->recorder.arena, &request, result, err);
+    trial->load_failed_s = !ok && result->artefact_count > 0 ? clock_now_s() : 0;
+    return ok;
+}
+
+static void record_load(struct recorder *recorder, const struct load_result *load)
+{
+    for (size_t i = 0; i < load->metric_count; i++)
+        recorder_add_metric(recorder, load->metrics[i].name, load->metrics[i].value);
+    for (size_t i = 0; i < load->artefact_count; i++)
+        recorder_add_artefact(recorder, load->artefacts[i].name, load->artefacts[i].bytes, load->artefacts[i].length);
+    for (size_t i = 0; i < load->evidence_count; i++)
+        recorder_add_evidence(recorder, load->evidence[i]);
+}
+
+static bool add_observer(struct trial *trial, struct observer *observer, struct error *err)
+{
+    *ARENA_PUSH(trial->recorder.arena, trial->observers, trial->observer_count) = observer;
+    return !observer->begin || observer->begin(observer, err);
+}
+
+static bool begin_observers(struct trial *trial, struct error *err)
+{
+    const struct deployments *all = &trial->deployments;
+    return add_observer(trial, counters_observer(all, &trial->recorder), err) &&
+           (trial->order.purpose != STORE_PROFILE ||
+            add_observer(trial, profiler_observer(deployments_find(all, trial->order.profiled), all, &trial->recorder),
+                         err));
+}
+
+static bool require_metric(const struct store_trial *result, const struct matrix *matrix, struct error *err)
+{
+    bool given = false;
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const struct store_metric *metric = &result->metrics[i];
+        if (!dataset_matches(matrix->metric, metric->name))
+            continue;
+        if (metric->value <= 0 && !text_equal(matrix->scale, "linear"))
+            return error_set(err,
+                             "%s was %g, and the log scale needs a value above 0; if that is a true result, set "
+                             "`scale: linear`",
+                             metric->name, metric->value);
+        given = true;
+    }
+    return given || error_set(err, "the trial gave no %s; that needs a server and a measured window of 100 ms or more",
+                              matrix->metric);
+}
+
+static bool measure(struct trial *trial, struct error *err)
+{
+    struct load_result load = {0};
+    struct error later;
+    bool ok = begin_observers(trial, err) && run_load(trial, &load, err);
+    for (size_t i = 0; i < trial->observer_count; i++)
+        ok = error_merge(ok, err, trial->observers[i]->end(trial->observers[i], ok ? &load : NULL, &later), &later);
+    record_load(&trial->recorder, &load); /* last, so that a metric of the user's keeps its name */
+    struct witness witness = {&trial->recorder, "after"};
+    return ok && bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err) &&
+           require_metric(&trial->recorder.trial, trial->bed->plan->matrix, err);
+}
+
+/* ---- The end ---- */
+
+bool trial_end(struct trial *trial, bool ok, struct error *err)
+{
+    struct error later;
+    for (size_t i = trial->service_count; i-- > 0;) {
+        bool died, stopped = service_stop(&trial->services[i], trial->load_failed_s, &died, &later);
+        ok = error_merge(ok || (died && err->kind == ERROR_FAILED), err, stopped, &later);
+    }
+    if (trial->started && (ok || err->kind != ERROR_HOST_LOST)) {
+        interrupt_hold(true); /* these hooks are the user's clean-up */
+        ok = error_merge(ok, err, hooks_run(&trial->hooks, "after_stop", &later), &later);
+        interrupt_hold(false);
+    }
+    ok = error_merge(ok, err, hooks_stop(&trial->hooks, &later), &later);
+    for (size_t i = trial->service_count; i-- > 0;)
+        ok = error_merge(ok, err, service_clean_up(&trial->services[i], &later), &later);
+    return ok || full_disk_explain(&trial->bed->testbed, err) || secrets_mask_error(trial->bed->plan->matrix, err);
+}
+
+bool trial_run(struct bed *bed, const struct trial_order *order, struct arena *arena, struct store_trial *result,
+               struct error *err)
+{
+    struct trial trial;
+    bool ok = trial_begin(&trial, bed, order, arena, err);
+    ok = trial_end(&trial, ok && measure(&trial, err), err);
+    *result = trial.recorder.trial;
+    result->duration_s = clock_wall_s() - result->started_s;
+    /* The signal that stops perfexp may have reached a service or the load too, as it does under a scheduler. */
+    if (!ok && err->kind == ERROR_FAILED && interrupt_check(err))
+        result->cause = arena_text(arena, err->message);
+    return ok || result->cause;
+}
