@@ -16,6 +16,7 @@ struct factor {
     size_t target;       /* the level to take when the data cannot choose; the baseline means the first change */
     double cost;         /* relative effort; 0 means 1 */
     bool context;        /* analysed at each level, never ordered */
+    bool commits;        /* its levels are commits, one after another */
     uint64_t overrides;  /* bit i: this factor overrides a setting of factor i, so they overlap by construction */
 };
 

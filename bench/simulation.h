@@ -1,4 +1,4 @@
-/* Seeded experiments whose truth is known, for bench/verdicts.c. */
+/* Seeded experiments whose truth is known, for bench/verdicts.c and bench/regressions.c. */
 #ifndef BENCH_SIMULATION_H
 #define BENCH_SIMULATION_H
 
@@ -36,6 +36,7 @@ struct experiment {
     struct dataset *data;
     size_t *order; /* of the cells in the latest round */
     size_t rounds, next_recorded;
+    double drift; /* between rounds, with normal noise */
 };
 
 static inline void require(bool ok, const struct error *err)
@@ -81,7 +82,7 @@ static inline void experiment_run(struct experiment *experiment, size_t rounds)
     const struct noise *noise = experiment->noise;
     struct dataset *data = experiment->data;
     for (; experiment->rounds < rounds; experiment->rounds++) {
-        double drift = noise->recorded ? 0 : DRIFT * normal(noise->random);
+        double drift = noise->recorded ? 0 : experiment->drift * normal(noise->random);
         random_shuffle(noise->random, experiment->order, data->cell_count);
         for (size_t i = 0; i < data->cell_count; i++) {
             size_t cell = experiment->order[i];
@@ -113,7 +114,7 @@ static inline struct experiment experiment_of(const struct truth *truth, const s
         cell_count *= level_count;
     }
     *ARENA_PUSH(arena, data->metrics, data->metric_count) = dataset_metric_of("rps", metric_kind_of("rps"));
-    struct experiment experiment = {truth, noise, data, .order = ARENA_NEW(arena, size_t, cell_count)};
+    struct experiment experiment = {truth, noise, data, .order = ARENA_NEW(arena, size_t, cell_count), .drift = DRIFT};
     for (size_t cell = 0; cell < cell_count; cell++) {
         uint16_t own[COUNT_OF(names)];
         for (size_t f = 0, rest = cell; f < data->factor_count; rest /= data->factors[f++].level_count)

@@ -20,11 +20,7 @@ static bool confirm(struct error *err)
 {
     if (!isatty(STDIN_FILENO))
         return error_input(err, "instances cost money, and there is no terminal to ask at; add --yes to launch them");
-    fputs("Launch them? [y/N] ", stderr);
-    char line[64];
-    const char *answer = fgets(line, sizeof line, stdin) ? text_trim(line) : "";
-    bool yes = text_equal(answer, "y") || text_equal(answer, "Y") || text_equal(answer, "yes");
-    return yes || error_set(err, "nothing was launched");
+    return terminal_confirm("Launch them?") || error_set(err, "nothing was launched");
 }
 
 bool cloud_begin(const struct invocation *call, const struct plan *plan, enum bill_scope scope, struct error *err)

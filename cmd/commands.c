@@ -11,12 +11,16 @@
     ROW(analyze)      \
     ROW(orderings)    \
     ROW(compare)      \
+    ROW(history)      \
+    ROW(bisect)       \
     ROW(export)       \
     ROW(report)       \
     ROW(profile)      \
     ROW(push)         \
     ROW(import)       \
     ROW(merge)        \
+    ROW(edit)         \
+    ROW(delete)       \
     ROW(tunings)      \
     ROW(hold)         \
     ROW(restore)      \

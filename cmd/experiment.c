@@ -32,9 +32,20 @@ static bool conclude(struct problems *problems, struct error *err)
 
 bool experiment_load(const struct invocation *call, struct experiment *experiment, struct error *err)
 {
+    return experiment_load_with(call, (const char *const[]){NULL}, experiment, err);
+}
+
+bool experiment_load_with(const struct invocation *call, const char *const *sets, struct experiment *experiment,
+                          struct error *err)
+{
     struct matrix_request request = validate_rows();
     request.path = call->operands[0];
-    request.sets = flag_values(call, "set", &request.set_count);
+    const char **all = NULL;
+    for (const char **given = flag_values(call, "set", &(size_t){0}); *given; given++)
+        *ARENA_PUSH(call->arena, all, request.set_count) = *given;
+    for (; *sets; sets++)
+        *ARENA_PUSH(call->arena, all, request.set_count) = *sets;
+    request.sets = all;
     request.withouts = flag_values(call, "without", &request.without_count);
     request.testbeds = flag_values(call, "testbed", &request.testbed_count);
 

@@ -16,6 +16,9 @@ extern const struct flag experiment_flags[];
 /* Loads the file that the first operand names, into call->arena. Its mistakes are all printed, and the error is then
  * ERROR_INPUT. */
 bool experiment_load(const struct invocation *call, struct experiment *experiment, struct error *err);
+/* Likewise, as if each of SETS, which end with NULL, had been given to --set last. */
+bool experiment_load_with(const struct invocation *call, const char *const *sets, struct experiment *experiment,
+                          struct error *err);
 /* Test beds without an experiment: those of --testbed, else that of the matrix or test bed file PATH. */
 bool experiment_load_testbeds(const struct invocation *call, const char *path, const struct node ***testbeds,
                               size_t *count, struct error *err);

@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "base/utf8.h"
 #include "cmd/terminal.h"
+#include "experiments/analysis/dataset.h"
 #include "experiments/report/unicode.h"
 
 struct listing listing_begin(struct arena *arena, bool json)
@@ -132,6 +134,64 @@ void listing_run_columns(struct table *table)
     table_column(table, TABLE_NUMBER, "rounds", "Rounds");
     table_column(table, TABLE_NUMBER, "trials", "Trials");
     table_column(table, TABLE_NUMBER, "failed", "Failed");
+    table_column(table, TABLE_TEXT, "metric", "Metric");
+    table_column(table, TABLE_NUMBER, "value", "Mean");
+    table_column(table, TABLE_TEXT, "source", "Source");
+    table_column(table, TABLE_TEXT, "commit", NULL);
+    table_column(table, TABLE_TEXT, "subject", NULL);
+    table_column(table, TABLE_TEXT, "set_aside", NULL);
+    table_column(table, TABLE_TEXT, "failure", NULL);
+}
+
+bool listing_main_metric(struct store *store, const struct store_run *run, struct arena *arena, const char **metric,
+                         struct error *err)
+{
+    const char **names;
+    size_t count;
+    *metric = run->metric ? run->metric : "";
+    if (!store_get_metrics(store, run->id, arena, &names, &count, err))
+        return false;
+    for (size_t i = 0; i < count && dataset_is_pattern(*metric); i++)
+        if (dataset_matches(*metric, names[i]))
+            *metric = names[i];
+    return true;
+}
+
+/* The plain mean of the cells' means; for a pattern, of its first match. */
+static bool add_mean(struct table *table, struct store *store, const struct store_run *run, struct error *err)
+{
+    struct arena scratch = {0};
+    struct store_cell_total *cells;
+    const char *metric;
+    size_t count = 0;
+    double sum = 0, numbers = 0;
+    bool ok = listing_main_metric(store, run, &scratch, &metric, err) &&
+              store_get_cells(store, run->id, NULL, metric, &scratch, &cells, &count, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        sum += isfinite(cells[i].mean) ? cells[i].mean : 0;
+        numbers += isfinite(cells[i].mean) ? 1 : 0;
+    }
+    table_text(table, run->metric);
+    const char *shown = arena_text(&scratch, digits_plain(sum / numbers).value);
+    table_shown(table, sum / numbers,
+                numbers == 0                      ? NULL
+                : text_equal(metric, run->metric) ? shown
+                                                  : arena_printf(&scratch, "%s %s", metric, shown));
+    arena_release(&scratch);
+    return ok;
+}
+
+static bool add_sources(struct table *table, struct store *store, const struct store_run *run, struct error *err)
+{
+    struct store_source *sources;
+    size_t count;
+    if (!store_get_sources(store, run->id, table->arena, &sources, &count, err))
+        return false;
+    bool one_commit = count == 1 && text_equal(sources->kind, "git");
+    table_text(table, store_sources_brief(table->arena, sources, count));
+    table_text(table, one_commit ? sources->id : NULL);
+    table_text(table, one_commit ? sources->subject : NULL);
+    return true;
 }
 
 bool listing_run_cells(struct table *table, struct store *store, const struct store_run *run, struct error *err)
@@ -145,18 +205,27 @@ bool listing_run_cells(struct table *table, struct store *store, const struct st
     table_text(table, run->name);
     table_text(table, run->label);
     table_text(table, state);
-    table_printf(table, "%s%s%s", run->imported ? "imported" : state, shard ? ", shard " : "", shard ? shard : "");
+    table_printf(table, "%s%s%s",
+                 run->set_aside                   ? "set aside"
+                 : run->imported                  ? "imported"
+                 : !run->finished && run->failure ? "failed"
+                                                  : state,
+                 shard ? ", shard " : "", shard ? shard : "");
     table_text(table, shard);
     listing_time(table, run->started_s);
     listing_time(table, run->ended_s);
     table_text(table, run->imported ? NULL : run->identity);
     table_number(table, run->imported ? NAN : (double)run->planned_cells);
     table_number(table, run->imported ? NAN : (double)run->rounds);
-    if (run->finished)
+    if (run->finished || run->auto_rounds)
         table_count(table, (int64_t)totals.rounds);
     else
         table_shown(table, (double)totals.rounds, arena_printf(table->arena, "%zu of %zu", totals.rounds, run->rounds));
     table_count(table, (int64_t)totals.trials);
     table_count(table, (int64_t)totals.failed)->tone = totals.failed ? TABLE_BAD : TABLE_PLAIN;
+    if (!add_mean(table, store, run, err) || !add_sources(table, store, run, err))
+        return false;
+    table_text(table, run->set_aside);
+    table_text(table, run->finished ? NULL : run->failure);
     return true;
 }

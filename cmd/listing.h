@@ -27,6 +27,9 @@ bool listing_end(struct listing *listing, bool ok, struct error *err);
 void listing_id(struct table *table, int64_t id);
 /* A cell with a time in UTC, or a blank for 0. */
 void listing_time(struct table *table, double since_1970_s);
+/* The run's metric, or the first that its pattern covers. */
+bool listing_main_metric(struct store *store, const struct store_run *run, struct arena *arena, const char **metric,
+                         struct error *err);
 /* The columns that describe a run, and one run's cells in them. */
 void listing_run_columns(struct table *table);
 bool listing_run_cells(struct table *table, struct store *store, const struct store_run *run, struct error *err);

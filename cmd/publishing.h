@@ -3,6 +3,7 @@
 #define CMD_PUBLISHING_H
 
 #include "cmd/source.h"
+#include "experiments/report/page/page.h"
 #include "experiments/report/writeup.h"
 
 /* SOURCE and the call's --order, --cell and --pair. */
@@ -11,5 +12,9 @@ struct writeup publishing_writeup(const struct invocation *call, const struct so
 bool publishing_all_metrics(const struct source *source, const struct analyses **out, struct error *err);
 /* Fails if writing PATH would destroy the source or the database. */
 bool publishing_check_target(const struct invocation *call, const char *path, struct error *err);
+/* Sets the request's format and stem by PATH's extension. */
+bool publishing_choose_format(struct arena *arena, const char *path, struct page_request *request, struct error *err);
+bool publishing_write_files(struct arena *arena, const char *path, const struct page_file *files, size_t count,
+                            struct error *err);
 
 #endif

@@ -27,10 +27,10 @@ bool running_perform(const struct invocation *call, struct run_request *request,
     interrupt_catch();
     bool ok = run_experiment(request, call->arena, outcome, err);
     progress_end(&progress);
-    if (!ok && outcome->run && request->measure && !outcome->finished && err->kind != ERROR_INPUT)
+    if (!ok && outcome->run && (request->measure || request->chooser) && !outcome->finished && err->kind != ERROR_INPUT)
         terminal_note("Run %" PRId64 " is unfinished. The same command resumes it%s%s.", outcome->run,
                       request->fresh ? ", without --fresh" : "",
-                      outcome->failed ? "; add --retry-failed to run its failed trials again" : "");
+                      outcome->failed && request->measure ? "; add --retry-failed to run its failed trials again" : "");
     else if (!ok && outcome->finished)
         terminal_note("All trials of run %" PRId64 " are stored, and 'perfexp analyze %" PRId64
                       "' prints the findings.",

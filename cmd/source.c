@@ -186,9 +186,29 @@ bool source_resolve_cell(const struct invocation *call, const char *run, const c
     return ok;
 }
 
+const struct flag comment_flags[] = {
+    {.name = "format",
+     .value = "FORMAT",
+     .help = "How to print the result (default: text). markdown suits a comment on a pull request.",
+     .choices = (const char *const[]){"text", "json", "markdown", NULL}},
+    {0},
+};
+
+const struct flag strict_flags[] = {
+    {.name = "strict", .help = "Also fail the gate where a loss beyond the margin is not ruled out."},
+    {0},
+};
+
+struct screen source_screen_for(const struct invocation *call)
+{
+    struct screen screen = source_screen(call->arena);
+    screen.markdown = text_equal(flag_value(call, "format", NULL), "markdown");
+    return screen;
+}
+
 struct screen source_screen(struct arena *arena)
 {
-    return (struct screen){arena, stdout, terminal_style()};
+    return (struct screen){arena, stdout, .style = terminal_style()};
 }
 
 bool source_print(struct arena *arena, const struct analyses *analyses, bool json, struct error *err)

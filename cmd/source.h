@@ -39,6 +39,10 @@ const char *source_operand(const struct invocation *call);
 /* If *CELL, as typed after --cell, is `recommended`, puts in its place the levels that RUN recommends. */
 bool source_resolve_cell(const struct invocation *call, const char *run, const char **cell, struct error *err);
 
+/* --format with markdown too, and --strict. */
+extern const struct flag comment_flags[], strict_flags[];
+/* Standard output, in the form that --format asks for. */
+struct screen source_screen_for(const struct invocation *call);
 /* Standard output. */
 struct screen source_screen(struct arena *arena);
 /* Prints what `analyze` does. */

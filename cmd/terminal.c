@@ -57,3 +57,13 @@ bool terminal_json(json_t *value, struct error *err)
     putchar('\n');
     return ok || error_set(err, "cannot write the result as JSON");
 }
+
+bool terminal_confirm(const char *question)
+{
+    if (!isatty(STDIN_FILENO))
+        return false;
+    fprintf(stderr, "%s [y/N] ", question);
+    char line[64];
+    const char *answer = fgets(line, sizeof line, stdin) ? text_trim(line) : "";
+    return text_equal(answer, "y") || text_equal(answer, "Y") || text_equal(answer, "yes");
+}

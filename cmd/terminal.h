@@ -18,6 +18,8 @@ struct table_style terminal_style(void);
 void terminal_note(const char *format, ...) PRINTF_LIKE(1);
 /* A line on stderr, after "warning: ". */
 void terminal_warn(const char *format, ...) PRINTF_LIKE(1);
+/* Asks on stderr. False unless someone at a terminal says yes. */
+bool terminal_confirm(const char *question);
 /* Prints a result for --format json, and releases it. */
 bool terminal_json(json_t *value, struct error *err);
 

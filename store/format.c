@@ -10,6 +10,7 @@ extern const struct embedded_file store_files[];
 
 static const char *const steps[] = {
     "store/format/1.sql",
+    "store/format/2.sql",
 };
 const struct store_formats store_formats = {store_files, steps, COUNT_OF(steps)};
 

@@ -213,5 +213,5 @@ bool store_is_claimed(struct store *store, const struct store_run *run)
     int64_t latest;
     struct error ignored;
     return locks_is_claimed(store->locks, run->identity, run->shard) &&
-           store_latest_run(store, run->identity, run->shard, run->shards, &latest, &ignored) && latest == run->id;
+           store_latest_run(store, run->identity, run->shard, run->shards, &latest, &ignored) && latest <= run->id;
 }

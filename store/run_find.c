@@ -9,19 +9,31 @@
 bool store_latest_run(struct store *store, const char *identity, size_t shard, size_t shards, int64_t *run,
                       struct error *err)
 {
-    *run = SQL_NUMBER(store, "SELECT max(id) FROM runs WHERE identity = ? AND shard = ? AND shards = ?",
+    *run = SQL_NUMBER(store, "SELECT max(id) FROM current_runs WHERE identity = ? AND shard = ? AND shards = ?",
                       sql_text(identity), sql_integer(shard), sql_integer(shards));
     return sql_check(store, err);
 }
 
-bool store_list_runs(struct store *store, struct arena *arena, int64_t **runs, size_t *count, struct error *err)
+static bool list_ids(struct sql_rows rows, struct arena *arena, int64_t **runs, size_t *count, struct error *err)
 {
     *runs = NULL;
     *count = 0;
-    struct sql_rows rows = SQL_ROWS(store, "SELECT id FROM runs ORDER BY id", SQL_NOTHING);
     while (sql_next(&rows))
         *ARENA_PUSH(arena, *runs, *count) = sql_get_integer(&rows);
-    return sql_check(store, err);
+    return sql_check(rows.store, err);
+}
+
+bool store_list_runs(struct store *store, struct arena *arena, int64_t **runs, size_t *count, struct error *err)
+{
+    return list_ids(SQL_ROWS(store, "SELECT id FROM runs ORDER BY id", SQL_NOTHING), arena, runs, count, err);
+}
+
+bool store_list_named(struct store *store, const char *name, struct arena *arena, int64_t **runs, size_t *count,
+                      struct error *err)
+{
+    return list_ids(
+        SQL_ROWS(store, "SELECT id FROM current_runs WHERE name = ? AND shards < 2 ORDER BY id", sql_text(name)), arena,
+        runs, count, err);
 }
 
 static bool is_label(struct store *store, const char *name)
@@ -34,7 +46,8 @@ static int64_t find_named(struct store *store, const char *name, int64_t back)
     if (is_label(store, name))
         return SQL_NUMBER(store, "SELECT id FROM runs WHERE label = ? ORDER BY id DESC LIMIT 1 OFFSET ?",
                           sql_text(name), sql_integer(back));
-    return SQL_NUMBER(store, "SELECT id FROM runs WHERE name = ? AND ended NOTNULL ORDER BY id DESC LIMIT 1 OFFSET ?",
+    return SQL_NUMBER(store,
+                      "SELECT id FROM current_runs WHERE name = ? AND ended NOTNULL ORDER BY id DESC LIMIT 1 OFFSET ?",
                       sql_text(name), sql_integer(back));
 }
 
@@ -51,8 +64,8 @@ static const char *split_steps_back(struct arena *arena, const char *typed, int6
 static bool explain_missing(struct store *store, const char *typed, const char *name, struct arena *arena,
                             struct error *err)
 {
-    int64_t latest = SQL_NUMBER(store, "SELECT max(id) FROM runs WHERE name = ?", sql_text(name));
-    int64_t finished = SQL_NUMBER(store, "SELECT count(ended) FROM runs WHERE name = ?", sql_text(name));
+    int64_t latest = SQL_NUMBER(store, "SELECT max(id) FROM current_runs WHERE name = ?", sql_text(name));
+    int64_t finished = SQL_NUMBER(store, "SELECT count(ended) FROM current_runs WHERE name = ?", sql_text(name));
     size_t count;
     const char **names = sql_texts(
         SQL_ROWS(store, "SELECT name FROM runs UNION SELECT label FROM runs WHERE label NOTNULL", SQL_NOTHING), arena,
@@ -76,7 +89,7 @@ static bool explain_missing(struct store *store, const char *typed, const char *
 bool store_find_run(struct store *store, const char *name, int64_t *run, struct error *err)
 {
     if (!name) {
-        *run = SQL_NUMBER(store, "SELECT max(id) FROM runs", SQL_NOTHING);
+        *run = SQL_NUMBER(store, "SELECT max(id) FROM current_runs", SQL_NOTHING);
         return sql_check(store, err) &&
                (*run || error_input(err, "'%s' holds no run yet; `perfexp run` makes one", store->path));
     }

@@ -86,6 +86,28 @@ static const char **get_arguments(struct store *store, int64_t run, const char *
                      arena, count);
 }
 
+/* How the run has gone since it began. */
+static void get_course(struct store *store, struct arena *arena, struct store_run *run)
+{
+    struct sql_rows rows =
+        SQL_ROWS(store, "SELECT rounds FROM starts WHERE run = ? ORDER BY rowid", sql_integer(run->id));
+    while (sql_next(&rows)) {
+        size_t rounds = sql_get_size(&rows);
+        run->extensions += run->most_rounds && rounds > run->most_rounds;
+        run->most_rounds = rounds > run->most_rounds ? rounds : run->most_rounds;
+    }
+    if (!run->extensions) /* a merged run has not all of its shards' starts */
+        run->extensions = run->rounds > run->first_rounds;
+    rows = SQL_ROWS(store,
+                    "SELECT (SELECT reason FROM set_aside WHERE run = ?1 AND trial = 0),"
+                    " (SELECT value FROM state WHERE run = ?1 AND key = '" STORE_FAILURE_KEY "')",
+                    sql_integer(run->id));
+    while (sql_next(&rows)) {
+        run->set_aside = sql_get_text(&rows, arena);
+        run->failure = sql_get_text(&rows, arena);
+    }
+}
+
 bool store_get_run(struct store *store, int64_t id, struct arena *arena, struct store_run *run, struct error *err)
 {
     *run = (struct store_run){.id = id};
@@ -105,6 +127,7 @@ bool store_get_run(struct store *store, int64_t id, struct arena *arena, struct 
     if (run->factor_count > STORE_MOST_FACTORS)
         sql_note(store, SQLITE_CORRUPT);
     get_exclusions(store, arena, run);
+    get_course(store, arena, run);
     run->sets = get_arguments(store, id, "set", arena, &run->set_count);
     run->withouts = get_arguments(store, id, "without", arena, &run->without_count);
     return sql_check(store, err);

@@ -58,6 +58,7 @@ static void describe(struct store *store, const struct store_run *run)
         SQL_RUN(store, "UPDATE factors SET about = ?, cost = ? WHERE run = ? AND name = ?",
                 sql_prose(run->factors[i].about), sql_real(run->factors[i].cost), sql_integer(run->id),
                 sql_text(run->factors[i].name));
+    SQL_RUN(store, "DELETE FROM state WHERE run = ? AND key = '" STORE_FAILURE_KEY "'", sql_integer(run->id));
     set_arguments(store, run->id, "set", run->sets, run->set_count);
     set_arguments(store, run->id, "without", run->withouts, run->without_count);
     SQL_RUN(store, "INSERT INTO starts VALUES (?, ?, ?, ?, ?)", sql_integer(run->id), sql_real(clock_wall_s()),
@@ -72,8 +73,9 @@ bool store_add_run(struct store *store, struct store_run *run, const struct stor
     sql_begin(store);
     run->id =
         SQL_INSERT(store,
-                   "INSERT INTO runs (identity, shard, shards, design, seed, imported, version, started,"
-                   " first_rounds, planned_cells) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   "INSERT INTO runs (id, identity, shard, shards, design, seed, imported, version, started,"
+                   " first_rounds, planned_cells) VALUES ((SELECT 1 + max((SELECT coalesce(max(id), 0) FROM runs),"
+                   " (SELECT coalesce(max(id), 0) FROM deleted_runs))), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    sql_text(run->identity), sql_integer(run->shard), sql_integer(run->shards), sql_text(run->design),
                    sql_integer(run->seed), sql_integer(run->imported), sql_text(PERFEXP_VERSION),
                    sql_real(clock_wall_s()), sql_integer(run->rounds), sql_integer(planned_cells));

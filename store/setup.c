@@ -103,3 +103,18 @@ bool store_get_state(struct store *store, int64_t run, const char *key, struct a
     *value = count ? values[0] : NULL;
     return sql_check(store, err);
 }
+
+bool store_get_sources(struct store *store, int64_t run, struct arena *arena, struct store_source **sources,
+                       size_t *count, struct error *err)
+{
+    *sources = NULL;
+    *count = 0;
+    struct sql_rows rows =
+        SQL_ROWS(store, "SELECT key, value FROM state WHERE run = ? AND instr(key, ?) = 1 ORDER BY rowid",
+                 sql_integer(run), sql_text(STORE_SOURCE_PREFIX));
+    while (sql_next(&rows)) {
+        const char *key = sql_get_text(&rows, arena);
+        *ARENA_PUSH(arena, *sources, *count) = store_source_of(arena, key, sql_get_text(&rows, arena));
+    }
+    return sql_check(store, err);
+}

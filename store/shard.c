@@ -125,6 +125,9 @@ bool shard_copy(const struct shard *shard, struct store *out, int64_t run, struc
         return true;
     if (!*copied && !check_not_resumed(shard, out, run, err))
         return false;
+    SQL_RUN(out,
+            "DELETE FROM set_aside WHERE run = ?1 AND trial IN (SELECT id FROM trials WHERE run = ?1 AND shard = ?)",
+            sql_integer(run), sql_integer(own->shard));
     if (held)
         SQL_RUN(out, "DELETE FROM trials WHERE run = ? AND shard = ?", sql_integer(run), sql_integer(own->shard));
     SQL_RUN(out, "REPLACE INTO merged_shards VALUES (?, ?, ?, ?, ?)", sql_integer(run), sql_integer(own->shard),
@@ -133,8 +136,8 @@ bool shard_copy(const struct shard *shard, struct store *out, int64_t run, struc
             sql_real(own->started_s), sql_integer(own->first_rounds), sql_integer(run));
     copy_pairs(shard, "SELECT key, text FROM notes WHERE run = ? ORDER BY rowid", out, run,
                "INSERT OR IGNORE INTO notes VALUES (?, ?, ?)", arena);
-    copy_pairs(shard, "SELECT key, value FROM state WHERE run = ?", out, run,
-               "INSERT OR IGNORE INTO state VALUES (?, ?, ?)", arena);
+    copy_pairs(shard, "SELECT key, value FROM state WHERE run = ? AND key != '" STORE_FAILURE_KEY "' ORDER BY rowid",
+               out, run, "INSERT OR IGNORE INTO state VALUES (?, ?, ?)", arena);
 
     struct copying copying = {shard, out, run, 0};
     struct store_filter all = {.everything = true, .parts = STORE_ALL_PARTS};

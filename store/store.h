@@ -6,7 +6,7 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
-#include "store/rows/run.h"
+#include "store/rows/source.h"
 
 struct store;
 
@@ -66,6 +66,18 @@ bool store_add_note(struct store *store, int64_t run, const char *key, const cha
 /* What a resumed run must find again, such as resolved refs. */
 bool store_set_state(struct store *store, int64_t run, const char *key, const char *value, struct error *err);
 
+/* The key of the state that says why a run ended unfinished. Resuming it clears that. */
+#define STORE_FAILURE_KEY "failure"
+
+/* A NULL LABEL takes it away. */
+bool store_set_label(struct store *store, int64_t run, const char *label, struct error *err);
+bool store_remove_note(struct store *store, int64_t run, const char *key, struct error *err);
+/* Keeps a measuring trial out of all that is analysed or, with a TRIAL of 0, the run out of all that a name stands for.
+ * A NULL REASON brings it back. */
+bool store_set_aside(struct store *store, int64_t run, int64_t trial, const char *reason, struct error *err);
+/* All of it, or nothing. No later run gets its number. */
+bool store_delete_run(struct store *store, int64_t run, struct error *err);
+
 /* Makes one transaction of the writes between them. If one of those fails, call store_rollback. */
 bool store_begin(struct store *store, struct error *err);
 bool store_commit(struct store *store, struct error *err);
@@ -80,6 +92,9 @@ bool store_latest_run(struct store *store, const char *identity, size_t shard, s
  * latest run. ERROR_INPUT if there is none. */
 bool store_find_run(struct store *store, const char *name, int64_t *run, struct error *err);
 bool store_list_runs(struct store *store, struct arena *arena, int64_t **runs, size_t *count, struct error *err);
+/* The runs of that name, oldest first, but for shards and those that are set aside. */
+bool store_list_named(struct store *store, const char *name, struct arena *arena, int64_t **runs, size_t *count,
+                      struct error *err);
 bool store_get_run(struct store *store, int64_t id, struct arena *arena, struct store_run *run, struct error *err);
 /* Whether another open store holds the run's claim. */
 bool store_is_claimed(struct store *store, const struct store_run *run);
@@ -87,7 +102,12 @@ bool store_is_claimed(struct store *store, const struct store_run *run);
 /* *VALUE is NULL if KEY was never set. */
 bool store_get_state(struct store *store, int64_t run, const char *key, struct arena *arena, const char **value,
                      struct error *err);
-/* These three give what they list in the order in which it was first added. */
+/* The trials that are set aside. */
+bool store_get_asides(struct store *store, int64_t run, struct arena *arena, struct store_aside **asides, size_t *count,
+                      struct error *err);
+/* These four give what they list in the order in which it was first added. */
+bool store_get_sources(struct store *store, int64_t run, struct arena *arena, struct store_source **sources,
+                       size_t *count, struct error *err);
 bool store_get_facts(struct store *store, int64_t run, struct arena *arena, struct store_fact **facts, size_t *count,
                      struct error *err);
 bool store_get_builds(struct store *store, int64_t run, struct arena *arena, struct store_build **builds, size_t *count,
@@ -119,8 +139,9 @@ const struct store_outcome *store_round_find(const struct store_round *round, co
 
 /* Of the measuring trials that were not replaced. */
 struct store_totals {
-    size_t trials, failed; /* `trials` counts the failed ones too */
-    size_t rounds;         /* that have any */
+    size_t trials, failed;      /* `trials` counts the failed ones too */
+    size_t rounds;              /* that have any */
+    size_t aside, aside_failed; /* of those: set aside, and so left out of all that follows */
 };
 bool store_get_totals(struct store *store, int64_t run, struct store_totals *totals, struct error *err);
 
@@ -140,6 +161,15 @@ struct store_cell_total {
 /* For each planned cell, in the plan's order, and any other that has trials. CELL is the only one wanted, or NULL. */
 bool store_get_cells(struct store *store, int64_t run, const char *cell, const char *metric, struct arena *arena,
                      struct store_cell_total **cells, size_t *count, struct error *err);
+
+/* One metric of each of them, in their order: NAN where there is none. It is much quicker than store_each_trial. */
+struct store_value {
+    struct store_cell cell;
+    size_t round;
+    double value;
+};
+bool store_get_values(struct store *store, int64_t run, const char *metric, struct arena *arena,
+                      struct store_value **values, size_t *count, struct error *err);
 
 /* Those of them in which one setting had one status. `observed` and `phase` are as one of the latest rows has them. */
 struct store_evidence_total {
@@ -161,10 +191,10 @@ enum store_part {
     STORE_ALL_PARTS = 31,
 };
 
-/* {0} is the measuring trials that were not replaced, failed ones too, without their parts. */
+/* {0} is the measuring trials that were neither replaced nor set aside, failed ones too, without their parts. */
 struct store_filter {
     enum store_purpose purpose;
-    bool everything;      /* every purpose, and replaced attempts too */
+    bool everything;      /* every purpose, and the others too */
     int64_t trial;        /* only this one, unless 0 */
     const char *cell;     /* only this cell's, unless NULL */
     unsigned parts;       /* which of enum store_part to fill in */

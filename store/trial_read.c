@@ -119,7 +119,8 @@ bool store_each_trial(struct store *store, int64_t run, const struct store_filte
         store,
         "SELECT t.id, purpose, round, name, levels, repeat, attempt, replaced, testbed, started, duration, cause"
         " FROM trials t INDEXED BY trials_by_run CROSS JOIN cells c ON c.id = cell"
-        " WHERE t.run = ? AND t.id BETWEEN ? AND ? AND (? OR (purpose = ? AND NOT replaced))"
+        " WHERE t.run = ? AND t.id BETWEEN ? AND ? AND (? OR (purpose = ? AND NOT replaced"
+        " AND NOT EXISTS (SELECT 1 FROM set_aside WHERE run = t.run AND trial = t.id)))"
         " AND name = coalesce(?, name) ORDER BY t.id",
         sql_integer(run), sql_integer(filter->trial), sql_integer(filter->trial ? filter->trial : INT64_MAX),
         sql_integer(filter->everything), sql_text(store_purpose_name(filter->purpose)), sql_text(filter->cell));

@@ -1,30 +1,47 @@
 #include "cmd/source.h"
+#include "experiments/report/findings/gate.h"
 
 static const struct flag analyze_flags[] = {
     {.name = "gate",
      .value = "FACTOR",
-     .help = "Exit with status 3 if a level of FACTOR is worse than its baseline by more than the margin.",
+     .help = "Exit with status 3 if a level of FACTOR is worse than its baseline by more than the margin, on average "
+             "or under some condition, or makes trials fail.",
      .repeatable = true},
     {0},
 };
 
-static bool print_and_gate(const struct invocation *call, const struct analyses *analyses, struct error *err)
+static bool print(const struct invocation *call, const struct analyses *analyses, struct error *err)
+{
+    if (flag_json(call))
+        return source_print(call->arena, analyses, true, err);
+    struct screen screen = source_screen_for(call);
+    findings_print(&screen, analyses);
+    return true;
+}
+
+static bool print_and_gate(const struct invocation *call, struct analyses analyses, struct error *err)
 {
     size_t count;
     const char **names = flag_values(call, "gate", &count);
-    size_t *factors = ARENA_NEW(call->arena, size_t, count);
-    for (size_t i = 0; i < count; i++)
-        if (!comparison_find_gate(analyses, names[i], &factors[i], err))
-            return error_wrap(err, "--gate");
-    return source_print(call->arena, analyses, flag_json(call), err) && comparison_gate(analyses, factors, count, err);
+    if (!count)
+        return print(call, &analyses, err);
+    struct gate gate;
+    if (!gate_judge(&analyses, names, count, &gate, err))
+        return error_wrap(err, "--gate");
+    gate.strict = flag_given(call, "strict");
+    analyses.gate = &gate;
+    return print(call, &analyses, err) && (gate.verdict == GATE_FAILED || gate_check_evidence(&gate, err)) &&
+           gate_conclude(gate_words_of(call->arena, &gate), err);
 }
 
 static bool analyze(struct invocation *call, struct error *err)
 {
+    if (flag_given(call, "strict") && !flag_given(call, "gate"))
+        return error_input(err, "--strict makes a gate stricter; give --gate FACTOR too");
     struct source source;
     if (!source_open_with_trials(call, &source, err))
         return false;
-    bool ok = print_and_gate(call, &source.analyses, err);
+    bool ok = print_and_gate(call, source.analyses, err);
     source_close(&source);
     return ok;
 }
@@ -38,6 +55,6 @@ const struct command analyze_command = {
                    "reinforce or overlap each other. Tables give each change's gain made first and made last, and its "
                    "credit over all orders. What the trials cannot tell is named, with the rounds or the design that "
                    "would tell.\n\n" SOURCE_HELP,
-    .flags = {source_flags, analyze_flags, db_flags, format_flags},
+    .flags = {source_flags, analyze_flags, strict_flags, db_flags, comment_flags},
     .run = analyze,
 };

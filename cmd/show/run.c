@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "cmd/show/show.h"
-#include "experiments/analysis/dataset.h"
 
 enum {
     MOST_FAILURES = 1000
@@ -14,8 +13,13 @@ static bool show_summary(struct show *show, struct error *err)
     const struct store_run *run = &show->run;
     struct table table = {.arena = show->arena};
     const char *const fields[][3] = {
-        {"about", "About", run->about},    {"matrix", "Matrix", run->matrix_path}, {"design", "Design", run->design},
-        {"metric", "Metric", run->metric}, {"command", "Command", run->command},   {"version", "perfexp", run->version},
+        {"about", "About", run->about},
+        {"matrix", "Matrix", run->matrix_path},
+        {"design", "Design", run->design},
+        {NULL, "Set aside", run->set_aside},
+        {NULL, "Failure", run->finished ? NULL : run->failure},
+        {"command", "Command", run->command},
+        {"version", "perfexp", run->version},
     };
     listing_run_columns(&table);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
@@ -25,20 +29,6 @@ static bool show_summary(struct show *show, struct error *err)
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         table_text(&table, fields[i][2]);
     listing_fields(&show->listing, &table);
-    return true;
-}
-
-/* The run's metric, or the first that its pattern covers. */
-static bool find_metric(const struct show *show, const char **metric, struct error *err)
-{
-    const char **names;
-    size_t count;
-    *metric = show->run.metric ? show->run.metric : "";
-    if (!store_get_metrics(show->store, show->run.id, show->arena, &names, &count, err))
-        return false;
-    for (size_t i = 0; i < count && dataset_is_pattern(*metric); i++)
-        if (dataset_matches(*metric, names[i]))
-            *metric = names[i];
     return true;
 }
 
@@ -163,7 +153,8 @@ static bool show_trials(struct show *show, const char *metric, struct error *err
 bool show_run(struct show *show, struct error *err)
 {
     const char *metric;
-    if (!find_metric(show, &metric, err) || !show_summary(show, err) || !show_cells(show, metric, err))
+    if (!listing_main_metric(show->store, &show->run, show->arena, &metric, err) || !show_summary(show, err) ||
+        !show_cells(show, metric, err))
         return false;
     if (show->cell)
         return show_trials(show, metric, err) && show_evidence(show, err);

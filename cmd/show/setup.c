@@ -101,6 +101,44 @@ static bool show_builds(struct show *show, struct error *err)
     return true;
 }
 
+static bool show_sources(struct show *show, struct error *err)
+{
+    struct store_source *sources;
+    size_t count;
+    if (!store_get_sources(show->store, show->run.id, show->arena, &sources, &count, err))
+        return false;
+    struct table table = {.arena = show->arena, .title = "Sources"};
+    table_column(&table, TABLE_TEXT, "kind", NULL);
+    table_column(&table, TABLE_PROSE, "name", "Of");
+    table_column(&table, TABLE_PROSE, "ref", "Ref");
+    table_column(&table, TABLE_TEXT, "id", "Commit or digest");
+    table_column(&table, TABLE_PROSE, "subject", "Subject");
+    for (size_t i = 0; i < count; i++) {
+        const char *texts[] = {sources[i].kind, sources[i].name, sources[i].ref, sources[i].id, sources[i].subject};
+        for (size_t t = 0; t < COUNT_OF(texts); t++)
+            table_text(&table, texts[t]);
+    }
+    listing_table(&show->listing, "sources", &table);
+    return true;
+}
+
+static bool show_asides(struct show *show, struct error *err)
+{
+    struct store_aside *asides;
+    size_t count;
+    if (!store_get_asides(show->store, show->run.id, show->arena, &asides, &count, err))
+        return false;
+    struct table table = {.arena = show->arena, .title = "Set aside"};
+    table_column(&table, TABLE_NUMBER, "trial", "Trial");
+    table_column(&table, TABLE_PROSE, "reason", "Reason");
+    for (size_t i = 0; i < count; i++) {
+        listing_id(&table, asides[i].trial);
+        table_text(&table, asides[i].reason);
+    }
+    listing_table(&show->listing, "trials_set_aside", &table);
+    return true;
+}
+
 static bool show_warnings(struct show *show, struct error *err)
 {
     struct store_note *notes;
@@ -130,5 +168,6 @@ static bool show_warnings(struct show *show, struct error *err)
 
 bool show_setup(struct show *show, struct error *err)
 {
-    return show_facts(show, err) && show_builds(show, err) && show_warnings(show, err);
+    return show_sources(show, err) && show_asides(show, err) && show_facts(show, err) && show_builds(show, err) &&
+           show_warnings(show, err);
 }

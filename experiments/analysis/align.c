@@ -139,6 +139,7 @@ bool align_datasets(const struct dataset *const sources[2], const struct dataset
     frame->pattern = sources[0]->pattern;
     frame->settings = sources[0]->settings;
     frame->settings.sequential = false; /* no run stopped because of how it compared with the other */
+    frame->settings.extensions = 0;
     share_metrics(frame, sources);
     if (!frame->metric_count)
         return error_input(err, "nothing can be compared: %s and %s have no metric in common; name one with --metric",

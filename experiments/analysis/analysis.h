@@ -87,7 +87,9 @@ struct change {
     bool always_fails;
     size_t failed, tried, failed_without, tried_without; /* trials at its level, and at its factor's baseline */
     bool failures_follow;                                /* those two rates differ by more than chance */
-    bool unreliable;                                     /* and it fails more, even in cells that sometimes work */
+    bool failures_lopsided; /* in cells that sometimes work, they differ enough to look further */
+    double p_fails_more;    /* the chance that it would fail so much more there, if it made no difference */
+    bool unreliable;        /* and it fails more, even in cells that sometimes work */
 };
 
 /* Enough for their mean to say something, even where no cell was repeated. */
@@ -191,6 +193,12 @@ struct flagged {
     bool doubts_recommendation;
 };
 
+/* Where the metric moves, in a factor whose levels are commits. */
+struct commit_step {
+    size_t factor, level, level_before; /* between those two, no level has a result */
+    struct number gain;                 /* of the commits from here to the next step, over those since the last */
+};
+
 /* They never change a number. */
 struct analysis_flags {
     bool rounds_ignored, dropped, drift, outlier, bimodal;
@@ -246,6 +254,8 @@ struct analysis {
     const struct ladder *best, *worst, *best_working;
     const struct smallest_set *smallest, *smallest_working;
 
+    struct commit_step *commit_steps;
+    size_t commit_step_count;
     struct explanation explanation;
     const struct recommendation *recommended; /* NULL if the trials cannot tell a gain from noise */
     const struct priced_cell *best_measured;  /* the top one, by luck or not; NULL if no cell has a result */
@@ -261,6 +271,7 @@ struct analyses {
     struct analysis *parts;
     size_t part_count;
     size_t metric_count, context_count; /* their product is part_count */
+    const struct gate *gate;            /* for the findings to open with; analyses_run leaves it NULL */
     bool constraints_found;             /* `data->exclusions` were not stated, but found in the cells */
     uint64_t baselines_moved;           /* factors of `data`, since the baseline cell cannot exist or cannot work */
 };
@@ -271,6 +282,8 @@ bool analyses_run(const struct dataset *data, struct analyses *out, struct error
 /* The rounds that were used or, without rounds, the trials that a cell has on average. */
 size_t analysis_repeats(const struct analysis *analysis);
 
+/* Whether the factor is three commits or more, of which the findings name the steps. */
+bool analysis_sweeps_commits(const struct analysis *analysis, size_t factor);
 /* Whether one rule explains the cells. */
 bool analysis_has_account(const struct analysis *analysis);
 /* Whether the change's main condition says something that the account does not. */

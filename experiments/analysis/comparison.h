@@ -1,8 +1,8 @@
-/* What changed between two runs, and the gates for CI. */
+/* What changed between two runs. */
 #ifndef EXPERIMENTS_ANALYSIS_COMPARISON_H
 #define EXPERIMENTS_ANALYSIS_COMPARISON_H
 
-#include "experiments/analysis/analysis.h"
+#include "experiments/analysis/gate.h"
 
 enum compared_value {
     COMPARED_BASELINE,
@@ -18,6 +18,12 @@ struct compared {
     bool now_fails;           /* a cell that worked always fails; that alone makes it `regressed` */
 };
 
+/* A cell that lost more than the margin. */
+struct cell_loss {
+    size_t cell;              /* in after->data */
+    struct number difference; /* regressed if it surely lost more than the other cells did; else undecided */
+};
+
 /* One metric in one context. Both analyses have the same factors, levels and changes. */
 struct compared_part {
     const struct analysis *before, *after;
@@ -26,6 +32,10 @@ struct compared_part {
     struct number *effects; /* the difference in each change's effect; these never gate */
     size_t *broken_cells;   /* in after->data: they worked before, and now always fail */
     size_t broken_count;
+    struct cell_loss *losses; /* the greatest first */
+    size_t loss_count;
+    bool fails_more;  /* other trials fail more often than they did, and not by chance */
+    size_t past_runs; /* whose spread is the error of the values; 0 if there were too few */
 };
 
 struct comparison {
@@ -33,18 +43,26 @@ struct comparison {
     struct compared_part *parts;
     size_t part_count;
     size_t regressions;
+    enum gate_verdict verdict;
+    /* For the findings; comparison_run leaves them empty. */
+    bool strict;
+    const char *failed_run; /* a sentence on a later run that ended in failure, which fails the gate; or NULL */
+};
+
+enum {
+    COMPARISON_FEWEST_PAST = 5,
+    COMPARISON_MOST_PAST = 30,
+};
+
+struct comparison_request {
+    const struct dataset *before, *after;
+    const struct dataset *const *past; /* earlier runs of the same experiment, oldest first, without `before` */
+    size_t past_count;
 };
 
 /* Factors, levels and metrics are matched by name. BEFORE gives the baseline, the directions and the settings.
  * ERROR_INPUT if nothing can be compared or no difference has an interval, so that neither passes for "no regression".
  */
-bool comparison_run(const struct dataset *before, const struct dataset *after, struct comparison *out,
-                    struct error *err);
-
-/* The factor of that name among the parts' own; ERROR_INPUT if there is none. */
-bool comparison_find_gate(const struct analyses *analyses, const char *name, size_t *factor, struct error *err);
-/* ERROR_GATE if, in any part, a level of one of FACTORS is worse than its baseline by more than the margin, or always
- * fails where the baseline works. Else ERROR_INPUT if one of their effects has no interval. */
-bool comparison_gate(const struct analyses *analyses, const size_t *factors, size_t count, struct error *err);
+bool comparison_run(const struct comparison_request *request, struct comparison *out, struct error *err);
 
 #endif

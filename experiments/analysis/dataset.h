@@ -60,10 +60,11 @@ struct dataset_note {
 };
 
 struct dataset_settings {
-    bool linear;     /* gains add, where by default percentages multiply */
-    double margin;   /* 0.05 for 5% */
-    double alpha;    /* as the user gave it */
-    bool sequential; /* the run was `rounds: auto`, so alpha is shared among its looks */
+    bool linear;       /* gains add, where by default percentages multiply */
+    double margin;     /* 0.05 for 5% */
+    double alpha;      /* as the user gave it */
+    bool sequential;   /* the run was `rounds: auto`, so alpha is shared among its looks */
+    size_t extensions; /* how often rounds were added by hand */
 };
 
 struct dataset {

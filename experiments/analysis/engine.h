@@ -82,6 +82,8 @@ struct amount amount_of(const struct analysis *analysis, const struct number *le
 /* quantities.c: all of one part that comes before its verdicts. OUT has its data, metric and label, and is one of
  * PART_COUNT. It takes the targets of LEAD, unless that is NULL. */
 bool quantities_find(struct analysis *out, size_t part_count, const struct analysis *lead, struct error *err);
+/* Just enough, of the first metric, for sums of cells that were run. */
+bool quantities_only_means(const struct dataset *data, struct analysis *out, struct error *err);
 /* The margin, or 0 where there is none. */
 double quantities_margin(const struct analysis *analysis);
 /* failures.c: the levels that always fail, and the changes that failures follow. */
@@ -105,6 +107,7 @@ size_t verdicts_adjust(struct number **family, size_t count);
 void account_find(struct analysis *analysis);
 void aliases_find(struct analysis *analysis); /* account_find calls it where no account is named */
 void recommendation_find(struct analysis *analysis);
+void commit_steps_find(struct analysis *analysis);
 void flagged_find(struct analysis *analysis);
 
 #endif

@@ -1,4 +1,5 @@
 /* What failed trials say about the levels. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "experiments/analysis/distribution.h"
@@ -18,6 +19,12 @@ static double chance_of_more(struct tally one, struct tally other)
 static struct tally without_hopeless(struct tally tally)
 {
     return (struct tally){tally.failed - tally.hopeless, tally.tried - tally.hopeless, 0};
+}
+
+static bool are_lopsided(struct tally one, struct tally other)
+{
+    double gap = (double)one.failed / (double)one.tried - (double)other.failed / (double)other.tried;
+    return fabs(gap) > 0.1 + 1e-9 || fmin(chance_of_more(one, other), chance_of_more(other, one)) < 0.1;
 }
 
 /* One tally for each level, of the cells that hold none of the levels that always fail. */
@@ -69,7 +76,9 @@ static void compare_rates(struct analysis *analysis, size_t factor)
         change->tried = with.tried;
         change->failed_without = without.failed;
         change->tried_without = without.tried;
-        change->unreliable = chance_of_more(without_hopeless(with), without_hopeless(without)) < alpha;
+        change->p_fails_more = chance_of_more(without_hopeless(with), without_hopeless(without));
+        change->unreliable = change->p_fails_more < alpha;
+        change->failures_lopsided = are_lopsided(without_hopeless(with), without_hopeless(without));
         change->failures_follow =
             change->unreliable || chance_of_more(with, without) < alpha || chance_of_more(without, with) < alpha;
     }

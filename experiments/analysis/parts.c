@@ -165,6 +165,7 @@ bool analyses_run(const struct dataset *data, struct analyses *out, struct error
     for (struct analysis *part = out->parts; part < out->parts + out->part_count; part++) {
         account_find(part);
         recommendation_find(part);
+        commit_steps_find(part);
         flagged_find(part);
     }
     return true;

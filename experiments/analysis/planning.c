@@ -86,6 +86,13 @@ bool planning_rounds_are_few(size_t rounds, size_t cells, bool shared_boots)
     return rounds <= PLANNING_FEW_ROUNDS && (shared_boots || (rounds - 1) * (cells - 1) <= PLANNING_FEW_ROUNDS);
 }
 
+double planning_alpha(struct dataset_settings settings)
+{
+    double look = (double)settings.extensions;
+    return look > 0 ? settings.alpha / (2 * look * (look + 1))
+                    : settings.alpha / (settings.sequential ? PLANNING_LOOKS : 1);
+}
+
 size_t planning_next_look(size_t rounds_done)
 {
     for (size_t look = PLANNING_FIRST_LOOK; look <= PLANNING_LAST_LOOK; look *= 2)
@@ -104,7 +111,7 @@ static size_t count_open(const struct analysis *part)
 {
     size_t count = 0;
     for (size_t i = 0; i < part->change_count; i++)
-        count += is_open(&part->changes[i].effect);
+        count += is_open(&part->changes[i].effect) || part->changes[i].failures_lopsided;
     for (size_t i = 0; i < part->pair_count; i++)
         count += is_open(&part->pairs[i].interaction);
     for (size_t f = 0; f < part->data->factor_count; f++)

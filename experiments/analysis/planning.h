@@ -75,6 +75,9 @@ enum {
 /* The first look after ROUNDS_DONE rounds, or 0 if there is none. */
 size_t planning_next_look(size_t rounds_done);
 
+/* The alpha of a run's latest look. The first is as it was asked for, and all later ones together add half of it. */
+double planning_alpha(struct dataset_settings settings);
+
 struct look {
     bool stop;
     size_t undecided; /* verdicts that more rounds could settle */

@@ -206,7 +206,7 @@ static bool check_size(const struct analysis *analysis, struct error *err)
                        data->title, largest->name, largest->level_count, ANALYSIS_MAX_CHANGES);
 }
 
-bool quantities_find(struct analysis *out, size_t part_count, const struct analysis *lead, struct error *err)
+static bool find_means(struct analysis *out, size_t part_count, struct error *err)
 {
     const struct dataset *data = out->data;
     out->engine = ARENA_NEW(data->arena, struct engine, 1);
@@ -214,12 +214,25 @@ bool quantities_find(struct analysis *out, size_t part_count, const struct analy
     out->engine->part_count = part_count;
     out->linear = data->settings.linear;
     out->sign = out->metric->lower_is_better ? -1 : 1;
-    out->alpha = data->settings.alpha / (data->settings.sequential ? PLANNING_LOOKS : 1);
+    out->alpha = planning_alpha(data->settings);
     out->complete = data->factor_count <= ANALYSIS_MAX_FACTORS;
     if (!check_size(out, err) || !fit_cells(out, &out->engine->fit, err))
         return false;
-
     weights_prepare(out);
+    return true;
+}
+
+bool quantities_only_means(const struct dataset *data, struct analysis *out, struct error *err)
+{
+    *out = (struct analysis){.data = data, .metric = data->metrics, .label = ""};
+    return find_means(out, 1, err);
+}
+
+bool quantities_find(struct analysis *out, size_t part_count, const struct analysis *lead, struct error *err)
+{
+    const struct dataset *data = out->data;
+    if (!find_means(out, part_count, err))
+        return false;
     find_baseline(out);
     find_cell_means(out);
     list_changes(out);

@@ -66,8 +66,10 @@ static size_t rounds_needed(const struct analysis *part, const struct number *nu
         return 0;
     size_t so_far = analysis_repeats(part);
     double sigma = number->se * sqrt((double)so_far);
-    size_t to_clear = planning_rounds_to_clear(sigma, 1, part->margin, part->alpha);
-    size_t to_detect = planning_rounds_to_detect(sigma, 1, fabs(number->est), part->alpha, family_size);
+    struct dataset_settings next = part->data->settings;
+    next.extensions += part->data->stored;
+    size_t to_clear = planning_rounds_to_clear(sigma, 1, part->margin, planning_alpha(next));
+    size_t to_detect = planning_rounds_to_detect(sigma, 1, fabs(number->est), planning_alpha(next), family_size);
     size_t needed = to_clear < to_detect ? to_clear : to_detect;
     return needed > so_far ? needed : so_far + 1;
 }

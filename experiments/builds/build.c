@@ -96,11 +96,21 @@ const char *builder_identity(struct builder *builder)
     size_t count = 0;
     for (size_t i = 0; i < builder->source_count; i++) {
         const struct pinned *pinned = &builder->sources[i];
-        if (pinned->source.commit)
-            lines[count++] = arena_printf(&builder->arena, "%s %s", pinned->text, pinned->source.commit);
+        if (pinned->source.commit.id)
+            lines[count++] = arena_printf(&builder->arena, "%s %s", pinned->text, pinned->source.commit.id);
     }
     qsort(lines, count, sizeof *lines, by_text);
     return text_join(&builder->arena, lines, count, "\n");
+}
+
+const struct store_source *builder_commits(struct builder *builder, size_t *count)
+{
+    struct store_source *commits = NULL;
+    *count = 0;
+    for (size_t i = 0; i < builder->source_count; i++)
+        if (builder->sources[i].source.commit.id)
+            *ARENA_PUSH(&builder->arena, commits, *count) = builder->sources[i].source.commit;
+    return commits;
 }
 
 static void warn_of_twin(const struct builder *builder, const struct listener *listener, const struct build *build)

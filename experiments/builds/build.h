@@ -6,6 +6,7 @@
 #include "experiments/design/design.h"
 #include "experiments/roles/deployment.h"
 #include "experiments/roles/listener.h"
+#include "store/rows/run.h"
 
 /* The rows of a SCHEMA_EITHER: `none`, or a mapping. */
 extern const struct schema build_forms[];
@@ -40,6 +41,7 @@ void builder_close(struct builder *builder);
 bool builder_pin(struct builder *builder, const struct plan *plan, struct error *err);
 /* The pinned sources, for the run's identity.  It does not depend on the order of the cells. */
 const char *builder_identity(struct builder *builder);
+const struct store_source *builder_commits(struct builder *builder, size_t *count);
 
 struct build_request {
     const struct role *role;

@@ -1,7 +1,9 @@
 # shellcheck shell=sh
-# git.sh REPOSITORY REF CACHE, on the controller: prints the commit that REF stands for, and leaves its files in
-# CACHE/git-COMMIT.tar.gz. On failure it prints the cause instead.
-repository=$1 ref=$2 cache=$3
+# git.sh REPOSITORY CACHE archive REF, on the controller: prints "COMMIT SUBJECT" for the commit that REF stands for, and
+# leaves its files in CACHE/git-COMMIT.tar.gz.
+# git.sh REPOSITORY CACHE line FROM TO: prints such a line for FROM, and for each first parent on the way to TO.
+# On failure it prints the cause instead.
+repository=$1 cache=$2
 # Inside a git hook these would point every command at the user's own repository.
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 export GIT_TERMINAL_PROMPT=0 LC_ALL=C
@@ -46,15 +48,48 @@ resolve() {
     esac
 }
 
-resolve
-[ -n "$commit" ] || fail "it has no such branch, tag or commit"
-archive=$cache/git-$commit.tar.gz
-if [ ! -s "$archive" ]; then
-    # Not every server hands out a commit by its id.
-    { start_checkout && { git -C "$checkout" fetch -q --depth 1 origin "$commit" 2>/dev/null || fetch_everything; } &&
-        git -C "$checkout" -c core.autocrlf=false checkout -q --detach "$commit" &&
-        git -C "$checkout" submodule -q update --init --recursive &&
-        tar -C "$scratch" --exclude=.git -czf "$scratch/archive" source && sync "$scratch/archive" &&
-        mv "$scratch/archive" "$archive"; } >&2 || fail "it cannot be fetched"
-fi
-echo "$commit"
+describe() {
+    git -C "$1" -c log.showSignature=false log --format='%H %s' "$2" "$3" "$4" --
+}
+
+archive() {
+    ref=$1
+    resolve
+    [ -n "$commit" ] || fail "it has no such branch, tag or commit"
+    kept=$cache/git-$commit
+    if [ ! -s "$kept.tar.gz" ]; then
+        # Not every server hands out a commit by its id.
+        { start_checkout && { git -C "$checkout" fetch -q --depth 1 origin "$commit" 2>/dev/null || fetch_everything; } &&
+            git -C "$checkout" -c core.autocrlf=false checkout -q --detach "$commit" &&
+            git -C "$checkout" submodule -q update --init --recursive &&
+            describe "$checkout" -n 1 "$commit" >"$scratch/line" && mv "$scratch/line" "$kept.txt" &&
+            tar -C "$scratch" --exclude=.git -czf "$scratch/archive" source && sync "$scratch/archive" &&
+            mv "$scratch/archive" "$kept.tar.gz"; } >&2 || fail "it cannot be fetched"
+    fi
+    if [ -d "$repository" ]; then
+        describe "$repository" -n 1 "$commit"
+    else
+        grep . "$kept.txt" || echo "$commit"
+    fi
+}
+
+line() {
+    ref=$1
+    resolve
+    from=$commit ref=$2
+    [ -n "$from" ] || fail "it has no '$1'"
+    resolve
+    [ -n "$commit" ] || fail "it has no '$2'"
+    history=$repository
+    if [ ! -d "$history" ]; then
+        history=$checkout
+        { start_checkout && fetch_everything; } >&2 || fail "it cannot be fetched"
+    fi
+    git -C "$history" merge-base --is-ancestor "$from" "$commit" || fail "'$1' is no ancestor of '$2'"
+    describe "$history" -n 1 "$from" && describe "$history" --first-parent --reverse "$from..$commit"
+}
+
+case $3 in
+archive) archive "$4" ;;
+line) line "$4" "$5" ;;
+esac

@@ -90,11 +90,14 @@ static bool pin_url(struct arena *arena, const struct node *node, struct build_s
 static bool pin_git(struct arena *arena, const struct node *node, struct build_source *source, struct error *err)
 {
     const struct node *git = node_get(node, "git");
+    const char *ref = arena_text(arena, node_text(node, "ref", "HEAD"));
+    struct git_commit commit;
     *source = (struct build_source){.kind = SOURCE_ARCHIVE};
-    bool ok = git_archive(arena, git_location(arena, git->place.file, git->text), node_text(node, "ref", "HEAD"),
-                          &source->commit, &source->path, err);
-    source->id = source->commit;
-    return ok;
+    if (!git_archive(arena, git_location(arena, git->place.file, git->text), ref, &commit, &source->path, err))
+        return false;
+    source->id = commit.id;
+    source->commit = (struct store_source){"git", arena_text(arena, git->text), ref, commit.id, commit.subject};
+    return true;
 }
 
 bool source_pin(struct arena *arena, const struct node *node, struct build_source *source, struct error *err)

@@ -4,6 +4,7 @@
 
 #include "base/schema.h"
 #include "remote/host/host.h"
+#include "store/rows/run.h"
 
 /* The rows of a SCHEMA_EITHER: a folder, or a mapping. */
 extern const struct schema source_forms[];
@@ -19,10 +20,10 @@ enum source_kind {
 
 struct build_source {
     enum source_kind kind;
-    const char *id;     /* the same only for the same content */
-    const char *path;   /* of the folder or the archive */
-    const char *owner;  /* the file that names it */
-    const char *commit; /* that a git ref stood for; or NULL */
+    const char *id;             /* the same only for the same content */
+    const char *path;           /* of the folder or the archive */
+    const char *owner;          /* the file that names it */
+    struct store_source commit; /* that a git ref stood for; else its `id` is NULL */
 };
 
 struct build_source source_own(struct arena *arena);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/buffer.h"
+#include "base/choices.h"
 #include "base/text.h"
 #include "experiments/csv/words.h"
 #include "experiments/dataset/origin.h"
@@ -44,6 +45,7 @@ static void apply_run(const struct store_run *run, struct dataset *data)
     data->stored = !run->imported;
     data->settings.linear = text_equal(run->scale, "linear");
     data->settings.sequential = run->auto_rounds;
+    data->settings.extensions = run->extensions;
     if (run->alpha > 0) {
         data->settings.margin = run->margin;
         data->settings.alpha = run->alpha;
@@ -165,8 +167,11 @@ bool origin_dataset(const struct origin *origin, const char *metric, struct data
     if (!is_file && !text_equal(origin->run->scale, "linear") && !origin->linear)
         filling.main_metric = origin->run->metric;
     (*data)->constraints_unstated = is_file;
-    for (size_t i = 0; i < record->factor_count; i++)
-        *ARENA_PUSH(origin->arena, (*data)->factors, (*data)->factor_count) = record->factors[i];
+    for (size_t i = 0; i < record->factor_count; i++) {
+        struct factor factor = record->factors[i];
+        factor.commits |= is_file && words_among(factor.name, CHOICES("commit", "revision", "rev", "sha"));
+        *ARENA_PUSH(origin->arena, (*data)->factors, (*data)->factor_count) = factor;
+    }
     if (origin->run)
         apply_run(origin->run, *data);
     for (size_t i = 0; i < record->note_count; i++)

@@ -6,7 +6,12 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utf8.h"
+#include "base/word_list.h"
 #include "experiments/dataset/stored_trials.h"
+
+enum {
+    LONGEST_QUOTED_SETS = 400
+};
 
 static void describe_run(struct origin *origin)
 {
@@ -54,9 +59,10 @@ static bool read_rows(struct store *store, struct record *record, struct arena *
     struct store_totals totals;
     if (!store_get_totals(store, run, &totals, err))
         return false;
-    record->trial_count = totals.trials;
-    record->failed_count = totals.failed;
-    return store_get_facts(store, run, arena, &record->facts, &record->fact_count, err) &&
+    record->trial_count = totals.trials - totals.aside;
+    record->failed_count = totals.failed - totals.aside_failed;
+    return store_get_sources(store, run, arena, &record->sources, &record->source_count, err) &&
+           store_get_facts(store, run, arena, &record->facts, &record->fact_count, err) &&
            store_get_builds(store, run, arena, &record->builds, &record->build_count, err) &&
            store_get_metrics(store, run, arena, &record->metrics, &record->metric_count, err) &&
            store_get_failures(store, run, ORIGIN_MOST_FAILURES, arena, &record->failures, &record->failure_count,
@@ -74,14 +80,24 @@ static void note_history(struct origin *origin)
     if (!run->finished)
         origin_note(origin, "unfinished", "The run is unfinished, with %s trial%s so far.",
                     units_grouped((int64_t)trials).text, text_plural(trials));
-    if (run->rounds > run->first_rounds)
+    if (run->set_aside)
+        origin_note(origin, "set-aside", "This run is set aside: %s", run->set_aside)->serious = true;
+    if (run->extensions)
         origin_note(origin, "extended",
-                    "The run was extended from %zu to %zu rounds. Adding rounds after a look at the results makes "
-                    "chance findings likelier than the intervals say.",
-                    run->first_rounds, run->rounds);
-    if (run->set_count)
-        origin_note(origin, "matrix-changed", "The matrix was changed with --set %s.",
-                    text_join(origin->arena, run->sets, run->set_count, " --set "));
+                    "The run was extended from %zu to %zu rounds. The intervals are widened, since adding rounds after "
+                    "a look at the results makes chance findings likelier.",
+                    run->first_rounds, run->most_rounds > run->rounds ? run->most_rounds : run->rounds);
+    if (run->rounds < run->most_rounds && !run->auto_rounds)
+        origin_note(origin, "cut-short",
+                    "The run was cut short, from %zu to %zu rounds. If the results so far decided that, chance "
+                    "findings are likelier than the intervals say.",
+                    run->most_rounds, run->rounds)
+            ->serious = true;
+    const char *sets = text_join(origin->arena, run->sets, run->set_count, " --set ");
+    if (run->set_count && strlen(sets) <= LONGEST_QUOTED_SETS)
+        origin_note(origin, "matrix-changed", "The matrix was changed with --set %s.", sets);
+    else if (run->set_count)
+        origin_note(origin, "matrix-changed", "The matrix was changed with --set; the table `setup` has how.");
     if (run->without_count)
         origin_note(origin, "matrix-changed", "The matrix was run --without %s.",
                     text_join(origin->arena, run->withouts, run->without_count, " --without "));
@@ -100,9 +116,44 @@ static void add_note(struct origin *origin, struct store_note stored)
         coded && stored.key[length] == '!';
 }
 
+static bool note_asides(struct origin *origin, struct error *err)
+{
+    struct store_aside *asides;
+    size_t count;
+    if (!store_get_asides(origin->store, origin->run->id, origin->arena, &asides, &count, err))
+        return false;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        struct word_list trials = {0};
+        for (; end < count && text_equal(asides[end].reason, asides[first].reason); end++)
+            words_add(origin->arena, &trials, "%" PRId64, asides[end].trial);
+        origin_note(origin, "set-aside", "Trial%s %s %s set aside: %s", text_plural(trials.count),
+                    words_join(origin->arena, trials, SIZE_MAX), trials.count == 1 ? "is" : "are", asides[first].reason)
+            ->serious = true;
+    }
+    return true;
+}
+
+static bool is_commit_id(const char *text)
+{
+    return strlen(text) >= 40 && !text[strspn(text, "0123456789abcdef")];
+}
+
+/* A factor whose levels are all refs of the run's sources, or commits that it never fetched, is a sweep of commits. */
+static void find_sweeps(struct record *record)
+{
+    for (struct factor *factor = record->factors; factor < record->factors + record->factor_count; factor++) {
+        size_t refs = 0;
+        for (size_t level = 0; level < factor->level_count; level++)
+            refs += record_source_of_ref(record, factor->levels[level]) || is_commit_id(factor->levels[level]);
+        factor->commits = record->source_count && refs == factor->level_count;
+    }
+}
+
 static bool read_notes(struct origin *origin, struct error *err)
 {
     note_history(origin);
+    if (!note_asides(origin, err))
+        return false;
     struct store_note *notes;
     size_t count;
     if (!store_get_notes(origin->store, origin->run->id, origin->arena, &notes, &count, err))
@@ -121,6 +172,7 @@ bool stored_read(struct origin *origin, int64_t id, const char *metric, struct e
     describe_run(origin);
     if (!read_rows(origin->store, &origin->record, origin->arena, err) || !read_notes(origin, err))
         return false;
+    find_sweeps(&origin->record);
     origin->has_flags = origin->record.flag_count > 0;
     if (!metric)
         origin_set_metric(origin, run->metric ? run->metric : ORIGIN_USUAL_METRIC);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "experiments/matrix/layers.h"
 #include "experiments/matrix/patch.h"
 #include "experiments/matrix/yaml.h"
@@ -71,6 +72,16 @@ static void read_testbeds(struct matrix *matrix, struct node *file, const struct
         *own = *matrix->testbeds[0]; /* the record shows what was used */
 }
 
+bool matrix_parse_budget(const char *text, struct matrix_budget *budget)
+{
+    int64_t trials;
+    *budget = (struct matrix_budget){0};
+    if (!units_parse_integer(text, &trials))
+        return units_parse_duration(text, &budget->seconds) && budget->seconds > 0;
+    budget->trials = (size_t)trials;
+    return trials > 0;
+}
+
 static void read_settings(struct matrix *matrix, const struct node *file, struct arena *arena)
 {
     matrix->name = node_text(file, "name", "");
@@ -78,6 +89,7 @@ static void read_settings(struct matrix *matrix, const struct node *file, struct
     matrix->design = node_get(file, "design");
     matrix->auto_rounds = text_equal(node_text(file, "rounds", NULL), "auto");
     matrix->rounds = (size_t)node_integer(file, "rounds", MATRIX_AUTO_ROUNDS);
+    matrix_parse_budget(node_text(file, "budget", ""), &matrix->budget);
     matrix->seed = (uint64_t)node_integer(file, "seed", 0);
     matrix->metric = node_text(file, "metric", "");
     matrix->better = node_text(file, "better", NULL);

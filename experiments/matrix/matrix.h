@@ -45,6 +45,13 @@ struct matrix_exclusion {
     struct place place;
 };
 
+/* One of the two is 0, and both are where there is none. */
+struct matrix_budget {
+    size_t trials;
+    double seconds;
+};
+bool matrix_parse_budget(const char *text, struct matrix_budget *budget);
+
 struct matrix {
     const char *path; /* as given */
     const char *text; /* as typed */
@@ -60,6 +67,7 @@ struct matrix {
     const struct node *design; /* as typed, or the default; design/design.h reads it */
     size_t rounds;             /* MATRIX_AUTO_ROUNDS with auto_rounds */
     bool auto_rounds;
+    struct matrix_budget budget;
     uint64_t seed;
 
     const char *metric;               /* a name, or a pattern such as *.rps */

@@ -109,6 +109,12 @@ static const struct schema secret_rows[] = {
     {0},
 };
 
+static void check_budget(const struct node *budget, struct problems *problems)
+{
+    if (!matrix_parse_budget(budget->text, &(struct matrix_budget){0}))
+        problems_add(problems, budget->place, "a budget is a count of trials such as 200, or a time such as 8h");
+}
+
 static const struct schema tail_rows[] = {
     {.name = "exclude",
      .type = SCHEMA_LIST,
@@ -120,6 +126,10 @@ static const struct schema tail_rows[] = {
      .rows =
          ROWS({.type = SCHEMA_INTEGER, .min = 1, .max = 1000000}, {.type = SCHEMA_CHOICE, .choices = CHOICES("auto")}),
      .help = "How often each cell is run; auto stops after 5, 10 or 20 rounds, once no verdict is undecided."},
+    {.name = "budget",
+     .type = SCHEMA_TEXT,
+     .check = check_budget,
+     .help = "The most that `bisect` may spend: a count of trials, or a time such as 8h."},
     {.name = "seed",
      .type = SCHEMA_INTEGER,
      .fallback = "1",

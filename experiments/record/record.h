@@ -13,7 +13,7 @@
 #define EXPERIMENTS_RECORD_RECORD_H
 
 #include "experiments/analysis/dataset.h"
-#include "store/rows/run.h"
+#include "store/rows/source.h"
 
 struct record_trial {
     int64_t id;           /* in a CSV file, its row */
@@ -71,6 +71,8 @@ struct record {
     const struct metric_kind *metric_kinds; /* for each of those, if the source says more than their names do */
     struct store_fact *facts;
     struct store_build *builds;
+    struct store_source *sources;
+    size_t source_count;
     struct dataset_note *notes;
     struct store_failure *failures; /* in the order in which they first happened; only the first 1,000 */
     struct store_flag_total *flags;
@@ -81,5 +83,8 @@ struct record {
                        void *context, struct error *err);
     void *reader; /* each_trial's own */
 };
+
+/* The commit that REF stood for, or NULL. */
+const struct store_source *record_source_of_ref(const struct record *record, const char *ref);
 
 #endif

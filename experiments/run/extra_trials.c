@@ -45,7 +45,7 @@ struct extra_trials extra_trials_plan(const struct run_request *request, struct 
     return extras;
 }
 
-double extra_trials_pilot_value(const struct matrix *matrix, const struct store_trial *trial)
+double extra_trials_value(const struct matrix *matrix, const struct store_trial *trial)
 {
     double last = NAN, log_sum = 0;
     size_t count = 0;

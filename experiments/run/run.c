@@ -58,7 +58,7 @@ static void stop(struct coordinator *self, const struct error *why)
 static void report_progress(struct coordinator *self, const struct store_trial *trial)
 {
     struct run_progress sum = {self->rounds.progress.done + self->extra_progress.done,
-                               self->rounds.progress.total + self->extras.count,
+                               self->rounds.progress.total + self->extras.count + self->extras.expected,
                                self->rounds.progress.failed + self->extra_progress.failed};
     self->announced = true;
     self->outcome->failed = sum.failed;
@@ -72,6 +72,12 @@ static bool store_facts(struct coordinator *self, struct worker *worker, struct 
     return stored_run_admit(&self->run, worker->facts, count, err);
 }
 
+static bool choose_more(struct coordinator *self, struct error *err)
+{
+    const struct run_chooser *chooser = self->request->chooser;
+    return !chooser || chooser->choose(chooser->context, &self->run, &self->extras, err);
+}
+
 static bool on_opened(struct coordinator *self, struct worker *worker, struct error *err)
 {
     worker->moved = stored_run_moved(&self->run, worker->facts, worker->fact_count);
@@ -83,6 +89,8 @@ static bool on_opened(struct coordinator *self, struct worker *worker, struct er
             return false;
         self->futility.anything_worked = self->rounds.progress.done > self->rounds.progress.failed;
     }
+    if (!self->extras.count && !choose_more(self, err))
+        return false;
     struct message prepare = {MESSAGE_PREPARE, .cells = self->extras.cells,
                               .cell_count = self->request->measure ? 0 : self->extras.cell_count};
     message_send(worker->socket, &prepare);
@@ -94,12 +102,14 @@ static bool on_trial(struct coordinator *self, struct worker *worker, struct sto
     trial.testbed = worker->name;
     if (!store_add_trial(self->run.store, self->run.row.id, &trial, err))
         return false;
-    bool measuring = trial.purpose == STORE_MEASURE;
+    bool measuring = trial.purpose == STORE_MEASURE && self->request->measure;
     struct run_progress *progress = measuring ? &self->rounds.progress : &self->extra_progress;
     progress->done++;
     progress->failed += trial.cause != NULL;
     if (trial.purpose == STORE_PILOT)
-        self->outcome->pilot[trial.repeat][trial.round - 1] = extra_trials_pilot_value(matrix_of(self), &trial);
+        self->outcome->pilot[trial.repeat][trial.round - 1] = extra_trials_value(matrix_of(self), &trial);
+    if (!measuring && progress->done == self->extras.count && !choose_more(self, err))
+        return false;
     report_progress(self, &trial);
     size_t cell_count = measuring ? self->request->plan->cell_count : self->extras.cell_count;
     return progress->done == (measuring ? progress->total : self->extras.count) ||
@@ -272,6 +282,8 @@ bool run_experiment(const struct run_request *request, struct arena *arena, stru
         coordinate(&self, builder);
     else
         self.stopping = true;
+    if (self.stopping && self.error.kind != ERROR_INTERRUPTED && !self.rounds.complete)
+        stored_run_record_failure(&self.run, self.error.message);
     outcome->finished = self.rounds.complete;
     rounds_close(&self.rounds);
     stored_run_close(&self.run);

@@ -19,6 +19,17 @@ struct run_listener {
     void *context;
 };
 
+struct extra_trials;
+struct stored_run;
+
+/* For a run whose trials depend on its results. */
+struct run_chooser {
+    /* Asked when all that it chose has been run, and first of all. It adds orders to TRIALS, or none to end the run. */
+    bool (*choose)(void *context, struct stored_run *run, struct extra_trials *trials, struct error *err);
+    void *context;
+    const char *design; /* for people */
+};
+
 struct run_request {
     const struct plan *plan;
     const char *db;
@@ -28,7 +39,8 @@ struct run_request {
     bool retry_failed;
     size_t shard, shards; /* both 0 for the whole run */
 
-    /* What to run: the pilot alone; or the rounds, the profiles, or both in that order. */
+    /* What to run: the pilot alone; what a chooser says; or the rounds, the profiles, or both in that order. */
+    const struct run_chooser *chooser;
     bool pilot, measure;
     const struct cell *profiled;
     size_t profiled_count;

@@ -9,7 +9,8 @@
 #include "remote/testbeds/testbed.h"
 
 enum {
-    MOST_NOTES = 100
+    MOST_NOTES = 100,
+    MOST_CHOSEN_ROUNDS = 1000000, /* as a matrix's; a finished run has its own count */
 };
 
 /* A trial on a host that differs in one of these cannot be compared with the run's others. */
@@ -50,6 +51,11 @@ static struct store_run describe_run(const struct run_request *request, const ch
         .margin = matrix->margin,
         .alpha = matrix->alpha,
     };
+    if (request->chooser) {
+        run.design = request->chooser->design;
+        run.rounds = MOST_CHOSEN_ROUNDS;
+        run.auto_rounds = true;
+    }
     for (size_t i = 0; i < matrix->exclusion_count; i++)
         *ARENA_PUSH(arena, run.exclusions, run.exclusion_count) =
             (struct store_exclusion){matrix->exclusions[i].terms, matrix->exclusions[i].count};
@@ -68,7 +74,7 @@ bool stored_run_identity(const struct matrix *matrix, struct builder *builder, s
 static bool continues(const struct run_request *request, const struct store_run *past, size_t failed)
 {
     const struct matrix *matrix = request->plan->matrix;
-    bool only_profiles = !request->measure && !request->pilot;
+    bool only_profiles = !request->measure && !request->pilot && !request->chooser;
     bool extends = request->measure && !matrix->auto_rounds && matrix->rounds > past->rounds;
     return !past->finished || only_profiles || extends || (request->retry_failed && failed > 0);
 }
@@ -98,7 +104,7 @@ static bool find_past(struct stored_run *self, struct error *err)
 bool stored_run_open(struct stored_run *self, const struct run_request *request, struct builder *builder,
                      struct arena *arena, struct error *err)
 {
-    *self = (struct stored_run){.request = request, .arena = arena};
+    *self = (struct stored_run){.request = request, .arena = arena, .builder = builder};
     const struct matrix *matrix = request->plan->matrix;
     const char *identity;
     if ((request->label && !store_check_label(request->label, err)) || !secrets_check(matrix, err) ||
@@ -169,11 +175,16 @@ static struct store_cell planned_cell(void *context, size_t index)
                                matrix->factor_count};
 }
 
+static bool measures(const struct stored_run *self)
+{
+    return self->request->measure || self->request->chooser;
+}
+
 static void announce(const struct stored_run *self)
 {
     const struct store_run *past = self->past, *run = &self->row;
     const char *verb = !past                                             ? "Starting"
-                       : !self->request->measure                         ? "Adding to"
+                       : !measures(self)                                 ? "Adding to"
                        : run->rounds > past->rounds && !run->auto_rounds ? "Extending"
                                                                          : "Resuming";
     const char *text =
@@ -184,16 +195,22 @@ static void announce(const struct stored_run *self)
 static bool begin(struct stored_run *self, struct error *err)
 {
     if (self->past) {
-        self->begun = !self->request->measure || store_update_run(self->store, &self->row, err);
+        self->begun = !measures(self) || store_update_run(self->store, &self->row, err);
     } else {
         struct planned_cells cells = {.plan = self->request->plan};
         struct store_plan plan = {cells.plan->cell_count, planned_cell, &cells};
         self->begun = store_add_run(self->store, &self->row, &plan, err);
         arena_release(&cells.arena);
     }
-    if (self->begun)
-        announce(self);
-    return self->begun;
+    if (!self->begun)
+        return false;
+    announce(self);
+    size_t count;
+    const struct store_source *commits = builder_commits(self->builder, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!stored_run_add_source(self, &commits[i], err))
+            return false;
+    return true;
 }
 
 static bool store_notes(struct stored_run *self, struct error *err)
@@ -220,6 +237,24 @@ bool stored_run_note(struct stored_run *self, const char *text, struct error *er
     *ARENA_PUSH(self->arena, self->notes, self->note_count) = arena_text(self->arena, text);
     self->request->listener.warning(self->request->listener.context, text);
     return store_notes(self, err);
+}
+
+bool stored_run_add_source(struct stored_run *self, const struct store_source *source, struct error *err)
+{
+    const struct matrix *matrix = self->request->plan->matrix;
+    const char *key = secrets_mask(matrix, store_source_key(self->arena, source), self->arena), *known;
+    struct store_source masked = *source;
+    masked.subject = secrets_mask(matrix, source->subject, self->arena);
+    return store_get_state(self->store, self->row.id, key, self->arena, &known, err) &&
+           (known || store_set_state(self->store, self->row.id, key, store_source_value(self->arena, &masked), err));
+}
+
+void stored_run_record_failure(struct stored_run *self, const char *cause)
+{
+    struct error reported_already; /* the store may itself be the cause */
+    if (self->begun && measures(self))
+        store_set_state(self->store, self->row.id, STORE_FAILURE_KEY,
+                        secrets_mask(self->request->plan->matrix, cause, self->arena), &reported_already);
 }
 
 void stored_run_close(struct stored_run *self)

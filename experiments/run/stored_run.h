@@ -15,6 +15,7 @@ struct stored_run {
     const struct store_run *past;  /* what was stored of the run that goes on, or NULL */
     struct store_fact *past_facts; /* of the hosts that gave its numbers */
     size_t past_fact_count;
+    struct builder *builder;
     bool begun;
     const char **notes;
     size_t note_count, stored_notes;
@@ -32,6 +33,9 @@ bool stored_run_admit(struct stored_run *self, const struct store_fact *facts, s
 bool stored_run_moved(const struct stored_run *self, const struct store_fact *facts, size_t count);
 /* Warns of TEXT and keeps it for the findings, unless it was said before. */
 bool stored_run_note(struct stored_run *self, const char *text, struct error *err);
+bool stored_run_add_source(struct stored_run *self, const struct store_source *source, struct error *err);
+/* For `compare`, which must not pass over such a run. It does nothing unless the run's rounds had begun. */
+void stored_run_record_failure(struct stored_run *self, const char *cause);
 void stored_run_close(struct stored_run *self);
 
 #endif

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "experiments/builds/build.h"
 #include "remote/host/files.h"
+#include "store/rows/source.h"
 
 static const double LISTEN_PAUSE_S = 0.02;
 
@@ -146,8 +147,14 @@ static bool resolve_image(struct container *container, struct error *err)
     if (*pinned && !text_equal(*pinned, *found))
         return error_set(err, "this run began with the image %s, but on '%s' the name '%s' is now %s; run with --fresh",
                          *pinned, container->service->host->name, tag, *found);
-    if (!known)
+    if (!known) {
+        /* An image that no registry has given out has only its id. */
+        const char *at = found[1] ? strchr(found[1], '@') : NULL;
+        struct store_source source = {"image", tag, "", at ? at + 1 : found[0], ""};
+        listener_remember(listener, store_source_key(container->arena, &source),
+                          store_source_value(container->arena, &source));
         listener_remember(listener, key, arena_printf(container->arena, "%s %s", found[0], found[1] ? found[1] : ""));
+    }
     container->image = *found;
     add_evidence(container, "image", tag, *found, true);
     return true;

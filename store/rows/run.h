@@ -52,7 +52,25 @@ struct store_run {
     bool finished;
     double started_s, ended_s; /* since 1970; ended_s is 0 until it is finished */
     size_t first_rounds;       /* less than `rounds` if the run was extended */
+    size_t most_rounds;        /* that it was ever given */
+    size_t extensions;         /* how often that grew */
     size_t planned_cells;
+    const char *failure;   /* ? what ended it unfinished, unless that was an interrupt */
+    const char *set_aside; /* ? why it is */
+};
+
+/* What a ref or an image's name stood for. */
+struct store_source {
+    const char *kind;    /* "git" or "image" */
+    const char *name;    /* the repository, or the image */
+    const char *ref;     /* "" for an image */
+    const char *id;      /* the commit, or the digest */
+    const char *subject; /* the commit's, or "" */
+};
+
+struct store_aside {
+    int64_t trial;
+    const char *reason;
 };
 
 struct store_fact {

@@ -120,7 +120,7 @@ CASES
     plant a=1.2 b=1.3 --rounds 1 >once.csv
     plant x=1.2 >other.csv
     run -0 perfexp compare before.csv same.csv
-    contains "$output" "No regression: 3 values unchanged."
+    contains "$output" "The gate passed with proof"
     contains "$(said)" "leave out shifts from day to day"
     run -3 --separate-stderr perfexp compare before.csv slower.csv --format json
     holds '.regressed and (.values.mean.pct | round) == -10'
@@ -140,9 +140,9 @@ CASES
     holds '[.parts[].metric] == ["geometric mean", "GET.rps", "SET.rps"] and .geometric_mean'
     holds '[.parts[].effects.zig.pct | round | fabs] == [10, 21, 0]'
     run -3 perfexp analyze mixed.csv --factors zig --metric '*.rps' --gate zig
-    contains "$output" "gate failed for SET.rps: zig=on is worse than off"
+    contains "$output" "gate failed: for SET.rps, zig=on is worse than zig=off"
     run -3 perfexp compare good.csv mixed.csv --factors zig --metric '*.rps'
-    contains "$output" "SET.rps: Regressed: the all-on cell"
+    contains "$(said)" "for SET.rps, the all-on cell is at -"
     run -0 perfexp analyze good.csv --factors zig --metric GET.rps,GET.p99_us --format json
     holds '[.parts[] | .better, .effects.zig.verdict] == ["higher", "better", "lower", "better"]'
 }

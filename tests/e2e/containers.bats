@@ -36,6 +36,7 @@ END
     equals "$(observed server.container.network | xargs)" "bridge host"
     equals "$(observed server.container.seccomp | xargs)" "filtered unconfined"
     equals "$(observed server.container.image | grep -c ^sha256:)" 1
+    contains "$(perfexp show --format json | jq -r '.sources[] | select(.kind == "image") | .id')" sha256:
     # The engine's own program is many times larger than the server.
     holds "$(query "select max(value) from results where metric like 'server%bytes'") < 15e6"
 }

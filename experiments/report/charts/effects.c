@@ -62,7 +62,11 @@ bool chart_effects(const struct writeup *writeup, const struct analysis *part, s
     const struct change **changes = ARENA_NEW(svg->arena, const struct change *, count);
     for (size_t i = 0; i < count; i++)
         changes[i] = &part->changes[i];
-    qsort_r(changes, count, sizeof *changes, better_first, &(double){part->sign});
+    bool any_commits = false;
+    for (size_t f = 0; f < part->data->factor_count; f++)
+        any_commits |= analysis_sweeps_commits(part, f);
+    if (!any_commits)
+        qsort_r(changes, count, sizeof *changes, better_first, &(double){part->sign});
 
     struct row *rows = ARENA_NEW(svg->arena, struct row, count);
     struct interval *gains = ARENA_NEW(svg->arena, struct interval, count);

@@ -177,7 +177,8 @@ static void say_without_advice(const struct speaker *speaker)
 void say_advice(const struct speaker *speaker)
 {
     const struct recommendation *recommended = speaker->part->recommended;
-    if (speaker->part->change_count < 2)
+    if (speaker->part->change_count < 2 ||
+        (speaker->part->data->factor_count == 1 && analysis_sweeps_commits(speaker->part, 0)))
         return;
     if (!recommended) {
         say_without_advice(speaker);

@@ -1,5 +1,6 @@
 /* The screen of `analyze`. Its tables are the short forms of those that `export` writes in full. */
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "experiments/report/findings/screen.h"
@@ -21,7 +22,7 @@ enum {
 static void note_cut(struct table *table, size_t shown, size_t count, const char *name)
 {
     if (shown < count)
-        table_note(table, "The %zu largest of %zu; `perfexp export --table %s` has all.", shown, count, name);
+        table_note(table, "The %zu of %zu that matter most; `perfexp export --table %s` has all.", shown, count, name);
 }
 
 /* Whichever says most of how much the change matters. */
@@ -33,16 +34,45 @@ static const struct number *weight_of(const struct analysis *part, const struct 
     return fabs(credit->last.est) > fabs(credit->first.est) ? &credit->last : &credit->first;
 }
 
-/* All of them in declared order or, if they are more than MOST, the largest first. */
+static int by_index(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+/* Of a sweep of commits, those nearest to a step matter most. */
+static double nearness_to_step(const struct analysis *part, const struct change *change)
+{
+    double nearness = 1e-9;
+    for (size_t i = 0; i < part->commit_step_count; i++)
+        if (part->commit_steps[i].factor == change->factor)
+            nearness = fmax(nearness, fabs(part->commit_steps[i].gain.est /
+                                           ((double)change->level - (double)part->commit_steps[i].level + 0.5)));
+    return nearness;
+}
+
+/* All of them in declared order or, if they are more than MOST, the largest first. Commits always keep their order. */
 static struct ranking changes_to_show(struct arena *arena, const struct analysis *part, size_t most)
 {
     struct ranking changes = {0};
-    for (size_t i = 0; i < part->change_count; i++)
-        *ARENA_PUSH(arena, changes.items, changes.count) = (struct ranked){weight_of(part, &part->changes[i]), i};
+    struct number *nearness = ARENA_NEW(arena, struct number, part->change_count);
+    bool any_commits = false;
+    for (size_t i = 0; i < part->change_count; i++) {
+        bool commit = analysis_sweeps_commits(part, part->changes[i].factor);
+        any_commits |= commit;
+        if (commit &&
+            !dataset_has_level(part->data, (struct dataset_term){part->changes[i].factor, part->changes[i].level}))
+            continue;
+        nearness[i].est = nearness_to_step(part, &part->changes[i]);
+        *ARENA_PUSH(arena, changes.items, changes.count) =
+            (struct ranked){commit ? &nearness[i] : weight_of(part, &part->changes[i]), i};
+    }
     if (changes.count > most) {
         ranking_sort(&changes);
         changes.count = most;
     }
+    if (any_commits && changes.count)
+        qsort(changes.items, changes.count, sizeof *changes.items, by_index);
     return changes;
 }
 

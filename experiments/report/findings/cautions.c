@@ -175,7 +175,8 @@ static void say_unmeasured_levels(const struct speaker *speaker)
     const struct analysis *part = speaker->part;
     struct word_list names = {0};
     for (const struct change *change = part->changes; change < part->changes + part->change_count; change++)
-        if (!dataset_has_level(part->data, (struct dataset_term){change->factor, change->level}))
+        if (!dataset_has_level(part->data, (struct dataset_term){change->factor, change->level}) &&
+            !analysis_sweeps_commits(part, change->factor))
             words_add(speaker->arena, &names, "%s", change->title);
     if (names.count)
         say(speaker, TOPIC_LEVELS_UNMEASURED, "No trial has %s, so nothing here speaks for or against %s.",

@@ -1,4 +1,5 @@
 /* What changed between two runs, as sentences, as a screen and as JSON. */
+#include "experiments/report/findings/gate.h"
 #include "experiments/report/findings/json.h"
 #include "experiments/report/findings/screen.h"
 #include "experiments/report/findings/values.h"
@@ -12,7 +13,7 @@ enum {
 
 static const char *const value_keys[COMPARED_COUNT] = {"baseline", "all_on", "mean"};
 
-static const char *value_name(struct arena *arena, const struct compared_part *part, size_t value)
+const char *compared_value_name(struct arena *arena, const struct compared_part *part, size_t value)
 {
     if (!part->before->data->factor_count)
         return part->before->metric->name;
@@ -28,25 +29,13 @@ static struct speaker speaker_for(struct speaker speaker, const struct compared_
     return speaker;
 }
 
-static void say_broken(const struct speaker *speaker, const struct compared_part *part)
-{
-    struct speaker now = *speaker;
-    now.part = part->after;
-    struct word_list cells = {0};
-    for (size_t i = 0; i < part->broken_count; i++)
-        words_add(speaker->arena, &cells, "%s", words_cell(&now, part->broken_cells[i]));
-    if (cells.count)
-        say(speaker, TOPIC_COMPARED_VALUE, "Regressed: %s worked before, and now always %s.",
-            words_join(speaker->arena, cells, speaker->most), cells.count == 1 ? "fails" : "fail");
-}
-
 static void say_values(const struct speaker *speaker, const struct compared_part *part, enum verdict verdict)
 {
     struct word_list values = {0};
     for (size_t i = 0; i < COMPARED_COUNT; i++) {
         const struct compared *value = &part->values[i];
         if (value->present && !value->now_fails && value->difference.verdict == verdict)
-            words_add(speaker->arena, &values, "%s %s", value_name(speaker->arena, part, i),
+            words_add(speaker->arena, &values, "%s %s", compared_value_name(speaker->arena, part, i),
                       words_estimate(speaker, &value->difference));
     }
     const char *list = words_join(speaker->arena, values, SIZE_MAX);
@@ -58,7 +47,7 @@ static void say_values(const struct speaker *speaker, const struct compared_part
     else if (verdict == VERDICT_UNCHANGED)
         say(speaker, TOPIC_COMPARED_VALUE, "Unchanged to within %s: %s.", words_margin(speaker), list);
     else
-        say(speaker, TOPIC_COMPARED_VALUE, "%s: %s.", verdict == VERDICT_REGRESSED ? "Regressed" : "Improved", list);
+        say(speaker, TOPIC_COMPARED_VALUE, "Improved: %s.", list);
 }
 
 static void say_effects_moved(const struct speaker *speaker, const struct compared_part *part)
@@ -74,43 +63,14 @@ static void say_effects_moved(const struct speaker *speaker, const struct compar
             words_join(speaker->arena, moved, speaker->most));
 }
 
-static size_t count_values(const struct comparison *comparison, enum verdict verdict)
-{
-    size_t count = 0;
-    for (size_t p = 0; p < comparison->part_count; p++)
-        for (size_t i = 0; i < COMPARED_COUNT; i++)
-            count += comparison->parts[p].values[i].difference.verdict == verdict;
-    return count;
-}
-
-static void say_outcome(const struct speaker *speaker, const struct comparison *comparison)
-{
-    struct word_list counts = {0};
-    const enum verdict verdicts[] = {VERDICT_REGRESSED, VERDICT_IMPROVED, VERDICT_UNCHANGED, VERDICT_UNDECIDED};
-    for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
-        size_t count = count_values(comparison, verdicts[i]);
-        if (count)
-            words_add(speaker->arena, &counts, "%s %s",
-                      counts.count ? arena_printf(speaker->arena, "%zu", count)
-                                   : words_count(speaker->arena, count, "value"),
-                      verdict_name(verdicts[i]));
-    }
-    const char *outcome = comparison->regressions                       ? "There is a regression"
-                          : count_values(comparison, VERDICT_UNDECIDED) ? "No regression is proved, nor ruled out"
-                                                                        : "No regression";
-    say(speaker, TOPIC_COMPARISON, "%s: %s.", outcome, words_join(speaker->arena, counts, SIZE_MAX));
-}
-
 static void say_details(const struct speaker *speaker, const struct comparison *comparison)
 {
-    const enum verdict verdicts[] = {VERDICT_REGRESSED, VERDICT_IMPROVED, VERDICT_UNDECIDED, VERDICT_UNCHANGED};
+    const enum verdict verdicts[] = {VERDICT_IMPROVED, VERDICT_UNDECIDED, VERDICT_UNCHANGED};
     size_t limit = speaker->findings->count + MOST_SENTENCES;
     for (size_t v = 0; v <= COUNT_OF(verdicts); v++) {
         for (size_t p = 0; p < comparison->part_count && speaker->findings->count < limit; p++) {
             const struct compared_part *part = &comparison->parts[p];
             struct speaker own = speaker_for(*speaker, part);
-            if (v == 0)
-                say_broken(&own, part);
             if (v < COUNT_OF(verdicts))
                 say_values(&own, part, verdicts[v]);
             else
@@ -121,9 +81,15 @@ static void say_details(const struct speaker *speaker, const struct comparison *
 
 static void say_caveats(const struct speaker *speaker, const struct comparison *comparison)
 {
-    say(speaker, TOPIC_METHOD,
-        "These intervals leave out shifts from day to day and from machine to machine. The sound test of two builds "
-        "makes them one factor of one run, with `perfexp analyze --gate FACTOR`.");
+    if (comparison->parts->past_runs)
+        say(speaker, TOPIC_HISTORY,
+            "The differences are judged against the spread between %zu past runs, which covers shifts from day to day.",
+            comparison->parts->past_runs);
+    else
+        say(speaker, TOPIC_METHOD,
+            "These intervals leave out shifts from day to day and from machine to machine. The sound test of two "
+            "builds "
+            "makes them one factor of one run, with `perfexp analyze --gate FACTOR`.");
     const struct analysis *sides[] = {comparison->parts->before, comparison->parts->after};
     const struct dataset *wholes[] = {comparison->before, comparison->after};
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
@@ -141,7 +107,7 @@ static struct findings findings_of_comparison(struct arena *arena, const struct 
 {
     struct findings findings = {0};
     struct speaker speaker = speaker_of(arena, &findings, comparison->parts->before, NULL, 3);
-    say_outcome(&speaker, comparison);
+    say_gate(&speaker, gate_words_of_comparison(arena, comparison));
     say_details(&speaker, comparison);
     say_direction(&speaker);
     say_caveats(&speaker, comparison);
@@ -154,7 +120,7 @@ static void add_value(struct table *table, const struct compared_part *part, siz
     const struct compared *value = &part->values[index];
     enum table_tone tone = tones[value->difference.verdict];
     table_text(table, part->before->label);
-    table_text(table, value_name(table->arena, part, index));
+    table_text(table, compared_value_name(table->arena, part, index));
     table_value(table, writeup_amount(value->before), value->before.tier)->range = NULL;
     table_value(table, writeup_amount(value->after), value->after.tier)->range = NULL;
     cells_gain(table, part->before, &value->difference)->tone = tone;
@@ -246,6 +212,14 @@ static json_t *part_json(const struct comparison *comparison, const struct compa
                               value_cell(part->after->data, part->after->data->cells[part->broken_cells[i]].levels));
     json_object_update_new(object, json_pack("{sI so so so}", "cells", (json_int_t)part->common_cells, "values", values,
                                              "effects", effects, "broken_cells", broken));
+    json_t *losses = json_array();
+    for (size_t i = 0; i < part->loss_count; i++)
+        json_array_append_new(
+            losses, json_pack("{so so}", "cell",
+                              value_cell(part->after->data, part->after->data->cells[part->losses[i].cell].levels),
+                              "difference", value_judged(&part->losses[i].difference)));
+    json_object_update_new(object,
+                           json_pack("{so sI}", "cell_losses", losses, "past_runs", (json_int_t)part->past_runs));
     return object;
 }
 
@@ -254,9 +228,10 @@ json_t *comparison_json(struct arena *arena, const struct comparison *comparison
     json_t *parts = json_array();
     for (size_t p = 0; p < comparison->part_count; p++)
         json_array_append_new(parts, part_json(comparison, &comparison->parts[p]));
-    json_t *object = json_pack("{sb ss ss so}", "regressed", comparison->regressions > 0, "before",
-                               comparison->before->title, "after", comparison->after->title, "findings",
+    json_t *object = json_pack("{sb ss ss so}", "regressed", comparison->regressions > 0 || comparison->failed_run,
+                               "before", comparison->before->title, "after", comparison->after->title, "findings",
                                value_findings(findings_of_comparison(arena, comparison)));
+    json_object_set_new(object, "gate", gate_json(gate_words_of_comparison(arena, comparison)));
     json_object_update_new(object, value_parts(parts));
     return object;
 }

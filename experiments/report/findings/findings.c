@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "experiments/analysis/rules.h"
-#include "experiments/report/findings/words.h"
+#include "experiments/report/findings/gate.h"
 
 enum {
     AT_LENGTH = 3,         /* sentences of a sort for a part that stands alone */
@@ -19,6 +19,7 @@ static void say_all_but_cautions(const struct speaker *speaker)
 {
     if (!speaker->part->cells)
         return;
+    say_commit_steps(speaker);
     say_advice(speaker);
     say_conditions(speaker);
     say_account(speaker);
@@ -248,6 +249,8 @@ struct findings findings_of(struct arena *arena, const struct analyses *analyses
         findings = findings_of_part(arena, analyses->parts);
     else
         say_several_parts(&speaker, analyses);
+    if (analyses->gate)
+        say_gate(&speaker, gate_words_of(arena, analyses->gate));
     say_what_was_found(&speaker, analyses);
     for (size_t i = 0; i < analyses->data->note_count; i++)
         if (!has_finding(&findings, analyses->data->notes[i].text))

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "experiments/report/findings/gate.h"
 #include "experiments/report/findings/values.h"
 
 static json_t *factors_json(const struct analysis *part)
@@ -104,16 +105,8 @@ static json_t *failed_cells_json(const struct analysis *part)
 
 static json_t *condition_json(const struct dataset *data, const struct condition *condition)
 {
-    json_t *when = json_object();
-    for (size_t s = 0; s < condition->when_count; s++) {
-        const struct level_set *set = &condition->when[s];
-        json_t *levels = json_array();
-        for (size_t i = 0; i < set->count; i++)
-            json_array_append_new(levels, json_string(data->factors[set->factor].levels[set->levels[i]]));
-        json_object_set_new(when, data->factors[set->factor].name, levels);
-    }
-    return json_pack("{so so sI}", "when", when, "gain", value_number(&condition->gain), "comparisons",
-                     (json_int_t)condition->comparisons);
+    return json_pack("{so so sI}", "when", value_when(data, condition->when, condition->when_count), "gain",
+                     value_number(&condition->gain), "comparisons", (json_int_t)condition->comparisons);
 }
 
 static json_t *conditions_json(const struct analysis *part)
@@ -174,6 +167,19 @@ static json_t *priced_json(const struct dataset *whole, const struct analysis *p
                      value_amount(cell->value));
 }
 
+static json_t *commit_steps_json(const struct analysis *part)
+{
+    json_t *steps = json_array();
+    for (size_t i = 0; i < part->commit_step_count; i++) {
+        const struct commit_step *step = &part->commit_steps[i];
+        const struct factor *factor = &part->data->factors[step->factor];
+        json_array_append_new(steps, json_pack("{ss ss ss so}", "factor", factor->name, "level",
+                                               factor->levels[step->level], "after", factor->levels[step->level_before],
+                                               "gain", value_number(&step->gain)));
+    }
+    return steps;
+}
+
 static json_t *flagged_json(const struct analysis *part)
 {
     json_t *flags = json_object();
@@ -217,6 +223,7 @@ static json_t *part_json(struct arena *arena, const struct analyses *analyses, c
     json_object_set_new(object, "reference", priced_json(whole, part, &part->reference));
     json_object_set_new(object, "effects", effects_json(part));
     json_object_update_new(object, explanation_json(part));
+    json_object_set_new(object, "commit_steps", commit_steps_json(part));
     json_object_set_new(object, "pairs", pairs_json(part));
     json_object_update_new(object, credits_json(part));
     json_object_set_new(object, "order", order_json(part));
@@ -239,6 +246,7 @@ json_t *findings_json(struct arena *arena, const struct analyses *analyses)
     for (size_t p = 0; p < analyses->part_count; p++)
         json_array_append_new(parts, part_json(arena, analyses, &analyses->parts[p]));
     json_t *object = value_parts(parts);
+    json_object_set_new(object, "gate", analyses->gate ? gate_json(gate_words_of(arena, analyses->gate)) : json_null());
     json_object_set_new(object, "findings", value_findings(findings_of(arena, analyses)));
     return object;
 }

@@ -60,7 +60,8 @@ static struct ranking rank_open(const struct speaker *speaker, const struct sort
     bool explained = analysis_has_account(part) && !part->linear && part->explanation.account != ACCOUNT_MULTIPLIES;
     struct ranking all = sort->rank(speaker, VERDICTS(VERDICT_UNDECIDED)), open = {all.items, 0};
     for (size_t i = 0; i < all.count; i++)
-        if (!sort->factors || !(explained || told_together(speaker, sort->factors(part, all.items[i].index))))
+        if (sort->factors ? !(explained || told_together(speaker, sort->factors(part, all.items[i].index)))
+                          : !analysis_sweeps_commits(part, part->changes[all.items[i].index].factor))
             open.items[open.count++] = all.items[i];
     return open;
 }

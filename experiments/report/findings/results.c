@@ -179,7 +179,7 @@ static void say_levels_ranked(const struct speaker *speaker, size_t f)
         *ARENA_PUSH(speaker->arena, levels.items, levels.count) = (struct ranked){&change->effect, change->level};
         differ |= change->effect.verdict == VERDICT_BETTER || change->effect.verdict == VERDICT_WORSE;
     }
-    if (levels.count < 3 || !differ)
+    if (levels.count < 3 || !differ || analysis_sweeps_commits(part, f))
         return;
     qsort_r(levels.items, levels.count, sizeof *levels.items, by_merit, &(double){part->sign});
     struct word_list list = {0};
@@ -233,8 +233,30 @@ static bool say_what_was_measured(const struct speaker *speaker)
            say_measured(speaker, "The largest steps in the declared order", step_of);
 }
 
+/* If a share q of trials stall, then none of n does with a chance of (1 - q)^n. */
+static void say_stalls_missed(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    size_t fewest = SIZE_MAX;
+    const struct change *weakest = NULL;
+    for (const struct change *change = part->changes; change < part->changes + part->change_count; change++) {
+        size_t trials = 0;
+        for (size_t cell = 0; change->effect.verdict == VERDICT_EQUIVALENT && cell < part->data->cell_count; cell++)
+            trials +=
+                part->data->cells[cell].levels[change->factor] == change->level ? part->summaries[cell].trials : 0;
+        weakest = trials && trials < fewest && !analysis_sweeps_commits(part, change->factor) ? change : weakest;
+        fewest = weakest == change ? trials : fewest;
+    }
+    double share = 1 - pow(part->data->settings.alpha, 1 / (double)fewest);
+    if (weakest && share > 0.05)
+        say(speaker, TOPIC_STALLS,
+            "\"Equivalent\" rests on %s with %s, which could miss a stall in up to %.0f%% of trials.",
+            words_count(speaker->arena, fewest, "trial"), weakest->title, 100 * share);
+}
+
 void say_results(const struct speaker *speaker)
 {
+    say_stalls_missed(speaker);
     const struct analysis *part = speaker->part;
     size_t count = part->data->factor_count;
     if (part->change_count <= 1) {

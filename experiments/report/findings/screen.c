@@ -5,6 +5,8 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "experiments/report/formats/escape.h"
+#include "experiments/report/formats/format.h"
 #include "experiments/report/tables/columns.h"
 #include "experiments/report/unicode.h"
 
@@ -36,6 +38,13 @@ static size_t word_length(const char *text)
 
 static const char *wrapped(const struct screen *screen, const char *bullet, const char *text)
 {
+    if (screen->markdown) {
+        struct buffer line = {0};
+        buffer_add_text(&line, bullet);
+        escape_markdown(&line, text);
+        buffer_add_char(&line, '\n');
+        return buffer_finish(&line, screen->arena);
+    }
     size_t limit = screen->style.width ? MIN(screen->style.width, WIDEST_PROSE) : SIZE_MAX;
     size_t indent = strlen(bullet), used = indent;
     struct buffer out = {0};
@@ -103,7 +112,9 @@ struct findings screen_lead(const struct screen *screen, struct findings finding
     }
     struct findings rest = {0};
     for (size_t i = 0; i < findings.count; i++) {
-        if (chosen[i])
+        if (chosen[i] && screen->markdown && findings.items[i].topic == TOPIC_GATE)
+            fprintf(screen->out, "%s\n", wrapped(screen, "### ", findings.items[i].text));
+        else if (chosen[i])
             fputs(chosen[i], screen->out);
         else
             *ARENA_PUSH(screen->arena, rest.items, rest.count) = findings.items[i];
@@ -118,7 +129,11 @@ void screen_findings(const struct screen *screen, struct findings findings)
     for (size_t i = 0; i < findings.count; i++) {
         if (!text_equal(heading, headings[findings.items[i].kind])) {
             heading = headings[findings.items[i].kind];
-            fprintf(screen->out, screen->style.colour ? "\n\033[1m%s\033[0m\n" : "\n%s\n", heading);
+            fprintf(screen->out,
+                    screen->markdown       ? "\n**%s**\n\n"
+                    : screen->style.colour ? "\n\033[1m%s\033[0m\n"
+                                           : "\n%s\n",
+                    heading);
         }
         fputs(wrapped(screen, "- ", findings.items[i].text), screen->out);
     }
@@ -177,6 +192,12 @@ static void keep_first_intervals(struct table *table)
 
 void screen_table(const struct screen *screen, struct table *table)
 {
+    struct error never;
+    if (screen->markdown) {
+        fputc('\n', screen->out);
+        table_write(table, &table_format_markdown, screen->out, screen->style, &never);
+        return;
+    }
     size_t fixed = 0, fixed_width = 0;
     for (; fixed < table->column_count && !table->columns[fixed].group; fixed++)
         fixed_width += column_width(table, fixed);

@@ -10,6 +10,7 @@ struct screen {
     struct arena *arena;
     FILE *out;
     struct table_style style;
+    bool markdown; /* for a comment on a pull request */
 };
 
 void findings_print(const struct screen *screen, const struct analyses *analyses);

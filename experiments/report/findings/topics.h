@@ -20,7 +20,12 @@ enum prominence {
 
 /* Name, code, kind and prominence, in the order of reading. A flag or a note brings its own code. */
 #define TOPICS(X)                                                  \
-    X(COMPARISON, "comparison", RESULT, HEADLINE)                  \
+    X(GATE, "gate", RESULT, HEADLINE)                              \
+    X(GATE_REASON, "gate-reason", RESULT, WARNING)                 \
+    X(COMMIT, "commit", RESULT, HEADLINE)                          \
+    X(STEP, "step", RESULT, HEADLINE)                              \
+    X(NO_STEP, "no-step", RESULT, HEADLINE)                        \
+    X(ODD_RUN, "odd-run", RESULT, MAIN)                            \
     X(RECOMMENDED, "recommended", ADVICE, HEADLINE)                \
     X(VALUE, "value", RESULT, HEADLINE)                            \
     X(TOTAL, "total", RESULT, HEADLINE)                            \
@@ -44,6 +49,7 @@ enum prominence {
     X(NEEDED, "needed", ADVICE, DETAIL)                            \
     X(EQUIVALENT, "equivalent", RESULT, DETAIL)                    \
     X(NO_ACCOUNT, "account", RESULT, DETAIL)                       \
+    X(STALLS, "rare-stalls", CAUTION, DETAIL)                      \
     X(INDEPENDENT, "independent", RESULT, DETAIL)                  \
     X(EFFECT_MOVED, "effect-moved", RESULT, DETAIL)                \
     X(UNDECIDED, "undecided", OPEN, DETAIL)                        \
@@ -67,6 +73,7 @@ enum prominence {
     X(DROPPED, "dropped", CAUTION, DETAIL)                         \
     X(OUTLIER, "outlier", CAUTION, DETAIL)                         \
     X(BIMODAL, "bimodal", CAUTION, DETAIL)                         \
+    X(HISTORY, "history", CAUTION, DETAIL)                         \
     X(DRIFT, "drift", CAUTION, FOOTNOTE)                           \
     X(METHOD, "method", CAUTION, FOOTNOTE)                         \
     X(NO_NOISE, "no-noise", CAUTION, FOOTNOTE)                     \

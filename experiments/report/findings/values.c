@@ -85,6 +85,29 @@ json_t *value_terms(const struct dataset *data, const struct dataset_term *terms
     return object;
 }
 
+json_t *value_when(const struct dataset *data, const struct level_set *sets, size_t count)
+{
+    json_t *when = json_object();
+    for (size_t i = 0; i < count; i++) {
+        const struct factor *factor = &data->factors[sets[i].factor];
+        json_t *levels = json_array();
+        for (size_t level = 0; level < sets[i].count; level++)
+            json_array_append_new(levels, json_string(factor->levels[sets[i].levels[level]]));
+        json_object_set_new(when, factor->name, levels);
+    }
+    return when;
+}
+
+json_t *value_sources(const struct store_source *sources, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list,
+                              json_pack("{ss ss ss ss ss}", "kind", sources[i].kind, "name", sources[i].name, "ref",
+                                        sources[i].ref, "id", sources[i].id, "subject", sources[i].subject));
+    return list;
+}
+
 json_t *value_findings(struct findings findings)
 {
     static const char *const kinds[] = {"result", "advice", "open", "caution"};

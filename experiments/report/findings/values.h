@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "experiments/report/findings/findings.h"
+#include "store/rows/run.h"
 
 /* null unless it is finite. */
 json_t *value_real(double value);
@@ -20,6 +21,9 @@ json_t *value_firmness(const struct ladder *ladder);
 /* Factor to level. */
 json_t *value_cell(const struct dataset *data, const uint16_t *levels);
 json_t *value_terms(const struct dataset *data, const struct dataset_term *terms, size_t count);
+/* Factor to levels. */
+json_t *value_when(const struct dataset *data, const struct level_set *sets, size_t count);
+json_t *value_sources(const struct store_source *sources, size_t count);
 json_t *value_findings(struct findings findings);
 /* An object with the keys that say what was analysed, and how. WHOLE is the data set that PART is a part of. */
 json_t *value_heading(const struct dataset *whole, const struct analysis *part);

@@ -40,6 +40,7 @@ bool told_before(const struct speaker *speaker, const struct change *change);
 bool told_together(const struct speaker *speaker, uint64_t set);
 
 /* The sorts of sentence, a file each. The earlier have the first claim to a change's figure. */
+void say_commit_steps(const struct speaker *speaker);
 void say_advice(const struct speaker *speaker);
 void say_conditions(const struct speaker *speaker);
 void say_account(const struct speaker *speaker);

@@ -40,6 +40,16 @@ struct document_format {
     void (*finish)(struct document *document, struct buffer *out);
 };
 
+/* Adds the document itself to its files. */
+static inline void document_finish(struct document *document, const struct document_format *format)
+{
+    struct buffer text = {0};
+    format->finish(document, &text);
+    struct page_file page = {.length = text.length};
+    page.text = buffer_finish(&text, document->arena);
+    *ARENA_PUSH(document->arena, document->files, document->file_count) = page;
+}
+
 /* A section's name in a link, as GitHub makes it of a heading. Titles are our own: letters and spaces. */
 static inline const char *document_anchor(struct document *document, const char *section)
 {

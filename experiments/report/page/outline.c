@@ -358,12 +358,8 @@ bool page_write(const struct page_request *request, struct page_file **files, si
     bool ok = add_explorers(&outline, err) && (empty || add_charts(&outline, err)) && add_profiles(&outline, err) &&
               (empty || add_tables(&outline, err)) && add_warnings(&outline, err) && add_evidence(&outline, err);
     if (ok) {
-        struct buffer text = {0};
         add_recipe(&outline);
-        outline.format->finish(document, &text);
-        struct page_file page = {.length = text.length};
-        page.text = buffer_finish(&text, document->arena);
-        *ARENA_PUSH(document->arena, document->files, document->file_count) = page;
+        document_finish(document, outline.format);
     }
     buffer_release(&document->body);
     *files = document->files;

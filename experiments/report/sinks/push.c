@@ -26,6 +26,7 @@ struct push {
     const char **factor_labels;
     struct sink_label *labels; /* the run's, then room for a trial's */
     size_t run_label_count;
+    struct buffer source_texts[3]; /* of the trial in hand: its commits, their subjects, and its images */
 
     struct buffer lines;
     struct push_result pending, *written;
@@ -34,7 +35,8 @@ struct push {
 
 static bool is_taken(const struct push *push, const char *name, size_t factor)
 {
-    static const char *const ours[] = {"experiment", "run", "label", "round", "time"};
+    static const char *const ours[] = {"experiment", "run",           "label",          "round",
+                                       "time",       "source_commit", "source_subject", "source_image"};
     for (size_t i = 0; i < COUNT_OF(ours); i++)
         if (text_equal(name, ours[i]))
             return true;
@@ -67,7 +69,7 @@ static void name_labels(struct push *push)
         {"run", record->run ? arena_printf(&push->arena, "%lld", (long long)record->run) : NULL},
         {"label", record->label},
     };
-    push->labels = ARENA_NEW(&push->arena, struct sink_label, COUNT_OF(own) + 1 + record->factor_count);
+    push->labels = ARENA_NEW(&push->arena, struct sink_label, COUNT_OF(own) + 4 + record->factor_count);
     for (size_t i = 0; i < COUNT_OF(own); i++)
         add_label(push, &push->run_label_count, own[i].name, own[i].value);
 }
@@ -108,6 +110,39 @@ static bool flush(struct push *push, struct error *err)
     return true;
 }
 
+/* A source that is named by a factor's level belongs only to the trials at that level. */
+static bool is_source_of(const struct record *record, const struct store_source *source,
+                         const struct record_trial *trial)
+{
+    const char *name = *source->ref ? source->ref : source->name;
+    bool is_level = false;
+    for (size_t f = 0; f < record->factor_count; f++) {
+        size_t level = dataset_find_level(&record->factors[f], name);
+        if (level == trial->levels[f])
+            return true;
+        is_level |= level != DATASET_NONE;
+    }
+    return !is_level;
+}
+
+static void add_source_labels(struct push *push, const struct record_trial *trial, size_t *count)
+{
+    struct buffer *texts = push->source_texts;
+    for (size_t i = 0; i < COUNT_OF(push->source_texts); i++)
+        buffer_truncate(&texts[i], 0);
+    for (size_t i = 0; i < push->record->source_count; i++) {
+        const struct store_source *source = &push->record->sources[i];
+        if (!is_source_of(push->record, source, trial))
+            continue;
+        struct buffer *id = text_equal(source->kind, "git") ? &texts[0] : &texts[2];
+        buffer_printf(id, "%s%s", id->length ? " " : "", source->id);
+        buffer_printf(&texts[1], "%s%s", texts[1].length && *source->subject ? "; " : "", source->subject);
+    }
+    add_label(push, count, "source_commit", buffer_text(&texts[0]));
+    add_label(push, count, "source_subject", buffer_text(&texts[1]));
+    add_label(push, count, "source_image", buffer_text(&texts[2]));
+}
+
 static bool add_trial(void *context, const struct record_trial *trial, struct error *err)
 {
     struct push *push = context;
@@ -119,6 +154,7 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
     add_label(push, &count, "round", trial->round ? round.text : NULL);
     for (size_t i = 0; i < push->record->factor_count; i++)
         add_label(push, &count, push->factor_labels[i], push->record->factors[i].levels[trial->levels[i]]);
+    add_source_labels(push, trial, &count);
     struct sink_point point = {push->labels, count, trial->metrics, trial->metric_count, time_of(push, trial)};
     push->encoded |= push->sink->add_lines(&push->lines, &point);
     push->pending.trials++;
@@ -157,6 +193,8 @@ bool push_record(const struct record *record, const struct push_request *request
                       "%0D and %5C");
     post_close(&push.post);
     buffer_release(&push.lines);
+    for (size_t i = 0; i < COUNT_OF(push.source_texts); i++)
+        buffer_release(&push.source_texts[i]);
     arena_release(&push.arena);
     return ok;
 }

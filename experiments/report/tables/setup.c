@@ -33,6 +33,11 @@ static void add_run(struct table *table, const struct record *record)
         add(table, "run", "--set", record->sets[i]);
     for (size_t i = 0; i < record->without_count; i++)
         add(table, "run", "--without", record->withouts[i]);
+    for (size_t i = 0; i < record->source_count; i++) {
+        const struct store_source *source = &record->sources[i];
+        add(table, source->kind, text_trim(arena_printf(arena, "%s %s", source->name, source->ref)),
+            text_trim(arena_printf(arena, "%s %s", source->id, source->subject)));
+    }
     if (record->shards)
         add(table, "run", "shard", arena_printf(arena, "%zu of %zu", record->shard, record->shards));
 }

@@ -8,7 +8,7 @@ static struct comparison compare(const struct dataset *before, const struct data
 {
     struct comparison comparison;
     struct error err;
-    if (!comparison_run(before, after, &comparison, &err)) {
+    if (!comparison_run(&(struct comparison_request){before, .after = after}, &comparison, &err)) {
         fail_msg("%s", err.message);
         abort();
     }
@@ -73,7 +73,7 @@ static void assert_refused(const struct dataset *before, const struct dataset *a
 {
     struct comparison comparison;
     struct error err;
-    assert_false(comparison_run(before, after, &comparison, &err));
+    assert_false(comparison_run(&(struct comparison_request){before, .after = after}, &comparison, &err));
     assert_int_equal(err.kind, ERROR_INPUT);
     assert_contains(err.message, cause);
 }
@@ -94,7 +94,9 @@ static int gate(const char *cells)
 {
     struct analyses analyses = trials_analyse_all(trials_of("2", cells));
     struct error err;
-    return comparison_gate(&analyses, &(size_t){0}, 1, &err) ? 0 : err.kind == ERROR_GATE ? 3 : 2;
+    struct gate found;
+    assert_true(gate_judge(&analyses, &(const char *){"a"}, 1, &found, &err));
+    return found.verdict == GATE_FAILED ? 3 : gate_check_evidence(&found, &err) ? 0 : 2;
 }
 
 TEST(the_gate_fails_on_a_sure_loss_beyond_the_margin_or_a_broken_level)

@@ -91,7 +91,7 @@ TEST(reading_changes_nothing_after_a_clean_end)
     store_close(begin_run("x.db"));
     assert_int_equal(access("x.db-wal", F_OK), -1);
     assert_reads_one_trial_and_changes_nothing();
-    assert_string_equal(query("x.db", "PRAGMA journal_mode; PRAGMA user_version"), "wal\n1\n");
+    assert_string_equal(query("x.db", "PRAGMA journal_mode; PRAGMA user_version"), "wal\n2\n");
 }
 
 TEST(reading_changes_nothing_beside_a_live_or_killed_writer)
@@ -170,22 +170,22 @@ TEST(a_path_is_only_a_path)
 TEST(a_migration_is_whole_or_nothing_and_a_reader_migrates_a_copy)
 {
     const struct embedded_file files[] = {{"good", "DELETE FROM trials", 0}, {"bad", "DELETE FROM nowhere", 0}, {0}};
-    const char *const steps[] = {"first", "good", "bad"};
+    const char *const steps[] = {"first", "second", "good", "bad"};
     struct store *store;
     store_close(begin_run("x.db"));
 
-    assert_false(store_open_with("x.db", STORE_WRITE, &(struct store_formats){files, steps, 3}, &store, &err));
-    assert_string_equal(query("x.db", "PRAGMA user_version; SELECT count(*) FROM trials"), "1\n1\n");
+    assert_false(store_open_with("x.db", STORE_WRITE, &(struct store_formats){files, steps, 4}, &store, &err));
+    assert_string_equal(query("x.db", "PRAGMA user_version; SELECT count(*) FROM trials"), "2\n1\n");
 
     struct buffer before = snapshot();
-    assert_ok(store_open_with("x.db", STORE_READ, &(struct store_formats){files, steps, 2}, &store, &err));
+    assert_ok(store_open_with("x.db", STORE_READ, &(struct store_formats){files, steps, 3}, &store, &err));
     assert_int_equal(count_trials(store), 0);
     store_close(store);
     assert_unchanged(before);
 
-    assert_ok(store_open_with("x.db", STORE_WRITE, &(struct store_formats){files, steps, 2}, &store, &err));
+    assert_ok(store_open_with("x.db", STORE_WRITE, &(struct store_formats){files, steps, 3}, &store, &err));
     store_close(store);
-    assert_string_equal(query("x.db", "PRAGMA user_version; SELECT count(*) FROM trials"), "2\n0\n");
+    assert_string_equal(query("x.db", "PRAGMA user_version; SELECT count(*) FROM trials"), "3\n0\n");
 }
 
 TEST(a_write_that_finds_no_room_stores_nothing_and_can_be_repeated)
