@@ -89,6 +89,14 @@ static bool take_host(struct bed *bed, struct bed_host *held, const struct node 
     if (!facts_gather(host, &bed->arena, &facts, err))
         return false;
     listener_facts(&bed->listener, host->name, &facts);
+    bool can_reap;
+    if (!process_can_reap(held->journal, &can_reap, err))
+        return false;
+    if (!can_reap)
+        listener_note(&bed->listener,
+                      "'%s' has neither perl nor python3, so what a command starts there through sudo or su can "
+                      "outlive its trial unseen; install either.",
+                      host->name);
     return true;
 }
 

@@ -36,6 +36,7 @@ struct bed {
     struct bed_host *hosts; /* one for each of the test bed's */
     size_t host_count;
     struct local_files local_files;
+    const char *left_units; /* those that a trial started and that still run, as "a.service on 'server'"; or NULL */
 };
 
 /* ---- bed.c ---- */
@@ -65,6 +66,13 @@ bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *set
 bool bed_prepare_cell(struct bed *bed, const struct cell *cell, const char **failure, struct error *err);
 /* All of the above, for CELLS, or with none for the whole plan. A failed build is left to fail its own trials. */
 bool bed_prepare(struct bed *bed, const struct cell *cells, size_t count, struct error *err);
+
+/* ---- units.c ---- */
+
+/* What systemd runs on each host now. */
+bool bed_list_units(struct bed *bed, struct arena *arena, const char ***units, struct error *err);
+/* Notes each unit that has started since BEFORE was listed, and brings `left_units` up to date. */
+bool bed_find_left_units(struct bed *bed, const char *const *before, struct arena *arena, struct error *err);
 
 /* ---- tune.c ---- */
 

@@ -130,6 +130,7 @@ static bool run_once(struct setup *setup, const char *command, struct error *err
     listener_status(setup->listener, "Running '%s' on '%s'", first_line, setup->host->name);
     struct process_run run = {.journal = setup->journal,
                               .spec.command = arena_printf(arena, "exec 2>&1; cd; %s", command),
+                              .spec.no_reaper = true, /* a daemon that it starts through sudo is meant to stay */
                               .timeout_s = setup->deadline_s};
     if (!process_run(&run, 1, arena, err))
         return false;

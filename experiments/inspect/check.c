@@ -239,10 +239,13 @@ static bool check_testbed(struct checker *self, const struct bed_request *reques
     struct error later;
     bool ok = check_bed(self, err);
     self->current = NULL;
-    if (bed_close(&self->bed, &later))
-        report(self, CHECK_PASSED, "restore", "the hosts are as they were found");
-    else
+    const char *left = self->bed.left_units ? arena_text(&self->arena, self->bed.left_units) : NULL;
+    if (!bed_close(&self->bed, &later))
         report(self, CHECK_FAILED, "restore", later.message);
+    else if (left)
+        report(self, CHECK_WARNED, "restore", arena_printf(&self->arena, "still running: %s", left));
+    else
+        report(self, CHECK_PASSED, "restore", "the hosts are as they were found");
     return ok;
 }
 

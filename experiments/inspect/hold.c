@@ -7,12 +7,12 @@ static const double POLL_INTERVAL_S = 1;
 /* True when the user has ended the hold, or a service has; trial_end tells those apart. */
 static bool await_end(const struct deployments *all, struct error *err)
 {
-    struct process_status status = {.end.state = PROCESS_RUNNING};
+    struct process_end end = {PROCESS_RUNNING, 0};
     bool ok = true;
-    while (ok && status.end.state == PROCESS_RUNNING) {
+    while (ok && end.state == PROCESS_RUNNING) {
         ok = host_sleep(all->server->host, POLL_INTERVAL_S, err);
-        for (size_t i = 0; ok && status.end.state == PROCESS_RUNNING && i < all->service_count; i++)
-            ok = !all->items[i].process || process_poll(all->items[i].process, false, &status, err);
+        for (size_t i = 0; ok && end.state == PROCESS_RUNNING && i < all->service_count; i++)
+            ok = !all->items[i].process || process_poll(all->items[i].process, &end, err);
     }
     return ok || err->kind == ERROR_INTERRUPTED;
 }

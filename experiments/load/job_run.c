@@ -136,10 +136,10 @@ static struct process_run run_of(struct phase_run *all, struct job_client *clien
     struct process_spec spec = {
         .command = all->gated ? behind_gate(job, command) : command,
         .words = !all->gated && !client->compound,
+        .single = !all->gated && job->settings.tool->waits_at_gate, /* perfexp's own */
         .folder = client->deployment->trial_folder,
         .cpus = job->settings.cpus,
         .variables = client->variables,
-
     };
     return (struct process_run){.journal = client->deployment->journal,
                                 .spec = spec,

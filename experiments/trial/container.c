@@ -257,6 +257,7 @@ bool container_wrap(struct container *container, struct local_files *local_files
                   container->engine, container->name);
     spec->command = buffer_finish(&command, container->arena);
     spec->words = false;
+    spec->no_reaper = true; /* the engine's own processes are not the server's */
     return ok;
 }
 

@@ -8,6 +8,7 @@
 #include "base/cpus.h"
 #include "base/embedded.h"
 #include "base/text.h"
+#include "remote/host/usage.h"
 
 extern const struct embedded_file trial_files[];
 
@@ -59,6 +60,17 @@ static size_t first_on_host(const struct deployments *all, size_t index)
     return first;
 }
 
+static bool start_clocks(struct observer *observer, struct error *err)
+{
+    const struct deployments *all = ((struct counters *)observer)->deployments;
+    for (const struct deployment *each = all->items; each < all->items + all->service_count; each++) {
+        const char *script = each->process ? process_clock_script(each->process) : NULL;
+        if (script && !host_do(each->host, "preparing to count CPU time", script, err))
+            return false;
+    }
+    return true;
+}
+
 static bool read_hosts(struct observer *observer, bool opens, struct error *err)
 {
     struct counters *self = (struct counters *)observer;
@@ -78,7 +90,7 @@ static bool read_hosts(struct observer *observer, bool opens, struct error *err)
         call_of[i] = first == i ? &calls[count++] : call_of[first];
         if (each->process)
             call_of[i]->script = arena_printf(arena, "%s\necho %s%zu\n%s", call_of[i]->script, PROCESS_HEADING, i,
-                                              process_poll_script(each->process, true));
+                                              process_usage_script(each->process));
     }
     struct counter_reading reading = {clock_now_s(), ARENA_NEW(arena, const char *, all->count)};
     bool ok = host_run_all(calls, count, err);
@@ -178,27 +190,34 @@ static void flag_throttling(struct recorder *recorder, const char *host, const s
                                        100 * change->stolen, host));
 }
 
-static struct process_status status_in(const struct counter_reading *reading, size_t index, struct arena *arena)
+static const char *usage_in(const struct counter_reading *reading, size_t index, struct arena *arena)
 {
     const char *start = strstr(reading->outputs[index], arena_printf(arena, "%s%zu\n", PROCESS_HEADING, index));
     char *own = arena_text(arena, start ? start + 1 : ""), *next = strstr(own, PROCESS_HEADING);
     if (next)
         *next = '\0';
-    struct process_status status;
-    process_poll_parse(own, &status);
-    return status;
+    return own;
 }
 
 /* REQUESTS is 0 if the window was too short to share the CPU time among them. */
 static void record_process(struct counters *self, size_t index, double requests)
 {
-    const char *name = self->deployments->items[index].role->name;
-    struct process_status before = status_in(&self->opened, index, self->recorder->arena);
-    struct process_status after = status_in(&self->closed, index, self->recorder->arena);
-    if (requests > 0 && after.cpu_s > before.cpu_s)
-        add_metric(self, name, CPU_PER_REQUEST, 1e6 * (after.cpu_s - before.cpu_s) / requests);
-    if (after.peak_bytes > 0)
-        add_metric(self, name, PEAK_MEMORY, after.peak_bytes);
+    const struct role *role = self->deployments->items[index].role;
+    struct arena *arena = self->recorder->arena;
+    struct usage usage = usage_between(usage_in(&self->opened, index, arena), usage_in(&self->closed, index, arena));
+    if (requests > 0 && usage.cpu_lost)
+        listener_note(self->recorder->listener,
+                      "Some trials have no %s%s: %s does not wait for its workers, so the kernel drops their CPU "
+                      "time. Counting it takes perl on that host, and root or kernel.perf_event_paranoid at most 2.",
+                      role->name, endings[CPU_PER_REQUEST], role->title);
+    else if (requests > 0 && usage.cpu_s > 0)
+        add_metric(self, role->name, CPU_PER_REQUEST, 1e6 * usage.cpu_s / requests);
+    if (usage.peak_bytes > 0)
+        add_metric(self, role->name, PEAK_MEMORY, usage.peak_bytes);
+    if (usage.replaced)
+        recorder_add_flag(
+            self->recorder, "restarted",
+            arena_printf(arena, "%s replaced %zu of its processes while it was measured", role->title, usage.replaced));
 }
 
 /* Where the two share CPUs, their use says nothing of which one was the limit. */
@@ -259,6 +278,7 @@ static bool record(struct observer *observer, const struct load_result *load, st
 struct observer *counters_observer(const struct deployments *deployments, struct recorder *recorder)
 {
     struct counters *self = ARENA_NEW(recorder->arena, struct counters, 1);
-    *self = (struct counters){{.edge = read_hosts, .end = record}, deployments, .recorder = recorder};
+    *self = (struct counters){
+        {.begin = start_clocks, .edge = read_hosts, .end = record}, deployments, .recorder = recorder};
     return &self->observer;
 }

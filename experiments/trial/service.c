@@ -129,10 +129,10 @@ static bool await_answer(const struct service *service, const struct probe *prob
             return false;
         if (!why_not)
             return true;
-        struct process_status status;
-        if (!process_poll(deployment->process, false, &status, err))
+        struct process_end end;
+        if (!process_poll(deployment->process, &end, err))
             return false;
-        if (status.end.state != PROCESS_RUNNING)
+        if (end.state != PROCESS_RUNNING)
             return error_set(err, "%s ended before it was ready", deployment->role->title);
         if (clock_now_s() >= end_s)
             return error_set(err,

@@ -80,6 +80,17 @@ static bool start_services(struct trial *trial, struct error *err)
     return true;
 }
 
+static bool list_units(struct trial *trial, struct error *err)
+{
+    bool commands = trial->hooks.section != NULL;
+    for (size_t i = 0; i < trial->deployments.count; i++) {
+        const struct node *program = trial->deployments.items[i].role->program;
+        commands |= node_get(program, "command") || node_get(program, "verify") || node_get(program, "ready");
+    }
+    return !(commands || trial->bed->left_units) || trial->bed->testbed.server->traits.confined ||
+           bed_list_units(trial->bed, trial->recorder.arena, &trial->units, err);
+}
+
 bool trial_begin(struct trial *trial, struct bed *bed, const struct trial_order *order, struct arena *arena,
                  struct error *err)
 {
@@ -101,7 +112,7 @@ bool trial_begin(struct trial *trial, struct bed *bed, const struct trial_order 
         return false;
     trial->recorder.trial.started_s = clock_wall_s();
     if (!deploy(trial, err) || !tune(trial, err) || !bed_place_files(bed, &trial->deployments, arena, err) ||
-        !prepare_services(trial, err))
+        !prepare_services(trial, err) || !list_units(trial, err))
         return false;
     trial->started = true;
     return hooks_run(&trial->hooks, "before_start", err) && start_services(trial, err) &&
@@ -203,6 +214,18 @@ static bool measure(struct trial *trial, struct error *err)
 
 /* ---- The end ---- */
 
+static bool flag_left_units(struct trial *trial, struct error *err)
+{
+    struct bed *bed = trial->bed;
+    const char *earlier = bed->left_units;
+    if (!bed_find_left_units(bed, trial->units, trial->recorder.arena, err))
+        return false;
+    if (earlier && bed->left_units)
+        recorder_add_flag(&trial->recorder, "disturbed",
+                          arena_printf(trial->recorder.arena, "an earlier trial left %s running", earlier));
+    return true;
+}
+
 bool trial_end(struct trial *trial, bool ok, struct error *err)
 {
     struct error later;
@@ -218,6 +241,8 @@ bool trial_end(struct trial *trial, bool ok, struct error *err)
     ok = error_merge(ok, err, hooks_stop(&trial->hooks, &later), &later);
     for (size_t i = trial->service_count; i-- > 0;)
         ok = error_merge(ok, err, service_clean_up(&trial->services[i], &later), &later);
+    if (trial->units && (ok || err->kind == ERROR_FAILED))
+        ok = error_merge(ok, err, flag_left_units(trial, &later), &later);
     return ok || full_disk_explain(&trial->bed->testbed, err) || secrets_mask_error(trial->bed->plan->matrix, err);
 }
 

@@ -27,6 +27,7 @@ struct trial {
     size_t service_count;
     struct observer **observers;
     size_t observer_count;
+    const char **units;   /* systemd's before its first command, if it has commands of the user's */
     bool started;         /* its first hooks were reached, so its last ones are due */
     double load_failed_s; /* clock_now_s when the load failed, or 0 */
 };

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 
 #include "base/embedded.h"
@@ -19,6 +20,7 @@ enum {
     STATUS_LOST = 74,
     STATUS_HELD = 75,
     STATUS_REBOOTING = 76,
+    STATUS_UNSTOPPED = 77, /* process.sh */
 };
 
 enum {
@@ -84,7 +86,16 @@ bool journal_succeeded(const struct host_call *call, struct error *err)
                         "%s: the host heard nothing from this run for too long, and has restored itself; run the same "
                         "command to go on, with a longer PERFEXP_LEASE if the connection is often silent",
                         call->host->name);
-    return host_succeeded(call, err);
+    if (host_succeeded(call, err))
+        return true;
+    if (call->status == STATUS_UNSTOPPED) {
+        struct arena arena = {0};
+        char *said = text_trim(arena_text(&arena, buffer_text(&call->errors))), *last = strrchr(said, '\n');
+        error_fill(err, ERROR_HOST_LOST, "%s: %s. It would spoil later trials, so the run stops", call->host->name,
+                   last ? last + 1 : said);
+        arena_release(&arena);
+    }
+    return false;
 }
 
 bool journal_do(struct journal *journal, enum host_shell shell, const char *what, const char *body, struct buffer *out,
@@ -231,6 +242,8 @@ bool journal_take(struct host *host, const char *purpose, struct journal **taken
     journal->process_prefix = random_number();
     host_load(host, library("remote/host/journal.sh"));
     host_load(host, library("remote/host/process.sh"));
+    host_load(host, library("remote/host/reaper.sh"));
+    host_load(host, library("remote/host/task_clock.sh"));
 
     const char *record;
     bool ok = read_lease(&journal->lease_s, err) && survey(journal, &record, err);

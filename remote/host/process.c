@@ -11,8 +11,6 @@
 
 enum {
     LOG_BYTES = 65536,  /* as in process.sh */
-    TICKS_PER_S = 100,  /* USER_HZ, the unit of /proc/PID/stat */
-    STAT_UTIME = 11,    /* fields after the command's name; then come stime, cutime and cstime */
     SHELL_SIGNAL = 128, /* what a shell adds to a signal's number */
 };
 
@@ -22,8 +20,8 @@ struct process {
     enum host_shell shell;
     struct journal_ticket ticket;
     const char *names; /* the arguments STATE and ID of process.sh */
-    const char *marks; /* MARK and DRAIN; NULL once stopped */
-    const char *ids_script, *poll_script, *usage_script;
+    const char *marks; /* MARK, DRAIN and "single"; NULL once stopped */
+    const char *ids_script, *poll_script, *usage_script, *clock_script;
 };
 
 /* ---- How a process ended ---- */
@@ -73,7 +71,7 @@ const char *process_outcome(struct arena *arena, const struct process_run *run)
     return arena_printf(arena, "%s%s%s", process_describe(arena, run->end), *words ? ": " : "", words);
 }
 
-static const char END_LINE[] = "process-end ", USAGE_LINE[] = "/proc/";
+static const char END_LINE[] = "process-end ";
 
 static struct process_end parse_end(const char *fate)
 {
@@ -90,47 +88,9 @@ static struct process_end parse_end(const char *fate)
     return (struct process_end){PROCESS_RUNNING, 0};
 }
 
-/* What process_usage has shown of one pid so far. Its lines are "/proc/PID/FILE:TEXT", and the one of stat is last. */
-struct usage {
-    long pid;
-    bool tagged, leader; /* a thread's files repeat its process's totals */
-    double peak_bytes;
-};
-
-static void add_usage(struct arena *arena, const char *line, struct usage *usage, struct process_status *status)
+static struct process_end parse_end_line(const char *text)
 {
-    char *text;
-    long pid = strtol(line + strlen(USAGE_LINE), &text, 10);
-    if (pid != usage->pid)
-        *usage = (struct usage){.pid = pid};
-    const char *value = strrchr(text, ':'), *name_end = strrchr(text, ')');
-    if (text_starts(text, "/limits:")) {
-        usage->tagged = true;
-    } else if (text_starts(text, "/status:Tgid:")) {
-        usage->leader = strtol(value + 1, NULL, 10) == pid;
-    } else if (text_starts(text, "/status:VmHWM:")) {
-        usage->peak_bytes = 1024 * strtod(value + 1, NULL);
-    } else if (text_starts(text, "/stat:") && name_end && usage->tagged && usage->leader) {
-        size_t count;
-        char **fields = text_split(arena, name_end + 1, " ", &count);
-        for (size_t i = STAT_UTIME; i < STAT_UTIME + 4 && i < count; i++)
-            status->cpu_s += strtod(fields[i], NULL) / TICKS_PER_S;
-        status->peak_bytes += usage->peak_bytes;
-    }
-}
-
-void process_poll_parse(const char *output, struct process_status *status)
-{
-    struct arena arena = {0};
-    struct usage usage = {0};
-    *status = (struct process_status){.end.state = PROCESS_RUNNING};
-    for (char **line = text_split(&arena, output, "\n", NULL); *line; line++) {
-        if (text_starts(*line, END_LINE))
-            status->end = parse_end(*line + strlen(END_LINE));
-        else if (text_starts(*line, USAGE_LINE))
-            add_usage(&arena, *line, &usage, status);
-    }
-    arena_release(&arena);
+    return parse_end(text_starts(text, END_LINE) ? text + strlen(END_LINE) : "");
 }
 
 /* Output as a string: a NUL in it would hide all that follows. */
@@ -157,7 +117,7 @@ static const char *ticket_names(struct arena *arena, const struct journal *journ
     return arena_printf(arena, "%s %s", shell_quote(arena, state), ticket->id);
 }
 
-/* A call of FUNCTION with the arguments STATE ID FOLDER TEXT. */
+/* A call of FUNCTION with the arguments STATE ID FOLDER TEXT [reaped]. */
 static const char *launch_script(struct arena *arena, struct journal *journal, const char *function,
                                  const struct journal_ticket *ticket, const struct process_spec *spec)
 {
@@ -176,8 +136,9 @@ static const char *launch_script(struct arena *arena, struct journal *journal, c
     else
         buffer_printf(&text, "/bin/sh -c %s", shell_quote(arena, spec->command));
     const char *folder = spec->folder ? spec->folder : journal_host(journal)->work;
-    return arena_printf(arena, "%s %s %s %s", function, ticket_names(arena, journal, ticket),
-                        shell_quote(arena, folder), shell_quote(arena, buffer_finish(&text, arena)));
+    return arena_printf(arena, "%s %s %s %s%s", function, ticket_names(arena, journal, ticket),
+                        shell_quote(arena, folder), shell_quote(arena, buffer_finish(&text, arena)),
+                        spec->single || spec->no_reaper ? "" : " reaped");
 }
 
 /* ---- To the end ---- */
@@ -190,34 +151,18 @@ static bool pass_line(void *context, const char *line, struct error *err)
     return true;
 }
 
-/* TEXT starts with the two lines of `times`; the second has the children's, as "0m1.25s 0m0.5s". */
-static double children_cpu_s(char *text)
-{
-    double sum = 0;
-    char *at = after_line(text);
-    for (int i = 0; i < 2 && *at; i++) {
-        sum += 60 * strtod(at, &at);
-        at += *at == 'm';
-        sum += strtod(at, &at);
-        at += *at == 's';
-    }
-    return sum;
-}
-
-/* Takes process_run's frame off the error output. A call without its end was cancelled. */
+/* Takes process_run's last line off the error output. A call without it was cancelled. */
 static void read_result(struct process_run *run, const struct host_call *call, struct arena *arena)
 {
-    char *framed = output_text(arena, &call->errors), *errors = after_line(after_line(framed)), *last = NULL;
+    char *errors = output_text(arena, &call->errors), *last = NULL;
     const char *end_line = arena_printf(arena, "\n%s", END_LINE);
     for (char *at = errors; call->status == 0 && (at = strstr(at, end_line)); at++)
         last = at;
     run->out = output_text(arena, &call->out);
     run->errors = errors;
     run->end = (struct process_end){PROCESS_TIMED_OUT, 0};
-    run->cpu_s = 0;
     if (last) {
         run->end = parse_end(last + strlen(end_line));
-        run->cpu_s = fmax(0, children_cpu_s(after_line(last + 1)) - children_cpu_s(framed));
         *last = '\0';
     }
 }
@@ -296,7 +241,6 @@ bool process_start(struct journal *journal, const struct process_spec *spec, str
     process->names = ticket_names(arena, journal, &process->ticket);
     process->ids_script = arena_printf(arena, "process_find %s", process->ticket.id);
     process->poll_script = arena_printf(arena, "process_poll %s", process->names);
-    process->usage_script = arena_printf(arena, "process_usage %s%s", process->names, spec->single ? " single" : "");
 
     struct buffer out = {0};
     const char *body = launch_script(arena, journal, "process_start", &process->ticket, spec);
@@ -306,7 +250,11 @@ bool process_start(struct journal *journal, const struct process_spec *spec, str
     bool ok = (!spec->as_root || journal_do(journal, HOST_USER, "starting a command", prepare, NULL, err)) &&
               journal_do(journal, process->shell, "starting a command", body, &out, err);
     interrupt_hold(false);
-    process->marks = text_trim(buffer_finish(&out, arena));
+    const char *marks = text_trim(buffer_finish(&out, arena)), *single = spec->single ? " single" : "";
+    const char *found = arena_printf(arena, "%s %.*s", process->names, (int)strcspn(marks, " "), marks);
+    process->marks = arena_printf(arena, "%s%s", marks, single);
+    process->usage_script = arena_printf(arena, "process_usage %s%s", found, single);
+    process->clock_script = spec->single ? NULL : arena_printf(arena, "task_clock_start %s", found);
     /* After a failure the slot stays taken: the command may have started, and then only the replay ends it. */
     *started = ok ? process : NULL;
     return ok;
@@ -322,13 +270,17 @@ const char *process_ids_script(const struct process *process)
     return process->ids_script;
 }
 
-const char *process_poll_script(const struct process *process, bool usage)
+const char *process_usage_script(const struct process *process)
 {
-    return usage ? process->usage_script : process->poll_script;
+    return process->usage_script;
 }
 
-static bool ask(struct process *process, const char *body, double timeout_s, struct process_status *status,
-                struct error *err)
+const char *process_clock_script(const struct process *process)
+{
+    return process->clock_script;
+}
+
+static bool ask(struct process *process, const char *body, double timeout_s, struct process_end *end, struct error *err)
 {
     struct arena arena = {0};
     struct host_call call = {.host = journal_host(process->journal),
@@ -336,24 +288,21 @@ static bool ask(struct process *process, const char *body, double timeout_s, str
                              .what = "watching a command",
                              .timeout_s = timeout_s + HOST_TIMEOUT_S};
     bool ok = host_run(&call, err) && journal_succeeded(&call, err);
-    process_poll_parse(buffer_text(&call.out), status);
+    *end = parse_end_line(buffer_text(&call.out));
     host_call_release(&call);
     arena_release(&arena);
     return ok;
 }
 
-bool process_poll(struct process *process, bool usage, struct process_status *status, struct error *err)
+bool process_poll(struct process *process, struct process_end *end, struct error *err)
 {
-    return ask(process, process_poll_script(process, usage), 0, status, err);
+    return ask(process, process->poll_script, 0, end, err);
 }
 
 bool process_wait(struct process *process, double timeout_s, struct process_end *end, struct error *err)
 {
-    struct process_status status;
     const char *body = arena_printf(process->arena, "process_wait %s %.0f", process->names, ceil(100 * timeout_s));
-    bool ok = ask(process, body, timeout_s, &status, err);
-    *end = status.end;
-    return ok;
+    return ask(process, body, timeout_s, end, err);
 }
 
 bool process_stop(struct process *process, struct process_end *end, const char **log, struct error *err)
@@ -373,8 +322,17 @@ bool process_stop(struct process *process, struct process_end *end, const char *
     char *text = output_text(arena, &out), *kept = after_line(text);
     buffer_release(&out);
     if (end)
-        *end = parse_end(text_starts(text, END_LINE) ? text + strlen(END_LINE) : "");
+        *end = parse_end_line(text);
     if (log)
         *log = strlen(kept) < LOG_BYTES ? kept : arena_printf(arena, "[earlier output was dropped]\n%s", kept);
+    return ok;
+}
+
+bool process_can_reap(struct journal *journal, bool *can, struct error *err)
+{
+    int status;
+    struct host_call call = {.host = journal_host(journal), .script = "reaper_find", .what = "looking for Perl"};
+    bool ok = host_ask(call, NULL, &status, NULL, err);
+    *can = status == 0;
     return ok;
 }

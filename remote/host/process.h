@@ -1,8 +1,9 @@
 /* Commands on a host that leave nothing behind.
  *
- * Each runs in its own session and process group, with no input, through the journal. It and all its descendants
- * carry a random id that survives setsid, exec and a rewritten title. Only processes with that id are ever signalled,
- * so a daemon is found and a reused pid is left alone. */
+ * Each runs in its own session and process group, with no input, through the journal. It carries a random id, and so
+ * does its parent, which adopts every orphan below it. Only processes with that id or below that parent are ever
+ * signalled, so a daemon is found, also through sudo, and a reused pid is left alone. One that cannot be ended is
+ * ERROR_HOST_LOST, since it would spoil whatever came next. */
 #ifndef REMOTE_HOST_PROCESS_H
 #define REMOTE_HOST_PROCESS_H
 
@@ -12,7 +13,8 @@
 struct process_spec {
     const char *command; /* POSIX shell */
     bool words;          /* COMMAND is only a program and its quoted arguments, which saves starting a shell */
-    bool single;         /* it starts no other process, which saves a search each time that its usage is read */
+    bool single;         /* it starts no other process, which saves the parent and every search */
+    bool no_reaper;      /* what sheds the id is meant to go unseen */
     const char *folder;  /* the working folder, which must exist; NULL for the host's work folder */
     const char *cpus;    /* such as "0-3"; NULL for all that the host was given */
     bool as_root;        /* only for process_start, and after host_become_root */
@@ -51,7 +53,6 @@ struct process_run {
     /* Filled in. The texts are capped, with their head and tail kept. */
     struct process_end end; /* exited, killed or timed out */
     const char *out, *errors;
-    double cpu_s; /* user and system time of the command and the descendants that it waited for */
 };
 
 /* "exited with status 3: ITS LAST WORDS", from its error output if it has any. */
@@ -73,27 +74,23 @@ enum host_shell process_shell(const struct process *process);
 /* Shell, for the caller's own scripts on that host: sets $ids to the pids of the process and its descendants. */
 const char *process_ids_script(const struct process *process);
 
-struct process_status {
-    struct process_end end;
-    /* Only if asked for, and summed over all its live processes. */
-    double cpu_s;
-    double peak_bytes; /* resident */
-};
-
-/* One round trip; without USAGE, no fork while it runs. */
-bool process_poll(struct process *process, bool usage, struct process_status *status, struct error *err);
+/* One round trip, and no fork while it runs. */
+bool process_poll(struct process *process, struct process_end *end, struct error *err);
 /* Returns when the command has ended, or with PROCESS_RUNNING after TIMEOUT_S. */
 bool process_wait(struct process *process, double timeout_s, struct process_end *end, struct error *err);
 
-/* For a caller that joins a poll to a script of its own, as at the edges of the measured window: add
- * process_poll_script to a script for the host's ordinary shell, and hand the whole output to process_poll_parse.
- * The script's own lines start with "process-" or "/proc/". */
-const char *process_poll_script(const struct process *process, bool usage);
-void process_poll_parse(const char *output, struct process_status *status);
+/* Shell whose output is for usage.h. Its lines start with "process-" or "/proc/". */
+const char *process_usage_script(const struct process *process);
+/* Shell to run once before that, so that children which nobody waits for are counted too; NULL if it has no children.
+ */
+const char *process_clock_script(const struct process *process);
 
 /* Sends SIGTERM to it and its descendants, and SIGKILL to those still there after 5 s. END is how it stood just
  * before, so anything but PROCESS_RUNNING was its own doing. LOG is its output. Either may be NULL. Interrupts are held
  * meanwhile. A NULL or stopped PROCESS is fine. */
 bool process_stop(struct process *process, struct process_end *end, const char **log, struct error *err);
+
+/* Whether the host has an interpreter for that parent. Without one, what resets its limits is lost from sight. */
+bool process_can_reap(struct journal *journal, bool *can, struct error *err);
 
 #endif

@@ -3,7 +3,8 @@
 #
 # A process's id is its soft limit on file locks. The kernel has ignored that limit since 2.4, yet passes it to every
 # descendant and shows it to everyone in /proc. A daemon sheds its session and its parent, and nginx and Redis
-# overwrite their environment, but none of them sheds this.
+# overwrite their environment, but none of them sheds this. PAM does, under sudo and su. So a command also gets a
+# reaper (reaper.sh) as its parent, which keeps the id: whatever descends from that belongs to the command too.
 #
 # A STATE file gets the pid of the command, then a line for how it ended. STATE.signal and STATE.log lie beside it.
 
@@ -33,10 +34,48 @@ process_recent() {
     done
 }
 
-# process_find ID [MARK]: sets $ids to the pids that carry ID, a pattern. Reading every process's limits takes
+# process_children PID...: sets $process_young to their children.
+process_children() {
+    process_young=
+    if [ -e "/proc/$$/task/$$/children" ]; then
+        for process_each; do
+            for process_file in "/proc/$process_each"/task/*/children; do
+                process_line=
+                { read -r process_line <"$process_file"; } 2>/dev/null
+                process_young="$process_young $process_line"
+            done
+        done
+    else
+        process_young=$(IFS='|' && grep -lsE "^PPid:.($*)\$" /proc/[0-9]*/status | cut -d / -f 3)
+    fi
+}
+
+# Moves the reapers from $ids to $process_reapers, and adds all that descend from them.
+process_follow_reapers() {
+    process_all=$ids ids=
+    for process_each in $process_all; do
+        { read -r process_line <"/proc/$process_each/comm"; } 2>/dev/null || continue
+        case $process_line in
+        perfexp-reaper) process_reapers="$process_reapers $process_each" ;;
+        *) ids="$ids $process_each" ;;
+        esac
+    done
+    # shellcheck disable=SC2086
+    set -- $process_reapers
+    while [ $# != 0 ]; do
+        process_children "$@"
+        # shellcheck disable=SC2086
+        set -- $process_young
+        for process_each; do
+            case "$ids " in *" $process_each "*) ;; *) ids="$ids $process_each" ;; esac
+        done
+    done
+}
+
+# process_find ID [MARK]: sets $ids to the pids that belong to ID, a pattern. Reading every process's limits takes
 # milliseconds, so with a MARK from before its start only the recent ones are read.
 process_find() {
-    process_pattern="^Max file locks  *$1 "
+    process_pattern="^Max file locks  *$1 " process_reapers=
     if process_recent "${2-}"; then
         [ -n "$ids" ] || return 0
         set --
@@ -52,6 +91,7 @@ process_find() {
         process_each=${process_each#/proc/}
         ids="$ids ${process_each%/limits}"
     done
+    process_follow_reapers
 }
 
 # Drops from $ids the dead that nobody has waited for. A dead main thread with live threads is not one of them.
@@ -73,12 +113,26 @@ process_drop_family() {
     done
 }
 
-# process_signal NAME. A process that refuses is one that the command ran through sudo.
+# process_signal NAME: fails if all refuse it. One that needs sudo is one that the command ran through sudo.
 process_signal() {
+    process_refused=1
     for process_each in $ids; do
-        kill -s "$1" "$process_each" 2>/dev/null || [ ! -e "/proc/$process_each" ] ||
-            sudo -n kill -s "$1" "$process_each" 2>/dev/null
+        if kill -s "$1" "$process_each" 2>/dev/null || [ ! -e "/proc/$process_each" ] ||
+            sudo -n kill -s "$1" "$process_each" 2>/dev/null || [ ! -e "/proc/$process_each" ]; then
+            process_refused=0
+        fi
     done
+    return $process_refused
+}
+
+# process_give_up CAUSE: names $ids, and fails with the status that process.c knows.
+process_give_up() {
+    process_line=
+    for process_each in $ids; do
+        process_line="$process_line, $process_each ($(cat "/proc/$process_each/comm" 2>/dev/null))"
+    done
+    echo "cannot end the process ${process_line#, }: $1" >&2
+    return 77
 }
 
 # Sleeps for longer each time since $process_naps was 0: most waits are over within a millisecond.
@@ -99,14 +153,21 @@ process_linger() {
     done
 }
 
-# process_end ID [MARK [TOLD]]: SIGTERM, then after 5 s SIGKILL. The process TOLD has had its SIGTERM.
+# process_end ID [MARK [TOLD]]: SIGTERM, then after 5 s SIGKILL. The process TOLD has had its SIGTERM. A reaper gets
+# neither: it leaves when the last of the others has, which proves that none was missed.
 process_end() {
     process_find "$@"
     process_naps=0 process_told=
-    while [ -n "$ids" ]; do
+    while [ -n "$ids$process_reapers" ]; do
         if [ $process_naps -ge 170 ]; then
-            echo "SIGKILL did not end the processes$ids" >&2
-            return 1
+            ids=${ids:-$process_reapers}
+            process_give_up "it or a child of it outlasted SIGKILL" || return
+        elif [ -z "$ids" ]; then
+            :
+        # sudo passes a signal on to a command that refuses ours, so that gets half a second.
+        elif [ $process_naps -ge 23 ] && [ $((process_naps % 10)) = 3 ] && ! process_signal 0; then
+            process_give_up "it is another account's, and 'sudo -n kill' is refused; allow that, or end it by hand" ||
+                return
         elif [ $process_naps -ge 70 ]; then
             process_signal KILL
         elif [ -z "$process_told" ]; then
@@ -117,14 +178,41 @@ process_end() {
         fi
         process_nap
         process_find "$@"
+        process_living=$ids ids=$process_reapers
+        process_drop_zombies
+        process_reapers=$ids ids=$process_living
         process_drop_zombies
     done
 }
 
-# process_watch STATE ID FOLDER TEXT: runs TEXT, which ends in an exec, and sets $process_fate.
+# process_watch_reaped STATE ID FOLDER TEXT: as process_watch, under a reaper. TEXT may hold secrets, so it is no
+# argument.
+process_watch_reaped() {
+    {
+        process_fate=$(
+            {
+                # shellcheck disable=SC2154
+                process_tag "$2" && [ -s "$journal/token" ] || { echo exited 126 >&4 && exit; }
+                export PERFEXP_START="$4"
+                # shellcheck disable=SC2016
+                reaper_exec /bin/sh -c 'echo $$ >>"$1" && cd "$2" || exit 126
+                    process_setsid=$3 process_taskset=$4
+                    set -- "$PERFEXP_START" && unset PERFEXP_START && eval "$1"' \
+                    sh "$1" "$3" "$process_setsid" "$process_taskset"
+            } 4>&1 >&3 3>&- &
+        )
+    } 3>&1
+    : "${process_fate:=killed 9}"
+}
+
+# process_watch STATE ID FOLDER TEXT [reaped]: runs TEXT, which ends in an exec, and sets $process_fate.
 # $? is the same after `exit 137` and after SIGKILL. But only after a signal does the shell print a word such as
 # "Killed", so its error output is kept apart from the command's.
 process_watch() {
+    if [ -n "${5-}" ] && reaper_find; then
+        process_watch_reaped "$@"
+        return
+    fi
     {
         (
             exec 2>&3 3>&-
@@ -145,26 +233,25 @@ process_watch() {
     fi
 }
 
-# process_prepare STATE
+# process_prepare STATE [ID FOLDER TEXT [reaped]]
 process_prepare() {
+    [ -z "${5-}" ] || reaper_find
     true >"$1" && true >"$1.signal" && true >"$1.log" && process_mark
 }
 
-# process_run STATE ID FOLDER TEXT. Its error output is framed by the shell's times before and after.
+# process_run STATE ID FOLDER TEXT [reaped]. Its error output ends with its fate.
 process_run() {
-    process_prepare "$1" || return
+    process_prepare "$@" || return
     process_since=$process_newest
-    times >&2
     process_watch "$@"
     process_end "$2" "$process_since" || return
     printf '\nprocess-end %s\n' "$process_fate" >&2
-    times >&2
 }
 
-# process_start STATE ID FOLDER TEXT: prints the mark, and the pid of what drains the output. tail keeps no more than
-# it will print, so a flood costs neither disk nor memory.
+# process_start STATE ID FOLDER TEXT [reaped]: prints the mark, and the pid of what drains the output. tail keeps no
+# more than it will print, so a flood costs neither disk nor memory.
 process_start() {
-    process_prepare "$1" || return
+    process_prepare "$@" || return
     {
         exec 2>&1
         process_watch "$@"
@@ -214,24 +301,25 @@ process_show() {
         case $process_line in VmHWM:*) break ;; esac
     done <"/proc/$1/status"
     read -r process_stat <"/proc/$1/stat" &&
-        printf "/proc/$1/%s\n" limits: "status:Tgid: $1" "status:$process_line" "stat:$process_stat"
+        printf "/proc/$1/%s\n" "status:Tgid: $1" "status:$process_line" "stat:$process_stat"
 }
 
-# process_usage STATE ID [single]: as process_poll, and then the lines from which process.c picks each process's times
-# and peak memory. The server is being measured meanwhile, so a lone process costs no fork, and any others one grep.
+# process_usage STATE ID MARK [single]: the lines from which usage.c picks each process's times and peak memory. The
+# server is being measured meanwhile, so a lone process costs no fork.
 process_usage() {
-    process_poll "$1" "$2"
-    [ -n "$process_pid" ] || return 0
-    [ "$process_fate" != running ] || process_show "$process_pid" 2>/dev/null
-    [ -z "${3-}" ] || return 0
-    process_recent $((process_pid - 1)) || process_find "$2"
-    process_drop_family "$process_pid"
-    process_pattern="^(Max file locks +$2 |Tgid:|VmHWM:|[0-9]+ \\()"
+    if [ -n "${4-}" ]; then
+        process_judge "$1" "$2"
+        [ "$process_fate" != running ] || process_show "$process_pid" 2>/dev/null
+        return 0
+    fi
+    task_clock_read "$1"
+    process_find "$2" "$3"
+    echo "process-newest $process_newest"
     set --
-    for process_each in $ids; do
-        set -- "$@" "/proc/$process_each/limits" "/proc/$process_each/status" "/proc/$process_each/stat"
+    for process_each in $process_reapers $ids; do
+        set -- "$@" "/proc/$process_each/status" "/proc/$process_each/stat"
     done
-    [ $# = 0 ] || LC_ALL=C grep -asHE "$process_pattern" "$@" || :
+    [ $# = 0 ] || LC_ALL=C grep -asHE '^(Tgid:|VmHWM:|[0-9]+ \()' "$@" || :
 }
 
 # process_wait STATE ID HUNDREDTHS
@@ -248,20 +336,36 @@ process_wait() {
     echo "process-end $process_fate"
 }
 
-# process_stop STATE ID MARK DRAIN: prints how it stood, then its log.
+# process_await_drain PID: it ends when the last writer has. One that is still there was handed the output.
+process_await_drain() {
+    process_naps=0
+    while ids=$1 && process_drop_zombies && [ -n "$ids" ]; do
+        if [ $process_naps -ge 40 ]; then
+            kill "$1"
+            echo "a process that perfexp cannot find still holds the command's output; end it by hand" >&2
+            return 77
+        fi
+        process_nap
+    done
+}
+
+# process_stop STATE ID MARK DRAIN [single]: prints how it stood, then its log.
 process_stop() {
     process_poll "$1" "$2"
+    task_clock_stop "$1"
     if [ "$process_fate" = running ]; then
         # Most servers are one process. Once that has gone, there is nothing recent left to search.
-        ids=$process_pid
+        ids=$process_pid process_since=$3
+        [ -z "${5-}" ] || process_since=$((process_pid - 1))
         process_signal TERM
         process_linger
-        process_end "$2" $((process_pid - 1)) "$process_pid" || return
+        process_end "$2" "$process_since" "$process_pid" || return
         # The pids may have gone all the way round since, so a server that was missed is looked for everywhere.
         [ ! -e "/proc/$process_pid" ] || process_end "$2" '' "$process_pid" || return
     else
         process_end "$2" "$3" || return
     fi
+    [ -n "${5-}" ] || process_await_drain "$4" || return
     wait "$4" 2>/dev/null
     [ ! -s "$1.log" ] || cat "$1.log"
 }

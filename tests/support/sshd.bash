@@ -85,6 +85,42 @@ sshd_start_network() {
     done
 }
 
+# Puts Debian's sudo in the folder given, unless the machine has one. It is unpacked and never installed.
+unpack_sudo() {
+    [[ ! -u /usr/bin/sudo ]] || return 0
+    local cache=$XDG_CACHE_HOME/sudo-package
+    mkdir -p "$cache"
+    compgen -G "$cache/*.deb" >/dev/null || (cd "$cache" && apt-get -qq download sudo 2>/dev/null) ||
+        skip "sudo is not installed, and its package cannot be downloaded"
+    dpkg-deb -x "$cache"/*.deb "$1"
+}
+
+# sshd_start_login NAME SUDOERS_LINE [SSHD_CONFIG_LINE...]: on loopback like sshd_start, but with mounts and pids of its
+# own, in which the login is an ordinary user, `tester`, with real sudo and PAM. Files that are put in
+# $SSH_DIR/NAME/root beforehand lie over /etc and /usr there, and /sys/fs/cgroup is an empty folder.
+sshd_start_login() {
+    sshd_prepare
+    if ((EUID != 0)) || ! unshare --mount --pid --fork true || ! grep -qw overlay /proc/filesystems; then
+        skip "real sudo needs root, namespaces and overlayfs"
+    fi
+    local name=$1 root=$SSH_DIR/$1/root
+    mkdir -p "$root/etc"
+    unpack_sudo "$root"
+    { cat /etc/passwd && echo 'tester:x:54321:54321::/home/tester:/bin/sh'; } >"$root/etc/passwd"
+    printf '%s:*:19000::::::\n' root tester >"$root/etc/shadow"
+    printf '%s\n' 'Defaults env_reset, !fqdn, !syslog, secure_path=/usr/sbin:/usr/bin:/sbin:/bin' 'root ALL=(ALL) ALL' "$2" \
+        >"$root/etc/sudoers"
+    chmod 440 "$root/etc/sudoers"
+    SSHD_PORT=$(free_port)
+    sshd_configure "$name" 127.0.0.1 "$SSHD_PORT" 'AuthorizedKeysFile /run/authorized_keys' 'SetEnv LANG=C' "${@:3}"
+    echo 'User tester' >>"$SSH_DIR/config"
+    unshare --mount --pid --fork --kill-child --mount-proc sh "$ROOT/tests/support/login_host.sh" "$SSH_DIR/$name" \
+        </dev/null >"$SSH_DIR/$name/start.log" 2>&1 3>&- &
+    echo $! >"$SSH_DIR/$name/pid"
+    disown
+    eventually sshd_listens "$name" || { cat "$SSH_DIR/$name/start.log" >&2 && return 1; }
+}
+
 # Prints a process and all that descend from it.
 family_of() {
     local child

@@ -113,9 +113,16 @@ void say_failures(const struct speaker *speaker)
 
 static const char *meaning_of(const char *flag)
 {
-    if (text_equal(flag, "client-bound"))
-        return " (the client may be the limit)";
-    return text_equal(flag, "throttled") ? " (a host was held back)" : "";
+    static const char *const meanings[][2] = {
+        {"client-bound", " (the client may be the limit)"},
+        {"throttled", " (a host was held back)"},
+        {"disturbed", " (an earlier trial left something running)"},
+        {"restarted", " (workers were replaced while they were measured)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        if (text_equal(flag, meanings[i][0]))
+            return meanings[i][1];
+    return "";
 }
 
 static const char *doubts_of(const struct speaker *speaker, const struct flagged *flagged)

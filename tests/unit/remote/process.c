@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "remote/host/process.h"
+#include "remote/host/usage.h"
 #include "remote/testbeds/testbed.h"
 #include "remote/tunings/tuning.h"
 
@@ -150,21 +151,42 @@ TEST(a_process_and_its_child_each_get_one_sigterm)
     assert_string_equal(run("sort terms").out, "old\nyoung\n");
 }
 
-TEST(usage_counts_each_tagged_process_once)
+TEST(one_that_sheds_its_id_too_is_noticed_and_ended)
 {
-    struct process_status status;
-    process_poll_parse("/proc/7/limits:Max file locks 1 unlimited\n/proc/7/status:Tgid:\t7\n"
-                       "/proc/7/status:VmHWM:\t 100 kB\n/proc/7/stat:7 (a: b) c) S 1 7 7 0 -1 0 0 0 0 0 10 20 1 2\n"
-                       "/proc/8/limits:Max file locks 1 unlimited\n/proc/8/status:Tgid:\t7\n" /* its thread */
-                       "/proc/8/status:VmHWM:\t 100 kB\n/proc/8/stat:8 (a) S 1 7 7 0 -1 0 0 0 0 0 10 20 1 2\n"
-                       "/proc/9/limits:Max file locks 1 unlimited\n" /* gone while it was read */
-                       "/proc/10/status:Tgid:\t10\n"                 /* a bystander */
-                       "/proc/10/status:VmHWM:\t 900 kB\n/proc/10/stat:10 (b) S 1 7 7 0 -1 0 0 0 0 0 900 0 0 0\n"
-                       "/proc/11/limits:Max file locks 1 unlimited\n/proc/11/status:Tgid:\t11\n"
-                       "/proc/11/status:VmHWM:\t 50 kB\n/proc/11/stat:11 (a) S 7 7 7 0 -1 0 0 0 0 0 7 0 0 0\n",
-                       &status);
-    assert_float_equal(status.cpu_s, 0.40, 1e-6);
-    assert_float_equal(status.peak_bytes, 150 * 1024, 0.5);
+    const char *daemon = "(ulimit -S -w unlimited; setsid sh -c 'echo $$ >shed; exec sleep 600' >/dev/null 2>&1 &)";
+    struct process *process = start(daemon);
+    struct process_end end;
+    assert_ok(process_wait(process, 60, &end, &err));
+    assert_int_equal(end.state, PROCESS_DAEMONISED);
+    assert_true(lives(pid_in("shed")));
+    assert_ok(process_stop(process, NULL, NULL, &err));
+    assert_false(lives(pid_in("shed")));
+
+    run(arena_printf(&arena, "rm shed; %s; until [ -s shed ]; do sleep 0.01; done", daemon));
+    assert_false(lives(pid_in("shed")));
+}
+
+/* A process's lines, with those fields of its stat that count. */
+static const char *member(int pid, int leader, int parent, int child_faults, int ticks, int child_ticks)
+{
+    return arena_printf(
+        &arena,
+        "/proc/%d/status:Tgid:\t%d\n/proc/%d/status:VmHWM:\t 100 kB\n/proc/%d/stat:%d (a: b) c) S %d 7 7 "
+        "0 -1 0 0 %d 0 0 %d 0 %d 0 20 0 1 0 1 1 1 1 0 0 0 0 0 0 0 0 0\n",
+        pid, leader, pid, pid, pid, parent, child_faults, ticks, child_ticks);
+}
+
+TEST(usage_counts_each_process_once_and_knows_when_time_was_lost)
+{
+    const char *before = arena_printf(&arena, "%s%s", member(7, 7, 1, 0, 10, 0), member(9, 9, 7, 0, 5, 0));
+    const char *thread = member(8, 7, 1, 50, 20, 25), *young = member(11, 11, 7, 0, 10, 0);
+    struct usage usage =
+        usage_between(before, arena_printf(&arena, "%s%s%s", member(7, 7, 1, 50, 20, 25), thread, young));
+    assert_near(usage.cpu_s, 0.40, 1e-9);
+    assert_near(usage.peak_bytes, 200 * 1024, 0.5);
+    assert_int_equal(usage.replaced, 1);
+    assert_false(usage.cpu_lost);
+    assert_true(usage_between(before, arena_printf(&arena, "%s%s", member(7, 7, 1, 0, 20, 0), young)).cpu_lost);
 }
 
 TEST(a_flood_is_drained_and_takes_no_disk)
@@ -173,10 +195,8 @@ TEST(a_flood_is_drained_and_takes_no_disk)
         start("head -c 100000000 /dev/zero | tr '\\0' x; echo end; echo $$ >flood; exec sleep 600");
     pid_in("flood");
     assert_in_range(strtol(run("du -sk journal").out, NULL, 10), 1, 500);
-    struct process_status status;
     const char *log = "";
-    assert_ok(process_poll(process, true, &status, &err) && process_stop(process, NULL, &log, &err));
-    assert_true(status.cpu_s > 0 && status.peak_bytes > 100000);
+    assert_ok(process_stop(process, NULL, &log, &err));
     assert_true(text_starts(log, "[earlier output was dropped]\nxxx") && text_ends(log, "xend\n"));
     assert_in_range(strlen(log), 65536, 66000);
 }
@@ -251,7 +271,8 @@ int main(void)
         cmocka_unit_test(a_daemon_is_noticed_and_ended_though_it_sheds_its_session_and_environment),
         cmocka_unit_test(one_that_ignores_sigterm_is_killed),
         cmocka_unit_test(a_process_and_its_child_each_get_one_sigterm),
-        cmocka_unit_test(usage_counts_each_tagged_process_once),
+        cmocka_unit_test(one_that_sheds_its_id_too_is_noticed_and_ended),
+        cmocka_unit_test(usage_counts_each_process_once_and_knows_when_time_was_lost),
         cmocka_unit_test(a_flood_is_drained_and_takes_no_disk),
         cmocka_unit_test(entries_are_replayed_newest_first_and_once),
         cmocka_unit_test(a_second_name_for_a_host_shares_its_hold),
