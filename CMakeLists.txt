@@ -67,7 +67,7 @@ perfexp_module(experiments/bed USES load)
 perfexp_module(experiments/trial USES bed LIBRARIES PkgConfig::JANSSON)
 perfexp_module(experiments/validate USES trial)
 perfexp_module(experiments/inspect USES trial)
-perfexp_module(experiments/run USES trial dataset)
+perfexp_module(experiments/run USES trial dataset LIBRARIES PkgConfig::JANSSON)
 
 file(GLOB_RECURSE cmd_sources CONFIGURE_DEPENDS cmd/*.c)
 add_executable(perfexp ${cmd_sources})

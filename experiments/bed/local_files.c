@@ -23,7 +23,8 @@ bool local_files_check(struct local_files *files, const char *path, struct error
 {
     struct arena arena = {0};
     const char *hex;
-    bool ok = digest_path(&arena, path, files->matrix_path, &hex, err) && compare(files, path, hex, err);
+    bool ok = digest_path(&arena, path, files->matrix_path, DIGEST_LINKS_FOLLOWED, &hex, err) &&
+              compare(files, path, hex, err);
     arena_release(&arena);
     return ok;
 }

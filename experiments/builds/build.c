@@ -111,8 +111,8 @@ static void warn_of_twin(const struct builder *builder, const struct listener *l
             !text_equal(other->hash, build->hash) || text_equal(other->cell, build->cell))
             continue;
         listener_note(listener,
-                      "The builds for %s and %s gave the same binary, so nothing that is measured can come from the "
-                      "difference between them.",
+                      "The builds for %s and %s gave the same binary, so a difference between them can only come from "
+                      "other files, such as scripts or configuration.",
                       other->cell, build->cell);
         return;
     }

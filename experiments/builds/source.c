@@ -71,7 +71,7 @@ static bool pin_folder(struct arena *arena, const struct node *node, struct buil
     struct folder_digest digest;
     *source = (struct build_source){SOURCE_FOLDER, .path = arena_text(arena, node->text),
                                     .owner = node->place.file ? arena_text(arena, node->place.file) : NULL};
-    bool ok = digest_folder(&scratch, source->path, source->owner, &digest, err);
+    bool ok = digest_folder(&scratch, source->path, source->owner, DIGEST_LINKS_FOLLOWED, &digest, err);
     if (ok)
         source->id = arena_text(arena, digest.hex);
     arena_release(&scratch);
@@ -115,9 +115,14 @@ static bool upload_folder(struct arena *arena, const struct build_source *source
                           struct error *err)
 {
     struct folder_digest before, after;
-    if (!digest_folder(arena, source->path, source->owner, &before, err) ||
-        (before.count && !host_upload_tree(host, source->path, before.paths, before.count, tree, err)) ||
-        !digest_folder(arena, source->path, source->owner, &after, err))
+    if (!digest_folder(arena, source->path, source->owner, DIGEST_LINKS_FOLLOWED, &before, err) ||
+        (before.count && !host_upload_tree(host, source->path, before.paths, before.count, tree, err)))
+        return false;
+    for (size_t i = 0; i < before.linked_count; i++)
+        if (!host_upload_file(host, arena_printf(arena, "%s/%s", source->path, before.linked[i]),
+                              arena_printf(arena, "%s/%s", tree, before.linked[i]), err))
+            return false;
+    if (!digest_folder(arena, source->path, source->owner, DIGEST_LINKS_FOLLOWED, &after, err))
         return false;
     if (text_equal(before.hex, source->id) && text_equal(after.hex, source->id))
         return true;

@@ -5,12 +5,14 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/analysis/dataset.h"
+#include "experiments/inspect/unused.h"
 #include "experiments/matrix/secrets.h"
 #include "experiments/trial/trial.h"
 
 /* A planned cell that shows one level at work, with as little else as the plan allows. */
 struct rehearsal {
     struct cell cell;
+    size_t factor;
     const char *subject;
     const char *without; /* NULL for the baseline */
     bool failed;
@@ -138,6 +140,7 @@ static struct rehearsal *plan_rehearsals(struct checker *self, size_t *count)
     for (size_t i = 0; i < matrix->factor_count; i++) {
         const struct matrix_factor *factor = &matrix->factors[i];
         for (size_t level = 1; level < factor->level_count; level++) {
+            next.factor = i;
             next.subject = arena_printf(&self->arena, "%s=%s", factor->name, factor->levels[level].name);
             next.without = factor->level_count == 2 ? factor->name : next.subject;
             if (plainest_cell(self->plan, i, level, &next.cell))
@@ -199,12 +202,28 @@ static bool run_short_trial(struct checker *self, const struct cell *cell, struc
         report(self, CHECK_FAILED, "trial", trial.cause);
         return true;
     }
+    for (size_t i = 0; i < trial.flag_count; i++) /* these two are no matter of the trial's being short */
+        if (text_equal(trial.flags[i].name, "missing") || text_equal(trial.flags[i].name, "dropping"))
+            report(self, CHECK_WARNED, "trial", trial.flags[i].detail);
     const struct store_metric *metric = trial.metrics;
     while (!dataset_matches(self->plan->matrix->metric, metric->name))
         metric++;
     report(self, CHECK_PASSED, "trial",
            arena_printf(&self->arena, "a short one gave %s %.6g", metric->name, metric->value));
     return true;
+}
+
+static void warn_of_unused(struct checker *self, const struct rehearsal *levels, size_t count)
+{
+    const struct matrix *matrix = self->plan->matrix;
+    struct arena arena = {0};
+    struct names words = unused_gather_words(matrix, &arena);
+    for (const struct rehearsal *level = levels + 1; level < levels + count; level++) {
+        const char *why = unused_explain(matrix, &level->cell, level->factor, &words, &arena);
+        if (why)
+            report(self, CHECK_WARNED, level->subject, why);
+    }
+    arena_release(&arena);
 }
 
 static bool check_bed(struct checker *self, struct error *err)
@@ -220,6 +239,7 @@ static bool check_bed(struct checker *self, struct error *err)
         if (!rehearse(self, &levels[i], baseline, reachable, err))
             return false;
     bed_note_idle_factors(&self->bed);
+    warn_of_unused(self, levels, count);
     for (size_t i = 0; reachable && i < count; i++)
         if (!levels[i].failed)
             return run_short_trial(self, &levels[i].cell, err);

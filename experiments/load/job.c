@@ -53,6 +53,7 @@ void job_init(struct job *job, struct arena *arena, const struct load_request *r
         .clients = ARENA_NEW(arena, struct job_client, request->client_count),
         .client_count = request->client_count,
     };
+    job->gated = job->client_count > 1 || (request->slow_link_s > 0 && job->settings.tool->opens);
     const char *address = request->address ? request->address : "";
     const char *host = strchr(address, ':') ? arena_printf(arena, "[%s]", address) : address;
     job->url = arena_printf(arena, "http://%s:%d%s", host, request->port, job->settings.path);
@@ -144,6 +145,15 @@ void job_warn(struct job *job, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     listener_note(job->request->listener, "%s", arena_vprintf(job->arena, format, arguments));
+    va_end(arguments);
+}
+
+void job_flag(struct job *job, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    *ARENA_PUSH(job->arena, job->result->flags, job->result->flag_count) =
+        (struct store_flag){name, arena_vprintf(job->arena, format, arguments)};
     va_end(arguments);
 }
 

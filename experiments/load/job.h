@@ -43,6 +43,7 @@ struct job {
     double deadline_at_s;
     struct job_client *clients;
     size_t client_count;
+    bool gated;       /* see job_run */
     void *tool_state; /* for what the tool's `prepare` finds */
 };
 
@@ -54,8 +55,9 @@ int64_t job_part(const struct job *job, const struct job_client *client, int64_t
 /* Runs each client's command to its end, releases the command, and sets the client's `run`. How a command ended is left
  * to the caller; its output replaces any earlier artefacts.
  *
- * Several clients start at a gate: each prints LOAD_READY_LINE and waits for SIGUSR1, which all are sent once all
- * wait. A tool that `waits_at_gate` does so itself, once it has connected; the others are held back by the shell. */
+ * Several clients, or one behind a slow link, start at a gate: each prints LOAD_READY_LINE and waits for SIGUSR1, which
+ * all are sent once all wait. A tool that `waits_at_gate` does so itself, once it has connected; the others are held
+ * back by the shell. */
 bool job_run(struct job *job, const struct phase *phase, struct error *err);
 /* Fails, with the tool's last words, unless the client's run exited with 0. */
 bool job_exited_well(const struct job *job, const struct job_client *client, struct error *err);
@@ -74,6 +76,8 @@ bool client_place(const struct job *job, const struct job_client *client, const 
 
 /* A note, which should have the same words in every trial. */
 void job_warn(struct job *job, const char *format, ...) PRINTF_LIKE(2);
+/* A doubt about this trial, with its detail. */
+void job_flag(struct job *job, const char *name, const char *format, ...) PRINTF_LIKE(3);
 void job_evidence(struct job *job, const struct job_client *client, const char *setting, const char *wanted,
                   const char *observed);
 void job_artefact(struct job *job, const char *name, const char *text);

@@ -56,12 +56,16 @@ static void signal_gate(struct phase_run *all, const char *signal)
     struct job *job = all->job;
     struct host_call *calls = ARENA_NEW(job->arena, struct host_call, job->client_count);
     size_t count = 0;
-    for (const struct client_run *one = all->each; one < all->each + job->client_count; one++)
-        if (!one->left && one->pid > 1)
-            calls[count++] =
-                (struct host_call){.host = one->client->host,
-                                   .what = "starting the load",
-                                   .script = arena_printf(job->arena, "kill -%s %" PRId64, signal, one->pid)};
+    for (const struct client_run *one = all->each; one < all->each + job->client_count; one++) {
+        if (one->left || one->pid <= 1)
+            continue;
+        double early_s = (job->request->slow_link_s - host_round_trip_s(one->client->host)) / 2;
+        const char *pause = early_s > 0.002 ? arena_printf(job->arena, "sleep %.3f; ", early_s) : "";
+        calls[count++] =
+            (struct host_call){.host = one->client->host,
+                               .what = "starting the load",
+                               .script = arena_printf(job->arena, "%skill -%s %" PRId64, pause, signal, one->pid)};
+    }
     struct error error;
     if (!host_run_all(calls, count, &error) && !all->failed) {
         all->failed = true;
@@ -69,6 +73,18 @@ static void signal_gate(struct phase_run *all, const char *signal)
     }
     for (size_t i = 0; i < count; i++)
         host_call_release(&calls[i]);
+}
+
+static void announce_schedule(struct phase_run *all)
+{
+    const struct load_request *request = all->job->request;
+    const struct load_settings *settings = &all->job->settings;
+    const struct phase *phase = all->phase;
+    struct load_schedule schedule = {.opens_s = phase->warmup_s};
+    if (!phase->requests && !settings->slo)
+        schedule.closes_s = phase->warmup_s + phase->duration_s;
+    if (phase->measured && !all->failed && request->slow_link_s > 0)
+        all->failed = !request->on_schedule(request->context, schedule, &all->error);
 }
 
 static void open_gate(struct phase_run *all)
@@ -81,6 +97,8 @@ static void open_gate(struct phase_run *all)
         }
     if (!all->job->settings.tool->opens)
         open_window(all);
+    else
+        announce_schedule(all);
     signal_gate(all, "USR1");
 }
 
@@ -160,7 +178,7 @@ static void keep_output(struct job *job, const struct job_client *client)
 bool job_run(struct job *job, const struct phase *phase, struct error *err)
 {
     const struct tool *tool = job->settings.tool;
-    struct phase_run all = {.job = job, .phase = phase, .gated = job->client_count > 1};
+    struct phase_run all = {.job = job, .phase = phase, .gated = job->gated};
     all.each = ARENA_NEW(job->arena, struct client_run, job->client_count);
     struct process_run *runs = ARENA_NEW(job->arena, struct process_run, job->client_count);
     for (size_t i = 0; i < job->client_count; i++) {

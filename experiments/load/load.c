@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/analysis/dataset.h"
+#include "experiments/load/doubts.h"
 #include "experiments/load/program.h"
 #include "experiments/load/tool.h"
 
@@ -24,6 +25,8 @@ static bool read_client(struct job *job, struct job_client *client, const struct
     const struct reading *reading = &client->reading;
     if (!job->settings.tool->read(job, client, phase, err))
         return blame(job, client, phase, err);
+    if (job->settings.tool->hides_unserved)
+        doubts_count_unserved(job, client);
     if (!reading->counted || reading->requests > 0)
         return true;
     if (reading->error_kinds)
@@ -58,6 +61,8 @@ static bool run_phase(struct job *job, const struct phase *phase, struct error *
         client->compound = false;
         if (!job->settings.tool->write(job, client, phase, err))
             return false;
+        if (job->settings.tool->hides_unserved && phase->measured && !phase->requests)
+            doubts_watch_connections(job, client, phase);
     }
     return job_run(job, phase, err) && read_clients(job, phase, err);
 }
@@ -69,7 +74,7 @@ static bool warm_up(struct job *job, struct phase *measured, struct error *err)
     const struct load_request *request = job->request;
     bool own = settings->tool->warms_up && !request->pause_after_warmup;
     if (own || settings->slo) /* a search changes the rate at each step, and warms each one up */
-        measured->warmup_s = settings->warmup_s;
+        measured->warmup_s = settings->tool->whole_seconds ? ceil(settings->warmup_s) : settings->warmup_s;
     if (!own && settings->warmup_s > 0 && !run_phase(job, &(struct phase){.duration_s = settings->warmup_s}, err))
         return false;
     return !request->pause_after_warmup || request->on_moment(request->context, LOAD_WARMED_UP, err);
@@ -111,6 +116,9 @@ static bool check_metrics(const struct job *job, const struct reading *total, st
     }
     if (!wanted || has_metric(total, wanted))
         return true;
+    for (size_t i = 0; i < job->result->flag_count; i++)
+        if (text_equal(job->result->flags[i].name, "mistimed") && text_ends(wanted, "_us"))
+            return error_set(err, "%s", job->result->flags[i].detail);
     if (count == 0)
         return error_set(err, "the load did not report the metric '%s'; print a line 'METRIC %s VALUE'", wanted,
                          wanted);
@@ -156,6 +164,7 @@ static bool conclude(struct job *job, struct error *err)
             reading_merge(job->arena, &total, &job->clients[i].reading, job->clients[i].host->name);
     }
     reading_finish(job->arena, &total);
+    doubts_review(job, &total);
     if (!check_every_client_reported(job, err) || !check_errors(job, &total, err) || !check_metrics(job, &total, err))
         return false;
     if (job->settings.rate > 0 && total.rps < 0.95 * job->settings.rate)
@@ -199,7 +208,8 @@ bool load_run(struct arena *arena, const struct load_request *request, struct lo
     struct phase measured = {
         .measured = true, .duration_s = job.settings.duration_s, .requests = job.settings.requests};
     bool ok = equip_clients(&job, err) && (!tool->prepare || tool->prepare(&job, err)) &&
-              warm_up(&job, &measured, err) && run_phase(&job, &measured, err) && conclude(&job, err);
+              warm_up(&job, &measured, err) && (!tool->look || tool->look(&job, err)) &&
+              run_phase(&job, &measured, err) && conclude(&job, err);
     for (size_t i = 0; i < job.client_count; i++)
         buffer_release(&job.clients[i].command);
     return ok;

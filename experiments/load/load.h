@@ -31,6 +31,13 @@ enum load_moment {
     LOAD_WINDOW_CLOSES, /* ... and when the last closes it */
 };
 
+/* When the window will be, counted from half of `slow_link_s` after now: by then a script sent now has reached any
+ * host. */
+struct load_schedule {
+    double opens_s;
+    double closes_s; /* 0 if that is unknown */
+};
+
 struct load_request {
     const struct node *cell;
     const struct deployment *clients;
@@ -43,6 +50,10 @@ struct load_request {
     bool pause_after_warmup; /* LOAD_WARMED_UP is wanted; without it, warm-up may run straight into the window */
     /* May run scripts on any host. False ends the load with that error. */
     bool (*on_moment)(void *context, enum load_moment moment, struct error *err);
+    /* Over a slow link, word of a window that opens in the middle of a load would come too late. The load then waits at
+     * a gate, and this is called as it is let go. It must not wait for a host. */
+    bool (*on_schedule)(void *context, struct load_schedule schedule, struct error *err);
+    double slow_link_s; /* its round trip, or 0 */
     void *context;
     const struct listener *listener;
 };
@@ -54,6 +65,8 @@ struct load_result {
     size_t artefact_count;
     struct store_evidence *evidence; /* what the tool says was in force, such as its backend */
     size_t evidence_count;
+    struct store_flag *flags;
+    size_t flag_count;
     double requests; /* answered inside the window, or 0 if unknown */
 };
 

@@ -16,7 +16,8 @@ static const struct merge_rule {
     const char *name; /* whole, or after '.' or '_' */
     double (*merge)(double a, double b);
 } merge_rules[] = {
-    {"rps", add}, {"requests", add}, {"errors", add}, {"total", add}, {"min_us", fmin}, {"max_us", fmax},
+    {"rps", add},    {"requests", add},   {"errors", add},  {"total", add},
+    {"resent", add}, {"reconnects", add}, {"min_us", fmin}, {"max_us", fmax},
 };
 
 static const struct merge_rule *merge_rule_of(const char *name)
@@ -63,6 +64,8 @@ void reading_set_latency(struct arena *arena, struct reading *reading, const cha
     double seconds;
     if (units_parse_duration(text, &seconds) && isfinite(seconds * 1e9))
         reading_set(arena, reading, name, round(seconds * 1e9) / 1e3);
+    else
+        reading->unreadable = name;
 }
 
 static void add_kinds(struct arena *arena, struct reading *reading, const char *separator, const char *kinds)

@@ -14,6 +14,7 @@ struct reading {
     double window_requests;  /* all that the server answered while the window was open; 0 if unknown */
 
     struct histogram *histogram; /* or NULL; the latency metrics are taken from it */
+    const char *unreadable;      /* a latency that the tool printed and that is no duration; or NULL */
     double *timeline;            /* right answers in each second */
     size_t second_count;
     struct store_metric *metrics; /* any others */
@@ -22,7 +23,7 @@ struct reading {
 
 /* Adds the metric, or replaces its value. NAME must live as long as ARENA. */
 void reading_set(struct arena *arena, struct reading *reading, const char *name, double value);
-/* reading_set for a latency that a tool printed with its unit, such as "3.92ms". Any other TEXT is passed over. */
+/* reading_set for a latency that a tool printed with its unit, such as "3.92ms". Any other TEXT is `unreadable`. */
 void reading_set_latency(struct arena *arena, struct reading *reading, const char *name, const char *text);
 /* NULL if there is no such metric. */
 const double *reading_get(const struct reading *reading, const char *name);

@@ -24,10 +24,12 @@ struct tool {
     const char *const *keys;       /* those of `load` that it honours besides tool, cpus and build; ends with NULL */
     const struct tool_flag *flags; /* ends with {0} */
 
-    bool merges;        /* several clients' readings can be merged rightly */
-    bool warms_up;      /* within a timed run; otherwise warm-up is a run that is thrown away */
-    bool even_threads;  /* it drops the connections that do not divide among its threads */
-    bool waits_at_gate; /* see job_run */
+    bool merges;         /* several clients' readings can be merged rightly */
+    bool warms_up;       /* within a timed run; otherwise warm-up is a run that is thrown away */
+    bool whole_seconds;  /* of that warm-up */
+    bool even_threads;   /* it drops the connections that do not divide among its threads */
+    bool hides_unserved; /* it says nothing of a connection that never gets an answer */
+    bool waits_at_gate;  /* see job_run */
     /* The lines of its standard output that mark the window. Without one, that edge is the process's own. */
     const char *opens, *closes;
 
@@ -39,6 +41,8 @@ struct tool {
     double overrun; /* how many more times its planned time a sound run may take */
     /* Optional: work that comes before the warm-up. */
     bool (*prepare)(struct job *job, struct error *err);
+    /* Optional: looks at the server after the warm-up, before the window. */
+    bool (*look)(struct job *job, struct error *err);
     /* Fills in the client's command. */
     bool (*write)(struct job *job, struct job_client *client, const struct phase *phase, struct error *err);
     /* Optional: each line of standard output as it comes, beyond what the cap keeps. */

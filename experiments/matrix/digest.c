@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <openssl/evp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -131,13 +132,33 @@ static bool list_entry(struct arena *arena, const FTSENT *entry, const char *pat
     return true;
 }
 
+static bool holds(const char *folder, const char *path)
+{
+    size_t length = strlen(folder);
+    return text_starts(path, folder) && (length == 1 || path[length] == '/' || !path[length]);
+}
+
+/* Whether the link would lead elsewhere in a copy of ROOT. One to a folder above ROOT would have no end. */
+static bool leads_out(const FTSENT *link, const char *root)
+{
+    char target[PATH_MAX], first = 0;
+    struct stat status;
+    if (!realpath(link->fts_path, target) || stat(target, &status) != 0 || holds(target, root) ||
+        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return false;
+    for (const FTSENT *above = link->fts_parent; above->fts_level > FTS_ROOTLEVEL; above = above->fts_parent)
+        if (above->fts_number)
+            return true;
+    return !holds(root, target) || (readlink(link->fts_path, &first, 1) == 1 && first == '/');
+}
+
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-bool digest_folder(struct arena *arena, const char *folder, const char *matrix, struct folder_digest *digest,
-                   struct error *err)
+bool digest_folder(struct arena *arena, const char *folder, const char *matrix, enum digest_links links,
+                   struct folder_digest *digest, struct error *err)
 {
     *digest = (struct folder_digest){0};
     struct stat matrix_status = {0};
@@ -147,17 +168,26 @@ bool digest_folder(struct arena *arena, const char *folder, const char *matrix, 
     FTS *walk = fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
     if (!walk)
         return error_input(err, "cannot read '%s': %s", folder, strerror(errno));
+    char real_root[PATH_MAX];
+    bool follow = links == DIGEST_LINKS_FOLLOWED && realpath(folder, real_root);
     struct buffer listing = {0};
     bool ok = true;
     for (FTSENT *entry; ok && (entry = fts_read(walk));) {
         if (entry->fts_level == FTS_ROOTLEVEL) {
             if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP)
                 ok = error_input(err, "cannot read the folder '%s': %s", folder, strerror(entry->fts_errno));
-        } else if (left_out(entry, &matrix_status)) {
+        } else if (left_out(entry, &matrix_status) || entry->fts_info == FTS_DC) {
             fts_set(walk, entry, FTS_SKIP);
+        } else if (follow && entry->fts_info == FTS_SL && leads_out(entry, real_root)) {
+            entry->fts_number = 1; /* it comes again, as what it leads to */
+            fts_set(walk, entry, FTS_FOLLOW);
         } else {
             const char *path = arena_text(arena, entry->fts_path + strlen(root) + 1);
-            *ARENA_PUSH(arena, digest->paths, digest->count) = path;
+            if (entry->fts_number && entry->fts_info == FTS_F)
+                *ARENA_PUSH(arena, digest->linked, digest->linked_count) = path;
+            else
+                *ARENA_PUSH(arena, digest->paths, digest->count) =
+                    entry->fts_number ? arena_printf(arena, "%s/.", path) : path;
             ok = list_entry(arena, entry, path, &listing, err);
         }
     }
@@ -167,13 +197,14 @@ bool digest_folder(struct arena *arena, const char *folder, const char *matrix, 
     return ok;
 }
 
-bool digest_path(struct arena *arena, const char *path, const char *matrix, const char **hex, struct error *err)
+bool digest_path(struct arena *arena, const char *path, const char *matrix, enum digest_links links, const char **hex,
+                 struct error *err)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
         return digest_file(arena, path, hex, err);
     struct folder_digest digest = {0};
-    bool ok = digest_folder(arena, path, matrix, &digest, err);
+    bool ok = digest_folder(arena, path, matrix, links, &digest, err);
     *hex = digest.hex;
     return ok;
 }

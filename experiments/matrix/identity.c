@@ -20,7 +20,8 @@ static void replace_path(const struct schema *row, struct node *node, void *cont
         return;
     const char *hex = node_text(describer->digests, node->text, NULL);
     if (!hex) {
-        describer->ok = digest_path(&describer->arena, node->text, describer->matrix->path, &hex, describer->err);
+        describer->ok = digest_path(&describer->arena, node->text, describer->matrix->path, DIGEST_LINKS_KEPT, &hex,
+                                    describer->err);
         if (!describer->ok)
             return;
         node_add(&describer->arena, describer->digests, node->text, node_scalar(&describer->arena, hex, node->place));

@@ -44,6 +44,16 @@ static inline struct deployment *deployments_find(const struct deployments *all,
     return NULL;
 }
 
+/* The longest round trip to their hosts, if that is enough to shift a measured window; else 0. */
+static inline double deployments_slow_link_s(const struct deployments *all)
+{
+    double longest_s = 0;
+    for (size_t i = 0; i < all->count; i++)
+        if (host_round_trip_s(all->items[i].host) > longest_s)
+            longest_s = host_round_trip_s(all->items[i].host);
+    return longest_s > 0.004 ? longest_s : 0;
+}
+
 /* One of the cell's `deadlines`. */
 static inline double deployment_deadline_s(const struct deployment *deployment, const char *name)
 {

@@ -122,10 +122,18 @@ static bool take_round(struct rounds *rounds, size_t index, const struct worker 
     held->order = plan_round(request_of(rounds)->plan, held->number, &held->arena);
     if (!read_round(rounds, held->number, &held->arena, &held->stored, err))
         return false;
-    if (held->stored.count == 0 || (text_equal(held->stored.outcomes[0].testbed, worker->name) && !worker->moved))
-        return true;
-    forget_stored(rounds, &held->stored);
-    return store_void_round(rounds->run->store, rounds->run->row.id, held->number, err);
+    /* A round has a record of its hosts only if they are not its test bed's first. */
+    const struct stored_run *run = rounds->run;
+    const char *key = arena_printf(&held->arena, "hosts of round %zu", held->number), *hosts;
+    if (!store_get_state(run->store, run->row.id, key, &held->arena, &hosts, err))
+        return false;
+    bool same_hosts = text_equal(hosts ? hosts : worker->first_hosts, worker->hosts);
+    if (held->stored.count && !(same_hosts && text_equal(held->stored.outcomes[0].testbed, worker->name))) {
+        forget_stored(rounds, &held->stored);
+        if (!store_void_round(run->store, run->row.id, held->number, err))
+            return false;
+    }
+    return same_hosts || store_set_state(run->store, run->row.id, key, worker->hosts, err);
 }
 
 /* Leaves WORKER with no round if there is none for it. */

@@ -74,7 +74,7 @@ static bool store_facts(struct coordinator *self, struct worker *worker, struct 
 
 static bool on_opened(struct coordinator *self, struct worker *worker, struct error *err)
 {
-    worker->moved = stored_run_moved(&self->run, worker->facts, worker->fact_count);
+    stored_run_name_hosts(&self->run, worker);
     if (!store_facts(self, worker, err))
         return false;
     self->outcome->run = self->run.row.id;
@@ -92,7 +92,7 @@ static bool on_opened(struct coordinator *self, struct worker *worker, struct er
 static bool on_trial(struct coordinator *self, struct worker *worker, struct store_trial trial, struct error *err)
 {
     trial.testbed = worker->name;
-    if (!store_add_trial(self->run.store, self->run.row.id, &trial, err))
+    if (!store_add_trial(self->run.store, self->run.row.id, &trial, err) || !stored_run_watch_files(&self->run, err))
         return false;
     bool measuring = trial.purpose == STORE_MEASURE;
     struct run_progress *progress = measuring ? &self->rounds.progress : &self->extra_progress;
@@ -272,6 +272,9 @@ bool run_experiment(const struct run_request *request, struct arena *arena, stru
         coordinate(&self, builder);
     else
         self.stopping = true;
+    struct error later;
+    if (self.run.begun && self.stopping) /* for what the trial that was cut short wrote */
+        stored_run_watch_files(&self.run, &later);
     outcome->finished = self.rounds.complete;
     rounds_close(&self.rounds);
     stored_run_close(&self.run);

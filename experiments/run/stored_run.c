@@ -9,7 +9,8 @@
 #include "remote/testbeds/testbed.h"
 
 enum {
-    MOST_NOTES = 100
+    MOST_NOTES = 100,
+    RECENT_RUNS = 20
 };
 
 /* A trial on a host that differs in one of these cannot be compared with the run's others. */
@@ -73,6 +74,37 @@ static bool continues(const struct run_request *request, const struct store_run 
     return !past->finished || only_profiles || extends || (request->retry_failed && failed > 0);
 }
 
+/* Sets `why_new` if the files, or with KEYS the matrix, differ from those of PAST. */
+static bool compare_with(struct stored_run *self, const struct store_run *past, bool keys, struct error *err)
+{
+    const char *changed, *resolved = secrets_mask(self->request->plan->matrix, self->row.matrix_resolved, self->arena);
+    if (!edits_since(&self->edits, self->store, past, keys ? resolved : NULL, &changed, err))
+        return false;
+    if (changed || keys)
+        self->why_new =
+            arena_printf(self->arena, "Run %" PRId64 " does not go on, as this has changed since it began: %s",
+                         past->id, changed ? changed : "a source, a file or the kind of test bed");
+    return true;
+}
+
+/* With no run of this identity, the latest of the same name may be one that the user meant to resume. */
+static bool explain_new_identity(struct stored_run *self, struct error *err)
+{
+    int64_t *ids;
+    size_t count;
+    if (!store_list_runs(self->store, self->arena, &ids, &count, err))
+        return false;
+    for (size_t back = 1; back <= count && back <= RECENT_RUNS; back++) {
+        struct store_run past;
+        if (!store_get_run(self->store, ids[count - back], self->arena, &past, err))
+            return false;
+        if (text_equal(past.name, self->row.name) && past.shard == self->row.shard)
+            return (past.finished && past.rounds >= self->row.rounds && !self->request->retry_failed) ||
+                   compare_with(self, &past, true, err);
+    }
+    return true;
+}
+
 static bool find_past(struct stored_run *self, struct error *err)
 {
     const struct run_request *request = self->request;
@@ -81,13 +113,15 @@ static bool find_past(struct stored_run *self, struct error *err)
         !store_latest_run(self->store, self->row.identity, request->shard, request->shards, &id, err))
         return false;
     if (id == 0)
-        return true;
+        return request->fresh || explain_new_identity(self, err);
     struct store_run *past = ARENA_NEW(self->arena, struct store_run, 1);
     struct store_totals totals;
     if (!store_get_run(self->store, id, self->arena, past, err) || !store_get_totals(self->store, id, &totals, err))
         return false;
     if (!continues(request, past, totals.failed))
         return true;
+    if (!compare_with(self, past, false, err) || self->why_new)
+        return self->why_new != NULL;
     self->past = past;
     self->row.id = id;
     /* With no number yet, there is nothing that other hosts could spoil. */
@@ -103,7 +137,7 @@ bool stored_run_open(struct stored_run *self, const struct run_request *request,
     const char *identity;
     if ((request->label && !store_check_label(request->label, err)) || !secrets_check(matrix, err) ||
         !builder_pin(builder, request->plan, err) || !stored_run_identity(matrix, builder, arena, &identity, err) ||
-        !store_open(request->db, STORE_WRITE, &self->store, err))
+        !edits_open(&self->edits, matrix, arena, err) || !store_open(request->db, STORE_WRITE, &self->store, err))
         return false;
     for (size_t i = 0; i < matrix->secret_count; i++)
         store_mask(self->store, secrets_value(matrix, i));
@@ -140,17 +174,27 @@ static bool require_same_hosts(struct stored_run *self, const struct store_fact 
     return true;
 }
 
-bool stored_run_moved(const struct stored_run *self, const struct store_fact *facts, size_t count)
+static const char *host_names(const struct store_fact *facts, size_t count, const char *testbed, struct arena *arena)
 {
-    for (const struct store_fact *now = facts; now < facts + count; now++) {
-        for (size_t i = 0; text_equal(now->name, "hostname") && i < self->past_fact_count; i++) {
-            const struct store_fact *then = &self->past_facts[i];
-            if (text_equal(then->name, now->name) && text_equal(then->testbed, now->testbed) &&
-                text_equal(then->host, now->host) && !text_equal(then->value, now->value))
-                return true;
-        }
-    }
-    return false;
+    struct buffer names = {0};
+    for (const struct store_fact *fact = facts; fact < facts + count; fact++)
+        if (text_equal(fact->name, "hostname") && text_equal(fact->testbed, testbed))
+            buffer_printf(&names, "%s%s", names.length ? ", " : "", fact->value);
+    return buffer_finish(&names, arena);
+}
+
+/* The first hosts are a fact of their own, which is written with the facts that replace theirs. */
+void stored_run_name_hosts(const struct stored_run *self, struct worker *worker)
+{
+    const char *earlier = host_names(self->past_facts, self->past_fact_count, worker->name, self->arena);
+    for (const struct store_fact *fact = self->past_facts; fact < self->past_facts + self->past_fact_count; fact++)
+        if (text_equal(fact->name, "first_hosts") && text_equal(fact->testbed, worker->name))
+            earlier = fact->value;
+    worker->hosts = host_names(worker->facts, worker->fact_count, worker->name, self->arena);
+    worker->first_hosts = *earlier ? earlier : worker->hosts;
+    if (!text_equal(worker->hosts, worker->first_hosts))
+        *ARENA_PUSH(self->arena, worker->facts, worker->fact_count) =
+            (struct store_fact){worker->name, "", "first_hosts", worker->first_hosts};
 }
 
 struct planned_cells {
@@ -178,6 +222,8 @@ static void announce(const struct stored_run *self)
                                                                          : "Resuming";
     const char *text =
         arena_printf(self->arena, "%s run %" PRId64 " (%s) in %s", verb, run->id, run->name, store_path(self->store));
+    if (self->why_new)
+        self->request->listener.status(self->request->listener.context, self->why_new);
     self->request->listener.status(self->request->listener.context, text);
 }
 
@@ -193,7 +239,7 @@ static bool begin(struct stored_run *self, struct error *err)
     }
     if (self->begun)
         announce(self);
-    return self->begun;
+    return self->begun && edits_store(&self->edits, self->store, self->row.id, err);
 }
 
 static bool store_notes(struct stored_run *self, struct error *err)
@@ -220,6 +266,20 @@ bool stored_run_note(struct stored_run *self, const char *text, struct error *er
     *ARENA_PUSH(self->arena, self->notes, self->note_count) = arena_text(self->arena, text);
     self->request->listener.warning(self->request->listener.context, text);
     return store_notes(self, err);
+}
+
+bool stored_run_watch_files(struct stored_run *self, struct error *err)
+{
+    for (const char *path; (path = edits_next_written(&self->edits));)
+        if (!edits_store(&self->edits, self->store, self->row.id, err) ||
+            !stored_run_note(self,
+                             arena_printf(self->arena,
+                                          "'%s', which a command names, changed during the run. Unless the run "
+                                          "itself writes it, earlier and later trials measured different things.",
+                                          path),
+                             err))
+            return false;
+    return true;
 }
 
 void stored_run_close(struct stored_run *self)

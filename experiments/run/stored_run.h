@@ -4,7 +4,9 @@
 #define EXPERIMENTS_RUN_STORED_RUN_H
 
 #include "experiments/builds/build.h"
+#include "experiments/run/edits.h"
 #include "experiments/run/run.h"
+#include "experiments/run/workers.h"
 #include "store/store.h"
 
 struct stored_run {
@@ -15,6 +17,8 @@ struct stored_run {
     const struct store_run *past;  /* what was stored of the run that goes on, or NULL */
     struct store_fact *past_facts; /* of the hosts that gave its numbers */
     size_t past_fact_count;
+    struct edits edits;
+    const char *why_new; /* the edit for which an unfinished run does not go on, or NULL */
     bool begun;
     const char **notes;
     size_t note_count, stored_notes;
@@ -28,8 +32,10 @@ bool stored_run_open(struct stored_run *self, const struct run_request *request,
                      struct arena *arena, struct error *err);
 /* For each test bed once it is reached. Refuses hosts unlike those that the run began on. */
 bool stored_run_admit(struct stored_run *self, const struct store_fact *facts, size_t count, struct error *err);
-/* Whether FACTS name other hosts than those that had their test bed's name before this resume. */
-bool stored_run_moved(const struct stored_run *self, const struct store_fact *facts, size_t count);
+/* Before a worker's facts are admitted: sets its `hosts` and `first_hosts`. */
+void stored_run_name_hosts(const struct stored_run *self, struct worker *worker);
+/* After each trial: notes the files that commands name and that have changed meanwhile. */
+bool stored_run_watch_files(struct stored_run *self, struct error *err);
 /* Warns of TEXT and keeps it for the findings, unless it was said before. */
 bool stored_run_note(struct stored_run *self, const char *text, struct error *err);
 void stored_run_close(struct stored_run *self);

@@ -18,7 +18,7 @@ struct worker {
     size_t index;
     enum worker_state state;
     bool failed, dismissed;
-    bool moved; /* its hosts are not the ones that had its name before a resume */
+    const char *hosts, *first_hosts; /* by name: its own, and those on which its test bed began the run */
     pid_t pid;
     int socket;
     struct store_fact *facts; /* heard, and not yet stored */

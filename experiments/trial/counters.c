@@ -20,6 +20,8 @@ static const double MUCH_STOLEN = 0.05;
 /* With a deployment's index, the line before what is read of its process, since a host may have several. */
 static const char PROCESS_HEADING[] = "counters-of-";
 
+static const char BETWEEN_READINGS[] = "counters-again";
+
 /* A metric's name is a service's or "client", then one of these. The last two are only for a service. */
 static const char *const endings[] = {"_cpu_pct", "_steal_pct", "_cpu_per_request_us", "_peak_memory_bytes"};
 enum ending {
@@ -27,6 +29,12 @@ enum ending {
     STEAL,
     CPU_PER_REQUEST,
     PEAK_MEMORY
+};
+
+/* One script for each host. */
+struct host_scripts {
+    struct host_call *calls, **call_of; /* the latter for each deployment */
+    size_t count;
 };
 
 struct counters {
@@ -37,6 +45,9 @@ struct counters {
         double at_s;
         const char **outputs; /* for each deployment; NULL until it is read */
     } opened, closed;
+    struct host_scripts timers; /* which read at the scheduled edges, if there is a schedule */
+    bool timed_close;
+    double idle_s; /* how much of the time between the readings lay outside the window */
 };
 
 const char *counters_leave_to_load(const char *metric, const struct roles *roles)
@@ -60,46 +71,114 @@ static size_t first_on_host(const struct deployments *all, size_t index)
     return first;
 }
 
-static bool start_clocks(struct observer *observer, struct error *err)
+static struct host_scripts reading_scripts(const struct counters *self, enum host_shell shell)
 {
-    const struct deployments *all = ((struct counters *)observer)->deployments;
-    for (const struct deployment *each = all->items; each < all->items + all->service_count; each++) {
-        const char *script = each->process ? process_clock_script(each->process) : NULL;
-        if (script && !host_do(each->host, "preparing to count CPU time", script, err))
-            return false;
-    }
-    return true;
-}
-
-static bool read_hosts(struct observer *observer, bool opens, struct error *err)
-{
-    struct counters *self = (struct counters *)observer;
     const struct deployments *all = self->deployments;
     struct arena *arena = self->recorder->arena;
-    struct host_call *calls = ARENA_NEW(arena, struct host_call, all->count),
-                     **call_of = ARENA_NEW(arena, struct host_call *, all->count);
-    size_t count = 0;
+    struct host_scripts scripts = {ARENA_NEW(arena, struct host_call, all->count),
+                                   .call_of = ARENA_NEW(arena, struct host_call *, all->count)};
     for (size_t i = 0; i < all->count; i++) {
         const struct deployment *each = &all->items[i];
         size_t first = first_on_host(all, i);
         if (first == i) {
             host_load(each->host, embedded_text(trial_files, "experiments/trial/counters.sh"));
-            calls[count] =
-                (struct host_call){.host = each->host, .script = "counters_read", .what = "reading the CPU counters"};
+            scripts.calls[scripts.count] =
+                (struct host_call){each->host, shell, "counters_read", .what = "reading the CPU counters"};
         }
-        call_of[i] = first == i ? &calls[count++] : call_of[first];
+        struct host_call *call = first == i ? &scripts.calls[scripts.count++] : scripts.call_of[first];
+        scripts.call_of[i] = call;
         if (each->process)
-            call_of[i]->script = arena_printf(arena, "%s\necho %s%zu\n%s", call_of[i]->script, PROCESS_HEADING, i,
-                                              process_usage_script(each->process));
+            call->script = arena_printf(arena, "%s\necho %s%zu\n%s", call->script, PROCESS_HEADING, i,
+                                        process_usage_script(each->process));
     }
-    struct counter_reading reading = {clock_now_s(), ARENA_NEW(arena, const char *, all->count)};
-    bool ok = host_run_all(calls, count, err);
-    for (size_t i = 0; i < all->count; i++)
-        reading.outputs[i] = arena_text(arena, buffer_text(&call_of[i]->out));
-    for (size_t i = 0; i < count; i++)
-        host_call_release(&calls[i]);
-    *(opens ? &self->opened : &self->closed) = reading;
+    return scripts;
+}
+
+static void release_scripts(const struct host_scripts *scripts)
+{
+    for (size_t i = 0; i < scripts->count; i++)
+        host_call_release(&scripts->calls[i]);
+}
+
+static const char **outputs_of(const struct counters *self, const struct host_scripts *scripts)
+{
+    const char **outputs = ARENA_NEW(self->recorder->arena, const char *, self->deployments->count);
+    for (size_t i = 0; i < self->deployments->count; i++)
+        outputs[i] = arena_text(self->recorder->arena, buffer_text(&scripts->call_of[i]->out));
+    release_scripts(scripts);
+    return outputs;
+}
+
+static bool read_now(struct counters *self, enum host_shell shell, struct counter_reading *reading, struct error *err)
+{
+    struct host_scripts scripts = reading_scripts(self, shell);
+    reading->at_s = clock_now_s();
+    bool ok = host_run_all(scripts.calls, scripts.count, err);
+    reading->outputs = outputs_of(self, &scripts);
     return ok;
+}
+
+static bool begin(struct observer *observer, struct error *err)
+{
+    struct counters *self = (struct counters *)observer;
+    const struct deployments *all = self->deployments;
+    for (const struct deployment *each = all->items; each < all->items + all->service_count; each++) {
+        const char *script = each->process ? process_clock_script(each->process) : NULL;
+        if (script && !host_do(each->host, "preparing to count CPU time", script, err))
+            return false;
+    }
+    /* Opening the timers' shells takes round trips, for which there will be no time. */
+    return deployments_slow_link_s(all) == 0 || read_now(self, HOST_TIMED, &(struct counter_reading){0}, err);
+}
+
+static bool start_timers(struct observer *observer, struct load_schedule schedule, struct error *err)
+{
+    struct counters *self = (struct counters *)observer;
+    struct arena *arena = self->recorder->arena;
+    double link_s = deployments_slow_link_s(self->deployments), now_s = clock_now_s();
+    self->timers = reading_scripts(self, HOST_TIMED);
+    self->timed_close = schedule.closes_s > 0;
+    self->opened.at_s = now_s + schedule.opens_s;
+    self->closed.at_s = now_s + schedule.closes_s;
+    for (struct host_call *call = self->timers.calls; call < self->timers.calls + self->timers.count; call++) {
+        double early_s = fmax(0, link_s - host_round_trip_s(call->host)) / 2;
+        const char *first = arena_printf(arena, "sleep %.3f\n%s", early_s + schedule.opens_s, call->script);
+        call->script = !self->timed_close
+                           ? first
+                           : arena_printf(arena, "sleep %.3f &\n%s\necho %s\nwait $!\n%s", early_s + schedule.closes_s,
+                                          first, BETWEEN_READINGS, call->script);
+        call->timeout_s = schedule.opens_s + schedule.closes_s + HOST_TIMEOUT_S;
+        if (!host_start(call, err))
+            return false;
+    }
+    return true;
+}
+
+static bool collect_timers(struct counters *self, struct error *err)
+{
+    struct arena *arena = self->recorder->arena;
+    if (!host_wait(self->timers.call_of, self->deployments->count, err))
+        return false;
+    self->opened.outputs = outputs_of(self, &self->timers);
+    self->closed.outputs = ARENA_NEW(arena, const char *, self->deployments->count);
+    for (size_t i = 0; i < self->deployments->count; i++) {
+        const char *both = self->opened.outputs[i], *second = strstr(both, BETWEEN_READINGS);
+        self->closed.outputs[i] = second ? second : "";
+        self->opened.outputs[i] = second ? arena_copy(arena, both, (size_t)(second - both)) : both;
+    }
+    return true;
+}
+
+/* An edge with no timer is the start or the end of the load itself, and its reading lies a round trip outside. */
+static bool read_hosts(struct observer *observer, bool opens, struct error *err)
+{
+    struct counters *self = (struct counters *)observer;
+    if (self->timers.count && !opens && !collect_timers(self, err))
+        return false;
+    if (self->timers.count && (opens || self->timed_close))
+        return true;
+    self->idle_s += deployments_slow_link_s(self->deployments);
+    return read_now(self, HOST_USER, opens ? &self->opened : &self->closed, err);
 }
 
 struct cpu_times {
@@ -253,15 +332,19 @@ static bool record(struct observer *observer, const struct load_result *load, st
     (void)err;
     struct counters *self = (struct counters *)observer;
     const struct deployments *all = self->deployments;
+    release_scripts(&self->timers);
     if (!load || !self->closed.outputs)
         return true;
-    bool timed = self->closed.at_s - self->opened.at_s >= SHORTEST_WINDOW_S, ticked = true;
+    double span_s = self->closed.at_s - self->opened.at_s, window_s = span_s - self->idle_s;
+    bool timed = window_s >= SHORTEST_WINDOW_S - 1e-6, ticked = true;
     struct counter_change *changes = ARENA_NEW(self->recorder->arena, struct counter_change, all->count),
                           *client = &changes[all->service_count];
     for (size_t i = 0; i < all->count; i++) {
         const struct deployment *each = &all->items[i];
         cpu_set_t cpus = cpus_of(each);
         changes[i] = counters_compare(self->opened.outputs[i], self->closed.outputs[i], &cpus, self->recorder->arena);
+        if (timed)
+            changes[i].busy = fmin(1, changes[i].busy * span_s / window_s);
         ticked &= changes[i].ticks > 0;
         if (first_on_host(all, i) == i)
             flag_throttling(self->recorder, each->host->name, &changes[i], timed);
@@ -278,7 +361,8 @@ static bool record(struct observer *observer, const struct load_result *load, st
 struct observer *counters_observer(const struct deployments *deployments, struct recorder *recorder)
 {
     struct counters *self = ARENA_NEW(recorder->arena, struct counters, 1);
-    *self = (struct counters){
-        {.begin = start_clocks, .edge = read_hosts, .end = record}, deployments, .recorder = recorder};
+    *self = (struct counters){{.begin = begin, .schedule = start_timers, .edge = read_hosts, .end = record},
+                              deployments,
+                              .recorder = recorder};
     return &self->observer;
 }

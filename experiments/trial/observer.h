@@ -9,6 +9,8 @@
 struct observer {
     /* Every service is ready, and no load runs yet. May be NULL. */
     bool (*begin)(struct observer *observer, struct error *err);
+    /* Over a slow link, tells of the window ahead of its edges, as load.h has it. May be NULL. */
+    bool (*schedule)(struct observer *observer, struct load_schedule schedule, struct error *err);
     /* The window OPENS, or closes. */
     bool (*edge)(struct observer *observer, bool opens, struct error *err);
     /* Records what it saw, and cleans up. It is called whatever went wrong before, and LOAD is then NULL. */

@@ -91,12 +91,15 @@ static bool prove_preloads(const struct deployment *service, struct recorder *re
     return true;
 }
 
-static bool prove_cpus(const struct deployment *service, struct recorder *recorder, const char *wanted,
+static bool prove_cpus(const struct deployment *service, struct recorder *recorder, const char *wanted, bool again,
                        struct error *err)
 {
     bool listed;
     char *output;
-    if (!ask(service, recorder, "proof_cpus", &listed, &output, err))
+    const char *script = in_container(service) ? "proof_cpus $proof_pids"
+                                               : arena_printf(recorder->arena, "%s\nproof_cpus $ids",
+                                                              process_ids_script(service->process));
+    if (!ask(service, recorder, script, &listed, &output, err))
         return false;
     cpu_set_t allowed, used, one;
     cpus_parse(wanted, &allowed);
@@ -107,9 +110,18 @@ static bool prove_cpus(const struct deployment *service, struct recorder *record
     CPU_AND(&one, &used, &allowed);
     bool within = CPU_COUNT(&used) > 0 && CPU_EQUAL(&one, &used);
     const char *observed = cpus_format(recorder->arena, &used);
+    if (again && (within || CPU_COUNT(&used) == 0)) /* a service that has died is reported as it is stopped */
+        return true;
     service_add_proof(service, recorder, "cpus", wanted, observed, within);
-    return within || error_set(err, "%s on '%s' may run on CPUs %s, not only on %s; stop it setting its own affinity",
-                               service->role->title, service->host->name, observed, wanted);
+    return within ||
+           error_set(err, "a thread of %s on '%s' may run on CPUs %s, not only on %s; stop it setting its own affinity",
+                     service->role->title, service->host->name, observed, wanted);
+}
+
+bool service_prove_cpus_kept(const struct deployment *service, struct recorder *recorder, struct error *err)
+{
+    const char *cpus = node_text(service->role->program, "cpus", NULL);
+    return !cpus || !service->process || in_container(service) || prove_cpus(service, recorder, cpus, true, err);
 }
 
 static bool prove_user(const struct deployment *service, struct recorder *recorder, struct error *err)
@@ -141,7 +153,7 @@ bool service_prove_process(const struct deployment *service, struct recorder *re
     if (!own)
         return error_set(err, "another program than %s listens on port %d of '%s'; stop it, or choose another %s.port",
                          service->role->title, port, service->host->name, service->role->key);
-    return prove_preloads(service, recorder, err) && (!cpus || prove_cpus(service, recorder, cpus, err)) &&
+    return prove_preloads(service, recorder, err) && (!cpus || prove_cpus(service, recorder, cpus, false, err)) &&
            (!service->role->user || prove_user(service, recorder, err));
 }
 

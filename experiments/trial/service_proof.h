@@ -20,5 +20,7 @@ bool service_verify(const struct deployment *service, struct recorder *recorder,
 /* After the stop: by perfexp-server's LOG, every option was in force. */
 bool service_prove_options(const struct deployment *service, struct recorder *recorder, const char *log,
                            struct error *err);
+/* After the load, which may have made threads. */
+bool service_prove_cpus_kept(const struct deployment *service, struct recorder *recorder, struct error *err);
 
 #endif

@@ -55,11 +55,11 @@ proof_mapped() {
     [ -n "$proof_line" ] && printf '/%s\n' "${proof_line#*/}"
 }
 
-# proof_cpus: the CPUs on which each of proof_pids may run, one list a line.
+# proof_cpus PID...: the CPUs on which their threads may run, one list a line. io_uring's workers are the kernel's.
 proof_cpus() {
-    for proof_pid in $proof_pids; do
-        sed -n 's/^Cpus_allowed_list:[[:space:]]*//p' "/proc/$proof_pid/status" 2>/dev/null || :
-    done
+    for proof_pid; do
+        grep -hs -e ^Name: -e ^Cpus_allowed_list: "/proc/$proof_pid"/task/*/status
+    done | awk '$1 == "Name:" { own = $2 !~ /^iou-/; next } own && !seen[$2]++ { print $2 }'
 }
 
 # proof_user NAME: prints the account of proof_pids, and fails at one that has another.

@@ -7,6 +7,7 @@
 #include "experiments/matrix/secrets.h"
 #include "experiments/trial/counters.h"
 #include "experiments/trial/profile/profiler.h"
+#include "experiments/trial/service_proof.h"
 #include "experiments/trial/variables.h"
 
 /* ---- Up to services that are ready ---- */
@@ -132,6 +133,15 @@ static bool on_moment(void *context, enum load_moment moment, struct error *err)
     return true;
 }
 
+static bool on_schedule(void *context, struct load_schedule schedule, struct error *err)
+{
+    struct trial *trial = context;
+    for (size_t i = 0; i < trial->observer_count; i++)
+        if (trial->observers[i]->schedule && !trial->observers[i]->schedule(trial->observers[i], schedule, err))
+            return false;
+    return true;
+}
+
 static bool run_load(struct trial *trial, struct load_result *result, struct error *err)
 {
     const struct matrix *matrix = trial->bed->plan->matrix;
@@ -148,6 +158,8 @@ static bool run_load(struct trial *trial, struct load_result *result, struct err
         .deadline_s = node_seconds(all->clients->deadlines, "load", load_default_deadline_s(trial->settings)),
         .pause_after_warmup = node_count(node_get(trial->hooks.section, "after_warmup")) > 0,
         .on_moment = on_moment,
+        .on_schedule = on_schedule,
+        .slow_link_s = deployments_slow_link_s(all),
         .context = trial,
         .listener = trial->recorder.listener,
     };
@@ -164,6 +176,8 @@ static void record_load(struct recorder *recorder, const struct load_result *loa
         recorder_add_artefact(recorder, load->artefacts[i].name, load->artefacts[i].bytes, load->artefacts[i].length);
     for (size_t i = 0; i < load->evidence_count; i++)
         recorder_add_evidence(recorder, load->evidence[i]);
+    for (size_t i = 0; i < load->flag_count; i++)
+        recorder_add_flag(recorder, load->flags[i].name, load->flags[i].detail);
 }
 
 static bool add_observer(struct trial *trial, struct observer *observer, struct error *err)
@@ -199,6 +213,14 @@ static bool require_metric(const struct store_trial *result, const struct matrix
                               matrix->metric);
 }
 
+static bool prove_cpus_again(struct trial *trial, struct error *err)
+{
+    for (size_t i = 0; i < trial->service_count; i++)
+        if (!service_prove_cpus_kept(trial->services[i].deployment, &trial->recorder, err))
+            return false;
+    return true;
+}
+
 static bool measure(struct trial *trial, struct error *err)
 {
     struct load_result load = {0};
@@ -208,7 +230,8 @@ static bool measure(struct trial *trial, struct error *err)
         ok = error_merge(ok, err, trial->observers[i]->end(trial->observers[i], ok ? &load : NULL, &later), &later);
     record_load(&trial->recorder, &load); /* last, so that a metric of the user's keeps its name */
     struct witness witness = {&trial->recorder, "after"};
-    return ok && bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err) &&
+    return ok && prove_cpus_again(trial, err) &&
+           bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err) &&
            require_metric(&trial->recorder.trial, trial->bed->plan->matrix, err);
 }
 

@@ -213,6 +213,11 @@ void host_load(struct host *host, const char *library)
     *ARENA_PUSH(&link->arena, link->libraries, link->library_count) = library;
 }
 
+double host_round_trip_s(const struct host *host)
+{
+    return host->link->shells[HOST_USER].quickest_s;
+}
+
 size_t host_script_count(const struct host *host)
 {
     return host->link->script_count;

@@ -38,12 +38,14 @@ struct host {
 enum host_shell {
     HOST_USER,   /* the login user */
     HOST_SECOND, /* the same, for a long script during which HOST_USER is needed */
+    HOST_TIMED,  /* the same again, for a script that sleeps until its moment beside those two */
     HOST_ROOT,   /* root, the lab's capabilities, or `sudo -n sh` */
 };
 
 enum {
     HOST_OUTPUT_CAP = 256 * 1024,
     HOST_TIMEOUT_S = 60,
+    HOST_NUL = 0x1a, /* ASCII's "substitute", which stands for a NUL in a line given to on_line */
 };
 
 /* One script. Fill the first part and leave the rest zero. It must stay in place from host_start until it is done. */
@@ -113,6 +115,8 @@ bool host_try_login(struct host *host, double timeout_s, struct error *err);
 /* Drops the connection with its shells, and tries for up to TIMEOUT_S to make a new one. With BOOT_ID, as in
  * /proc/sys/kernel/random/boot_id, it goes on trying until the host has a different one. */
 bool host_reconnect(struct host *host, const char *boot_id, double timeout_s, struct error *err);
+/* The least time that a script has taken, which is about one round trip of the connection. */
+double host_round_trip_s(const struct host *host);
 /* How many scripts were sent so far, without heartbeats: for tests and benchmarks that count round trips. */
 size_t host_script_count(const struct host *host);
 

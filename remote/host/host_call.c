@@ -150,6 +150,8 @@ static bool deliver_lines(struct host_call *call, struct shell *shell, struct er
     bool ok = true;
     for (char *line = lines.data, *end = line + lines.length; ok && line < end;) {
         char *newline = memchr(line, '\n', (size_t)(end - line));
+        for (char *nul = line; (nul = memchr(nul, '\0', (size_t)(newline - nul)));)
+            *nul = HOST_NUL;
         *newline = '\0';
         ok = call->on_line(call->context, line, err);
         line = newline + 1;

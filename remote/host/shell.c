@@ -158,7 +158,11 @@ bool shell_pump(struct shell *shell, struct error *err)
     if (shell->channel && !exchange(shell, err))
         return false;
     const struct frame *out = &shell->frames[0], *errors = &shell->frames[1];
-    if (shell->call && out->ended && errors->ended && out->lines.length == 0)
+    if (shell->call && out->ended && errors->ended && out->lines.length == 0) {
+        double took_s = clock_now_s() - shell->active_s;
+        if (shell->quickest_s == 0 || took_s < shell->quickest_s)
+            shell->quickest_s = took_s;
         finish(shell, out->status);
+    }
     return true;
 }

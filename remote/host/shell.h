@@ -19,6 +19,7 @@ struct shell {
 
     struct host_call *call; /* NULL while it is idle */
     double active_s;        /* when the call was sent, or last took some of its file */
+    double quickest_s;      /* of its calls so far, or 0 */
     struct frame frames[2]; /* standard output, errors */
 };
 

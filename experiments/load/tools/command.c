@@ -37,20 +37,32 @@ static bool add_metric(struct arena *arena, const char *name, const char *text, 
     return true;
 }
 
-bool command_parse_line(struct arena *arena, const char *line, struct reading *reading, struct error *err)
+/* LINE ends at a carriage return. */
+static bool parse_part(struct arena *arena, const char *line, struct reading *reading, struct error *err)
 {
-    line += strspn(line, " \t");
+    const char *start = line;
+    line += strspn(line, (const char[]){' ', '\t', HOST_NUL, '\0'});
     if (!text_starts(line, "METRIC ") && !text_starts(line, "METRIC\t"))
         return true;
+    if (memchr(start, HOST_NUL, strcspn(start, "\r")))
+        return error_set(err, "it printed a METRIC line with a NUL byte in it; print plain text");
     struct arena scratch = {0}; /* a flood of such lines must cost no memory */
     size_t count;
-    char **words = text_split(&scratch, line, " \t\r", &count);
+    char **words = text_split(&scratch, arena_copy(&scratch, line, strcspn(line, "\r")), " \t", &count);
     bool ok = count == 3 && is_name(words[1]) ? add_metric(arena, words[1], words[2], reading, err)
                                               : error_set(err, "the form is 'METRIC name value', with no unit");
     if (!ok)
         error_prefix(err, "it printed '%.*s'", (int)strcspn(arena_printf(&scratch, "%.120s", line), "\r"), line);
     arena_release(&scratch);
     return ok;
+}
+
+bool command_parse_line(struct arena *arena, const char *line, struct reading *reading, struct error *err)
+{
+    for (; *line; line += strcspn(line, "\r"), line += *line == '\r')
+        if (!parse_part(arena, line, reading, err))
+            return false;
+    return true;
 }
 
 static void check(const struct load_settings *settings, const struct tool_plan *plan, struct problems *problems)

@@ -26,12 +26,15 @@ static bool labelled(char **words, const char *label, double *value)
     return false;
 }
 
-/* "time for request: MIN MAX MEAN ..." */
-static void parse_times(struct arena *arena, char **words, size_t count, struct reading *reading)
+/* "time for request: MIN MAX MEAN ...", or since 1.69 "request : MIN MAX MEDIAN P95 P99 MEAN ..." */
+static void parse_times(struct arena *arena, const char *line, struct reading *reading)
 {
-    static const char *const names[] = {"min_us", "max_us", "mean_us"};
-    for (size_t i = 0; i < COUNT_OF(names) && 3 + i < count; i++)
-        reading_set_latency(arena, reading, names[i], words[3 + i]);
+    static const char *const old[] = {"min_us", "max_us", "mean_us", NULL};
+    static const char *const new[] = {"min_us", "max_us", "p50_us", "", "p99_us", "mean_us", NULL};
+    const char *const *name = text_starts(line, "time") ? old : new;
+    for (char **word = text_split(arena, strchr(line, ':') + 1, " \t\r", NULL); *word && *name; word++, name++)
+        if (**name)
+            reading_set_latency(arena, reading, *name, *word);
 }
 
 bool h2load_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err)
@@ -41,22 +44,28 @@ bool h2load_parse(struct arena *arena, const char *out, struct reading *reading,
         return error_set(err, "it lost connections, which it does not reopen ('Process Request Failure'); let the "
                               "server keep them, as nginx does with a high keepalive_requests");
     bool has_rate = false, has_counts = false;
-    double failed = 0;
+    double failed = 0, redirects = 0;
     for (char **line = text_split(arena, out, "\n", NULL); *line; line++) {
-        size_t count;
-        char **words = text_split(arena, *line, " \t\r,", &count);
+        char **words = text_split(arena, *line, " \t\r,", NULL);
         if (text_starts(*line, "finished in "))
             has_rate = labelled(words, "req/s", &reading->rps);
         else if (text_starts(*line, "requests: "))
             has_counts = labelled(words, "succeeded", &reading->requests) && labelled(words, "failed", &failed);
-        else if (text_starts(*line, "time for request: "))
-            parse_times(arena, words, count, reading);
+        else if (text_starts(*line, "status codes: "))
+            labelled(words, "3xx", &redirects);
+        else if (text_starts(*line, "time for request: ") || (text_starts(*line, "request ") && strchr(*line, ':')))
+            parse_times(arena, *line, reading);
     }
     if (!has_rate || !has_counts)
         return error_set(err, "its output lacks a count of requests or their rate");
     reading->counted = true;
     reading->window_requests = reading->requests + failed;
     reading_add_errors(arena, reading, "failed or with a status above 399", failed);
+    redirects = fmin(redirects, reading->requests); /* which it counts as successes */
+    if (redirects > 0)
+        reading->rps *= 1 - redirects / reading->requests;
+    reading->requests -= redirects;
+    reading_add_errors(arena, reading, "redirects", redirects);
     return true;
 }
 
@@ -181,6 +190,7 @@ const struct tool h2load_tool = {
                                         {"--warm-up-time", "load.warmup"},
                                         {0}},
     .merges = true,
+    .hides_unserved = true,
     .check = check,
     .brief_s = 0.5,
     .write = write_command,

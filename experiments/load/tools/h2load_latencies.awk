@@ -1,12 +1,12 @@
 # Turns h2load's --log-file (start, status and microseconds of each request) into lines "MICROSECONDS COUNT" for the
-# answers that it counts as good. Values keep three digits, which bounds the lines; the greatest keeps all.
+# right answers. Values keep three digits, which bounds the lines; the greatest keeps all.
 function rounded(value,    step) {
     for (step = 1; value >= step * 1000; step *= 10)
         continue
     return int(value / step + 0.5) * step
 }
 
-$2 >= 200 && $2 < 400 {
+$2 >= 200 && $2 < 300 {
     counts[sprintf("%.0f", rounded($3))]++
     if (!seen++ || $3 + 0 > greatest)
         greatest = $3 + 0

@@ -46,8 +46,10 @@ static bool parse_report(struct arena *arena, json_t *json, struct perfexp_load_
     size_t second;
     json_array_foreach(json_object_get(json, "rps_by_second"), second, value) *
         ARENA_PUSH(arena, reading->timeline, reading->second_count) = json_number_value(value);
-    if (json_is_number(json_object_get(json, "slo_rps")))
-        reading_set(arena, reading, "slo_rps", json_number_value(json_object_get(json, "slo_rps")));
+    static const char *const others[] = {"slo_rps", "resent", "reconnects"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (json_is_number(json_object_get(json, others[i])))
+            reading_set(arena, reading, others[i], json_number_value(json_object_get(json, others[i])));
 
     const char *histogram = json_string_value(json_object_get(json, "histogram"));
     reading->histogram = ARENA_NEW(arena, struct histogram, 1);
@@ -132,7 +134,7 @@ static bool write_command(struct job *job, struct job_client *client, const stru
         client_word(client, "--pin");
     write_pace(job, client, phase);
     write_request(job, client);
-    if (job->client_count > 1)
+    if (job->gated)
         client_word(client, "--wait-signal");
     client_word(client, "--announce");
     client_word(client, "--format=json");

@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/parsers.h"
-#include "experiments/load/tools/redis_tests.h"
+#include "experiments/load/tools/redis_misses.h"
 
 enum {
     LEAST_COUNT = 1000
@@ -29,6 +29,8 @@ struct step {
 struct steps {
     struct step items[REDIS_TEST_COUNT];
     size_t count;
+    const struct step *reader; /* one that reads keys which no other writes; or NULL */
+    double misses_before;
 };
 
 static bool takes_value(const char *flag)
@@ -196,6 +198,48 @@ static bool prepare(struct job *job, struct error *err)
     return true;
 }
 
+static bool has_test(const struct steps *steps, const char *name)
+{
+    for (size_t i = 0; i < steps->count; i++)
+        if (text_equal(steps->items[i].test->name, name))
+            return true;
+    return false;
+}
+
+static bool look_for_data(struct job *job, struct error *err)
+{
+    struct steps *steps = job->tool_state;
+    for (const struct step *step = steps->items; step < steps->items + steps->count; step++) {
+        const struct redis_test *test = step->test;
+        if (!test || (text_equal(test->name, "GET") && !has_test(steps, "SET")))
+            steps->reader = step;
+        if (!test || !test->drains)
+            continue;
+        bool list = text_ends(test->drains, "PUSH");
+        bool supplied = list ? has_test(steps, "LPUSH") || has_test(steps, "RPUSH") : has_test(steps, test->drains);
+        if (!supplied && !redis_misses_before_pops(job, test, step->count, err))
+            return false;
+        if (supplied && !list && load_argument_index(&job->settings, "-r") < 0)
+            job_warn(job,
+                     "Without -r in load.args, %s adds the same element each time, so %s measures popping from "
+                     "an empty set.",
+                     test->drains, test->name);
+    }
+    return !steps->reader || redis_misses_count(job, &steps->misses_before, err);
+}
+
+static bool flag_misses(struct job *job, const struct steps *steps, struct error *err)
+{
+    double misses;
+    if (!redis_misses_count(job, &misses, err))
+        return false;
+    if (misses - steps->misses_before >= 0.99 * (double)steps->reader->count)
+        job_flag(job, "missing",
+                 "%s found none of its keys; add set to load.tests, or fill Redis in an after_ready hook",
+                 steps->reader->test ? "GET" : "the command");
+    return true;
+}
+
 static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     (void)err;
@@ -229,6 +273,9 @@ static bool read_row(struct job *job, struct job_client *client, const struct st
         reading_set(job->arena, &client->reading, arena_printf(job->arena, "%s.%s", name, columns[i].name),
                     round(row->values[i] * columns[i].scale * 1e3) / 1e3);
     client->reading.window_requests += (double)step->count;
+    if (seconds < 20 * tick_s(client))
+        job_flag(job, "coarse", "%s took %.0f steps of redis-benchmark's clock, so one step is %.0f%% of its rate",
+                 name, seconds / tick_s(client), 100 * tick_s(client) / seconds);
     if (seconds < 100 * tick_s(client))
         job_warn(job,
                  "A test was too short for redis-benchmark's clock, which moves in steps of %s: under %s, a rate "
@@ -273,7 +320,7 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
         if (!read_row(job, client, step, &rows[next++], err))
             return false;
     }
-    return true;
+    return !steps->reader || flag_misses(job, steps, err);
 }
 
 const struct tool redis_benchmark_tool = {
@@ -297,6 +344,7 @@ const struct tool redis_benchmark_tool = {
     .overrun = 3, /* the counts may have come from a faster cell */
     .prepare = prepare,
     .brief_s = 0.05,
+    .look = look_for_data,
     .write = write_command,
     .read = read_run,
 };

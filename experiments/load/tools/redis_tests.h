@@ -8,11 +8,12 @@
 #define REDIS_FILLER "LPUSH_LRANGE"
 
 struct redis_test {
-    const char *name;   /* as metrics have it */
-    const char *flag;   /* the word for -t that runs it */
-    const char *group;  /* a word for -t that runs it among others, or NULL */
-    const char *drains; /* the test whose elements it removes, or NULL */
-    bool optional;      /* not among the twenty, as only later releases have it */
+    const char *name;         /* as metrics have it */
+    const char *flag;         /* the word for -t that runs it */
+    const char *group;        /* a word for -t that runs it among others, or NULL */
+    const char *drains;       /* the test whose elements it removes, or NULL */
+    const char *size_command; /* with `drains`: what tells Redis to count those elements */
+    bool optional;            /* not among the twenty, as only later releases have it */
 };
 
 enum {

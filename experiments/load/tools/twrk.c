@@ -1,13 +1,11 @@
 /* twrk: the fork of wrk that pins its threads and warms up within a run. */
-#include <math.h>
-
 #include "experiments/load/tools/wrk.h"
 
 #define OPENS_LINE "perfexp: the warm-up is over"
 
 static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
-    double warmup_s = ceil(phase->warmup_s);
+    double warmup_s = phase->warmup_s;
     /* twrk does not say when it starts to count, so a timer beside it does. */
     buffer_printf(&client->command, "{ sleep %.0f; echo '" OPENS_LINE "'; } &\nexec", warmup_s);
     client->compound = true;
@@ -26,10 +24,13 @@ const struct tool twrk_tool = {
     .keys = (const char *const[]){WRK_KEYS, "pin", NULL},
     .flags = wrk_flags,
     .warms_up = true,
+    .whole_seconds = true,
     .even_threads = true,
+    .hides_unserved = true,
     .opens = OPENS_LINE,
     .check = wrk_check,
     .brief_s = 1,
+    .look = wrk_look,
     .write = write_command,
     .read = wrk_read,
 };

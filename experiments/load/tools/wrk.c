@@ -8,6 +8,15 @@
 #include "base/text.h"
 
 #define SCRIPT_FILE ".perfexp.lua"
+#define STATUS_LABEL "perfexp-status "
+
+/* wrk has no other way to stop early. */
+static const char LOOKING_SCRIPT[] = "seen = 0\n"
+                                     "function response(status)\n"
+                                     "  print(\"" STATUS_LABEL "\" .. status)\n"
+                                     "  seen = seen + 1\n"
+                                     "  if seen == 8 then os.exit(0) end\n"
+                                     "end\n";
 
 const struct tool_flag wrk_flags[] = {
     {"-t", "load.threads"},     {"--threads", "load.threads"},
@@ -116,6 +125,37 @@ bool wrk_write(struct job *job, struct job_client *client, const struct phase *p
     return user_script(settings) || client_place(job, client, SCRIPT_FILE, script_of(job), err);
 }
 
+bool wrk_look(struct job *job, struct error *err)
+{
+    struct job_client *client = &job->clients[0];
+    if (job->settings.own_server || user_script(&job->settings))
+        return true;
+    client->compound = false;
+    client_word(client, "%s", client->program);
+    buffer_printf(&client->command, " -t1 -c1 -d1s --script=" SCRIPT_FILE "%s", client->rate > 0 ? " -R1000" : "");
+    client_plain_headers(job, client);
+    client_word(client, "%s", job->url);
+    client_arguments(job, client);
+    if (!client_place(job, client, SCRIPT_FILE, arena_printf(job->arena, "%s%s", script_of(job), LOOKING_SCRIPT),
+                      err) ||
+        !job_run(job, &(struct phase){0}, err))
+        return false;
+    size_t replies = 0, redirects = 0;
+    const char *status = "";
+    for (char **line = text_split(job->arena, client->run->out, "\n", NULL); *line; line++) {
+        replies += text_starts(*line, STATUS_LABEL);
+        if (text_starts(*line, STATUS_LABEL "3")) {
+            status = *line + strlen(STATUS_LABEL);
+            redirects++;
+        }
+    }
+    return (double)redirects <= job->request->max_errors * (double)replies ||
+           error_set(err,
+                     "%zu of the first %zu replies from %s had the status %s, which %s would count as a right answer; "
+                     "set load.path to where it leads, or use perfexp-load with `args: [--expect-status, %s]`",
+                     redirects, replies, job->url, status, job->settings.tool->name, status);
+}
+
 /* A script that does not load is only a line "FILE: CAUSE" on stderr, and the run goes on without it. */
 static bool check_script_loaded(const struct job *job, const struct job_client *client, struct error *err)
 {
@@ -162,8 +202,10 @@ const struct tool wrk_tool = {
     .keys = (const char *const[]){WRK_KEYS, NULL},
     .flags = wrk_flags,
     .even_threads = true,
+    .hides_unserved = true,
     .check = wrk_check,
     .brief_s = 1,
+    .look = wrk_look,
     .write = write_command,
     .read = wrk_read,
 };

@@ -19,5 +19,7 @@ bool wrk_write(struct job *job, struct job_client *client, const struct phase *p
 /* A tool's `read`, which also gives the report. */
 bool wrk_read_report(struct job *job, struct job_client *client, struct wrk_report *report, struct error *err);
 bool wrk_read(struct job *job, struct job_client *client, const struct phase *phase, struct error *err);
+/* They count a redirect as a right answer, so this has the tool show the status of its first few replies. */
+bool wrk_look(struct job *job, struct error *err);
 
 #endif

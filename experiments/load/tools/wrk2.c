@@ -61,8 +61,10 @@ const struct tool wrk2_tool = {
     .keys = (const char *const[]){WRK_KEYS, "rate", NULL},
     .flags = wrk_flags,
     .even_threads = true,
+    .hides_unserved = true,
     .check = check,
     .brief_s = 1,
+    .look = wrk_look,
     .write = write_command,
     .read = read_run,
 };

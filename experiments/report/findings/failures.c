@@ -118,6 +118,11 @@ static const char *meaning_of(const char *flag)
         {"throttled", " (a host was held back)"},
         {"disturbed", " (an earlier trial left something running)"},
         {"restarted", " (workers were replaced while they were measured)"},
+        {"starved", " (some connections never got an answer)"},
+        {"dropping", " (requests went unanswered and were sent again)"},
+        {"mistimed", " (the load tool's latencies were impossible or unreadable)"},
+        {"missing", " (a Redis test found no data)"},
+        {"coarse", " (one step of the load tool's clock is 5% or more)"},
     };
     for (size_t i = 0; i < COUNT_OF(meanings); i++)
         if (text_equal(flag, meanings[i][0]))

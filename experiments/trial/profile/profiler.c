@@ -247,8 +247,11 @@ struct observer *profiler_observer(const struct deployment *service, const struc
                                    struct recorder *recorder)
 {
     struct profiler *profiler = ARENA_NEW(recorder->arena, struct profiler, 1);
-    *profiler = (struct profiler){
-        {begin, take_mark, end}, service, service->host, .recorder = recorder, .arena = recorder->arena};
+    *profiler = (struct profiler){{.begin = begin, .edge = take_mark, .end = end},
+                                  service,
+                                  service->host,
+                                  .recorder = recorder,
+                                  .arena = recorder->arena};
     for (const struct deployment *other = deployments->items; other < deployments->items + deployments->count; other++)
         profiler->shared |= other != service && journal_same_machine(other->journal, service->journal);
     return &profiler->observer;

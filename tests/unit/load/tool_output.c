@@ -113,6 +113,24 @@ TEST(h2load_rate_is_not_that_of_one_client)
     assert_contains(err.message, "keepalive_requests");
 }
 
+TEST(h2load_redirects_are_errors_and_its_newer_table_is_read)
+{
+    struct reading reading;
+    assert_true(h2load_parse(
+        &arena,
+        "finished in 1.00s, 2000.00 req/s, 140.75KB/s\n"
+        "requests: 2000 total, 2000 started, 2000 done, 2000 succeeded, 0 failed, 0 errored, 0 timeout\n"
+        "status codes: 1500 2xx, 500 3xx, 0 4xx, 0 5xx\n"
+        "                 min         max         median      p95         p99         mean        sd         +/- sd\n"
+        "request     :       23us      4.07ms        40us        90us       300us        57us       169us    98.70%\n"
+        "connect     :      100us       200us       150us       200us       200us       150us        70us   100.00%\n",
+        &reading, &err));
+    assert_near(reading.rps, 1500, 1e-9);
+    assert_near(reading.errors, 500, 0);
+    assert_near(metric(&reading, "mean_us"), 57, 1e-6);
+    assert_near(metric(&reading, "p99_us"), 300, 1e-6);
+}
+
 TEST(clients_merge_by_histogram_and_not_by_percentile)
 {
     struct reading fast = {.counted = true, .requests = 990, .rps = 99},
@@ -225,6 +243,7 @@ int main(void)
         cmocka_unit_test(twrk_has_a_minimum_and_other_percentiles),
         cmocka_unit_test(wrk2_latencies_are_the_corrected_ones),
         cmocka_unit_test(h2load_rate_is_not_that_of_one_client),
+        cmocka_unit_test(h2load_redirects_are_errors_and_its_newer_table_is_read),
         cmocka_unit_test(clients_merge_by_histogram_and_not_by_percentile),
         cmocka_unit_test(metrics_that_do_not_add_up_stay_apart),
         cmocka_unit_test(redis_rows_are_split_from_the_right),

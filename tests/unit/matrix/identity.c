@@ -128,7 +128,7 @@ TEST(neither_a_run_nor_a_comment_changes_a_source_folder)
     assert_int_equal(symlink("nowhere", "used/src/link"), 0);
     struct folder_digest digest;
     struct error err;
-    assert_true(digest_folder(&arena, "used/src", "used/src/m.yaml", &digest, &err));
+    assert_true(digest_folder(&arena, "used/src", "used/src/m.yaml", DIGEST_LINKS_KEPT, &digest, &err));
     assert_string_equal(text_join(&arena, digest.paths, digest.count, " "), "fixture.db lib lib/main.c link");
 }
 
