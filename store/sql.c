@@ -210,10 +210,28 @@ void sql_begin(struct store *store)
         SQL_RUN(store, "BEGIN IMMEDIATE", SQL_NOTHING);
 }
 
+/* SQLite would go on writing to the log under the old name, where nobody finds it. */
+static void refuse_if_moved(struct store *store)
+{
+    int moved = 0;
+    if (store->failed || store->mode != STORE_WRITE ||
+        sqlite3_file_control(store->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved) != SQLITE_OK || !moved)
+        return;
+    store_rollback(store);
+    /* It also leaves out its last checkpoint, without which the moved file lacks the latest trials. */
+    sqlite3_wal_checkpoint_v2(store->db, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    store->failed = true;
+    error_fill(&store->failure, ERROR_FAILED,
+               "the database '%s' was moved or removed while it was being written; if it was moved, go on with --db "
+               "and its new name",
+               store->path);
+}
+
 bool sql_end(struct store *store, struct error *err)
 {
     assert(store->depth > 0);
     if (--store->depth == 0) {
+        refuse_if_moved(store);
         SQL_RUN(store, "COMMIT", SQL_NOTHING);
         if (store->failed)
             store_rollback(store);

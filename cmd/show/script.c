@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "cmd/experiment.h"
@@ -6,6 +7,15 @@
 #include "experiments/roles/host_tunings.h"
 #include "remote/testbeds/testbed.h"
 #include "remote/tunings/tuning.h"
+
+static bool refuse_masked(const struct show *show, struct error *err)
+{
+    return error_input(err,
+                       "the value of a secret was also text of the matrix of run %" PRId64
+                       ", and was stored as ***, so "
+                       "the script would be wrong; give the secret another value, and run the matrix again",
+                       show->run.id);
+}
 
 static bool resolve_cell(const struct show *show, const struct node **settings, struct error *err)
 {
@@ -22,12 +32,14 @@ static bool resolve_cell(const struct show *show, const struct node **settings, 
     request.stored = true;
     struct problems problems = {.arena = show->arena};
     const struct matrix *matrix = matrix_read(&request, &problems);
+    if (problems.count && strstr(run->matrix_text, "***"))
+        return refuse_masked(show, err);
     if (problems.count)
         return error_input(err, "the matrix of run %" PRId64 " cannot be read here:\n%s", run->id,
                            problems_text(&problems));
     struct cell cell;
     if (!cell_parse(matrix, show->cell, &cell, err))
-        return false;
+        return strstr(run->matrix_text, "***") && matrix->secret_count && refuse_masked(show, err);
     *settings = matrix_resolve(matrix, &cell, show->arena);
     return true;
 }
@@ -79,6 +91,8 @@ bool show_script(struct show *show, const char *host, struct error *err)
         if (text_equal(role->host, asked->host))
             tune = host_tunings_join(tune, role->tune, show->arena);
     const char *tunings = tuning_script(show->arena, tune);
+    if (strstr(tunings, "***") && node_count(node_get(settings, "secrets")))
+        return refuse_masked(show, err);
 
     struct buffer script = {0};
     buffer_add_text(&script, "#!/bin/sh\n");

@@ -280,6 +280,9 @@ bool check_experiment(const struct plan *plan, const struct check_listener *list
         .listener = {.status = on_status, .note = on_note, .fact = on_fact, .context = &self},
     };
     bool ok = secrets_check(matrix, err) && builder_pin(request.builder, plan, err);
+    const char *warning = ok ? secrets_warning(matrix, &self.arena) : NULL;
+    if (warning)
+        report(&self, CHECK_WARNED, "secrets", warning);
     for (size_t i = 0; ok && i < matrix->testbed_count; i++) {
         request.testbed = matrix->testbeds[i];
         ok = check_testbed(&self, &request, err);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/mask.h"
+#include "base/text.h"
 
 bool secrets_check(const struct matrix *matrix, struct error *err)
 {
@@ -12,6 +13,23 @@ bool secrets_check(const struct matrix *matrix, struct error *err)
             return error_input(err, "%s: the secret %s is not set; export it in the shell that runs perfexp",
                                matrix->path, matrix->secrets[i]);
     return true;
+}
+
+const char *secrets_warning(const struct matrix *matrix, struct arena *arena)
+{
+    const char *typed =
+        arena_printf(arena, "%s\n%s", matrix->text, text_join(arena, matrix->sets, matrix->set_count, "\n"));
+    for (size_t i = 0; i < matrix->secret_count; i++) {
+        struct buffer masked = {0};
+        mask_add(&masked, typed, strlen(typed), (const char *[]){secrets_value(matrix, i)}, 1);
+        if (!text_equal(buffer_finish(&masked, arena), typed))
+            return arena_printf(arena,
+                                "The value of the secret %s is also text of the matrix, so the stored matrix has *** "
+                                "there, while the names of cells keep it. Give the secret a value that is no ordinary "
+                                "word.",
+                                matrix->secrets[i]);
+    }
+    return NULL;
 }
 
 const char *secrets_value(const struct matrix *matrix, size_t n)

@@ -12,5 +12,7 @@ const char *secrets_value(const struct matrix *matrix, size_t n);
 const char *secrets_mask(const struct matrix *matrix, const char *text, struct arena *arena);
 /* The same for an error's message. Returns false. */
 bool secrets_mask_error(const struct matrix *matrix, struct error *err);
+/* A sentence, if masking would damage the matrix itself; else NULL. */
+const char *secrets_warning(const struct matrix *matrix, struct arena *arena);
 
 #endif

@@ -2,6 +2,8 @@
  */
 #include "experiments/run/run.h"
 
+#include <signal.h>
+
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "experiments/analysis/planning.h"
@@ -23,6 +25,7 @@ struct coordinator {
     struct futility futility;
     bool announced; /* the listener has been told that trials begin */
     bool stopping;  /* `error` says why; the workers are restoring their hosts */
+    bool lapsed;    /* it stops only because hosts restored themselves while it was suspended */
     struct error error;
 };
 
@@ -91,6 +94,13 @@ static bool on_opened(struct coordinator *self, struct worker *worker, struct er
 
 static bool on_trial(struct coordinator *self, struct worker *worker, struct store_trial trial, struct error *err)
 {
+    if (worker->suspended && !self->stopping) {
+        worker->suspended = false;
+        worker->state = WORKER_BUSY;
+        message_send(worker->socket, &(struct message){MESSAGE_ORDER, .order = worker->order});
+    }
+    if (worker->suspended || worker->state == WORKER_BUSY)
+        return true;
     trial.testbed = worker->name;
     if (!store_add_trial(self->run.store, self->run.row.id, &trial, err) || !stored_run_watch_files(&self->run, err))
         return false;
@@ -144,6 +154,10 @@ static bool on_failed(struct coordinator *self, struct worker *worker, const str
     if (self->extra_runner == worker)
         self->extra_runner = NULL;
     error_as(err, why->kind, "%s", worded(self, worker, why->message, arena));
+    if (worker->suspended && !self->stopping && why->kind == ERROR_HOST_LOST) {
+        self->lapsed = true;
+        return false;
+    }
     bool others = workers_count(&self->workers, WORKER_BUSY) + workers_count(&self->workers, WORKER_IDLE) > 0;
     if (self->stopping || !others || why->kind == ERROR_INPUT || why->kind == ERROR_INTERRUPTED)
         return false;
@@ -221,6 +235,7 @@ static bool direct(struct coordinator *self, struct worker *worker, struct error
         found = true;
     }
     worker->dismissed = !found;
+    worker->order = order;
     worker->state = found ? WORKER_BUSY : WORKER_LEAVING;
     message_send(worker->socket, &(struct message){found ? MESSAGE_ORDER : MESSAGE_DISMISS, .order = order});
     return true;
@@ -229,6 +244,7 @@ static bool direct(struct coordinator *self, struct worker *worker, struct error
 static bool take_turn(struct coordinator *self, struct arena *arena, struct error *err)
 {
     struct message message;
+    workers_suspend_if_asked(&self->workers);
     struct worker *worker = workers_listen(&self->workers, arena, &message);
     if ((worker && !hear(self, worker, &message, arena, err)) || !interrupt_check(err))
         return false;
@@ -257,9 +273,10 @@ static void coordinate(struct coordinator *self, struct builder *builder)
             stop(self, &err);
         arena_release(&arena);
     }
+    signal(SIGTSTP, SIG_DFL);
 }
 
-bool run_experiment(const struct run_request *request, struct arena *arena, struct run_outcome *outcome,
+static bool attempt(const struct run_request *request, struct arena *arena, struct run_outcome *outcome, bool *lapsed,
                     struct error *err)
 {
     *outcome = (struct run_outcome){0};
@@ -280,5 +297,20 @@ bool run_experiment(const struct run_request *request, struct arena *arena, stru
     stored_run_close(&self.run);
     builder_close(builder);
     *err = self.error;
+    *lapsed = self.lapsed;
     return !self.stopping || secrets_mask_error(matrix_of(&self), err);
+}
+
+bool run_experiment(const struct run_request *request, struct arena *arena, struct run_outcome *outcome,
+                    struct error *err)
+{
+    struct run_request own = *request;
+    for (bool lapsed; !attempt(&own, arena, outcome, &lapsed, err);) {
+        if (!lapsed || outcome->finished || !interrupt_check(err))
+            return false;
+        request->listener.status(request->listener.context,
+                                 "The hosts restored themselves while the run was suspended");
+        own.fresh &= !outcome->run;
+    }
+    return true;
 }

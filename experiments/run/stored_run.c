@@ -142,7 +142,9 @@ bool stored_run_open(struct stored_run *self, const struct run_request *request,
     for (size_t i = 0; i < matrix->secret_count; i++)
         store_mask(self->store, secrets_value(matrix, i));
     self->row = describe_run(request, identity, arena);
-    return store_claim(self->store, identity, request->shard, err) && find_past(self, err);
+    const char *warning = secrets_warning(matrix, arena);
+    return store_claim(self->store, identity, request->shard, err) && find_past(self, err) &&
+           (!warning || stored_run_note(self, warning, err));
 }
 
 /* Fails if the run's hosts in the same role had this fact, and none of them had this value. */

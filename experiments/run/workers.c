@@ -17,6 +17,19 @@ enum {
     LISTEN_MS = 100
 };
 
+static volatile sig_atomic_t suspension_asked;
+
+static void on_suspension(int number)
+{
+    (void)number;
+    suspension_asked = true;
+}
+
+static void catch_suspension(void)
+{
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = on_suspension, .sa_flags = SA_RESTART}, NULL);
+}
+
 static _Noreturn void become_worker(const struct workers *workers, int socket, pid_t coordinator,
                                     const struct bed_request *request)
 {
@@ -67,6 +80,7 @@ bool workers_start(struct workers *workers, const struct bed_request *request, s
             if (!add_worker(workers, &own, arena, err))
                 return false;
     }
+    catch_suspension();
     return true;
 }
 
@@ -108,6 +122,28 @@ struct worker *workers_listen(struct workers *workers, struct arena *arena, stru
     return worker;
 }
 
+static void signal_all(const struct workers *workers, int number)
+{
+    for (size_t i = 0; i < workers->count; i++)
+        if (workers->items[i].state != WORKER_GONE)
+            kill(workers->items[i].pid, number);
+}
+
+/* The terminal's signal does not reach the workers, whose heartbeats would keep the hosts tuned for ever. */
+void workers_suspend_if_asked(struct workers *workers)
+{
+    if (!suspension_asked)
+        return;
+    suspension_asked = false;
+    signal_all(workers, SIGSTOP);
+    signal(SIGTSTP, SIG_DFL);
+    raise(SIGTSTP);
+    catch_suspension();
+    signal_all(workers, SIGCONT);
+    for (size_t i = 0; i < workers->count; i++)
+        workers->items[i].suspended = true;
+}
+
 size_t workers_count(const struct workers *workers, enum worker_state state)
 {
     size_t count = 0;
@@ -118,7 +154,5 @@ size_t workers_count(const struct workers *workers, enum worker_state state)
 
 void workers_interrupt(struct workers *workers)
 {
-    for (size_t i = 0; i < workers->count; i++)
-        if (workers->items[i].state != WORKER_GONE)
-            kill(workers->items[i].pid, SIGTERM);
+    signal_all(workers, SIGTERM);
 }

@@ -19,6 +19,8 @@ struct worker {
     enum worker_state state;
     bool failed, dismissed;
     const char *hosts, *first_hosts; /* by name: its own, and those on which its test bed began the run */
+    bool suspended; /* by Ctrl-Z, since its last trial: the next that it reports may have been timed wrongly */
+    struct trial_order order; /* its latest */
     pid_t pid;
     int socket;
     struct store_fact *facts; /* heard, and not yet stored */
@@ -38,6 +40,8 @@ bool workers_start(struct workers *workers, const struct bed_request *request, s
 /* Waits a tenth of a second at most, and returns who spoke or NULL. A worker that ended in any way but the proper one
  * is heard as MESSAGE_CLOSED with an error. */
 struct worker *workers_listen(struct workers *workers, struct arena *arena, struct message *message);
+/* If Ctrl-Z was pressed, stops the workers and this process, and returns once that is continued. */
+void workers_suspend_if_asked(struct workers *workers);
 size_t workers_count(const struct workers *workers, enum worker_state state);
 /* Makes each worker drop what it is doing and restore its hosts. */
 void workers_interrupt(struct workers *workers);

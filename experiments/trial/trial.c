@@ -168,10 +168,14 @@ static bool run_load(struct trial *trial, struct load_result *result, struct err
     return ok;
 }
 
-static void record_load(struct recorder *recorder, const struct load_result *load)
+static void record_load(struct recorder *recorder, const struct load_result *load, bool users_names)
 {
-    for (size_t i = 0; i < load->metric_count; i++)
-        recorder_add_metric(recorder, load->metrics[i].name, load->metrics[i].value);
+    for (size_t i = 0; i < load->metric_count; i++) {
+        const char *name = load->metrics[i].name;
+        recorder_add_metric(recorder,
+                            users_names ? secrets_mask(recorder->listener->matrix, name, recorder->arena) : name,
+                            load->metrics[i].value);
+    }
     for (size_t i = 0; i < load->artefact_count; i++)
         recorder_add_artefact(recorder, load->artefacts[i].name, load->artefacts[i].bytes, load->artefacts[i].length);
     for (size_t i = 0; i < load->evidence_count; i++)
@@ -228,7 +232,8 @@ static bool measure(struct trial *trial, struct error *err)
     bool ok = begin_observers(trial, err) && run_load(trial, &load, err);
     for (size_t i = 0; i < trial->observer_count; i++)
         ok = error_merge(ok, err, trial->observers[i]->end(trial->observers[i], ok ? &load : NULL, &later), &later);
-    record_load(&trial->recorder, &load); /* last, so that a metric of the user's keeps its name */
+    /* Last, so that a metric of the user's keeps its name. */
+    record_load(&trial->recorder, &load, node_get(trial->deployments.clients->role->program, "command") != NULL);
     struct witness witness = {&trial->recorder, "after"};
     return ok && prove_cpus_again(trial, err) &&
            bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err) &&

@@ -134,3 +134,41 @@ Y
     run -0 in_network perfexp run matrix.yaml
     snapshot | diff before -
 }
+
+is_stopped() {
+    [[ $(ps -o stat= -p "$1") == T* ]]
+}
+
+# Starts a run as a job of its own, as a terminal's shell does, and presses Ctrl-Z in its first trial.
+suspend_tuned() {
+    echo 'echo trial >>trials; [ -e sleeper ] || { echo $$ >sleeper; sleep 1; }' >load.sh
+    factors 'tune: {sysctl: {net.core.somaxconn: 77}}' <<<'{}'
+    snapshot >before
+    set -m
+    in_network perfexp run matrix.yaml --fresh >log 2>&1 3>&- &
+    set +m
+    CONTROLLER=($!)
+    eventually test -s sleeper
+    kill -s TSTP -- "-${CONTROLLER[0]}"
+    eventually is_stopped "${CONTROLLER[0]}"
+}
+
+goes_on_rightly() {
+    kill -s CONT -- "-${CONTROLLER[0]}"
+    wait -f "${CONTROLLER[0]}" || { cat log && return 1; }
+    equals "$(wc -l <trials) $(sqlite3 perfexp.db 'SELECT count(*), max(run), count(cause) FROM trials')" '2 1|1|0'
+    snapshot | diff before -
+}
+
+@test "after Ctrl-Z the lease restores the host, and fg takes it again" {
+    PERFEXP_LEASE=3s suspend_tuned
+    eventually is_as_before
+    goes_on_rightly
+    contains "$(<log)" 'restored themselves while the run was suspended'
+}
+
+@test "a trial that Ctrl-Z only paused is run again" {
+    suspend_tuned
+    goes_on_rightly
+    lacks "$(<log)" 'restored themselves'
+}

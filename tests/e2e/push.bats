@@ -142,3 +142,32 @@ influx_rows() {
     WARP10_TOKEN='' run -2 perfexp push x.csv --to warp10 --url "$closed"
     contains "$output" "WARP10_TOKEN is not set"
 }
+
+# start_page STATUS: a server that answers with a page which quotes the address that was asked for.
+start_page() {
+    python3 - "$1" >page.log 2>&1 3>&- <<'END' &
+import http.server, pathlib, sys, urllib.parse
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(int(sys.argv[1]))
+        self.end_headers()
+        self.wfile.write(f"<html>Sign in for {self.path} ({urllib.parse.unquote(self.path)})</html>".encode())
+server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+pathlib.Path("port").write_text(str(server.server_port))
+server.serve_forever()
+END
+    server=$!
+    eventually test -s port
+    url=http://127.0.0.1:$(<port)
+}
+
+@test "a sign-in page is no success, and a password that it quotes is not shown" {
+    start_page 200
+    run -1 perfexp push x.csv --to influx --url "$url/write?db=bench&u=me&p=hunter%402"
+    output=$(tr -s ' \n' ' ' <<<"$output")
+    contains "$output" 'db=bench&u=me&p=*** ('
+    contains "$output" 'a page and not a receipt'
+    contains "$output" '0 of 3 trials had been stored'
+    lacks "$output" hunter
+}

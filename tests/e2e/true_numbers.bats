@@ -148,3 +148,36 @@ END
     run -1 perfexp run m.yaml
     contains "$output" 'a METRIC line with a NUL byte'
 }
+
+@test "a secret in a metric's name is not stored" {
+    PW=S3cr3t-t0ken-ABCDEF run -0 perfexp run "$HOSTS/secret-metric.yaml"
+    equals "$(values '/api?key=***.p99')" '3.0 3.0 3.0 3.0'
+    run -1 grep -a S3cr3t perfexp.db
+}
+
+@test "a secret that is a word of the matrix is warned about, and gives no damaged script" {
+    matrix 'server: none' 'secrets: [PW]' 'rounds: 1' "load: {command: 'echo METRIC rps 1'}" <<END
+factors:
+  tuned:
+    tune: {custom: {knob: {value: '1', read: 'cat $PWD/postgres.knob', apply: 'echo \$VALUE >$PWD/postgres.knob'}}}
+END
+    echo 0 >postgres.knob
+    PW=postgres run perfexp run m.yaml
+    contains "${lines[0]}" 'The value of the secret PW is also text of the matrix'
+    run -2 perfexp show --cell tuned=on --script
+    contains "$output" 'the script would be wrong'
+    run -0 perfexp show --cell tuned=off --script
+    PW=postgres run perfexp check m.yaml
+    contains "$output" 'The value of the secret PW'
+}
+
+@test "a database that is moved stops the run, and holds what was stored" {
+    counting_matrix 0.1 'rounds: 20'
+    start run m.yaml
+    eventually has_trials 2
+    mv perfexp.db moved.db
+    finish
+    equals "$status" 1
+    contains "$(<err)" "the database 'perfexp.db' was moved or removed"
+    DB=moved.db has_trials 2
+}

@@ -7,7 +7,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/choices.h"
 #include "base/interrupt.h"
+#include "base/mask.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -38,6 +40,28 @@ static bool is_loopback(const char *host)
     return text_equal(host, "localhost") || text_equal(host, "[::1]");
 }
 
+static void add_secret(struct post *post, const char *text)
+{
+    char *decoded = curl_easy_unescape(post->curl, text, 0, NULL);
+    *ARENA_PUSH(&post->arena, post->secrets, post->secret_count) = text;
+    *ARENA_PUSH(&post->arena, post->secrets, post->secret_count) = arena_text(&post->arena, decoded ? decoded : "");
+    curl_free(decoded);
+}
+
+/* Any value of the query may be a password, but for those that say where the lines go. */
+static void find_secrets(struct post *post)
+{
+    add_secret(post, url_part(post, CURLUPART_PASSWORD));
+    if (post->token)
+        add_secret(post, post->token);
+    for (char **part = text_split(&post->arena, url_part(post, CURLUPART_QUERY), "&", NULL); *part; part++) {
+        const char *name = strsep(part, "=");
+        if (*part &&
+            !choices_have(CHOICES("db", "rp", "org", "orgID", "bucket", "precision", "consistency", "u"), name))
+            add_secret(post, *part);
+    }
+}
+
 static bool read_url(struct post *post, const char *typed, struct error *err)
 {
     const struct sink *sink = post->sink;
@@ -54,6 +78,7 @@ static bool read_url(struct post *post, const char *typed, struct error *err)
     const char *host = url_part(post, CURLUPART_HOST);
     post->place = arena_printf(&post->arena, "%s://%s%s%s%s", scheme, host, *port ? ":" : "", port,
                                url_part(post, CURLUPART_PATH));
+    find_secrets(post);
     post->token_exposed = post->token && text_equal(scheme, "http") && !is_loopback(host);
     return true;
 }
@@ -109,18 +134,15 @@ bool post_open(struct post *post, const struct sink *sink, const struct push_req
     return true;
 }
 
-/* The start of the reply, on one line. Servers quote a token that they refuse. */
+/* The start of the reply, on one line. Servers quote a token that they refuse, and proxies the whole URL. */
 static const char *shown_reply(struct post *post)
 {
     struct buffer shown = {0};
-    for (const char *rest = buffer_text(&post->reply); *rest && shown.length < SHOWN_REPLY_BYTES;) {
-        bool is_token = post->token && text_starts(rest, post->token);
-        if (is_token)
-            buffer_add_text(&shown, "***");
-        else
-            buffer_add_char(&shown, iscntrl((unsigned char)*rest) ? ' ' : *rest);
-        rest += is_token ? strlen(post->token) : 1;
-    }
+    mask_add(&shown, buffer_text(&post->reply), post->reply.length, post->secrets, post->secret_count);
+    buffer_truncate(&shown, MIN(shown.length, SHOWN_REPLY_BYTES));
+    for (size_t i = 0; i < shown.length; i++)
+        if (iscntrl((unsigned char)shown.data[i]))
+            shown.data[i] = ' ';
     char *text = text_trim(buffer_finish(&shown, &post->arena));
     return *text ? arena_printf(&post->arena, " (%s)", utf8_repaired(&post->arena, text, strlen(text))) : "";
 }
@@ -143,6 +165,8 @@ static bool explain_status(struct post *post, long status, struct error *err)
         error_suffix(err, "check the token in %s", post->sink->token_variable);
     else if (status == 404)
         error_suffix(err, "check --url, and that the database exists");
+    else if (status / 100 == 2)
+        error_suffix(err, "that is a page and not a receipt, as from a proxy that wants a sign-in; check --url");
     else if (status / 100 == 3)
         error_suffix(err, "redirects are not followed, so give the final address as --url");
     return status == 408 || status == 429 || (status >= 500 && status != 501);
@@ -156,10 +180,13 @@ static bool try_once(struct post *post, bool *may_pass, struct error *err)
     CURLcode code = curl_easy_perform(post->curl);
     curl_easy_getinfo(post->curl, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(post->curl, CURLINFO_SIZE_UPLOAD_T, &uploaded);
-    if (code == CURLE_OK && status / 100 == 2)
+    /* Both servers answer a write with no body; some that stand in for them say a word. */
+    const char *body = text_trim(arena_text(&post->arena, buffer_text(&post->reply)));
+    if (code == CURLE_OK && status / 100 == 2 && choices_have(CHOICES("", "ok", "OK", "{}"), body))
         return true;
     /* Neither server is atomic, but these replies come before any line is looked at. */
-    bool unread = status / 100 == 3 || status == 401 || status == 403 || status == 404;
+    bool unread =
+        (code == CURLE_OK && status / 100 == 2) || status / 100 == 3 || status == 401 || status == 403 || status == 404;
     post->sent |= uploaded > 0 && !unread;
     *may_pass = code == CURLE_OK ? explain_status(post, status, err) : explain_fault(post, code, err);
     return false;

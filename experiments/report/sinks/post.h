@@ -16,6 +16,8 @@ struct post {
     bool token_exposed; /* it would cross a network unencrypted */
     bool sent;          /* the latest lines reached the server, whatever became of them */
 
+    const char **secrets; /* what a reply must not show */
+    size_t secret_count;
     CURL *curl;
     CURLU *url;
     struct curl_slist *headers;
