@@ -132,6 +132,14 @@ static void report_progress(void *listener, const char *text)
     listener_status(listener, "%s", text);
 }
 
+static const char *past_fact(void *listener, const char *name)
+{
+    struct arena arena = {0};
+    const char *value = listener_recall(listener, arena_printf(&arena, LISTENER_FACT_KEY "%s", name));
+    arena_release(&arena);
+    return value;
+}
+
 bool bed_open(struct bed *bed, const struct bed_request *request, struct error *err)
 {
     const struct plan *plan = request->plan;
@@ -144,6 +152,7 @@ bool bed_open(struct bed *bed, const struct bed_request *request, struct error *
                                      .index = request->index,
                                      .services = plan->service_hosts,
                                      .on_progress = report_progress,
+                                     .past_fact = past_fact,
                                      .context = &bed->listener};
     if (!testbed_open(&bed->testbed, &wanted, err))
         return false;

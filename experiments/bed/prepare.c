@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "experiments/bed/bed.h"
+#include "experiments/bed/needs.h"
 #include "experiments/bed/setup.h"
 #include "experiments/load/load.h"
 
@@ -39,7 +40,10 @@ static bool once_for_each_role(struct once once, struct error *err)
 static bool set_up(struct bed *bed, const struct role *role, const struct node *settings, struct error *err)
 {
     double deadline_s = node_seconds(node_get(settings, "deadlines"), "build", 0);
-    return setup_host(bed_host_of(bed, role)->journal, role->setup, deadline_s, &bed->listener, err);
+    struct names programs = {.arena = &bed->arena};
+    if (bed_host_of(bed, role)->host->traits.launched)
+        needs_of_role(bed->plan->matrix, role->name, bed->testbed.client_count, &programs);
+    return setup_host(bed_host_of(bed, role)->journal, role->setup, &programs, deadline_s, &bed->listener, err);
 }
 
 bool bed_set_up(struct bed *bed, struct error *err)

@@ -3,13 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/embedded.h"
 #include "base/text.h"
 #include "experiments/matrix/digest.h"
 #include "remote/host/host.h"
 #include "remote/host/process.h"
-
-extern const struct embedded_file bed_files[];
 
 static void check_package(const struct node *package, struct problems *problems)
 {
@@ -75,12 +72,22 @@ static bool install(struct setup *setup, const char *manager, const char *names,
     listener_status(setup->listener, "Installing %s on '%s'", names, host);
     struct host_call call = {.host = setup->host,
                              .shell = HOST_ROOT,
-                             .script = arena_printf(&setup->arena, "setup_install %s %s", manager, names),
+                             .script = arena_printf(&setup->arena, "packages_install %s %s", manager, names),
                              .what = arena_printf(&setup->arena, "installing %s", names),
                              .timeout_s = setup->deadline_s};
     bool ok = host_become_root(setup->host, err) && host_run(&call, err) && host_succeeded(&call, err);
     host_call_release(&call);
     return ok;
+}
+
+static bool install_printed(struct setup *setup, const char *manager, const char *script, struct error *err)
+{
+    char *missing;
+    if (!ask(setup, script, &missing, err))
+        return false;
+    for (char *end = missing; (end = strchr(end, '\n'));)
+        *end = ' ';
+    return !*missing || install(setup, manager, missing, err);
 }
 
 static const struct node *packages_for(const struct node *packages, const char *manager)
@@ -93,9 +100,8 @@ static const struct node *packages_for(const struct node *packages, const char *
 
 static bool provide_packages(struct setup *setup, const struct node *packages, struct error *err)
 {
-    char *manager, *missing;
-    host_load(setup->host, embedded_text(bed_files, "experiments/bed/setup.sh"));
-    if (!ask(setup, "setup_manager", &manager, err))
+    char *manager;
+    if (!ask(setup, "packages_manager", &manager, err))
         return false;
     if (!*manager)
         return error_set(err, "'%s' has none of apt, dnf, yum and pacman; install the packages with setup's 'commands'",
@@ -105,14 +111,20 @@ static bool provide_packages(struct setup *setup, const struct node *packages, s
         return error_set(err, "'%s' uses %s, for which setup's 'packages' has no list; add one", setup->host->name,
                          manager);
     struct buffer script = {0};
-    buffer_printf(&script, "setup_missing %s", manager);
+    buffer_printf(&script, "packages_missing %s", manager);
     for (size_t i = 0; i < list->count; i++)
         buffer_printf(&script, " %s", list->items[i]->text);
-    if (!ask(setup, buffer_finish(&script, &setup->arena), &missing, err))
+    return install_printed(setup, manager, buffer_finish(&script, &setup->arena), err);
+}
+
+static bool provide_programs(struct setup *setup, const struct names *programs, struct error *err)
+{
+    char *manager;
+    if (!ask(setup, "packages_manager", &manager, err))
         return false;
-    for (char *end = missing; (end = strchr(end, '\n'));)
-        *end = ' ';
-    return !*missing || install(setup, manager, missing, err);
+    const char *words = text_join(&setup->arena, programs->texts, programs->count, " ");
+    return !*manager ||
+           install_printed(setup, manager, arena_printf(&setup->arena, "packages_lacking %s %s", manager, words), err);
 }
 
 /* A file on the host says that it has succeeded, so a command need not be harmless to repeat. */
@@ -141,8 +153,8 @@ static bool run_once(struct setup *setup, const char *command, struct error *err
                      process_outcome(arena, &run));
 }
 
-bool setup_host(struct journal *journal, const struct node *section, double deadline_s, const struct listener *listener,
-                struct error *err)
+bool setup_host(struct journal *journal, const struct node *section, const struct names *programs, double deadline_s,
+                const struct listener *listener, struct error *err)
 {
     struct host *host = journal_host(journal);
     struct setup setup = {journal, host, deadline_s, listener,
@@ -153,6 +165,7 @@ bool setup_host(struct journal *journal, const struct node *section, double dead
         listener_status(listener, "The lab runs no setup commands, as its hosts share this machine's files");
     for (size_t i = 0; ok && !setup.hands_off && i < node_count(commands); i++)
         ok = run_once(&setup, commands->items[i]->text, err);
+    ok = ok && (programs->count == 0 || provide_programs(&setup, programs, err));
     arena_release(&setup.arena);
     return ok;
 }

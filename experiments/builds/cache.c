@@ -110,11 +110,21 @@ static bool find_compiler(struct attempt *attempt, const char **version, struct 
     *version = process_succeeded(run.end) ? run.out : "";
     attempt->build->compiler = arena_copy(attempt->arena, *version, strcspn(*version, "\n"));
     bool needed = spec->own || node_get(spec->section, "cc") || node_get(spec->section, "cflags");
-    if (needed && run.end.code == 127)
-        give_up(attempt, arena_printf(attempt->arena,
-                                      "the compiler '%s' is not installed; install it there (for cc: "
-                                      "sudo apt-get install gcc libc6-dev), or name its package in setup.packages",
-                                      spec->cc));
+    if (!needed || run.end.code != 127)
+        return true;
+    const struct role *role = attempt->request->role;
+    bool usual = text_equal(spec->cc, "cc") || text_equal(spec->cc, "gcc");
+    const char *script = arena_printf(attempt->arena, "packages_cure %s", usual ? "cc" : "clang");
+    char *cure = NULL;
+    if ((usual || text_equal(spec->cc, "clang")) &&
+        !host_ask((struct host_call){.host = attempt->host, .script = script}, attempt->arena, NULL, &cure, err))
+        return false;
+    give_up(attempt,
+            arena_printf(attempt->arena, "the compiler '%s' is not installed; %s, or name its package in %s.packages",
+                         spec->cc, cure ? text_trim(cure) : "install it there",
+                         role->client                  ? "setup_client"
+                         : role_is_named_service(role) ? arena_printf(attempt->arena, "%s.setup", role->key)
+                                                       : "setup"));
     return true;
 }
 

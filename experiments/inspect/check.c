@@ -27,6 +27,7 @@ struct checker {
     const char **said;  /* each obstacle and warning is told once */
     size_t said_count;
     struct rehearsal *current;
+    bool baseline_unbuilt;
 };
 
 static void report(struct checker *self, enum check_verdict verdict, const char *subject, const char *text)
@@ -175,8 +176,13 @@ static bool rehearse(struct checker *self, struct rehearsal *level, const struct
     self->current = level;
     bool built =
         bed_prepare_cell(&self->bed, &level->cell, &failure, err) && (!failure || error_set(err, "%s", failure));
+    /* Leaving a level out is no cure for what the baseline cannot build either. */
+    const char *without = level->without;
+    self->baseline_unbuilt |= !built && !without;
+    level->without = self->baseline_unbuilt ? NULL : without;
     if (!survive(self, built, level->subject, err))
         return false;
+    level->without = without;
     level->failed = false; /* to see whether the listener below hears of the tunings' failure */
     bool tuned = bed_tune(&self->bed, settings, &(struct tuning_listener){on_evidence, self}, err);
     if (!(level->failed && err->kind == ERROR_FAILED) && !survive(self, tuned, level->subject, err))
@@ -249,6 +255,7 @@ static bool check_bed(struct checker *self, struct error *err)
 static bool check_testbed(struct checker *self, const struct bed_request *request, struct error *err)
 {
     self->facts = (struct facts){0};
+    self->baseline_unbuilt = false;
     if (!bed_open(&self->bed, request, err)) {
         if (err->kind == ERROR_INPUT || err->kind == ERROR_INTERRUPTED)
             return false;

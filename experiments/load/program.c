@@ -12,7 +12,8 @@ static void write_search(struct arena *arena, struct buffer *script, const struc
         const char *path = variables_get(&client->variables, "PATH");
         if (path)
             buffer_printf(script, "PATH=%s\n", shell_quote(arena, path));
-        buffer_printf(script, "tool=$(command -v %s)\n", tool->name);
+        buffer_printf(script, "tool=$(command -v %s || command -v %s)\n", tool->name,
+                      tool->other_name ? tool->other_name : tool->name);
         return;
     }
     buffer_add_text(script, "for tool in");
@@ -51,9 +52,15 @@ bool program_find(struct arena *arena, const struct tool *tool, const struct dep
                          "load.build made no program '%s' on '%s'; have its command leave one in BUILD_DIR, or "
                          "in bin/ or src/ there",
                          tool->name, host->name);
-    if (count == 0)
+    if (count == 0) {
+        call.script = arena_printf(arena, "packages_cure %s", tool->name);
+        if (!tool->how_to_get && !host_ask(call, arena, NULL, &out, err))
+            return false;
         return error_set(err, "the load tool '%s' is not installed on '%s'; %s", tool->name, host->name,
-                         tool->how_to_get);
+                         tool->how_to_get
+                             ? tool->how_to_get
+                             : arena_printf(arena, "%s, or name that in setup_client.packages", text_trim(out)));
+    }
     *program = (struct program){lines[0], count > 1 ? text_trim(lines[1]) : tool->name};
     return true;
 }

@@ -19,8 +19,9 @@ struct tool_plan {
 struct tool {
     const char *name;
     const char *built_name;        /* what its own Makefile calls the program, if that is not `name` */
+    const char *other_name;        /* what some distribution calls it, or NULL */
     const char *version_flag;      /* NULL if there is no program to look for */
-    const char *how_to_get;        /* the cure for a host that lacks it */
+    const char *how_to_get;        /* the cure for a host that lacks it; NULL if that is a package */
     const char *const *keys;       /* those of `load` that it honours besides tool, cpus and build; ends with NULL */
     const struct tool_flag *flags; /* ends with {0} */
 

@@ -8,6 +8,9 @@
 
 struct build;
 
+/* Before a name, the key by which `recall` gives a fact of the test bed that a resumed run had. */
+#define LISTENER_FACT_KEY "fact "
+
 /* Text lasts until the callback returns. Only `status` and `note` are required. */
 struct listener {
     const struct matrix *matrix; /* whose secrets are masked in a status and a note */

@@ -3,6 +3,7 @@
 #include "experiments/run/run.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -130,6 +131,9 @@ static bool on_recall(struct coordinator *self, const struct worker *worker, con
 {
     struct message reply = {.kind = MESSAGE_VALUE};
     bool ok = store_get_state(self->run.store, self->run.row.id, key, arena, &reply.text, err);
+    for (size_t i = 0; text_starts(key, LISTENER_FACT_KEY) && i < self->run.past_fact_count; i++)
+        if (!*self->run.past_facts[i].host && text_equal(self->run.past_facts[i].name, key + strlen(LISTENER_FACT_KEY)))
+            reply.text = self->run.past_facts[i].value;
     message_send(worker->socket, &reply);
     return ok;
 }

@@ -22,6 +22,7 @@ server:
 tune:
   service: {irqbalance: running}
   dhcp_client: {state: running}
+  ethtool: {coalesce: {adaptive-rx: off}}   # ENA has had it on by default since 2.8.3
   audit: {enabled: on, rules: {"never,task": absent}}
   # Docker's chains for its bridge, which bring connection tracking with them.
   iptables:
@@ -57,7 +58,14 @@ factors:
   mitigations:
     about: Turn speculative execution mitigations off
     tune:
-      kernel_args: {nospectre_v1: present, nospectre_v2: present, pti: off, mds: off, tsx_async_abort: off}
+      kernel_args:
+        nospectre_v1: present
+        nospectre_v2: present
+        pti: off
+        mds: off
+        tsx_async_abort: off
+        mmio_stale_data: off   # newer than the study; on Skylake and Cascade Lake it would turn the last two back on
+        nospectre_bhb: present   # likewise newer, and only on Arm
 
   # Rung 3, +11%. Auditing, even with no rules, and a seccomp filter each send system calls down a slower path.
   audit-seccomp:

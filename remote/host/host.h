@@ -3,7 +3,7 @@
  * A script runs in the kept shell itself, with no fork: its functions, variables and working folder stay for the
  * next one. Its input is /dev/null, and PATH includes the sbin folders. Wrap a user's command in `sh -c QUOTED`, and
  * redirect both outputs of whatever is left in the background. A script reaches the host on the shell's input and is
- * in no argument list, so it may hold secrets. `exit` ends the script with that status and costs a new shell.
+ * in no argument list, so it may hold secrets. `exit` is a failure, even with 0, and costs a new shell.
  *
  * Errors name the host. A dead connection is ERROR_HOST_LOST, until host_reconnect. */
 #ifndef REMOTE_HOST_HOST_H
@@ -17,6 +17,7 @@ struct host_traits {
     bool unisolated; /* shares this machine's network too: nothing may be tuned */
     bool emulated;   /* a guest whose timings mean nothing */
     bool local;      /* is on this machine, so it has no zone */
+    bool launched;   /* for this run, so perfexp installs what it needs there */
     bool allow_reboot, allow_insecure, allow_cross_zone;
 };
 

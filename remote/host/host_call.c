@@ -42,9 +42,11 @@ static bool explain_no_shell(const struct host_call *greeting, bool with_sudo, s
     if (!with_sudo)
         return error_set(err, "%s gave no shell (status %d: %s); log in as a user who has one", link->label,
                          greeting->status, said);
-    const char *rule = arena_printf(&link->arena, "%s ALL=(ALL) NOPASSWD: ALL", link->target.user);
+    const char *rule = strstr(said, "must have a tty")
+                           ? arena_printf(&link->arena, "Defaults:%s !requiretty", link->target.user)
+                           : arena_printf(&link->arena, "%s ALL=(ALL) NOPASSWD: ALL", link->target.user);
     error_fill(&link->no_root, ERROR_FAILED,
-               "cannot become root on %s: %s; log in as root, or run there as root: echo %s >/etc/sudoers.d/perfexp",
+               "cannot become root on %s: %s; log in as root, or run there as root: echo %s >>/etc/sudoers.d/perfexp",
                link->label, said, shell_quote(&link->arena, rule));
     *err = link->no_root;
     return false;

@@ -144,8 +144,8 @@ static const char *take_script(struct journal *journal, const char *record, cons
     buffer_printf(&script, "journal_take %s %s %.0f %s %s '%s' %s &&\n", folder, token, journal->lease_s,
                   shell_quote(arena, holder_record(arena, token, journal->purpose)), shell_quote(arena, text),
                   carry ? journal->token : "", journal->machine == journal ? "alone" : "beside");
-    buffer_printf(&script, "{ journal_write 9-processes runtime 'whatever processes were left' %s ||\n",
-                  shell_quote(arena, end_processes));
+    buffer_printf(&script, "{ journal=%s; journal_write 9-processes runtime 'whatever processes were left' %s ||\n",
+                  folder, shell_quote(arena, end_processes));
     buffer_printf(&script, "{ journal_evict %s %s; false; }; }", folder, token);
     return buffer_finish(&script, arena);
 }
@@ -242,6 +242,7 @@ bool journal_take(struct host *host, const char *purpose, struct journal **taken
     journal->process_prefix = random_number();
     host_load(host, library("remote/host/journal.sh"));
     host_load(host, library("remote/host/process.sh"));
+    host_load(host, library("remote/host/packages.sh"));
     host_load(host, library("remote/host/reaper.sh"));
     host_load(host, library("remote/host/task_clock.sh"));
 

@@ -64,6 +64,7 @@ journal_quote() {
 # The entry will be run by whoever owns its file. It is appended to an empty file, because ext4 flushes one that is
 # truncated and written through the same descriptor.
 journal_write() {
+    [ -n "${journal-}" ] || { echo "this shell holds no journal" >&2 && return 1; }
     [ ! -s "$journal/entries/$1" ] || { echo "the journal's entry $journal/entries/$1 is still in use" >&2 && return 1; }
     if [ "$2" = lasting ]; then
         printf '# lasting %s\n%s\n' "$3" "$4" >>"$journal/entries/$1" &&

@@ -12,6 +12,7 @@
 
 enum {
     OPEN_TIMEOUT_S = 20,
+    NUDGE_S = 1,
     CHUNK_BYTES = 32 * 1024,
     MOST_WAITING_LINE_BYTES = 1024 * 1024,
 };
@@ -21,7 +22,7 @@ bool shell_open(struct shell *shell, struct ssh_connection *connection, const ch
     uint64_t token[2];
     if (getrandom(token, sizeof token, 0) != sizeof token)
         return error_set(err, "no random numbers: %s", strerror(errno));
-    *shell = (struct shell){0};
+    *shell = (struct shell){.nudged_s = clock_now_s()};
     snprintf(shell->mark, sizeof shell->mark, "\036%016" PRIx64 "%016" PRIx64, token[0], token[1]);
     /* libssh2 cannot leave a channel half open and go on. */
     interrupt_hold(true);
@@ -33,11 +34,14 @@ bool shell_open(struct shell *shell, struct ssh_connection *connection, const ch
 
 void shell_prepare(struct shell *shell)
 {
+    shell->kept = true;
     /* `command` keeps a syntax error from ending the shell. The mark's first byte is written as an escape, so that
-     * no trace or listing of these functions can pass for the mark. */
+     * no trace or listing of these functions can pass for the mark. The input is redirected for a group: bash 4 forgets
+     * to put back that of `command eval` if the script has an `exec`. To bash, TMOUT is the deadline of every `read`.
+     */
     buffer_printf(&shell->input,
-                  "PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin; export PATH\n"
-                  "perfexp_shell_run() { command eval \"shift; $1\" </dev/null; }\n"
+                  "PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin; export PATH; unset TMOUT\n"
+                  "perfexp_shell_run() { { command eval \"shift; $1\"; } </dev/null; }\n"
                   "perfexp_shell_end() { set +eux; command printf '\\036%s%%03d' $(($1 & 255)); "
                   "command printf '\\036%s000' >&2; }\n",
                   shell->mark + 1, shell->mark + 1);
@@ -142,11 +146,23 @@ static bool read_output(struct shell *shell, int stream, struct error *err)
 
 static bool exchange(struct shell *shell, struct error *err)
 {
+    /* sshd's ChannelTimeout closes a session that is silent. An empty line is nothing to the shell. */
+    if (shell->kept && !shell->input.length && clock_now_s() - shell->nudged_s > NUDGE_S) {
+        buffer_add_char(&shell->input, '\n');
+        shell->nudged_s = clock_now_s();
+    }
     if (!write_input(shell, err) || !read_output(shell, 0, err) || !read_output(shell, 1, err))
         return false;
     int status;
     if (ssh_channel_ended(shell->channel, &status)) {
         close_channel(shell);
+        /* With no mark, the script may not even have begun. sshd reports no status for a session that it closes. */
+        if (shell->kept && shell->call && !shell->frames[0].ended && status == 0) {
+            static const char why[] =
+                "\nits shell ended before the script did; see sshd's log there, and its ChannelTimeout\n";
+            frame_feed(&shell->frames[1], why, strlen(why));
+            status = 255;
+        }
         for (size_t i = 0; shell->call && i < COUNT_OF(shell->frames); i++)
             frame_end(&shell->frames[i], status);
     }

@@ -10,7 +10,8 @@
 struct shell {
     struct ssh_channel *channel; /* NULL while it is not open */
     char mark[40];
-    bool privileged;
+    bool privileged, kept;
+    double nudged_s;  /* when it was last sent an empty line */
     int group;        /* its process group on the host, or 0 */
     size_t libraries; /* how many of the host's it has run */
     struct buffer input;

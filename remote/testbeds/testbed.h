@@ -40,6 +40,8 @@ struct testbed_request {
     /* Hears of slow steps as they begin, until the test bed is closed, such as building the guests' image. May be NULL.
      */
     void (*on_progress)(void *context, const char *text);
+    /* A fact of the test bed as the run that is being resumed had it, or NULL. May be NULL. */
+    const char *(*past_fact)(void *context, const char *name);
     void *context;
 };
 

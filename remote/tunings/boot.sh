@@ -66,6 +66,14 @@ boot_join() {
     done
 }
 
+# With no valid saved_entry the first entry is the default, and ours has become the first. This is undone after that.
+boot_save_default() {
+    boot_saved=$(grep '^saved_entry=' /boot/grub2/grubenv) boot_undo='unset saved_entry'
+    [ -z "$boot_saved" ] || { tuning_words "$boot_saved" && boot_undo="set $words"; }
+    boot_record 1a "GRUB's saved entry" "grub2-editenv /boot/grub2/grubenv $boot_undo" &&
+        grub2-editenv /boot/grub2/grubenv set "saved_entry=$boot_default" >&2
+}
+
 # Our entry is removed by its index: by its kernel, grubby would remove the host's own entries too.
 boot_with_grubby() {
     boot_join "$@"
@@ -75,6 +83,7 @@ boot_with_grubby() {
 [ -z "$index" ] || grubby --remove-kernel="$index"' || return
     grubby --add-kernel="$boot_kernel" ${boot_initrd:+"--initrd=$boot_initrd"} --title=perfexp --args="$boot_line" >&2 ||
         return
+    [ "$(grubby --default-title)" = "$boot_default" ] || boot_save_default || return
     if [ "$(grubby --default-title)" != "$boot_default" ]; then
         tuning_undo 050
         boot_fail "grubby made the new entry the default; set GRUB_DEFAULT=saved, and name the default with grub2-set-default"
@@ -154,7 +163,10 @@ boot_arrived() {
         return
     if [ -d /run/systemd/system ]; then
         systemctl stop perfexp-restore.timer
-        timeout 120 systemctl is-system-running --wait
+        boot_waits=0 # systemd 219 has no --wait
+        while systemctl is-system-running | grep -qE '^(initializing|starting)' && [ $((boot_waits += 1)) -le 240 ]; do
+            sleep 0.5
+        done
     fi >/dev/null 2>&1
     boot_clear
 }

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "remote/tunings/values.h"
 
 void recipe_expand(struct recipe *recipe, const struct node *node)
@@ -113,6 +114,11 @@ const char *recipe_interface(struct recipe *recipe, const struct node *node)
     if (!named) {
         buffer_add_text(&recipe->plain,
                         "dev=${DEV:-$(ip route show default | sed -n '1s/.* dev \\([^ ]*\\).*/\\1/p')}\n");
+        if (!text_equal(recipe->kind->row.name, "dhcp_client")) /* as tuning_queue_interface */
+            buffer_add_text(&recipe->plain,
+                            "if readlink \"/sys/class/net/$dev/device/driver\" | grep -q hv_netvsc; then\n"
+                            "    for vf in \"/sys/class/net/$dev\"/lower_*; do [ ! -e \"$vf\" ] || "
+                            "dev=${vf##*/lower_}; done\nfi\n");
         return "";
     }
     if (!is_name(named->text, "._-@"))

@@ -85,10 +85,10 @@ tuning_try() {
     return 1
 }
 
-# tuning_needs SETTING PROGRAM PACKAGE
+# tuning_needs SETTING PROGRAM
 tuning_needs() {
     command -v "$2" >/dev/null && return
-    say unsupported "$1" "$2 is not installed; install the package $3"
+    say unsupported "$1" "$2 is not installed; $(packages_cure "$2")"
     return 1
 }
 
@@ -111,7 +111,7 @@ tuning_find_interface() {
 tuning_interface() {
     dev=$2
     if [ -z "$dev" ]; then
-        tuning_needs "$1" ip iproute2 || return
+        tuning_needs "$1" ip || return
         [ -n "${tuning_load_dev-}" ] || tuning_find_interface
         dev=$tuning_load_dev
     fi
@@ -123,4 +123,15 @@ tuning_interface() {
         return 0
     fi
     return 1
+}
+
+# tuning_queue_interface SETTING NAME: likewise, for what belongs to a device's queues. On Hyper-V the address is a
+# synthetic device's, but the traffic takes the virtual function below it, if there is one.
+tuning_queue_interface() {
+    tuning_interface "$@" || return
+    [ -z "$2" ] && [ -e "/sys/class/net/$dev/device/driver" ] || return 0
+    for tuning_file in "/sys/class/net/$dev"/lower_*; do
+        [ -e "$tuning_file" ] || continue
+        case $(readlink "/sys/class/net/$dev/device/driver") in */hv_netvsc) dev=${tuning_file##*/lower_} ;; esac
+    done
 }

@@ -231,3 +231,34 @@ END
     PATH=$PWD/bin /bin/sh etc/perfexp-deadline
     equals "$(<log)" $'sleep 500\npoweroff\npoweroff'
 }
+
+@test "a resumed run keeps its image, though its name now matches a newer one" {
+    ec2_real_hosts
+    ec2_matrix 'image: {owner: "1234", name: "debian-*"}'
+    touch ec2/unreleased
+    run -0 perfexp run m.yaml --yes
+    rm ec2/unreleased
+    run -0 perfexp run m.yaml --yes --set rounds=3
+    contains "$output" 'Extending run 1'
+    equals "$(sql "SELECT DISTINCT value FROM facts WHERE name LIKE '%image'")" ami-mid
+}
+
+@test "a first boot that cannot be waited for is an error" {
+    ec2_real_hosts
+    printf '#!/bin/sh\necho "PermissionError: /run/cloud-init/cloud.cfg" >&2\nexit 1\n' >ec2/bin/cloud-init
+    run -1 perfexp run m.yaml --yes
+    contains "$output" 'cannot wait for the first boot'
+    nothing_left
+}
+
+@test "a launched instance gets the compiler that perfexp's own programs need" {
+    ec2_real_hosts
+    cp -rsn /usr/bin/. ec2/bin
+    rm ec2/bin/cc ec2/bin/apt-get
+    printf '#!/bin/sh\necho "$*" >>%q\n' "$PWD/installs" >ec2/bin/apt-get
+    chmod +x ec2/bin/apt-get
+    sed -i 's|:/usr/local/bin:/usr/bin:/bin$||' ec2/sshd
+    sed -i '/^server: none/d' m.yaml
+    run -1 perfexp check m.yaml --yes
+    contains "$(<installs)" 'install -y --no-install-recommends gcc libc6-dev'
+}

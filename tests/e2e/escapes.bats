@@ -118,3 +118,21 @@ END
     equals "$(sql "SELECT count(*) FROM results WHERE metric = 'server_cpu_per_request_us' AND value BETWEEN 900 AND 2000")" 3
     contains "$output" '2 of the 3 trials were restarted'
 }
+
+@test "requiretty gets its own cure" {
+    login_host "$ANYTHING"$'\nDefaults requiretty'
+    counting_matrix 0 'rounds: 1' "tune: {custom: {knob: {value: '1', read: 'echo 1', apply: 'true'}}}"
+    run -1 perfexp check m.yaml --testbed bed.yaml
+    contains "$(tr -s ' \n' ' ' <<<"$output")" 'Defaults:tester !requiretty'
+}
+
+@test "ChannelTimeout and TMOUT do not end a silent trial" {
+    sshd_prepare
+    grep -qi channeltimeout "$(command -v sshd)" || skip "this sshd has no ChannelTimeout"
+    mkdir -p "$SSH_DIR/a/root/usr/bin"
+    ln -s bash "$SSH_DIR/a/root/usr/bin/sh"
+    login_host "$ANYTHING" 'ChannelTimeout session:*=3s' 'SetEnv TMOUT=1'
+    matrix 'server: none' 'rounds: 1' "load: {command: 'sleep 5; echo METRIC rps 1'}" </dev/null
+    run -0 perfexp run m.yaml --testbed bed.yaml
+    each_once 1 1
+}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `setup` on a host over real SSH. Its package managers are stand-ins that keep their packages in a folder.
+# shellcheck disable=SC2016
 load ../support/common
 load ../support/programs
 load ../support/sshd
@@ -82,4 +83,31 @@ installs() {
         with_setup "{packages: ['$name']}"
         refused "is not a package's name"
     done
+}
+
+@test "apt's lists are updated once their lock is free" {
+    host_with apt-get dpkg-query
+    sed -i '2i [ "$2" != update ] || [ -e ~/tried ] || { touch ~/tried; echo "E: Could not get lock" >&2; exit 100; }' bin/apt-get
+    with_setup '{packages: [new]}'
+    run -0 perfexp run m.yaml
+    equals "$(head -n 1 calls)" '-q update'
+}
+
+@test "check gives the cure of the host's own distribution, and no --without that would not help" {
+    host_with dnf rpm
+    rm -f bin/cc bin/h2load
+    matrix <<END
+testbed: {server: {ssh: box, address: 127.0.0.1}}
+factors: {fast: {build: {cflags: [-O3]}}}
+END
+    run -1 perfexp check m.yaml
+    said 'install it there with: sudo dnf install gcc glibc-devel'
+    lacks "$output" --without
+    matrix <<END
+testbed: {server: {ssh: box, address: 127.0.0.1}}
+server: {command: sleep 9, ready: {command: 'true'}}
+load: {tool: h2load}
+END
+    run -1 perfexp check m.yaml
+    said 'sudo dnf install nghttp2, or name that in setup_client.packages'
 }

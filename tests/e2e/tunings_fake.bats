@@ -100,3 +100,74 @@ fake_red_hat() {
     run -0 in_network perfexp run matrix.yaml --set deadlines.boot=60s
     equals "$(on_a 'cat /boot/entries')" 'own root=/dev/x quiet -- single'
 }
+
+@test "grubby with no valid saved entry keeps the host's own as the default" {
+    fake_red_hat
+    on_a 'touch /boot/newest-first; echo saved_entry=gone >/boot/grub2/grubenv'
+    factors 'tune: {kernel_args: {pti: off}}' <<<'{}'
+    run -0 in_network perfexp run matrix.yaml
+    equals "$(on_a 'cat /boot/entries /boot/grub2/grubenv')" $'own root=/dev/x quiet -- single\nsaved_entry=gone'
+}
+
+@test "buffers that are cleared without microcode are a mitigation that is on" {
+    fake_red_hat
+    on_a 'echo "Vulnerable: Clear CPU buffers attempted, no microcode; SMT Host state unknown" >/boot/flaws/mds'
+    factors 'tune: {kernel_args: {mds: off}}' <<<'{}'
+    run -1 in_network perfexp run matrix.yaml
+    contains "$(tr -s ' \n' ' ' <<<"$output")" 'the mitigation is on; it goes only with all of'
+}
+
+@test "mitigations that no argument can turn off fail no trial" {
+    fake_red_hat
+    on_a 'cd /boot/flaws; echo "Mitigation: CSV2, but not BHB" >spectre_v2; echo "Mitigation: TSX disabled" >tsx_async_abort
+        echo "Mitigation: __user pointer sanitization" >spectre_v1'
+    factors 'tune: {kernel_args: {mitigations: off, nospectre_v1: present}}' <<<'{}'
+    run -0 in_network perfexp run matrix.yaml
+    has_evidence 'spectre_v2)|applied' 'sanitization)|no-effect'
+}
+
+@test "ethtool 6.15's rings are read, and the push buffer is set by its own name" {
+    fake_ena
+    on_a 'touch /run/ethtool-6.15; echo 128 >/run/ena/tx-push-buf-len'
+    factors 'tune: {ethtool: {rings: {rx: 2048, tx-push-buf-len: 256}, coalesce: {adaptive-tx: off}}}' <<<'{}'
+    run -0 in_network perfexp run matrix.yaml
+    has_evidence 'rings.rx|2048|applied' 'tx-push-buf-len|256|applied' 'adaptive-tx|off|already'
+    equals "$(on_a 'cat /run/ena/rx /run/ena/tx-push-buf-len' | xargs)" '1024 128'
+}
+
+@test "gVNIC's receiving blocks go with their queues" {
+    fake_ena
+    for block in 0 1 2 3; do
+        echo " $((24 + block)):    9    0   PCI-MSI 6553$block-edge      eth0-ntfy-block.$block"
+    done >interrupts
+    echo 'cat /proc/irq/*/* | xargs >seen' >load.sh
+    factors 'tune: {irq_affinity: {queues: per-cpu, cpus: 0-3}}' <<<'{}'
+    run -0 in_network perfexp run matrix.yaml
+    equals "$(<seen)" '0 1 0 1 0-63'
+}
+
+@test "on Azure the queues of the virtual function are tuned" {
+    on_a 'set -e; mount -t tmpfs tmpfs /sys/class/net; cd /sys/class/net
+        mkdir -p eth0/device eth0/queues/rx-0 vf1/queues/rx-0; ln -s ../vf1 eth0/lower_vf1
+        mkdir -p drivers/hv_netvsc; ln -s ../../drivers/hv_netvsc eth0/device/driver
+        echo 0 | tee eth0/queues/rx-0/rps_cpus >vf1/queues/rx-0/rps_cpus'
+    local state='cat /sys/class/net/eth0/queues/*/rps_cpus /sys/class/net/vf1/queues/*/rps_cpus | xargs'
+    echo "$state >seen" >load.sh
+    factors 'tune: {rps: {queues: "0"}}' <<<'{}'
+    run -0 in_network perfexp run matrix.yaml
+    equals "$(<seen)" '0 1'
+    perfexp show --cell '' --script >script.sh
+    equals "$(on_a "sh -e script.sh && $state")" '0 1'
+}
+
+@test "a network manager without a packet socket does not pass for a running DHCP client" {
+    needs dhclient
+    printf '#!/bin/sh\n[ "$*" = "-q is-active systemd-networkd" ]\n' >"$SSH_DIR/a/bin/systemctl"
+    chmod +x "$SSH_DIR/a/bin/systemctl"
+    on_a 'mkdir -p /run/systemd/system; ip addr change 10.9.0.2/24 dev eth0 valid_lft 900 preferred_lft 900'
+    echo 'grep -c " 0003 " /proc/net/packet >seen' >load.sh
+    factors 'tune: {dhcp_client: {state: running}}' <<<'{}'
+    run -0 in_network perfexp run matrix.yaml
+    equals "$(<seen)" 1
+    has_evidence 'dhcp_client.state|running|applied'
+}

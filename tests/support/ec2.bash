@@ -29,13 +29,15 @@ ec2_stop() {
 }
 
 # From now on instances are real sshds on loopback. They are this machine, so tune nothing through them. Their
-# cloud-init and systemctl are stand-ins in ec2/bin.
+# cloud-init, sudo and systemctl are stand-ins in ec2/bin.
 ec2_real_hosts() {
     needs sshd
     [[ $(getent passwd "$EUID") == *sh ]] || skip "sshd lets no account in that has no shell"
     ((EUID != 0)) || mkdir -p /run/sshd
     mkdir ec2/bin
-    printf '#!/bin/sh\n' | tee ec2/bin/cloud-init >ec2/bin/systemctl
+    printf '#!/bin/sh\n' >ec2/bin/systemctl
+    printf '#!/bin/sh\necho status: done\n' >ec2/bin/cloud-init
+    printf '#!/bin/sh\nshift\nexec "$@"\n' >ec2/bin/sudo
     chmod +x ec2/bin/*
     PERFEXP_TEST_EC2_SSH_PORT=$(free_port)
     export PERFEXP_TEST_EC2_SSH_PORT

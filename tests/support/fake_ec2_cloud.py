@@ -4,6 +4,7 @@ It is as late as EC2 may be: what is made is missed by the first request that co
 seen pending, and later shutting down, once each.
 """
 import base64
+import os
 import fnmatch
 import itertools
 import json
@@ -138,6 +139,7 @@ class Cloud:
         found = [
             {"imageId": id, "creationDate": date, "rootDeviceName": "/dev/xvda", "blockDeviceMapping": disks}
             for id, owner, architecture, date in IMAGES
+            if id != "ami-new" or not os.path.exists("ec2/unreleased")
             if wanted_id in (None, id) and wanted_owner in (None, owner)
             if matches(filters, {"name": f"debian-{date}", "architecture": architecture, "state": "available"})
         ]

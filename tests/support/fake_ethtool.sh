@@ -13,7 +13,9 @@ case $option in
     ;;
 -g)
     printf 'Ring parameters for %s:\nPre-set maximums:\nRX:\t\t16384\nRX Mini:\tn/a\nTX:\t\t1024\n' "$dev"
-    printf 'Current hardware settings:\nRX:\t\t%s\nRX Mini:\tn/a\nTX:\t\t%s\nRX Buf Len:\t\tn/a\n' "$(cat rx)" "$(cat tx)"
+    [ -e ../ethtool-6.15 ] || echo 'Current hardware settings:'
+    printf 'RX:\t\t%s\nRX Mini:\tn/a\nTX:\t\t%s\nRX Buf Len:\t\tn/a\n' "$(cat rx)" "$(cat tx)"
+    [ ! -f tx-push-buf-len ] || printf 'TX push buff len:\t%s\n' "$(cat tx-push-buf-len)"
     ;;
 -C | -G)
     while [ $# -gt 0 ]; do

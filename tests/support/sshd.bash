@@ -112,7 +112,7 @@ sshd_start_login() {
         >"$root/etc/sudoers"
     chmod 440 "$root/etc/sudoers"
     SSHD_PORT=$(free_port)
-    sshd_configure "$name" 127.0.0.1 "$SSHD_PORT" 'AuthorizedKeysFile /run/authorized_keys' 'SetEnv LANG=C' "${@:3}"
+    sshd_configure "$name" 127.0.0.1 "$SSHD_PORT" 'AuthorizedKeysFile /run/authorized_keys' "${@:3}" 'SetEnv LANG=C'
     echo 'User tester' >>"$SSH_DIR/config"
     unshare --mount --pid --fork --kill-child --mount-proc sh "$ROOT/tests/support/login_host.sh" "$SSH_DIR/$name" \
         </dev/null >"$SSH_DIR/$name/start.log" 2>&1 3>&- &

@@ -172,7 +172,6 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
 const struct tool h2load_tool = {
     .name = "h2load",
     .version_flag = "--version",
-    .how_to_get = "install the package nghttp2-client (nghttp2 outside Debian), or name it in setup_client.packages",
     .keys = (const char *const[]){"connections", "threads", "pipeline", "method", "path", "headers", "body", "warmup",
                                   "duration", "requests", "timeout", "args", NULL},
     .flags = (const struct tool_flag[]){{"-t", "load.threads"},

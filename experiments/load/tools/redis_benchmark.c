@@ -326,7 +326,7 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
 const struct tool redis_benchmark_tool = {
     .name = "redis-benchmark",
     .version_flag = "--version",
-    .how_to_get = "install the package redis-tools (redis outside Debian), or name it in setup_client.packages",
+    .other_name = "redis6-benchmark",
     .keys = (const char *const[]){"connections", "threads", "pipeline", "tests", "warmup", "duration", "requests",
                                   "args", NULL},
     .flags = (const struct tool_flag[]){{"-c", "load.connections"},

@@ -16,8 +16,9 @@ static bool ask(struct job *job, const char *command, const char *label, double 
     const struct job_client *client = &job->clients[0];
     const struct node *args = job->settings.args;
     struct buffer script = {0};
-    buffer_printf(&script, "PATH=%s:$PATH timeout 10 redis-cli -h %s -p %d",
+    buffer_printf(&script, "PATH=%s:$PATH timeout 10 %s -h %s -p %d",
                   shell_quote(job->arena, dirname(arena_text(job->arena, client->program))),
+                  text_ends(client->program, "/redis6-benchmark") ? "redis6-cli" : "redis-cli",
                   shell_quote(job->arena, job->request->address), job->request->port);
     for (size_t i = 0; i + 1 < node_count(args); i++)
         for (size_t f = 0; f < COUNT_OF(flags); f++)

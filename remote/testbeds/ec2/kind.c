@@ -137,8 +137,9 @@ static bool open_cloud(struct testbed *testbed, const struct node *options, cons
     *blueprint = (struct ec2_blueprint){.options = options,
                                         .order = ec2_order(options, testbed->service_count, ec2_consent()->planned_s)};
     if (!ec2_api_open(&self->api, blueprint->order.region, node_text(options, "profile", NULL), self->arena, err) ||
-        !ec2_site_find(&blueprint->site, &self->api, options, &blueprint->order, err) || !claim_kept(self, err) ||
-        (self->record.held && !resume_kept(self, err)) || (!self->record.held && !launch_anew(self, err)))
+        !ec2_site_find(&blueprint->site, &self->api, options, &blueprint->order, request, err) ||
+        !claim_kept(self, err) || (self->record.held && !resume_kept(self, err)) ||
+        (!self->record.held && !launch_anew(self, err)))
         return false;
     testbed_progress(request, "waiting for the instances to take a login");
     self->opened = ec2_log_in(testbed, request, blueprint, self->instances, err);
@@ -167,7 +168,7 @@ static void close_cloud(struct testbed *testbed)
 
 const struct testbed_kind ec2_kind = {
     .name = "ec2",
-    .traits = {.allow_reboot = true, .allow_insecure = true},
+    .traits = {.launched = true, .allow_reboot = true, .allow_insecure = true},
     .outline = testbed_outline_own,
     .check = ec2_options_check,
     .open = open_cloud,

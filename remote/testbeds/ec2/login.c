@@ -5,6 +5,7 @@
 
 #include "base/embedded.h"
 #include "base/seam.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "remote/testbeds/kind.h"
 
@@ -12,6 +13,7 @@ extern const struct embedded_file remote_files[];
 
 enum {
     SSH_PORT = 22,
+    STATUS_NOT_WAITED = 9, /* as in ready.sh */
     BOOT_TIMEOUT_S = 5 * 60,
     METAL_BOOT_TIMEOUT_S = 25 * 60,
     FIRST_BOOT_TIMEOUT_S = 15 * 60,
@@ -38,13 +40,19 @@ static bool prove_deadline(struct host *host, struct arena *arena, struct error 
         .what = "waiting for cloud-init",
         .timeout_s = FIRST_BOOT_TIMEOUT_S,
     };
-    bool ok = host_run(&call, err) &&
-              (call.status == 0 || error_set(err,
-                                             "'%s' has not armed its deadline, so it could be billed for ever; choose "
-                                             "an image with cloud-init and systemd",
-                                             host->name));
-    host_call_release(&call);
-    return ok;
+    int status;
+    char *said;
+    if (!host_ask(call, arena, &status, &said, err))
+        return false;
+    if (status == STATUS_NOT_WAITED)
+        return error_set(
+            err,
+            "cannot wait for the first boot of '%s' to end: %s; choose an image with cloud-init and password-less sudo",
+            host->name, text_last_words(arena, said));
+    return status == 0 || error_set(err,
+                                    "'%s' has not armed its deadline, so it could be billed for ever; choose "
+                                    "an image with cloud-init and systemd",
+                                    host->name);
 }
 
 static bool log_in(struct testbed *testbed, struct host *host, const struct ec2_blueprint *blueprint,

@@ -90,13 +90,25 @@ static bool find_machine(struct ec2_machine *machine, struct ec2_api *api, const
                                          name ? name : image->text, architecture, type);
 }
 
-bool ec2_site_find(struct ec2_site *site, struct ec2_api *api, const struct node *options,
-                   const struct ec2_order *order, struct error *err)
+/* A name may match other images by the time that a run is resumed, even ones with another kernel. */
+static const struct node *image_for(const char *fact, const struct node *options, const struct testbed_request *request,
+                                    struct arena *arena)
 {
     const struct node *image = node_get(options, "image");
-    if (!find_subnet(site, api, options, err) || !find_machine(&site->server, api, order->server_type, image, err))
+    const char *past =
+        image->type == NODE_MAP && request->past_fact ? request->past_fact(request->context, fact) : NULL;
+    return past ? node_scalar(arena, past, image->place) : image;
+}
+
+bool ec2_site_find(struct ec2_site *site, struct ec2_api *api, const struct node *options,
+                   const struct ec2_order *order, const struct testbed_request *request, struct error *err)
+{
+    if (!find_subnet(site, api, options, err) ||
+        !find_machine(&site->server, api, order->server_type, image_for("server_image", options, request, api->arena),
+                      err))
         return false;
     site->client = site->server;
     return text_equal(order->client_type, order->server_type) ||
-           find_machine(&site->client, api, order->client_type, image, err);
+           find_machine(&site->client, api, order->client_type, image_for("client_image", options, request, api->arena),
+                        err);
 }

@@ -4,6 +4,7 @@
 
 #include "remote/testbeds/ec2/api.h"
 #include "remote/testbeds/ec2/ec2.h"
+#include "remote/testbeds/testbed.h"
 
 struct ec2_machine {
     const char *type;
@@ -16,7 +17,7 @@ struct ec2_site {
 };
 
 bool ec2_site_find(struct ec2_site *site, struct ec2_api *api, const struct node *options,
-                   const struct ec2_order *order, struct error *err);
+                   const struct ec2_order *order, const struct testbed_request *request, struct error *err);
 /* *SUBNET is the one with that ID, or if ID is NULL the default one of ZONE; NULL if this account sees none. */
 bool ec2_subnet_find(struct ec2_api *api, const char *id, const char *zone, const struct node **subnet,
                      struct error *err);

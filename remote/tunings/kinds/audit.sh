@@ -25,7 +25,7 @@ END { print found ? "present" : "absent" }'
 
 # audit_status SETTING: sets $audit_level to 0, 1, or 2 for locked.
 audit_status() {
-    tuning_needs "$1" auditctl auditd || return
+    tuning_needs "$1" auditctl || return
     audit_level=$(auditctl -s 2>&1)
     case $audit_level in
     *enabled[\ =][012]*) ;;

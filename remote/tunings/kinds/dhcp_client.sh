@@ -26,6 +26,8 @@ dhcp_show() {
     dhcp_find
     if [ -n "$dhcp_pids$dhcp_unit" ]; then
         dhcp_state=running
+        # That socket is the whole cost of a client, and systemd-networkd has none.
+        dhcp_is_tapped || dhcp_state='running, but with no packet socket for all protocols'
     elif [ -n "$dhcp_leased" ]; then
         dhcp_state='stopped, but the address will expire'
     elif dhcp_is_tapped; then
@@ -84,7 +86,7 @@ dhcp_stop_manager() {
 
 # dhcp_start SETTING: a client whose script does nothing has the cost of one, and cannot touch the addresses.
 dhcp_start() {
-    tuning_needs "$1" dhclient isc-dhcp-client || return
+    tuning_needs "$1" dhclient || return
     journal_read token
     dhcp_id=${journal_line%?}
     tuning_words "$journal/library.sh"
@@ -119,6 +121,6 @@ dhcp_apply() {
 dhcp_read() {
     tuning_interface "$1" "$2" || return
     dhcp_show
-    [ "$dhcp_state" = running ] || [ -n "$(ip -o -4 addr show dev "$dev")" ] || dhcp_state='stopped, with no address left'
+    [ "${dhcp_state%%,*}" = running ] || [ -n "$(ip -o -4 addr show dev "$dev")" ] || dhcp_state='stopped, with no address left'
     say "$now" "$1" "$dhcp_state"
 }

@@ -17,7 +17,8 @@ BEGIN {
     }
     shown = option == "k" || option == "c"
 }
-/^Current hardware settings/ { shown = 1 }
+# The maximums come first. ethtool 6.15 has no heading after them.
+/^Current hardware settings/ || (/^RX:/ && ++lists == 2) { shown = 1 }
 !shown || !/:.*[^ \t]/ { next }
 /^Adaptive RX:/ {
     if ($3 != "n/a") print "adaptive-rx", $3, "saved=" $3, "adaptive-rx"
@@ -34,6 +35,7 @@ BEGIN {
     sub(/^[ \t]+/, "", name)
     gsub(/ /, "-", name)
     sub(/-frame-/, "-frames-", name)
+    sub(/-buff-/, "-buf-", name)
     $0 = substr($0, index($0, ":") + 1)
     if ($1 == "n/a") next
     role = $2 == "[fixed]" ? "fixed" : "saved=" ($2 == "[requested" ? substr($3, 1, length($3) - 1) : $1)
@@ -96,12 +98,20 @@ ethtool_each() {
 
 # ethtool_ready INTERFACE SETTING
 ethtool_ready() {
-    tuning_needs "$2" ethtool ethtool && tuning_interface "$2" "$1" || dev=
+    tuning_needs "$2" ethtool && tuning_queue_interface "$2" "$1" || dev=
+}
+
+# ethtool_is_moot NAME VALUE: a driver that cannot adapt its moderation has that off.
+ethtool_is_moot() {
+    [ "${1%-?x} $2" = 'adaptive off' ] && ! ethtool_find "$1"
 }
 
 # ethtool_plan OPTION SETTING NAME VALUE
 ethtool_plan() {
-    if ! ethtool_find "$3"; then
+    if ethtool_is_moot "$3" "$4"; then
+        say old "$2" off
+        return
+    elif ! ethtool_find "$3"; then
         say unsupported "$2" "$dev has no such knob; \`ethtool -$1 $dev\` shows those that it has"
         return
     fi
@@ -138,8 +148,9 @@ ethtool_apply() {
     ethtool_error=$(ethtool "-$3" "$dev" $ethtool_new 2>&1) || ethtool_each "$1" "$5" ethtool_blame "$ethtool_error"
 }
 
-# ethtool_report SETTING NAME
+# ethtool_report SETTING NAME VALUE
 ethtool_report() {
+    ! ethtool_is_moot "$2" "$3" || say "$now" "$1" off
     ! ethtool_find "$2" || say "$now" "$1" "$ethtool_value"
 }
 

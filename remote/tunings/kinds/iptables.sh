@@ -19,7 +19,7 @@ iptables_removal() {
 
 # iptables_apply SETTING PROGRAM TABLE TEXT: with no TEXT, removes the table.
 iptables_apply() {
-    tuning_needs "$1" "$2-save" iptables || return
+    tuning_needs "$1" "$2-save" || return
     iptables_old=$(iptables_list "$2" "$3")
     say old "$1" "$iptables_old"
     [ -n "$iptables_old$4" ] || return 0

@@ -1,12 +1,23 @@
+#include <string.h>
+
+#include "base/embedded.h"
 #include "remote/tunings/queues.h"
+
+extern const struct embedded_file remote_files[];
+
+/* The plain script finds the interrupts as a run does. */
+static const char *listing(struct arena *arena)
+{
+    const char *function = strstr(embedded_text(remote_files, "remote/tunings/queues.sh"), "queues_interrupts() {");
+    return arena_printf(arena, "%.*s\n}\nqueues_interrupts | sed 's|:\\(.*\\)| /proc/irq/\\1/smp_affinity_list|'",
+                        (int)(strstr(function, "\n}\n") - function), function);
+}
 
 static void expand(struct recipe *recipe, const struct node *node)
 {
-    static const struct queue_files files = {
+    const struct queue_files files = {
         .function = "queues_irqs",
-        .listing =
-            "grep -E \"[ -]($dev|$(basename \"$(readlink \"/sys/class/net/$dev/device\")\"))-.*[0-9]$\" "
-            "/proc/interrupts |\n    sed -E 's|^ *([0-9]+):.*[^0-9]([0-9]+)$|\\2 /proc/irq/\\1/smp_affinity_list|'",
+        .listing = listing(recipe->arena),
         .setting = {.cure = "irqbalance does that, so add `service: {irqbalance: stopped}`",
                     .host_wide = true,
                     .drifts = true},

@@ -19,7 +19,8 @@ kernel_args_read() {
     kernel_args_say "$now" "$1" "$2" "$kernel_args_line"
 }
 
-# kernel_args_flaws SETTING FLAWS: each must read "Vulnerable", unless the CPU never had it.
+# kernel_args_flaws SETTING FLAWS: each must read "Vulnerable", unless the CPU never had it or no argument can change it.
+# The words are those of arch/x86/kernel/cpu/bugs.c and arch/arm64/kernel/proton-pack.c.
 kernel_args_flaws() {
     kernel_args_open='' kernel_args_spared=''
     for kernel_args_flaw in $2; do
@@ -27,7 +28,13 @@ kernel_args_flaws() {
         [ -r "$kernel_args_file" ] || continue
         read -r kernel_args_line <"$kernel_args_file"
         case $kernel_args_line in
-        Vulnerable*) kernel_args_open="$kernel_args_open, $kernel_args_flaw" ;;
+        'Vulnerable: Clear CPU buffers attempted'*) # the kernel pays for it, in case the hypervisor hides the microcode
+            say failed "$1" "it was passed, but $kernel_args_flaw still reads '$kernel_args_line', which means that the mitigation is on; it goes only with all of \`mds: off\`, \`tsx_async_abort: off\` and \`mmio_stale_data: off\`" ;;
+        'Vulnerable: '*[Uu]'nprivileged eBPF'*)
+            say failed "$1" "it was passed, but $kernel_args_flaw still reads '$kernel_args_line', which means that a mitigation is on; use \`mitigations: off\`" ;;
+        'Mitigation: TSX disabled' | 'Mitigation: __user pointer sanitization')
+            kernel_args_spared="$kernel_args_spared, $kernel_args_flaw: $kernel_args_line" ;;
+        Vulnerable* | 'Mitigation: CSV2, but not BHB') kernel_args_open="$kernel_args_open, $kernel_args_flaw" ;;
         Mitigation*) say failed "$1" "it was passed, but $kernel_args_flaw still reads '$kernel_args_line'; this kernel may need further arguments, or \`mitigations: off\`" ;;
         *) kernel_args_spared="$kernel_args_spared, $kernel_args_flaw: $kernel_args_line" ;;
         esac

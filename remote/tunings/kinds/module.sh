@@ -93,7 +93,7 @@ module_apply() {
         say unsupported "$module_full" "it is built into the kernel; only \`kernel_args\` can give it parameters"
         return
     fi
-    tuning_needs "$module_full" modprobe kmod || return
+    tuning_needs "$module_full" modprobe || return
     [ "$module_state" = absent ] || module_unload "$module_full" "$module_own" || return
     [ "$module_wanted" = absent ] || module_load "$module_full" "$module_own" "$@"
 }

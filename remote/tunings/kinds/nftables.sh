@@ -2,7 +2,7 @@
 
 # nftables_apply SETTING TITLE TEXT: nft loads all of TEXT or none of it.
 nftables_apply() {
-    tuning_needs "$1" nft nftables || return
+    tuning_needs "$1" nft || return
     nftables_undo="add table $2; delete table $2"
     if nftables_old=$(exec nft -s "list table $2" 2>&1); then
         tuning_consent "$1" "replace the host's own table $2" || return

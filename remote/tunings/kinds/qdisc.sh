@@ -100,7 +100,7 @@ qdisc_set_noqueue() {
 
 # qdisc_apply INTERFACE ROOT CHILDREN
 qdisc_apply() {
-    tuning_needs qdisc.root tc iproute2 && tuning_interface qdisc.root "$1" || return
+    tuning_needs qdisc.root tc && tuning_queue_interface qdisc.root "$1" || return
     qdisc_show
     qdisc_report old "$2" "$3"
     [ "$qdisc_handle" = 0: ] ||
@@ -121,7 +121,7 @@ qdisc_apply() {
 }
 
 qdisc_read() {
-    tuning_interface qdisc.root "$1" || return
+    tuning_queue_interface qdisc.root "$1" || return
     qdisc_show
     qdisc_report "$now" "$2" "$3"
 }

@@ -117,10 +117,12 @@ TEST(a_library_is_loaded_once_in_every_shell)
     host_load(lab.server, library);
     for (enum host_shell shell = HOST_USER; shell <= HOST_ROOT; shell++) {
         assert_string_equal(output_in(lab.server, shell, "echo $loads"), "1\n");
-        assert_string_equal(output_in(lab.server, shell, "echo $loads; exit"), "1\n");
+        int status;
+        assert_ok(host_ask((struct host_call){lab.server, shell, .script = "exit 0"}, NULL, &status, NULL, &err));
+        assert_int_equal(status, 255);
         assert_string_equal(output_in(lab.server, shell, "echo $loads"), "1\n");
     }
-    assert_int_equal(host_script_count(lab.server), before + 9);
+    assert_int_equal(host_script_count(lab.server), before + 12);
 }
 
 TEST(a_flood_on_both_outputs_keeps_its_head_and_tail)

@@ -1,0 +1,45 @@
+#include "experiments/bed/needs.h"
+
+#include "base/text.h"
+
+static void add_for_tunings(const struct node *tune, struct names *programs)
+{
+    static const char *const by_kind[][2] = {{"ethtool", "ethtool"}, {"qdisc", "tc"},
+                                             {"nftables", "nft"},    {"audit", "auditctl"},
+                                             {"module", "modprobe"}, {"iptables", "iptables-save"}};
+    for (size_t i = 0; i < COUNT_OF(by_kind); i++)
+        if (node_get(tune, by_kind[i][0]))
+            names_add(programs, by_kind[i][1]);
+    if (text_equal(node_text(node_get(tune, "dhcp_client"), "state", NULL), "running"))
+        names_add(programs, "dhclient");
+    if (text_equal(node_text(node_get(tune, "service"), "irqbalance", NULL), "running"))
+        names_add(programs, "irqbalance");
+}
+
+static void add_for_cell(const struct matrix *matrix, const struct cell *cell, const char *name, size_t clients,
+                         struct names *programs)
+{
+    struct arena arena = {0};
+    struct roles roles = roles_of(matrix_resolve(matrix, cell, &arena), clients, &arena);
+    const struct role *role = roles_find(&roles, name);
+    bool compiles = role && role->own_program;
+    for (size_t i = 0; role && role->client == 1 && i < roles.service_count; i++)
+        compiles |= role_is_probed(&roles.items[i]);
+    if (compiles)
+        names_add(programs, "cc");
+    if (role)
+        add_for_tunings(role->tune, programs);
+    arena_release(&arena);
+}
+
+void needs_of_role(const struct matrix *matrix, const char *name, size_t clients, struct names *programs)
+{
+    add_for_cell(matrix, &(struct cell){{0}}, name, clients, programs);
+    for (size_t i = 0; i < matrix->factor_count; i++) {
+        for (size_t level = 1; level < matrix->factors[i].level_count; level++) {
+            struct cell cell = {{0}};
+            cell.levels[i] = (uint16_t)level;
+            add_for_cell(matrix, &cell, name, clients, programs);
+        }
+    }
+}
