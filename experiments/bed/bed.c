@@ -89,6 +89,14 @@ static bool take_host(struct bed *bed, struct bed_host *held, const struct node 
     if (!facts_gather(host, &bed->arena, &facts, err))
         return false;
     listener_facts(&bed->listener, host->name, &facts);
+    bool can_reap;
+    if (!process_can_reap(held->journal, &can_reap, err))
+        return false;
+    if (!can_reap)
+        listener_note(&bed->listener,
+                      "'%s' has neither perl nor python3, so what a command starts there through sudo or su can "
+                      "outlive its trial unseen; install either.",
+                      host->name);
     return true;
 }
 
@@ -124,6 +132,14 @@ static void report_progress(void *listener, const char *text)
     listener_status(listener, "%s", text);
 }
 
+static const char *past_fact(void *listener, const char *name)
+{
+    struct arena arena = {0};
+    const char *value = listener_recall(listener, arena_printf(&arena, LISTENER_FACT_KEY "%s", name));
+    arena_release(&arena);
+    return value;
+}
+
 bool bed_open(struct bed *bed, const struct bed_request *request, struct error *err)
 {
     const struct plan *plan = request->plan;
@@ -136,6 +152,7 @@ bool bed_open(struct bed *bed, const struct bed_request *request, struct error *
                                      .index = request->index,
                                      .services = plan->service_hosts,
                                      .on_progress = report_progress,
+                                     .past_fact = past_fact,
                                      .context = &bed->listener};
     if (!testbed_open(&bed->testbed, &wanted, err))
         return false;

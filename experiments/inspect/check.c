@@ -5,12 +5,14 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/analysis/dataset.h"
+#include "experiments/inspect/unused.h"
 #include "experiments/matrix/secrets.h"
 #include "experiments/trial/trial.h"
 
 /* A planned cell that shows one level at work, with as little else as the plan allows. */
 struct rehearsal {
     struct cell cell;
+    size_t factor;
     const char *subject;
     const char *without; /* NULL for the baseline */
     bool failed;
@@ -25,6 +27,7 @@ struct checker {
     const char **said;  /* each obstacle and warning is told once */
     size_t said_count;
     struct rehearsal *current;
+    bool baseline_unbuilt;
 };
 
 static void report(struct checker *self, enum check_verdict verdict, const char *subject, const char *text)
@@ -138,6 +141,7 @@ static struct rehearsal *plan_rehearsals(struct checker *self, size_t *count)
     for (size_t i = 0; i < matrix->factor_count; i++) {
         const struct matrix_factor *factor = &matrix->factors[i];
         for (size_t level = 1; level < factor->level_count; level++) {
+            next.factor = i;
             next.subject = arena_printf(&self->arena, "%s=%s", factor->name, factor->levels[level].name);
             next.without = factor->level_count == 2 ? factor->name : next.subject;
             if (plainest_cell(self->plan, i, level, &next.cell))
@@ -172,8 +176,13 @@ static bool rehearse(struct checker *self, struct rehearsal *level, const struct
     self->current = level;
     bool built =
         bed_prepare_cell(&self->bed, &level->cell, &failure, err) && (!failure || error_set(err, "%s", failure));
+    /* Leaving a level out is no cure for what the baseline cannot build either. */
+    const char *without = level->without;
+    self->baseline_unbuilt |= !built && !without;
+    level->without = self->baseline_unbuilt ? NULL : without;
     if (!survive(self, built, level->subject, err))
         return false;
+    level->without = without;
     level->failed = false; /* to see whether the listener below hears of the tunings' failure */
     bool tuned = bed_tune(&self->bed, settings, &(struct tuning_listener){on_evidence, self}, err);
     if (!(level->failed && err->kind == ERROR_FAILED) && !survive(self, tuned, level->subject, err))
@@ -199,12 +208,28 @@ static bool run_short_trial(struct checker *self, const struct cell *cell, struc
         report(self, CHECK_FAILED, "trial", trial.cause);
         return true;
     }
+    for (size_t i = 0; i < trial.flag_count; i++) /* these two are no matter of the trial's being short */
+        if (text_equal(trial.flags[i].name, "missing") || text_equal(trial.flags[i].name, "dropping"))
+            report(self, CHECK_WARNED, "trial", trial.flags[i].detail);
     const struct store_metric *metric = trial.metrics;
     while (!dataset_matches(self->plan->matrix->metric, metric->name))
         metric++;
     report(self, CHECK_PASSED, "trial",
            arena_printf(&self->arena, "a short one gave %s %.6g", metric->name, metric->value));
     return true;
+}
+
+static void warn_of_unused(struct checker *self, const struct rehearsal *levels, size_t count)
+{
+    const struct matrix *matrix = self->plan->matrix;
+    struct arena arena = {0};
+    struct names words = unused_gather_words(matrix, &arena);
+    for (const struct rehearsal *level = levels + 1; level < levels + count; level++) {
+        const char *why = unused_explain(matrix, &level->cell, level->factor, &words, &arena);
+        if (why)
+            report(self, CHECK_WARNED, level->subject, why);
+    }
+    arena_release(&arena);
 }
 
 static bool check_bed(struct checker *self, struct error *err)
@@ -220,6 +245,7 @@ static bool check_bed(struct checker *self, struct error *err)
         if (!rehearse(self, &levels[i], baseline, reachable, err))
             return false;
     bed_note_idle_factors(&self->bed);
+    warn_of_unused(self, levels, count);
     for (size_t i = 0; reachable && i < count; i++)
         if (!levels[i].failed)
             return run_short_trial(self, &levels[i].cell, err);
@@ -229,6 +255,7 @@ static bool check_bed(struct checker *self, struct error *err)
 static bool check_testbed(struct checker *self, const struct bed_request *request, struct error *err)
 {
     self->facts = (struct facts){0};
+    self->baseline_unbuilt = false;
     if (!bed_open(&self->bed, request, err)) {
         if (err->kind == ERROR_INPUT || err->kind == ERROR_INTERRUPTED)
             return false;
@@ -239,10 +266,13 @@ static bool check_testbed(struct checker *self, const struct bed_request *reques
     struct error later;
     bool ok = check_bed(self, err);
     self->current = NULL;
-    if (bed_close(&self->bed, &later))
-        report(self, CHECK_PASSED, "restore", "the hosts are as they were found");
-    else
+    const char *left = self->bed.left_units ? arena_text(&self->arena, self->bed.left_units) : NULL;
+    if (!bed_close(&self->bed, &later))
         report(self, CHECK_FAILED, "restore", later.message);
+    else if (left)
+        report(self, CHECK_WARNED, "restore", arena_printf(&self->arena, "still running: %s", left));
+    else
+        report(self, CHECK_PASSED, "restore", "the hosts are as they were found");
     return ok;
 }
 
@@ -257,6 +287,9 @@ bool check_experiment(const struct plan *plan, const struct check_listener *list
         .listener = {.status = on_status, .note = on_note, .fact = on_fact, .context = &self},
     };
     bool ok = secrets_check(matrix, err) && builder_pin(request.builder, plan, err);
+    const char *warning = ok ? secrets_warning(matrix, &self.arena) : NULL;
+    if (warning)
+        report(&self, CHECK_WARNED, "secrets", warning);
     for (size_t i = 0; ok && i < matrix->testbed_count; i++) {
         request.testbed = matrix->testbeds[i];
         ok = check_testbed(&self, &request, err);

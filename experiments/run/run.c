@@ -2,6 +2,9 @@
  */
 #include "experiments/run/run.h"
 
+#include <signal.h>
+#include <string.h>
+
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "experiments/analysis/planning.h"
@@ -23,6 +26,7 @@ struct coordinator {
     struct futility futility;
     bool announced; /* the listener has been told that trials begin */
     bool stopping;  /* `error` says why; the workers are restoring their hosts */
+    bool lapsed;    /* it stops only because hosts restored themselves while it was suspended */
     struct error error;
 };
 
@@ -80,7 +84,7 @@ static bool choose_more(struct coordinator *self, struct error *err)
 
 static bool on_opened(struct coordinator *self, struct worker *worker, struct error *err)
 {
-    worker->moved = stored_run_moved(&self->run, worker->facts, worker->fact_count);
+    stored_run_name_hosts(&self->run, worker);
     if (!store_facts(self, worker, err))
         return false;
     self->outcome->run = self->run.row.id;
@@ -99,8 +103,15 @@ static bool on_opened(struct coordinator *self, struct worker *worker, struct er
 
 static bool on_trial(struct coordinator *self, struct worker *worker, struct store_trial trial, struct error *err)
 {
+    if (worker->suspended && !self->stopping) {
+        worker->suspended = false;
+        worker->state = WORKER_BUSY;
+        message_send(worker->socket, &(struct message){MESSAGE_ORDER, .order = worker->order});
+    }
+    if (worker->suspended || worker->state == WORKER_BUSY)
+        return true;
     trial.testbed = worker->name;
-    if (!store_add_trial(self->run.store, self->run.row.id, &trial, err))
+    if (!store_add_trial(self->run.store, self->run.row.id, &trial, err) || !stored_run_watch_files(&self->run, err))
         return false;
     bool measuring = trial.purpose == STORE_MEASURE && self->request->measure;
     struct run_progress *progress = measuring ? &self->rounds.progress : &self->extra_progress;
@@ -130,6 +141,9 @@ static bool on_recall(struct coordinator *self, const struct worker *worker, con
 {
     struct message reply = {.kind = MESSAGE_VALUE};
     bool ok = store_get_state(self->run.store, self->run.row.id, key, arena, &reply.text, err);
+    for (size_t i = 0; text_starts(key, LISTENER_FACT_KEY) && i < self->run.past_fact_count; i++)
+        if (!*self->run.past_facts[i].host && text_equal(self->run.past_facts[i].name, key + strlen(LISTENER_FACT_KEY)))
+            reply.text = self->run.past_facts[i].value;
     message_send(worker->socket, &reply);
     return ok;
 }
@@ -154,6 +168,10 @@ static bool on_failed(struct coordinator *self, struct worker *worker, const str
     if (self->extra_runner == worker)
         self->extra_runner = NULL;
     error_as(err, why->kind, "%s", worded(self, worker, why->message, arena));
+    if (worker->suspended && !self->stopping && why->kind == ERROR_HOST_LOST) {
+        self->lapsed = true;
+        return false;
+    }
     bool others = workers_count(&self->workers, WORKER_BUSY) + workers_count(&self->workers, WORKER_IDLE) > 0;
     if (self->stopping || !others || why->kind == ERROR_INPUT || why->kind == ERROR_INTERRUPTED)
         return false;
@@ -231,6 +249,7 @@ static bool direct(struct coordinator *self, struct worker *worker, struct error
         found = true;
     }
     worker->dismissed = !found;
+    worker->order = order;
     worker->state = found ? WORKER_BUSY : WORKER_LEAVING;
     message_send(worker->socket, &(struct message){found ? MESSAGE_ORDER : MESSAGE_DISMISS, .order = order});
     return true;
@@ -239,6 +258,7 @@ static bool direct(struct coordinator *self, struct worker *worker, struct error
 static bool take_turn(struct coordinator *self, struct arena *arena, struct error *err)
 {
     struct message message;
+    workers_suspend_if_asked(&self->workers);
     struct worker *worker = workers_listen(&self->workers, arena, &message);
     if ((worker && !hear(self, worker, &message, arena, err)) || !interrupt_check(err))
         return false;
@@ -267,9 +287,10 @@ static void coordinate(struct coordinator *self, struct builder *builder)
             stop(self, &err);
         arena_release(&arena);
     }
+    signal(SIGTSTP, SIG_DFL);
 }
 
-bool run_experiment(const struct run_request *request, struct arena *arena, struct run_outcome *outcome,
+static bool attempt(const struct run_request *request, struct arena *arena, struct run_outcome *outcome, bool *lapsed,
                     struct error *err)
 {
     *outcome = (struct run_outcome){0};
@@ -284,10 +305,28 @@ bool run_experiment(const struct run_request *request, struct arena *arena, stru
         self.stopping = true;
     if (self.stopping && self.error.kind != ERROR_INTERRUPTED && !self.rounds.complete)
         stored_run_record_failure(&self.run, self.error.message);
+    struct error later;
+    if (self.run.begun && self.stopping) /* for what the trial that was cut short wrote */
+        stored_run_watch_files(&self.run, &later);
     outcome->finished = self.rounds.complete;
     rounds_close(&self.rounds);
     stored_run_close(&self.run);
     builder_close(builder);
     *err = self.error;
+    *lapsed = self.lapsed;
     return !self.stopping || secrets_mask_error(matrix_of(&self), err);
+}
+
+bool run_experiment(const struct run_request *request, struct arena *arena, struct run_outcome *outcome,
+                    struct error *err)
+{
+    struct run_request own = *request;
+    for (bool lapsed; !attempt(&own, arena, outcome, &lapsed, err);) {
+        if (!lapsed || outcome->finished || !interrupt_check(err))
+            return false;
+        request->listener.status(request->listener.context,
+                                 "The hosts restored themselves while the run was suspended");
+        own.fresh &= !outcome->run;
+    }
+    return true;
 }

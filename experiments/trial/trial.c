@@ -7,6 +7,7 @@
 #include "experiments/matrix/secrets.h"
 #include "experiments/trial/counters.h"
 #include "experiments/trial/profile/profiler.h"
+#include "experiments/trial/service_proof.h"
 #include "experiments/trial/variables.h"
 
 /* ---- Up to services that are ready ---- */
@@ -80,6 +81,17 @@ static bool start_services(struct trial *trial, struct error *err)
     return true;
 }
 
+static bool list_units(struct trial *trial, struct error *err)
+{
+    bool commands = trial->hooks.section != NULL;
+    for (size_t i = 0; i < trial->deployments.count; i++) {
+        const struct node *program = trial->deployments.items[i].role->program;
+        commands |= node_get(program, "command") || node_get(program, "verify") || node_get(program, "ready");
+    }
+    return !(commands || trial->bed->left_units) || trial->bed->testbed.server->traits.confined ||
+           bed_list_units(trial->bed, trial->recorder.arena, &trial->units, err);
+}
+
 bool trial_begin(struct trial *trial, struct bed *bed, const struct trial_order *order, struct arena *arena,
                  struct error *err)
 {
@@ -101,7 +113,7 @@ bool trial_begin(struct trial *trial, struct bed *bed, const struct trial_order 
         return false;
     trial->recorder.trial.started_s = clock_wall_s();
     if (!deploy(trial, err) || !tune(trial, err) || !bed_place_files(bed, &trial->deployments, arena, err) ||
-        !prepare_services(trial, err))
+        !prepare_services(trial, err) || !list_units(trial, err))
         return false;
     trial->started = true;
     return hooks_run(&trial->hooks, "before_start", err) && start_services(trial, err) &&
@@ -117,6 +129,15 @@ static bool on_moment(void *context, enum load_moment moment, struct error *err)
         return hooks_run(&trial->hooks, "after_warmup", err);
     for (size_t i = 0; i < trial->observer_count; i++)
         if (!trial->observers[i]->edge(trial->observers[i], moment == LOAD_WINDOW_OPENS, err))
+            return false;
+    return true;
+}
+
+static bool on_schedule(void *context, struct load_schedule schedule, struct error *err)
+{
+    struct trial *trial = context;
+    for (size_t i = 0; i < trial->observer_count; i++)
+        if (trial->observers[i]->schedule && !trial->observers[i]->schedule(trial->observers[i], schedule, err))
             return false;
     return true;
 }
@@ -137,6 +158,8 @@ static bool run_load(struct trial *trial, struct load_result *result, struct err
         .deadline_s = node_seconds(all->clients->deadlines, "load", load_default_deadline_s(trial->settings)),
         .pause_after_warmup = node_count(node_get(trial->hooks.section, "after_warmup")) > 0,
         .on_moment = on_moment,
+        .on_schedule = on_schedule,
+        .slow_link_s = deployments_slow_link_s(all),
         .context = trial,
         .listener = trial->recorder.listener,
     };
@@ -145,14 +168,20 @@ static bool run_load(struct trial *trial, struct load_result *result, struct err
     return ok;
 }
 
-static void record_load(struct recorder *recorder, const struct load_result *load)
+static void record_load(struct recorder *recorder, const struct load_result *load, bool users_names)
 {
-    for (size_t i = 0; i < load->metric_count; i++)
-        recorder_add_metric(recorder, load->metrics[i].name, load->metrics[i].value);
+    for (size_t i = 0; i < load->metric_count; i++) {
+        const char *name = load->metrics[i].name;
+        recorder_add_metric(recorder,
+                            users_names ? secrets_mask(recorder->listener->matrix, name, recorder->arena) : name,
+                            load->metrics[i].value);
+    }
     for (size_t i = 0; i < load->artefact_count; i++)
         recorder_add_artefact(recorder, load->artefacts[i].name, load->artefacts[i].bytes, load->artefacts[i].length);
     for (size_t i = 0; i < load->evidence_count; i++)
         recorder_add_evidence(recorder, load->evidence[i]);
+    for (size_t i = 0; i < load->flag_count; i++)
+        recorder_add_flag(recorder, load->flags[i].name, load->flags[i].detail);
 }
 
 static bool add_observer(struct trial *trial, struct observer *observer, struct error *err)
@@ -188,6 +217,14 @@ static bool require_metric(const struct store_trial *result, const struct matrix
                               matrix->metric);
 }
 
+static bool prove_cpus_again(struct trial *trial, struct error *err)
+{
+    for (size_t i = 0; i < trial->service_count; i++)
+        if (!service_prove_cpus_kept(trial->services[i].deployment, &trial->recorder, err))
+            return false;
+    return true;
+}
+
 static bool measure(struct trial *trial, struct error *err)
 {
     struct load_result load = {0};
@@ -195,13 +232,27 @@ static bool measure(struct trial *trial, struct error *err)
     bool ok = begin_observers(trial, err) && run_load(trial, &load, err);
     for (size_t i = 0; i < trial->observer_count; i++)
         ok = error_merge(ok, err, trial->observers[i]->end(trial->observers[i], ok ? &load : NULL, &later), &later);
-    record_load(&trial->recorder, &load); /* last, so that a metric of the user's keeps its name */
+    /* Last, so that a metric of the user's keeps its name. */
+    record_load(&trial->recorder, &load, node_get(trial->deployments.clients->role->program, "command") != NULL);
     struct witness witness = {&trial->recorder, "after"};
-    return ok && bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err) &&
+    return ok && prove_cpus_again(trial, err) &&
+           bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err) &&
            require_metric(&trial->recorder.trial, trial->bed->plan->matrix, err);
 }
 
 /* ---- The end ---- */
+
+static bool flag_left_units(struct trial *trial, struct error *err)
+{
+    struct bed *bed = trial->bed;
+    const char *earlier = bed->left_units;
+    if (!bed_find_left_units(bed, trial->units, trial->recorder.arena, err))
+        return false;
+    if (earlier && bed->left_units)
+        recorder_add_flag(&trial->recorder, "disturbed",
+                          arena_printf(trial->recorder.arena, "an earlier trial left %s running", earlier));
+    return true;
+}
 
 bool trial_end(struct trial *trial, bool ok, struct error *err)
 {
@@ -218,6 +269,8 @@ bool trial_end(struct trial *trial, bool ok, struct error *err)
     ok = error_merge(ok, err, hooks_stop(&trial->hooks, &later), &later);
     for (size_t i = trial->service_count; i-- > 0;)
         ok = error_merge(ok, err, service_clean_up(&trial->services[i], &later), &later);
+    if (trial->units && (ok || err->kind == ERROR_FAILED))
+        ok = error_merge(ok, err, flag_left_units(trial, &later), &later);
     return ok || full_disk_explain(&trial->bed->testbed, err) || secrets_mask_error(trial->bed->plan->matrix, err);
 }
 
