@@ -16,5 +16,8 @@ void variables_set(struct arena *arena, struct variables *variables, const char 
 /* Or NULL. */
 const char *variables_get(const struct variables *variables, const char *name);
 struct variables variables_copy(struct arena *arena, const struct variables *variables);
+/* TEXT with the value of each $NAME and ${NAME}, and a $ for each $$. If a name is none of VARIABLES, the result is
+ * NULL and *UNKNOWN is that name. */
+char *variables_expand(struct arena *arena, const struct variables *variables, const char *text, const char **unknown);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "base/word_list.h"
 #include "experiments/analysis/metric_kind.h"
+#include "experiments/load/output_metrics.h"
 #include "experiments/report/findings/topics.h"
 
 enum {
@@ -29,7 +30,7 @@ PRINTF_LIKE(3) static void warn(struct warner *warner, enum topic topic, const c
 
 bool plan_guesses_direction(const struct matrix *matrix)
 {
-    return !matrix->better && metric_kind_of(matrix->metric).sort == METRIC_UNKNOWN;
+    return !matrix->better && output_metrics_main_kind(matrix).sort == METRIC_UNKNOWN;
 }
 
 static void warn_of_rounds(struct warner *warner)

@@ -37,6 +37,7 @@ struct dataset_metric {
     struct metric_kind kind;
     bool better_guessed; /* nothing said which way is better */
     bool undirected;     /* neither way is */
+    const char *unit;    /* if it was stated, and is not in the name; else NULL */
 };
 
 struct dataset_cell {

@@ -1,6 +1,7 @@
 #include "experiments/analysis/metric_kind.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/choices.h"
@@ -170,6 +171,80 @@ struct metric_kind metric_kind_of(const char *text)
     if (dot && kind.sort == METRIC_UNKNOWN)
         kind = kind_of_words(words_of(&arena, text));
     arena_release(&arena);
+    return kind;
+}
+
+/* Each is 0 where the text says nothing of it. */
+struct dimensions {
+    double bytes, seconds, per_seconds;
+    bool multiple; /* as in "kops/s" */
+};
+
+static double bytes_in(const char *word)
+{
+    static const struct {
+        const char *word;
+        double bytes;
+    } units[] = {{"b", 1},        {"byte", 1},      {"bytes", 1},     {"kb", 1e3},      {"mb", 1e6},
+                 {"gb", 1e9},     {"kib", 0x1p10},  {"mib", 0x1p20},  {"gib", 0x1p30},  {"bit", 0.125},
+                 {"bits", 0.125}, {"kbit", 125},    {"mbit", 1.25e5}, {"gbit", 1.25e8}, {"bps", 0.125},
+                 {"kbps", 125},   {"mbps", 1.25e5}, {"gbps", 1.25e8}};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (text_equal(units[i].word, word))
+            return units[i].bytes;
+    return 0;
+}
+
+static struct dimensions dimensions_of(const char *text)
+{
+    struct arena arena = {0};
+    const char *dot = strrchr(text, '.');
+    struct words words = words_of(&arena, dot ? dot + 1 : text);
+    struct metric_kind kind = kind_of_words(words);
+    struct dimensions found = {.seconds = kind.sort == METRIC_TIME ? kind.unit_s : 0};
+    if (kind.sort == METRIC_RATE)
+        found.per_seconds = kind.unit_s > 0 ? kind.unit_s : time_unit_of(words);
+    for (size_t i = 0; i < words.count && kind.sort != METRIC_TIME; i++) {
+        const char *word = words.items[i];
+        found.bytes = fmax(found.bytes, bytes_in(word));
+        found.multiple |= strchr("kmg", *word) && (!word[1] || choices_have(work, word + 1));
+    }
+    arena_release(&arena);
+    return found;
+}
+
+bool metric_kind_has_unit(const char *text)
+{
+    struct dimensions found = dimensions_of(text);
+    return found.bytes > 0 || found.seconds > 0 || found.per_seconds > 0;
+}
+
+static double ratio_of(double above, double below)
+{
+    return above == below ? 1 : above > 0 && below > 0 ? above / below : NAN;
+}
+
+double metric_kind_conversion(const char *unit, const char *name)
+{
+    if (!metric_kind_has_unit(name))
+        return 1;
+    struct dimensions from = dimensions_of(unit), to = dimensions_of(name);
+    return from.multiple != to.multiple ? NAN
+                                        : ratio_of(from.bytes, to.bytes) * ratio_of(from.seconds, to.seconds) *
+                                              ratio_of(to.per_seconds, from.per_seconds);
+}
+
+struct metric_kind metric_kind_stated(const char *name, const char *unit, const char *better)
+{
+    struct metric_kind kind = metric_kind_of(name), of_unit = metric_kind_of(unit ? unit : "");
+    if (unit && of_unit.sort == METRIC_UNKNOWN && kind.sort == METRIC_UNKNOWN && dimensions_of(unit).bytes > 0)
+        kind.sort = METRIC_COST;
+    bool agree = metric_kind_lower_is_better(kind) == metric_kind_lower_is_better(of_unit);
+    if (of_unit.sort != METRIC_UNKNOWN && !metric_kind_has_unit(name) && (kind.sort == METRIC_UNKNOWN || agree))
+        kind = of_unit;
+    bool lower = text_equal(better, "lower"), open = kind.sort == METRIC_UNKNOWN || kind.sort == METRIC_CPU_USE;
+    if (better && (open || lower != metric_kind_lower_is_better(kind)))
+        kind = (struct metric_kind){lower ? METRIC_COST : METRIC_MERIT, 0};
     return kind;
 }
 

@@ -20,6 +20,12 @@ struct metric_kind {
 
 /* TEXT is a name such as "p99_us" or "Latency (ms)", or a unit such as "ns/op". */
 struct metric_kind metric_kind_of(const char *text);
+/* For a metric whose UNIT, or which way is BETTER ("higher" or "lower"), someone stated. Either may be NULL. */
+struct metric_kind metric_kind_stated(const char *name, const char *unit, const char *better);
+/* Whether it names a time, a size or a rate's time, as "p99_us" and "rps" do. */
+bool metric_kind_has_unit(const char *text);
+/* What turns a number in UNIT into one in the unit of NAME: 1 if that has none, and NAN if nothing does. */
+double metric_kind_conversion(const char *unit, const char *name);
 bool metric_kind_lower_is_better(struct metric_kind kind);
 /* "p99", "90% Line". */
 bool metric_kind_is_percentile(const char *text);

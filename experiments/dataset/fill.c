@@ -62,6 +62,7 @@ static void add_metric(const struct origin *origin, struct filling *filling, con
     struct dataset *data = filling->data;
     const struct metric_kind *kinds = origin->record.metric_kinds;
     struct dataset_metric metric = dataset_metric_of(name, kinds ? kinds[position] : metric_kind_of(name));
+    metric.unit = origin->record.metric_units ? origin->record.metric_units[position] : NULL;
     if (stated)
         dataset_set_better(&metric, text_equal(run->better, "lower"));
     filling->positions[data->metric_count] = position;

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "base/utf8.h"
 #include "base/word_list.h"
+#include "experiments/dataset/stored_kinds.h"
 #include "experiments/dataset/stored_trials.h"
 
 enum {
@@ -173,6 +174,7 @@ bool stored_read(struct origin *origin, int64_t id, const char *metric, struct e
     if (!read_rows(origin->store, &origin->record, origin->arena, err) || !read_notes(origin, err))
         return false;
     find_sweeps(&origin->record);
+    stored_kinds_fill(run, &origin->record, origin->arena);
     origin->has_flags = origin->record.flag_count > 0;
     if (!metric)
         origin_set_metric(origin, run->metric ? run->metric : ORIGIN_USUAL_METRIC);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "experiments/load/output_metrics.h"
 #include "experiments/load/tool.h"
 
 static void check_keys(const struct load_settings *settings, struct problems *problems)
@@ -16,6 +17,11 @@ static void check_keys(const struct load_settings *settings, struct problems *pr
                          "load.command runs as it is and cannot honour '%s'; remove the key (in a patch, with !unset), "
                          "or pass the value in `env`",
                          node->key);
+        else if (tool_honours(&command_tool, node->key))
+            problems_add(problems, node->key_place,
+                         "perfexp reads %s's output itself, and '%s' is for load.command; remove the key (in a patch, "
+                         "with !unset)",
+                         tool->name, node->key);
         else
             problems_add(problems, node->key_place,
                          "%s cannot honour '%s'; remove the key (in a patch, with !unset), or use a tool that can: %s",
@@ -99,6 +105,7 @@ void load_check(const struct matrix *matrix, const struct node *cell, const char
     check_rivals(&settings, problems);
     check_flags(&settings, problems);
     check_secrets(matrix, &settings, problems);
+    output_metrics_check(matrix, node_get(settings.typed, "metrics"), problems);
     check_clients(&settings, client_count, problems);
     if (text_equal(matrix->metric, "slo_rps") && !settings.slo && settings.tool != &command_tool)
         problems_add(problems, load_place(&settings, "slo"),

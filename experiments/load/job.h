@@ -31,6 +31,7 @@ struct job_client {
     bool compound; /* the command is more than a program and its words */
     const struct process_run *run;
     struct reading reading;
+    struct buffer output;  /* for the tool's on_line to keep more than the cap does */
     const char *complaint; /* the first fault that the tool's on_line found */
 };
 

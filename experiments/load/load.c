@@ -120,8 +120,10 @@ static bool check_metrics(const struct job *job, const struct reading *total, st
         if (text_equal(job->result->flags[i].name, "mistimed") && text_ends(wanted, "_us"))
             return error_set(err, "%s", job->result->flags[i].detail);
     if (count == 0)
-        return error_set(err, "the load did not report the metric '%s'; print a line 'METRIC %s VALUE'", wanted,
-                         wanted);
+        return error_set(err,
+                         "the load did not report the metric '%s'; print a line 'METRIC %s VALUE', or say in "
+                         "load.metrics where it is",
+                         wanted, wanted);
     return error_set(err, "the load did not report the metric '%s', only %s%s%s", wanted,
                      text_join(job->arena, names, count, ", "), count < total->metric_count ? " and others" : "",
                      spelling.best ? spelling_hint(&spelling, job->arena) : "; set `metric` to one of them");
@@ -210,8 +212,10 @@ bool load_run(struct arena *arena, const struct load_request *request, struct lo
     bool ok = equip_clients(&job, err) && (!tool->prepare || tool->prepare(&job, err)) &&
               warm_up(&job, &measured, err) && (!tool->look || tool->look(&job, err)) &&
               run_phase(&job, &measured, err) && conclude(&job, err);
-    for (size_t i = 0; i < job.client_count; i++)
+    for (size_t i = 0; i < job.client_count; i++) {
         buffer_release(&job.clients[i].command);
+        buffer_release(&job.clients[i].output);
+    }
     return ok;
 }
 

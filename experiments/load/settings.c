@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/load/output_metrics.h"
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/redis_tests.h"
 #include "server/contract/load.h"
@@ -82,7 +83,9 @@ static const struct schema thread_forms[] = {
 
 const struct schema load_rows[] = {
     {"tool", SCHEMA_CHOICE, "The load generator.", "perfexp-load", .choices = tool_names},
-    {"command", SCHEMA_TEXT, .help = "In place of a tool: a shell command that prints lines `METRIC name value`."},
+    {"command", SCHEMA_TEXT,
+     .help = "In place of a tool: a shell command, whose numbers `metrics` or its lines `METRIC name value` give."},
+    {"metrics", SCHEMA_NAMED, "Numbers to take from the command's output, by name.", .each = &output_metric_row},
     {"connections", SCHEMA_INTEGER, "Connections, over all clients.", "64", .min = 1, .max = LOAD_MAX_CONNECTIONS},
     {"threads", SCHEMA_EITHER, "Threads on each client; auto is one for each CPU.", "auto", .rows = thread_forms},
     {"cpus", SCHEMA_CPUS, .help = "The CPUs that the load runs on."},
@@ -185,4 +188,15 @@ int load_argument_index(const struct load_settings *settings, const char *flag)
             return (int)i;
     }
     return -1;
+}
+
+void load_check_whole_seconds(const struct load_settings *settings, struct problems *problems)
+{
+    static const char *const times[] = {"duration", "timeout"};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        double seconds = node_seconds(settings->typed, times[i], 0);
+        if (fabs(seconds - round(seconds)) > 1e-9)
+            problems_add(problems, load_place(settings, times[i]), "%s counts in whole seconds; make the %s %.0fs",
+                         settings->tool->name, times[i], ceil(seconds));
+    }
 }

@@ -2,7 +2,7 @@
 #ifndef EXPERIMENTS_LOAD_SETTINGS_H
 #define EXPERIMENTS_LOAD_SETTINGS_H
 
-#include "base/tree.h"
+#include "base/problems.h"
 
 struct load_settings {
     const struct node *typed; /* the section, or NULL */
@@ -28,5 +28,7 @@ struct load_settings load_settings_of(const struct node *cell);
 struct place load_place(const struct load_settings *settings, const char *key);
 /* The index in `args` of the word that gives FLAG, alone or with a value joined to it; -1 if there is none. */
 int load_argument_index(const struct load_settings *settings, const char *flag);
+/* For a tool that counts in whole seconds: refuses any other `duration` or `timeout`. */
+void load_check_whole_seconds(const struct load_settings *settings, struct problems *problems);
 
 #endif

@@ -9,7 +9,10 @@
     ROW("twrk", twrk_tool)                       \
     ROW("wrk2", wrk2_tool)                       \
     ROW("redis-benchmark", redis_benchmark_tool) \
-    ROW("h2load", h2load_tool)
+    ROW("h2load", h2load_tool)                   \
+    ROW("pgbench", pgbench_tool)                 \
+    ROW("sysbench", sysbench_tool)               \
+    ROW("k6", k6_tool)
 
 #define DECLARE(name, variable) extern const struct tool variable;
 #define NAME(name, tool) name,

@@ -69,6 +69,7 @@ struct record {
     struct factor *factors; /* all that the source has, which may be more than an analysis uses */
     const char **metrics;
     const struct metric_kind *metric_kinds; /* for each of those, if the source says more than their names do */
+    const char *const *metric_units;        /* ? likewise; NULL for one whose unit is in its name, or unknown */
     struct store_fact *facts;
     struct store_build *builds;
     struct store_source *sources;

@@ -16,6 +16,7 @@ struct deployment {
     const struct build *build;  /* or NULL */
     struct variables variables; /* secrets included */
     const struct node *deadlines;
+    const char *account;     /* that a service with a `user` runs as, once that is found; else NULL */
     struct process *process; /* of a service, while it runs; else NULL */
 };
 

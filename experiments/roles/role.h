@@ -14,6 +14,7 @@ struct role {
     size_t client;     /* which client it is, from 1; 0 for a service */
     int port;          /* of a service */
     const char *user;  /* the account that a service runs as, or NULL for the login's */
+    bool user_if_root; /* only where the login is root */
 
     bool runs;                  /* false for `server: none` */
     const char *key;            /* where a cell says what it runs: "services.backend", "server" or "load" */

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/design/coverage.h"
+#include "experiments/load/output_metrics.h"
 #include "experiments/run/extra_trials.h"
 #include "experiments/run/stored_run.h"
 
@@ -19,7 +20,7 @@ static struct dataset *describe_cells(const struct plan *plan, struct arena *are
 {
     const struct matrix *matrix = plan->matrix;
     struct dataset *data = plan_dataset(matrix, arena);
-    struct dataset_metric metric = dataset_metric_of(matrix->metric, metric_kind_of(matrix->metric));
+    struct dataset_metric metric = dataset_metric_of(matrix->metric, output_metrics_main_kind(matrix));
     if (matrix->better)
         dataset_set_better(&metric, text_equal(matrix->better, "lower"));
     *ARENA_PUSH(arena, data->metrics, data->metric_count) = metric;

@@ -10,8 +10,10 @@
 #include "base/units.h"
 #include "experiments/builds/build.h"
 #include "experiments/trial/container.h"
+#include "experiments/trial/service_data.h"
 #include "experiments/trial/service_proof.h"
 #include "experiments/trial/service_user.h"
+#include "experiments/trial/service_verify.h"
 #include "server/contract/server.h"
 
 /* Between two probes we look whether the service still lives, so a crash is not waited out. */
@@ -157,7 +159,8 @@ static bool await_ready(const struct service *service, struct error *err)
 
 bool service_prepare(struct service *service, struct error *err)
 {
-    return service_user_open(service->deployment, service->recorder, &service->user, err);
+    return service_user_open(service->deployment, service->recorder, &service->user, err) &&
+           service_data_place(service, err);
 }
 
 bool service_start(struct service *service, struct error *err)

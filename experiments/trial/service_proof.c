@@ -126,7 +126,7 @@ bool service_prove_cpus_kept(const struct deployment *service, struct recorder *
 
 static bool prove_user(const struct deployment *service, struct recorder *recorder, struct error *err)
 {
-    const char *user = service->role->user;
+    const char *user = service->account;
     bool held;
     char *observed;
     if (!ask(service, recorder, arena_printf(recorder->arena, "proof_user %s", shell_quote(recorder->arena, user)),
@@ -155,34 +155,6 @@ bool service_prove_process(const struct deployment *service, struct recorder *re
                          service->role->title, port, service->host->name, service->role->key);
     return prove_preloads(service, recorder, err) && (!cpus || prove_cpus(service, recorder, cpus, false, err)) &&
            (!service->role->user || prove_user(service, recorder, err));
-}
-
-static bool run_verify(const struct deployment *service, struct recorder *recorder, const char *setting,
-                       const char *command, struct error *err)
-{
-    struct process_run run = {.journal = service->journal,
-                              .spec = deployment_spec(service, command),
-                              .timeout_s = deployment_deadline_s(service, "hook")};
-    if (!process_run(&run, 1, recorder->arena, err))
-        return false;
-    bool held = process_succeeded(run.end);
-    service_add_proof(service, recorder, setting, command, text_trim(arena_text(recorder->arena, run.out)), held);
-    return held || error_set(err, "%s.%s on '%s' %s%s", service->role->key, setting, service->host->name,
-                             process_describe(recorder->arena, run.end),
-                             recorder_last_words(recorder, *run.errors ? run.errors : run.out));
-}
-
-bool service_verify(const struct deployment *service, struct recorder *recorder, struct error *err)
-{
-    const struct node *verify = node_get(service->role->program, "verify");
-    if (verify && verify->type == NODE_SCALAR)
-        return run_verify(service, recorder, "verify", verify->text, err);
-    for (size_t i = 0; verify && i < verify->count; i++) {
-        const char *setting = arena_printf(recorder->arena, "verify.%s", verify->items[i]->key);
-        if (!run_verify(service, recorder, setting, verify->items[i]->text, err))
-            return false;
-    }
-    return true;
 }
 
 /* The line of LOG that starts with PREFIX, parsed; or NULL. */

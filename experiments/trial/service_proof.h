@@ -15,8 +15,6 @@ void service_add_proof(const struct deployment *service, struct recorder *record
 bool service_prove_port_free(const struct deployment *service, struct recorder *recorder, struct error *err);
 /* Once it is ready: the listeners are its own, its `preload` is mapped, and it keeps to its `cpus` and `user`. */
 bool service_prove_process(const struct deployment *service, struct recorder *recorder, struct error *err);
-/* Runs its `verify`. */
-bool service_verify(const struct deployment *service, struct recorder *recorder, struct error *err);
 /* After the stop: by perfexp-server's LOG, every option was in force. */
 bool service_prove_options(const struct deployment *service, struct recorder *recorder, const char *log,
                            struct error *err);

@@ -10,7 +10,7 @@ extern const struct embedded_file trial_files[];
 struct service_user {
     const struct deployment *service;
     struct arena *arena;
-    const char *home;
+    const char *home, *owner;
     const char *prefix; /* the words before the command; NULL if the account is the login's own */
     bool journalled;
     size_t entry;
@@ -25,7 +25,8 @@ static const char *quoted_variable(const struct service_user *user, const char *
 static bool find(const struct service_user *user, char ***fields, struct error *err)
 {
     const struct deployment *service = user->service;
-    const char *script = arena_printf(user->arena, "user_find %s", shell_quote(user->arena, service->role->user));
+    const char *script = arena_printf(user->arena, "user_find %s%s", shell_quote(user->arena, service->role->user),
+                                      service->role->user_if_root ? " if-root" : "");
     char *output;
     int status;
     size_t count;
@@ -33,7 +34,7 @@ static bool find(const struct service_user *user, char ***fields, struct error *
                   user->arena, &status, &output, err))
         return false;
     *fields = text_split(user->arena, output, "\n", &count);
-    return (status == 0 && count == 4) ||
+    return (status == 0 && count == 5) ||
            error_set(err, "'%s' has no account '%s' for %s; make it in the setup, or correct %s.user",
                      service->host->name, service->role->user, service->role->title, service->role->key);
 }
@@ -54,7 +55,7 @@ static bool make_folder(struct service_user *user, bool as_root, const char *scr
     return ok;
 }
 
-bool service_user_open(const struct deployment *service, struct recorder *recorder, struct service_user **opened,
+bool service_user_open(struct deployment *service, struct recorder *recorder, struct service_user **opened,
                        struct error *err)
 {
     *opened = NULL;
@@ -70,8 +71,10 @@ bool service_user_open(const struct deployment *service, struct recorder *record
         return false;
     const char *uid = fields[0], *gid = fields[1], *trial = quoted_variable(user, "TRIAL_DIR");
     user->home = fields[2];
+    service->account = fields[4];
     if (text_equal(uid, fields[3]))
         return make_folder(user, false, arena_printf(arena, "mkdir -p %s", trial), &output, err);
+    user->owner = arena_printf(arena, "%s:%s", uid, gid);
     const char *words = arena_printf(arena, "%s %s %s %s %s", shell_quote(arena, uid), shell_quote(arena, gid), trial,
                                      quoted_variable(user, "FILES_DIR"), quoted_variable(user, "BUILD_DIR"));
     if (!host_become_root(service->host, err) ||
@@ -82,6 +85,11 @@ bool service_user_open(const struct deployment *service, struct recorder *record
         arena_printf(arena, "%s --mount --propagation slave /bin/sh -c %s sh %s %s", shell_quote(arena, unshare),
                      shell_quote(arena, script), shell_quote(arena, output ? output : ""), words);
     return true;
+}
+
+const char *service_user_owner(const struct service_user *user)
+{
+    return user && user->owner ? user->owner : "";
 }
 
 void service_user_wrap(const struct service_user *user, struct process_spec *spec)

@@ -12,8 +12,10 @@ struct service_user;
 
 /* Finds the account, and makes the service's TRIAL_DIR. *USER is NULL for a service without `user`, and the calls
  * below then do nothing. Call service_user_close whatever this returns. */
-bool service_user_open(const struct deployment *service, struct recorder *recorder, struct service_user **user,
+bool service_user_open(struct deployment *service, struct recorder *recorder, struct service_user **user,
                        struct error *err);
+/* "UID:GID" of the account, or "" if the service runs as the login. */
+const char *service_user_owner(const struct service_user *user);
 /* Turns SPEC into one that runs as the account. */
 void service_user_wrap(const struct service_user *user, struct process_spec *spec);
 /* Removes that TRIAL_DIR. */

@@ -4,11 +4,14 @@
 # The service's three folders lie in the login's home, which the account may not be allowed into. The home's permissions
 # are left alone: the service gets a mount namespace in which the home is empty but for those three.
 
-# user_find NAME: prints its uid, its gid, its home, and the uid of this shell.
+# user_find NAME [if-root]: prints its uid, its gid, its home, the uid of this shell, and its name. With if-root, any
+# login but root stands in for it.
 user_find() (
+    [ -z "${2-}" ] || [ "$(id -u)" = 0 ] || set -- "$(id -un)"
     entry=$(getent passwd "$1") || exit
     printf '%s\n' "$entry" | awk -F : 'NR == 1 { print $3; print $4; print ($6 == "" ? "/" : $6) }'
     id -u
+    printf '%s\n' "$1"
 )
 
 # user_prepare UID GID TRIAL_DIR FILES_DIR BUILD_DIR, as root: prints the path of unshare, and root's PATH. The

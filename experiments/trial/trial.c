@@ -8,6 +8,7 @@
 #include "experiments/trial/counters.h"
 #include "experiments/trial/profile/profiler.h"
 #include "experiments/trial/service_proof.h"
+#include "experiments/trial/service_verify.h"
 #include "experiments/trial/variables.h"
 
 /* ---- Up to services that are ready ---- */
@@ -217,10 +218,11 @@ static bool require_metric(const struct store_trial *result, const struct matrix
                               matrix->metric);
 }
 
-static bool prove_cpus_again(struct trial *trial, struct error *err)
+static bool prove_services_again(struct trial *trial, struct error *err)
 {
     for (size_t i = 0; i < trial->service_count; i++)
-        if (!service_prove_cpus_kept(trial->services[i].deployment, &trial->recorder, err))
+        if (!service_prove_cpus_kept(trial->services[i].deployment, &trial->recorder, err) ||
+            !service_verify_again(trial->services[i].deployment, &trial->recorder, err))
             return false;
     return true;
 }
@@ -235,7 +237,7 @@ static bool measure(struct trial *trial, struct error *err)
     /* Last, so that a metric of the user's keeps its name. */
     record_load(&trial->recorder, &load, node_get(trial->deployments.clients->role->program, "command") != NULL);
     struct witness witness = {&trial->recorder, "after"};
-    return ok && prove_cpus_again(trial, err) &&
+    return ok && prove_services_again(trial, err) &&
            bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err) &&
            require_metric(&trial->recorder.trial, trial->bed->plan->matrix, err);
 }

@@ -33,6 +33,8 @@ struct variables variables_of_role(const struct matrix *matrix, const struct cel
     variables_set(arena, &variables, "PORT", arena_printf(arena, "%d", port));
     for (size_t i = 0; i < COUNT_OF(of_trial); i++)
         variables_set(arena, &variables, of_trial[i], "");
+    if (node_get(role->program, "data"))
+        variables_set(arena, &variables, "DATA_DIR", "");
     return variables;
 }
 
@@ -51,6 +53,9 @@ void variables_fill(const struct matrix *matrix, const struct cell *cell, const 
         variables_set(arena, &each->variables, "BUILD_DIR", build ? build->folder : each->trial_folder);
         variables_set(arena, &each->variables, "FILES_DIR", each->files_folder);
         variables_set(arena, &each->variables, "TRIAL_DIR", each->trial_folder);
+        if (node_get(each->role->program, "data"))
+            variables_set(arena, &each->variables, "DATA_DIR",
+                          arena_printf(arena, "%s/%s.data", each->trial_folder, each->role->name));
         variables_set(arena, &each->variables, "ROUND", arena_printf(arena, "%zu", round));
     }
 }

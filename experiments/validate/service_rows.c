@@ -7,6 +7,8 @@
 #include "experiments/bed/setup.h"
 #include "experiments/builds/build.h"
 #include "experiments/trial/container.h"
+#include "experiments/trial/service_data.h"
+#include "experiments/trial/service_verify.h"
 #include "remote/testbeds/testbed.h"
 #include "remote/tunings/tuning.h"
 #include "server/contract/server.h"
@@ -57,9 +59,16 @@ static const struct schema preload_forms[] = {
 };
 
 static const struct schema command_row = {.type = SCHEMA_TEXT};
-static const struct schema verify_forms[] = {
-    {.type = SCHEMA_TEXT},
-    {.type = SCHEMA_NAMED, .each = &command_row},
+
+static const struct schema user_rows[] = {
+    {"if_root", SCHEMA_TEXT, "The account for a program that refuses to run as root, where the login is root.",
+     .required = true, .check = check_user},
+    {0},
+};
+
+static const struct schema user_forms[] = {
+    {.type = SCHEMA_TEXT, .check = check_user},
+    {.type = SCHEMA_MAP, .rows = user_rows},
     {0},
 };
 
@@ -73,9 +82,12 @@ static const struct schema server_rows[] = {
     {"preload", SCHEMA_EITHER, "Libraries on the host for LD_PRELOAD; a relative path starts at $BUILD_DIR.",
      .rows = preload_forms},
     {"verify", SCHEMA_EITHER,
-     "A command, or a mapping of named commands, that must exit with 0 on the server's host once it is ready.",
-     .rows = verify_forms},
-    {"user", SCHEMA_TEXT, "The account that it runs as; by default the login's.", .check = check_user},
+     "A command, or named ones, that must exit with 0 on the server's host; with `expect`, it must print that.",
+     .rows = service_verify_forms},
+    {"data", SCHEMA_EITHER, "A command that fills $DATA_DIR once; each trial gets a fresh copy.",
+     .rows = service_data_forms},
+    {"user", SCHEMA_EITHER, "The account that it runs as, or {if_root: ACCOUNT}; by default the login's.",
+     .rows = user_forms},
     {"container", SCHEMA_MAP, "Run the server in a container, with Docker or Podman.", .rows = container_rows},
     {0},
 };

@@ -8,6 +8,8 @@
 #include "experiments/roles/boots.h"
 #include "experiments/trial/counters.h"
 #include "experiments/trial/hooks.h"
+#include "experiments/trial/service_data.h"
+#include "experiments/trial/service_verify.h"
 #include "experiments/trial/variables.h"
 #include "experiments/validate/service_rows.h"
 #include "experiments/validate/services.h"
@@ -55,8 +57,11 @@ static void check_role(struct review *review, const struct role *role)
     struct problems *problems = review->problems;
     struct variables variables =
         variables_of_role(review->matrix, review->cell, review->settings, &review->roles, role, &review->arena);
-    if (!role->client)
+    if (!role->client) {
         service_check(role, problems);
+        service_verify_check(role, &variables, problems);
+        service_data_check(role, review->settings, problems);
+    }
     build_check(role, problems);
     tuning_check(role->tune, &review->testbed.traits, problems);
     files_check(role->files, &variables, problems);

@@ -30,6 +30,8 @@ packages_providing() {
     *:modprobe) echo kmod ;;
     apt:h2load) echo nghttp2-client ;;
     *:h2load) echo nghttp2 ;;
+    dnf:pgbench | yum:pgbench) echo postgresql-contrib ;;
+    *:pgbench) echo postgresql ;;
     apt:redis-benchmark) echo redis-tools ;;
     *:redis-benchmark) packages_local_name redis ;;
     *) echo "$2" ;;

@@ -33,14 +33,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *text = arena_copy(&arena, data, size);
     struct wrk_report wrk;
     struct perfexp_load_report own;
-    struct reading h2load, latencies = {0}, command = {0};
+    struct reading h2load, other, latencies = {0}, command = {0};
     if (wrk_parse(&arena, text, &wrk, &err))
         check_reading(&arena, &wrk.reading);
     if (perfexp_load_parse(&arena, text, &own, &err))
         check_reading(&arena, &own.reading);
     if (h2load_parse(&arena, text, &h2load, &err))
         check_reading(&arena, &h2load);
-    if (h2load_parse_latencies(&arena, text, &latencies, &err))
+    if (pgbench_parse(&arena, text, &other, &err))
+        check_reading(&arena, &other);
+    if (sysbench_parse(&arena, text, &other, &err))
+        check_reading(&arena, &other);
+    if (k6_parse(&arena, text, &other, &err))
+        check_reading(&arena, &other);
+    if (request_log_parse(&arena, text, &latencies, &err))
         check_reading(&arena, &latencies);
     for (char **line = text_split(&arena, text, "\n", NULL); *line; line++)
         command_parse_line(&arena, *line, &command, &err);

@@ -1,15 +1,17 @@
-/* `load.command`: any shell command that prints lines `METRIC name value`. */
+/* `load.command`: any shell command that prints lines `METRIC name value`, or numbers that `load.metrics` finds. */
 #include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utf8.h"
+#include "experiments/load/output_metrics.h"
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/parsers.h"
 
 enum {
     MOST_METRICS = 2000,
-    LONGEST_NAME = 200
+    LONGEST_NAME = 200,
+    MOST_SEARCHED_MB = 16
 };
 
 static bool is_name(const char *name)
@@ -90,6 +92,30 @@ static void on_line(struct job *job, struct job_client *client, const char *line
     struct error error;
     if (!client->complaint && !command_parse_line(job->arena, line, &client->reading, &error))
         client->complaint = arena_text(job->arena, error.message);
+    if (client->complaint || !node_count(node_get(job->settings.typed, "metrics")))
+        return;
+    buffer_printf(&client->output, "%s\n", line);
+    if (client->output.length > (size_t)MOST_SEARCHED_MB << 20)
+        client->complaint = arena_printf(
+            job->arena, "it printed more than the %d MiB that load.metrics searches; pass its output through `tail`",
+            MOST_SEARCHED_MB);
+}
+
+static bool take_metrics(struct job *job, struct job_client *client, struct error *err)
+{
+    const struct node *metrics = node_get(job->settings.typed, "metrics");
+    /* The one has every line, and the other a long line whole. */
+    const char *out = client->output.length > strlen(client->run->out) ? client->output.data : client->run->out;
+    for (size_t i = 0; i < node_count(metrics); i++) {
+        const char *name = metrics->items[i]->key;
+        double value;
+        if (!output_metric_take(metrics->items[i], out, client->run->errors, &value, err))
+            return false;
+        if (reading_get(&client->reading, name))
+            return error_set(err, "it printed a METRIC line for '%s', which load.metrics has too; keep one", name);
+        reading_set(job->arena, &client->reading, name, value);
+    }
+    return true;
 }
 
 static bool read_run(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
@@ -99,6 +125,8 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
         return false;
     if (client->complaint)
         return error_set(err, "%s", client->complaint);
+    if (!take_metrics(job, client, err))
+        return false;
     const double *requests = reading_get(&client->reading, "requests");
     client->reading.window_requests = requests && *requests > 0 ? *requests : 0;
     return true;
@@ -106,7 +134,7 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
 
 const struct tool command_tool = {
     .name = "command",
-    .keys = (const char *const[]){"command", NULL},
+    .keys = (const char *const[]){"command", "metrics", NULL},
     .merges = true,
     .check = check,
     .write = write_command,

@@ -6,16 +6,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/embedded.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/parsers.h"
-
-#define LOG_FILE ".perfexp-requests"
-
-extern const struct embedded_file load_files[];
+#include "experiments/load/tools/request_log.h"
 
 /* The number before LABEL among WORDS, as in "2000 succeeded". */
 static bool labelled(char **words, const char *label, double *value)
@@ -69,19 +64,6 @@ bool h2load_parse(struct arena *arena, const char *out, struct reading *reading,
     return true;
 }
 
-bool h2load_parse_latencies(struct arena *arena, const char *text, struct reading *reading, struct error *err)
-{
-    reading->histogram = ARENA_NEW(arena, struct histogram, 1);
-    for (char **word = text_split(arena, text, " \n", NULL); *word; word += 2) {
-        int64_t microseconds, count;
-        if (!word[1] || !units_parse_integer(word[0], &microseconds) || !units_parse_integer(word[1], &count) ||
-            microseconds < 0 || microseconds > INT64_MAX / 1000 || count < 1 || count > UINT32_MAX)
-            return error_set(err, "perfexp cannot read its log of requests");
-        histogram_add(reading->histogram, (uint64_t)microseconds * 1000, (uint64_t)count);
-    }
-    return true;
-}
-
 static bool speaks_http1(const struct load_settings *settings)
 {
     return settings->own_server || load_argument_index(settings, "--h1") >= 0;
@@ -127,31 +109,10 @@ static bool write_command(struct job *job, struct job_client *client, const stru
     client_word(client, "--header=:method: %s", settings->method);
     client_plain_headers(job, client);
     if (phase->measured && logs_for_us(settings))
-        client_word(client, "--log-file=" LOG_FILE);
+        client_word(client, "--log-file=" REQUEST_LOG);
     client_arguments(job, client);
     client_word(client, "%s", job->url);
     return true;
-}
-
-static bool read_latencies(struct job *job, struct job_client *client, struct error *err)
-{
-    const char *program = embedded_text(load_files, "experiments/load/tools/h2load_latencies.awk");
-    const char *log =
-        shell_quote(job->arena, arena_printf(job->arena, "%s/" LOG_FILE, client->deployment->trial_folder));
-    struct host_call call = {
-        .host = client->host,
-        .script = arena_printf(job->arena, "awk %s <%s && rm -f %s", shell_quote(job->arena, program), log, log),
-        .what = "reading h2load's log",
-        .timeout_s = fmax(job->deadline_at_s - clock_now_s(), HOST_TIMEOUT_S),
-    };
-    client->reading.metric_count = 0; /* the histogram has them all */
-    bool ok = host_run(&call, err) && host_succeeded(&call, err) &&
-              h2load_parse_latencies(job->arena, buffer_text(&call.out), &client->reading, err);
-    host_call_release(&call);
-    if (ok && (double)client->reading.histogram->count < 0.99 * client->reading.requests)
-        return error_set(err, "its log holds only %" PRIu64 " of %.0f requests; is the disk full?",
-                         client->reading.histogram->count, client->reading.requests);
-    return ok;
 }
 
 static bool read_run(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
@@ -166,7 +127,7 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
     if (client->reading.requests < 0.1 * client->reading.rps)
         job_warn(job, "The run is too short for h2load's clock, as it took under 100 ms; raise load.%s.",
                  phase->requests ? "requests" : "duration");
-    return !logs_for_us(&job->settings) || read_latencies(job, client, err);
+    return !logs_for_us(&job->settings) || request_log_read(job, client, "$2 >= 200 && $2 < 300", err);
 }
 
 const struct tool h2load_tool = {

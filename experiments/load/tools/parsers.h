@@ -25,8 +25,13 @@ struct wrk_report {
 bool wrk_parse(struct arena *arena, const char *out, struct wrk_report *report, struct error *err);
 
 bool h2load_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err);
-/* Lines `MICROSECONDS COUNT`, as h2load_latencies.awk prints them. */
-bool h2load_parse_latencies(struct arena *arena, const char *text, struct reading *reading, struct error *err);
+bool pgbench_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err);
+/* With --histogram. */
+bool sysbench_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err);
+/* The summary that k6_script.js prints. */
+bool k6_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err);
+/* Lines `MICROSECONDS COUNT`, as request_log.awk prints them. */
+bool request_log_parse(struct arena *arena, const char *text, struct reading *reading, struct error *err);
 
 enum {
     REDIS_COLUMNS = 7

@@ -61,13 +61,7 @@ void wrk_check(const struct load_settings *settings, const struct tool_plan *pla
 {
     (void)plan;
     const char *name = settings->tool->name, *key = scripted_key(settings);
-    static const char *const times[] = {"duration", "timeout"};
-    for (size_t i = 0; i < COUNT_OF(times); i++) {
-        double seconds = node_seconds(settings->typed, times[i], 0);
-        if (fabs(seconds - round(seconds)) > 1e-9)
-            problems_add(problems, load_place(settings, times[i]), "%s counts in whole seconds; make the %s %.0fs",
-                         name, times[i], ceil(seconds));
-    }
+    load_check_whole_seconds(settings, problems);
     if (key && user_script(settings))
         problems_add(problems, load_place(settings, key),
                      "%s runs one script, and '%s' needs perfexp's own; remove the key and do that in yours", name,

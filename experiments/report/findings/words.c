@@ -133,7 +133,10 @@ static const char *direction_of(const struct dataset *data)
     for (size_t m = 1; m < data->metric_count; m++)
         if (data->metrics[m].lower_is_better != data->metrics[0].lower_is_better)
             return "each in its own direction";
-    return data->metrics[0].lower_is_better ? "lower is better" : "higher is better";
+    const char *way = data->metrics->lower_is_better ? "lower is better" : "higher is better";
+    return data->metric_count == 1 && data->metrics->unit
+               ? arena_printf(data->arena, "in %s, %s", data->metrics->unit, way)
+               : way;
 }
 
 const char *words_metrics(struct arena *arena, const struct dataset *data)

@@ -136,8 +136,8 @@ TEST(clients_merge_by_histogram_and_not_by_percentile)
     struct reading fast = {.counted = true, .requests = 990, .rps = 99},
                    slow = {.counted = true, .requests = 10, .rps = 1};
     struct reading total = {0};
-    assert_true(h2load_parse_latencies(&arena, "100 990\n", &fast, &err));
-    assert_true(h2load_parse_latencies(&arena, "50000 10\n", &slow, &err));
+    assert_true(request_log_parse(&arena, "100 990\n", &fast, &err));
+    assert_true(request_log_parse(&arena, "50000 10\n", &slow, &err));
     reading_merge(&arena, &total, &fast, "client");
     reading_merge(&arena, &total, &slow, "client-2");
     reading_finish(&arena, &total);

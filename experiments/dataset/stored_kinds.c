@@ -1,0 +1,35 @@
+#include "experiments/dataset/stored_kinds.h"
+
+#include <jansson.h>
+#include <string.h>
+
+/* Adds the items of every `load.metrics` below VALUE, the top level's before the factors'. */
+static void gather(json_t *value, json_t *declared)
+{
+    json_object_update_missing(declared, json_object_get(json_object_get(value, "load"), "metrics"));
+    for (void *entry = json_object_iter(value); entry; entry = json_object_iter_next(value, entry))
+        gather(json_object_iter_value(entry), declared);
+}
+
+void stored_kinds_fill(const struct store_run *run, struct record *record, struct arena *arena)
+{
+    if (!record->metric_count || !run->matrix_resolved || !strstr(run->matrix_resolved, "\"metrics\""))
+        return;
+    json_t *matrix = json_loads(run->matrix_resolved, 0, NULL), *declared = json_object();
+    gather(matrix, declared);
+    struct metric_kind *kinds = ARENA_NEW(arena, struct metric_kind, record->metric_count);
+    const char **units = ARENA_NEW(arena, const char *, record->metric_count);
+    for (size_t i = 0; i < record->metric_count; i++) {
+        const char *name = record->metrics[i], *dot = strchr(name, '.');
+        const json_t *metric = json_object_get(declared, name);
+        if (!metric && dot && strncmp(name, "client", strlen("client")) == 0) /* one of several */
+            metric = json_object_get(declared, dot + 1);
+        const char *unit = json_string_value(json_object_get(metric, "unit"));
+        kinds[i] = metric_kind_stated(name, unit, json_string_value(json_object_get(metric, "better")));
+        units[i] = unit && !metric_kind_has_unit(name) ? arena_text(arena, unit) : NULL;
+    }
+    record->metric_kinds = kinds;
+    record->metric_units = units;
+    json_decref(declared);
+    json_decref(matrix);
+}
