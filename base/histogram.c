@@ -59,6 +59,12 @@ void histogram_merge(struct histogram *into, const struct histogram *other)
         into->buckets[i] += other->buckets[i];
 }
 
+void histogram_merge_since(struct histogram *into, const struct histogram *now, const struct histogram *before)
+{
+    for (size_t i = bucket_of(now->min_ns); i <= bucket_of(now->max_ns); i++)
+        histogram_add(into, (bucket_low(i) + bucket_low(i + 1)) / 2, now->buckets[i] - before->buckets[i]);
+}
+
 uint64_t histogram_percentile_ns(const struct histogram *histogram, double percent)
 {
     /* 99.9% of 1,000 comes out a hair above 999 in binary, which must not round up to 1,000. */

@@ -24,6 +24,8 @@ struct histogram {
 /* Records VALUE_NS as having been seen COUNT times. */
 void histogram_add(struct histogram *histogram, uint64_t value_ns, uint64_t count);
 void histogram_merge(struct histogram *into, const struct histogram *other);
+/* Merges what NOW has gained since it was BEFORE, each value as the middle of its bucket. */
+void histogram_merge_since(struct histogram *into, const struct histogram *now, const struct histogram *before);
 /* The least value that PERCENT (0 to 100) of the samples do not exceed. This and the mean are 0 without samples. */
 uint64_t histogram_percentile_ns(const struct histogram *histogram, double percent);
 double histogram_mean_ns(const struct histogram *histogram);

@@ -15,7 +15,7 @@
  *     perfexp-load [-t N|auto] [-c 64] [-d 10s | --requests N] [--warmup 0] [--timeout 2s] [--pipeline 1]
  *                  [--backend auto|epoll|io_uring] [--pin[=on|off]] [--method GET] [--body TEXT | --body-file FILE]
  *                  [-H 'Name: value']... [--secret-header Name=VARIABLE]... [--expect BODY] [--expect-status N]
- *                  [--rate PER_SECOND | --slo p99=1ms... [--slo-steps 10]] [--max-errors 0.1%]
+ *                  [--rate PER_SECOND | --slo p99=1ms... [--slo-steps 10]] [--max-errors 0.1%] [--step 1s]
  *                  [--announce] [--start-at UNIX_SECONDS | --wait-signal] [--format text|json] URL
  *
  * It connects first. Then --start-at waits for that time, and --wait-signal prints LOAD_READY_LINE and waits for
@@ -34,8 +34,9 @@
  *      "reconnects":0,"resent":0,"warmup_errors":0,
  *      "errors_by_kind":{"connect":0,"closed":0,"timeout":0,"status":0,"body":0,"malformed":0},
  *      "first_error":null,        or, for example, "status 503"
- *      "rps_by_second":[91234.0],
- *      "slo_rps":52000.0,"slo_steps":[{"rate":..,"rps":..,"errors":..,"met":true},..],
+ *      "rps_by_second":[91234.0],"errors_by_second":[0.0],"p50_us_by_second":[650.2],"p99_us_by_second":[1210.0],
+ *                                 one for each --step; a percentile is null where nothing was timed
+ *      "slo_rps":52000.0,"slo_steps":[{"rate":..,"rps":..,"errors":..,"p50_us":..,"p99_us":..,"met":true},..],
  *                                 only with --slo; all other numbers are then those of the load at slo_rps
  *      "settings":{"backend":"io_uring","threads":"1","connections":"64","pipeline":"1","pin":"off"},
  *      "histogram":"ns 20100 ..."}                 for histogram_parse

@@ -27,6 +27,13 @@ static void open_window(struct meter *meter)
     meter->start_seen_ns = meter->now_ns;
 }
 
+static void move_to_second(struct meter *meter, size_t second)
+{
+    if (second > meter->second)
+        percentiles_add(meter->percentiles, meter->second, second, &meter->tally.latency, &meter->shared);
+    meter->second = second;
+}
+
 static void close_window(struct meter *meter)
 {
     struct tally *tally = &meter->tally;
@@ -35,8 +42,9 @@ static void close_window(struct meter *meter)
     tally->cpu_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID) - meter->start_cpu_ns;
     tally->busiest_share = MIN(1, (double)tally->cpu_ns / (double)MAX(1, system_now_ns() - meter->start_seen_ns));
     tally->duration_ns = meter->end_ns - meter->start_ns;
-    tally_reach_second(tally, (size_t)((tally->duration_ns + NS_PER_S - 1) / NS_PER_S));
+    tally_reach_second(tally, (size_t)((tally->duration_ns + meter->step_ns - 1) / meter->step_ns));
     meter_announce(meter->end_line);
+    move_to_second(meter, tally->seconds);
 }
 
 void meter_cross_edges(struct meter *meter)
@@ -49,9 +57,9 @@ void meter_cross_edges(struct meter *meter)
         close_window(meter);
         return;
     }
-    meter->second = (size_t)((meter->now_ns - meter->start_ns) / NS_PER_S);
+    move_to_second(meter, (size_t)((meter->now_ns - meter->start_ns) / meter->step_ns));
     tally_reach_second(&meter->tally, meter->second + 1);
-    meter->next_edge_ns = MIN(meter->end_ns, meter->start_ns + (meter->second + 1) * NS_PER_S);
+    meter->next_edge_ns = MIN(meter->end_ns, meter->start_ns + (meter->second + 1) * meter->step_ns);
 }
 
 void meter_end(struct meter *meter)
@@ -75,7 +83,7 @@ void meter_right(struct meter *meter, uint64_t due_ns, uint64_t count)
     record_age(meter, due_ns, count);
     if (meter->phase == PHASE_WINDOW) {
         tally->requests += count;
-        tally->by_second[meter->second] += count;
+        tally->by_second[meter->second].requests += count;
     } else {
         tally->late += count;
         tally->last_late_ns = meter->now_ns - meter->start_ns;
@@ -86,6 +94,8 @@ void meter_mishap(struct meter *meter, enum mishap mishap, int detail, uint64_t 
 {
     bool measured = meter->phase >= PHASE_WINDOW;
     tally_mishap(measured ? &meter->tally : &meter->before, mishap, detail, count);
+    if (measured) /* those after the window count in its last second */
+        meter->tally.by_second[MIN(meter->second, meter->tally.seconds - 1)].errors += count;
     /* Leaving timeouts out would make a server look better the longer it stalls. */
     if (measured && mishap == MISHAP_TIMEOUT)
         record_age(meter, due_ns, count);

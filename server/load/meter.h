@@ -2,7 +2,7 @@
 #ifndef SERVER_LOAD_METER_H
 #define SERVER_LOAD_METER_H
 
-#include "server/load/tally.h"
+#include "server/load/percentiles.h"
 #include "server/net/system.h"
 
 enum phase {
@@ -19,6 +19,9 @@ struct meter {
     uint64_t next_edge_ns;     /* of the phase, or of the second */
     uint64_t start_cpu_ns, start_seen_ns;
     size_t second;
+    uint64_t step_ns; /* the length of a second */
+    struct percentiles *percentiles;
+    struct histogram shared;           /* the latencies that it has given them */
     const char *start_line, *end_line; /* to print at the edges; may be NULL */
     struct tally before;               /* errors while connecting and warming up */
     struct tally tally;

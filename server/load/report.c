@@ -7,11 +7,40 @@
 #include "base/units.h"
 #include "server/net/json.h"
 
+enum {
+    MOST_DETAILED_SECONDS = 4096 /* beyond it only the rate is listed, to keep the result short */
+};
+
 /* The last second may be only part of one. */
-static double rps_in_second(const struct tally *tally, size_t second)
+static double per_second(const struct tally *tally, uint64_t step_ns, size_t second, uint64_t count)
 {
-    uint64_t length_ns = MIN(NS_PER_S, tally->duration_ns - second * NS_PER_S);
-    return length_ns ? (double)tally->by_second[second] * 1e9 / (double)length_ns : 0;
+    uint64_t length_ns = MIN(step_ns, tally->duration_ns - second * step_ns);
+    return length_ns ? (double)count * 1e9 / (double)length_ns : 0;
+}
+
+static double rps_in_second(const struct tally *tally, uint64_t step_ns, size_t second)
+{
+    return per_second(tally, step_ns, second, tally->by_second[second].requests);
+}
+
+static void add_seconds(struct buffer *out, const struct tally *tally, uint64_t step_ns)
+{
+    static const char *const names[] = {"rps_by_second", "errors_by_second", "p50_us_by_second", "p99_us_by_second"};
+    for (size_t list = 0; list < (tally->seconds > MOST_DETAILED_SECONDS ? 1 : COUNT_OF(names)); list++) {
+        json_add_name(out, names[list]);
+        buffer_add_char(out, '[');
+        for (size_t i = 0; i < tally->seconds; i++) {
+            const struct tally_second *second = &tally->by_second[i];
+            const double values[] = {rps_in_second(tally, step_ns, i), per_second(tally, step_ns, i, second->errors),
+                                     (double)second->p50_ns / 1e3, (double)second->p99_ns / 1e3};
+            buffer_add_text(out, i ? "," : "");
+            if (list >= 2 && !second->p99_ns)
+                buffer_add_text(out, "null");
+            else
+                buffer_printf(out, "%.1f", values[list]);
+        }
+        buffer_add_char(out, ']');
+    }
 }
 
 static void add_counts(struct buffer *out, const struct tally *tally)
@@ -42,11 +71,6 @@ static void add_details(struct buffer *out, const struct tally *tally)
         json_add_number(out, mishap_names[i], (double)tally->errors[i], 0);
     buffer_add_char(out, '}');
     json_add_text(out, "first_error", tally->first_error[0] ? tally->first_error : NULL);
-    json_add_name(out, "rps_by_second");
-    buffer_add_char(out, '[');
-    for (size_t i = 0; i < tally->seconds; i++)
-        buffer_printf(out, "%s%.1f", i ? "," : "", rps_in_second(tally, i));
-    buffer_add_char(out, ']');
 }
 
 static void add_search(struct buffer *out, const struct search *search)
@@ -61,6 +85,8 @@ static void add_search(struct buffer *out, const struct search *search)
         json_add_number(out, "rate", step->rate, 3);
         json_add_number(out, "rps", step->rps, 3);
         json_add_number(out, "errors", (double)step->errors, 0);
+        json_add_number(out, "p50_us", (double)step->p50_ns / 1e3, 3);
+        json_add_number(out, "p99_us", (double)step->p99_ns / 1e3, 3);
         json_add_name(out, "met");
         buffer_add_text(out, step->met ? "true}" : "false}");
     }
@@ -89,6 +115,7 @@ static void print_json(const struct run *run, const struct tally *tally, const s
     json_add_text(&out, "failure", failure);
     add_counts(&out, tally);
     add_details(&out, tally);
+    add_seconds(&out, tally, run->settings->step_ns);
     if (run->settings->goal_count)
         add_search(&out, search);
     add_settings(&out, run);
@@ -117,19 +144,20 @@ static void print_latency(const struct histogram *latency)
     }
 }
 
-static void print_throughput(const struct tally *tally)
+static void print_throughput(const struct tally *tally, uint64_t step_ns)
 {
     double duration_s = (double)tally->duration_ns / 1e9;
     printf("Throughput  %s requests/s (%s right answers in %s, %.1f MB read)\n", grouped(tally_rps(tally)).text,
            grouped((double)tally->requests).text, units_duration(duration_s).text, (double)tally->received_bytes / 1e6);
-    size_t whole_seconds = (size_t)(tally->duration_ns / NS_PER_S);
+    size_t whole_seconds = (size_t)(tally->duration_ns / step_ns);
     double least = tally_rps(tally), most = 0;
     for (size_t i = 0; i < whole_seconds; i++) {
-        least = i ? MIN(least, rps_in_second(tally, i)) : rps_in_second(tally, i);
-        most = MAX(most, rps_in_second(tally, i));
+        least = i ? MIN(least, rps_in_second(tally, step_ns, i)) : rps_in_second(tally, step_ns, i);
+        most = MAX(most, rps_in_second(tally, step_ns, i));
     }
     if (whole_seconds > 1)
-        printf("            from %s to %s in single seconds\n", grouped(least).text, grouped(most).text);
+        printf("            from %s to %s in single %s\n", grouped(least).text, grouped(most).text,
+               step_ns == NS_PER_S ? "seconds" : "steps");
 }
 
 static void print_errors(const struct tally *tally)
@@ -158,7 +186,7 @@ static void print_text(const struct run *run, const struct tally *tally, const s
                search->steps[i].met ? "meets" : "misses");
     if (search->rate > 0)
         printf("Highest     %s requests/s, at which:\n", grouped(search->rate).text);
-    print_throughput(tally);
+    print_throughput(tally, settings->step_ns);
     if (tally->latency.count)
         print_latency(&tally->latency);
     print_errors(tally);

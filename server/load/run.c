@@ -149,15 +149,15 @@ static bool may_begin(struct run *run, const struct thread *threads, struct tall
 }
 
 /* A window too short for any answer lasts until the answers came, since a rate of 0 would be false. */
-static void stretch_empty_window(struct tally *tally)
+static void stretch_empty_window(struct tally *tally, uint64_t step_ns)
 {
     if (tally->requests || !tally->late)
         return;
     tally->requests = tally->late;
     tally->late = 0;
     tally->duration_ns = tally->last_late_ns + 1;
-    tally_reach_second(tally, (size_t)(tally->last_late_ns / NS_PER_S) + 1);
-    tally->by_second[tally->seconds - 1] = tally->requests;
+    tally_reach_second(tally, (size_t)(tally->last_late_ns / step_ns) + 1);
+    tally->by_second[tally->seconds - 1].requests = tally->requests;
 }
 
 /* Returns how many threads there are, with the caller's. */
@@ -196,7 +196,7 @@ static bool lead(struct run *run, struct thread *threads, struct tally *tally, s
         tally_merge(tally, &threads[i].driver.meter.tally);
         tally->warmup_errors += tally_errors(&threads[i].driver.meter.before);
     }
-    stretch_empty_window(tally);
+    stretch_empty_window(tally, settings->step_ns);
     return all_ok(threads, count, err);
 }
 
@@ -210,13 +210,17 @@ bool run_load(struct run *run, struct tally *tally, struct error *err)
     sigset_t signals = start_signal();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     struct gate gate = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    struct percentiles percentiles = {.lock = PTHREAD_MUTEX_INITIALIZER, .threads = settings->threads};
     struct thread *threads = memory_new(settings->threads, sizeof *threads);
     for (size_t i = 0; i < settings->threads; i++) {
         threads[i].run = run;
         threads[i].gate = &gate;
         threads[i].index = i;
+        threads[i].driver.meter.step_ns = settings->step_ns;
+        threads[i].driver.meter.percentiles = &percentiles;
     }
     bool ok = lead(run, threads, tally, err);
+    percentiles_finish(&percentiles, tally);
     for (size_t i = 0; i < settings->threads; i++)
         free(threads[i].driver.meter.tally.by_second);
     free(threads);

@@ -41,7 +41,12 @@ static bool bisect(struct run *run, struct search *search, struct tally *best, s
             return false;
         bool met = meets_goals(settings, tried, err);
         *ARENA_PUSH(arena, search->steps, search->count) =
-            (struct search_step){run->rate, tally_rps(tried), tally_errors(tried), met};
+            (struct search_step){run->rate,
+                                 tally_rps(tried),
+                                 tally_errors(tried),
+                                 met,
+                                 histogram_percentile_ns(&tried->latency, 50),
+                                 histogram_percentile_ns(&tried->latency, 99)};
         if (met || search->rate == 0) {
             tally_release(best);
             tally_merge(best, tried);

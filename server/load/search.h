@@ -8,6 +8,7 @@ struct search_step {
     double rate, rps;
     uint64_t errors;
     bool met;
+    uint64_t p50_ns, p99_ns;
 };
 
 struct search {

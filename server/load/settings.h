@@ -24,7 +24,7 @@ struct load_settings {
     cpu_set_t cpus;
     size_t threads, connections, pipeline;
     bool pin;
-    uint64_t warmup_ns, duration_ns;
+    uint64_t warmup_ns, duration_ns, step_ns;
     uint64_t requests; /* if not 0, in place of the duration */
     double rate;       /* 0 for a closed loop */
     double max_errors; /* a share of all outcomes */

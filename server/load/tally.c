@@ -35,7 +35,7 @@ void tally_reach_second(struct tally *tally, size_t seconds)
         return;
     tally->by_second = memory_resize(tally->by_second, seconds, sizeof *tally->by_second);
     while (tally->seconds < seconds)
-        tally->by_second[tally->seconds++] = 0;
+        tally->by_second[tally->seconds++] = (struct tally_second){0};
 }
 
 void tally_merge(struct tally *into, const struct tally *other)
@@ -53,8 +53,11 @@ void tally_merge(struct tally *into, const struct tally *other)
     into->cpu_ns += other->cpu_ns;
     into->busiest_share = MAX(into->busiest_share, other->busiest_share);
     tally_reach_second(into, other->seconds);
-    for (size_t i = 0; i < other->seconds; i++)
-        into->by_second[i] += other->by_second[i];
+    for (size_t i = 0; i < other->seconds; i++) {
+        struct tally_second *sum = &into->by_second[i], part = other->by_second[i];
+        *sum = (struct tally_second){sum->requests + part.requests, sum->errors + part.errors,
+                                     MAX(sum->p50_ns, part.p50_ns), MAX(sum->p99_ns, part.p99_ns)};
+    }
     if (!into->first_error[0])
         memcpy(into->first_error, other->first_error, sizeof into->first_error);
     histogram_merge(&into->latency, &other->latency);

@@ -16,6 +16,12 @@ enum mishap {
 
 extern const char *const mishap_names[MISHAP_KINDS];
 
+/* With --step, a "second" is as long as that. */
+struct tally_second {
+    uint64_t requests, errors;
+    uint64_t p50_ns, p99_ns; /* only in a whole load's tally; 0 if nothing was timed */
+};
+
 struct tally {
     uint64_t requests; /* right answers within the window */
     uint64_t late;     /* right answers that were still owed at its end */
@@ -25,7 +31,7 @@ struct tally {
     uint64_t last_late_ns; /* when the last late answer came, from the window's start */
     uint64_t cpu_ns;
     double busiest_share; /* of one CPU, by one thread */
-    uint64_t *by_second;  /* `requests`, split by second */
+    struct tally_second *by_second;
     size_t seconds;
     char first_error[160];
     struct histogram latency; /* of right answers, late ones too, and of timeouts at their age */

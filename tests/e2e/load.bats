@@ -123,6 +123,8 @@ shows_a_stall() {
     measure 0 -c4 --rate 200 --warmup 500ms -d 1.5 "$URL/json"
     holds "$output" '.duration_s == 1.5 and (.rps_by_second | length == 2) and .errors == 0'
     holds "$output" '.rps_by_second[0] + .rps_by_second[1] / 2 == .requests and .requests < 400'
+    holds "$output" '.errors_by_second == [0, 0] and (.p99_us_by_second | length == 2)'
+    holds "$output" '.p50_us_by_second[0] >= 0.99 * .min_us and .p99_us_by_second[0] >= .p50_us_by_second[0]'
     stop_server
     holds "$STOPPED" '.requests == "400"'
 }
