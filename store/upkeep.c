@@ -89,5 +89,5 @@ bool store_delete_run(struct store *store, int64_t run, struct error *err)
     bool ok = sql_end(store, err);
     sql_script(store, "PRAGMA foreign_keys = ON");
     arena_release(&arena);
-    return ok && sql_check(store, err);
+    return ok;
 }

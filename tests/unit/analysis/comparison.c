@@ -30,7 +30,7 @@ TEST(a_difference_adds_the_variances_of_both_runs)
     assert_near(difference->se, sqrt(5.0 / 3), 1e-12);
     assert_near(difference->df, 50.0 / 17, 1e-12);
     assert_near(difference->p_holm, 3 * difference->p, 1e-15);
-    assert_int_equal(found.regressions, 1);
+    assert_int_equal(found.parts->values[COMPARED_BASELINE].difference.verdict, VERDICT_REGRESSED);
 }
 
 TEST(a_regression_is_both_sure_and_beyond_the_margin)
