@@ -82,7 +82,8 @@ static const char **task_command(const struct invocation *call)
     words[count++] = absolute(call->operands[0], call->arena);
     for (size_t i = 0; i < call->given_count; i++) {
         const char *name = call->given[i].flag->name;
-        if (text_equal(name, "set") || text_equal(name, "without") || text_equal(name, "label"))
+        if (text_equal(name, "set") || text_equal(name, "without") || text_equal(name, "only") ||
+            text_equal(name, "label"))
             words[count++] = arena_printf(call->arena, "--%s=%s", name, call->given[i].value);
     }
     return words;

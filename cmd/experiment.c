@@ -13,6 +13,7 @@ const struct flag experiment_flags[] = {
      .value = "FACTOR[=LEVEL]",
      .help = "Hold a factor at its baseline, or leave one of its levels out.",
      .repeatable = true},
+    {.name = "only", .value = "A,B", .help = "Vary these factors, and hold all the others at their baselines."},
     {.name = "testbed",
      .value = "TESTBED",
      .help = "Use these hosts in place of the matrix's: lab, vm, a test bed file, or a mapping in braces. Several "
@@ -47,6 +48,7 @@ bool experiment_load_with(const struct invocation *call, const char *const *sets
         *ARENA_PUSH(call->arena, all, request.set_count) = *sets;
     request.sets = all;
     request.withouts = flag_values(call, "without", &request.without_count);
+    request.only = flag_value(call, "only", NULL);
     request.testbeds = flag_values(call, "testbed", &request.testbed_count);
 
     struct problems problems = {.arena = call->arena};

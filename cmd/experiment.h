@@ -10,7 +10,7 @@ struct experiment {
     const struct plan *plan;
 };
 
-/* --set, --without and --testbed. */
+/* --set, --without, --only and --testbed. */
 extern const struct flag experiment_flags[];
 
 /* Loads the file that the first operand names, into call->arena. Its mistakes are all printed, and the error is then

@@ -37,6 +37,10 @@ const struct flag source_flags[] = {
      .value = "FACTOR=N",
      .help = "A change's relative effort, for the best order (default: 1). Takes a list, parted by commas.",
      .repeatable = true},
+    {.name = "limits",
+     .value = "METRIC=BOUND",
+     .help = "Bounds on other metrics that a recommended cell must keep (default: the run's own). Takes a list, parted "
+             "by commas; <= and >= say which kind."},
     {.name = "decimal",
      .value = "MARK",
      .help = "The decimal mark of a CSV file whose numbers could be read either way.",
@@ -81,6 +85,7 @@ bool source_read(const struct invocation *call, const char *operand, const char 
         .factors = flag_value(call, "factors", NULL),
         .decimal = flag_value(call, "decimal", NULL),
         .scale = flag_value(call, "scale", NULL),
+        .limits = flag_value(call, "limits", NULL),
     };
     *out = (struct source){.call = call};
     if (!origin_open(&request, call->arena, &out->origin, err))

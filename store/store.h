@@ -68,6 +68,8 @@ bool store_set_state(struct store *store, int64_t run, const char *key, const ch
 
 /* The key of the state that says why a run ended unfinished. Resuming it clears that. */
 #define STORE_FAILURE_KEY "failure"
+/* Of the state that holds the matrix's limits, as --limits takes them. */
+#define STORE_LIMITS_KEY "limits"
 
 /* A NULL LABEL takes it away. */
 bool store_set_label(struct store *store, int64_t run, const char *label, struct error *err);

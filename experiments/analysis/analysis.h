@@ -7,6 +7,7 @@
 
 #include "experiments/analysis/dataset.h"
 #include "experiments/analysis/number.h"
+#include "experiments/analysis/numeric.h"
 
 enum {
     ANALYSIS_MAX_FACTORS = 16,   /* above it there are no effects, pairs, credits or best order */
@@ -220,6 +221,8 @@ struct analysis {
     size_t context_count;
     const char *label; /* what tells it from the other parts: "GET.rps, connections=64"; "" if there are none */
 
+    const struct level_order *level_orders; /* for each factor */
+
     bool linear;
     double sign;   /* +1 if higher is better, else -1 */
     double alpha;  /* as used: a third of the setting under `rounds: auto` */
@@ -240,7 +243,7 @@ struct analysis {
     bool reference_is_baseline;
     struct number total;
     bool complete;          /* there are at most ANALYSIS_MAX_FACTORS factors; else effects and shapley are unknown */
-    struct change *changes; /* by factor, then by level */
+    struct change *changes; /* by factor, then by level; numbers in their order */
     size_t change_count;
     struct pair *pairs;
     size_t pair_count;

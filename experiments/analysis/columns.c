@@ -7,6 +7,9 @@ struct columns columns_of(struct arena *arena, const struct dataset *data)
     struct columns columns = {.data = data};
     for (size_t f = 0; f < data->factor_count; f++)
         columns.first_change[f + 1] = columns.first_change[f] + data->factors[f].level_count - 1;
+    columns.orders = ARENA_NEW(arena, struct level_order, data->factor_count);
+    for (size_t f = 0; f < data->factor_count; f++)
+        columns.orders[f] = numeric_order(arena, &data->factors[f]);
     columns.change_count = columns.first_change[data->factor_count];
     columns.first_pair = ARENA_NEW(arena, size_t, columns.change_count);
     for (size_t f = 0; f < data->factor_count; f++) {
@@ -22,7 +25,9 @@ struct columns columns_of(struct arena *arena, const struct dataset *data)
 
 size_t columns_change(const struct columns *columns, size_t factor, size_t level)
 {
-    return columns->first_change[factor] + level - (level > columns->data->factors[factor].baseline);
+    const uint16_t *ranks = columns->orders[factor].ranks;
+    return columns->first_change[factor] + ranks[level] -
+           (ranks[level] > ranks[columns->data->factors[factor].baseline]);
 }
 
 /* CHANGE is of FACTOR, and LATER of a factor declared after it. */

@@ -46,10 +46,11 @@ struct dataset_cell {
 
 struct dataset_row {
     uint32_t cell;
-    uint32_t round; /* any number that names it; 0 in every row if there are no rounds */
-    int64_t trial;  /* what names it to the user: a trial's number, or a file's row */
-    uint32_t boot;  /* any number that names its hosts' boot; 0 if that is unknown */
-    uint32_t flags; /* bit i: it carries the data set's flags[i] */
+    uint32_t round;        /* any number that names it; 0 in every row if there are no rounds */
+    int64_t trial;         /* what names it to the user: a trial's number, or a file's row */
+    uint32_t boot;         /* any number that names its hosts' boot; 0 if that is unknown */
+    uint32_t flags;        /* bit i: it carries the data set's flags[i] */
+    const double *limited; /* its value of the metric of each of the data set's limits, or NAN */
 };
 
 /* A sentence that the findings repeat: extended by hand, one host, --set, a column that was left out... */
@@ -57,6 +58,12 @@ struct dataset_note {
     const char *code; /* of the finding */
     const char *text;
     bool serious; /* it may overturn the numbers */
+};
+
+/* Bounds on another metric, which a recommended cell must keep. */
+struct dataset_limit {
+    const char *metric;
+    double min, max; /* infinite where there is none */
 };
 
 struct dataset_settings {
@@ -80,6 +87,8 @@ struct dataset {
     size_t exclusion_count;
     struct dataset_metric *metrics;
     size_t metric_count;
+    const struct dataset_limit *limits;
+    size_t limit_count;
     /* A file states no constraints, so the analysis looks for them in its cells. */
     bool constraints_unstated;
     const char **flags; /* such as "client-bound" */

@@ -6,6 +6,7 @@
 #define EXPERIMENTS_ANALYSIS_MODEL_H
 
 #include "experiments/analysis/dataset.h"
+#include "experiments/analysis/numeric.h"
 
 enum {
     MODEL_LONGEST_ROW = 1 + DATASET_MAX_FACTORS + DATASET_MAX_FACTORS * (DATASET_MAX_FACTORS - 1) / 2
@@ -13,6 +14,7 @@ enum {
 
 struct columns {
     const struct dataset *data;
+    struct level_order *orders; /* for each factor */
     size_t change_count, pair_count;
     size_t count;                                 /* in all; it counts the pairs only if `paired` */
     bool paired;                                  /* false if the pairs are too many */

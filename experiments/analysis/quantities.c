@@ -10,7 +10,8 @@ static void list_changes(struct analysis *analysis)
     const struct dataset *data = analysis->data;
     for (size_t f = 0; f < data->factor_count; f++) {
         const struct factor *factor = &data->factors[f];
-        for (size_t level = 0; level < factor->level_count; level++) {
+        for (size_t rank = 0; rank < factor->level_count; rank++) {
+            size_t level = analysis->level_orders[f].rising ? analysis->level_orders[f].rising[rank] : rank;
             if (level == factor->baseline)
                 continue;
             const char *full = arena_printf(data->arena, "%s=%s", factor->name, factor->levels[level]);
@@ -211,6 +212,7 @@ static bool find_means(struct analysis *out, size_t part_count, struct error *er
     const struct dataset *data = out->data;
     out->engine = ARENA_NEW(data->arena, struct engine, 1);
     out->engine->columns = columns_of(data->arena, data);
+    out->level_orders = out->engine->columns.orders;
     out->engine->part_count = part_count;
     out->linear = data->settings.linear;
     out->sign = out->metric->lower_is_better ? -1 : 1;

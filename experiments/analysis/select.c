@@ -92,6 +92,8 @@ struct dataset *dataset_select(const struct dataset *data, const size_t *kept, s
     copy->flags = data->flags;
     copy->flag_count = data->flag_count;
     copy->pattern = data->pattern;
+    copy->limits = data->limits;
+    copy->limit_count = data->limit_count;
     copy->settings = data->settings;
     for (size_t i = 0; i < data->note_count; i++)
         *ARENA_PUSH(copy->arena, copy->notes, copy->note_count) = data->notes[i];

@@ -1,9 +1,11 @@
 /* From an origin's record to the analysis's data set. */
 #include <math.h>
+#include <string.h>
 
 #include "base/buffer.h"
 #include "base/choices.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "experiments/csv/words.h"
 #include "experiments/dataset/origin.h"
 #include "experiments/record/reader.h"
@@ -16,6 +18,7 @@ struct filling {
     struct dataset *data;
     size_t *positions; /* of each of its metrics in the record; DATASET_NONE for one that no trial reported */
     double *values;
+    size_t *limited; /* the position of each limit's metric, likewise */
     bool imported;
     const char *main_metric; /* of a run on the log scale, or NULL */
     size_t cpu_use[2];       /* the positions of the client's and the server's, in a file that has no flags */
@@ -127,6 +130,15 @@ static double value_of(const struct filling *filling, const struct record_trial 
     return impossible ? NAN : value;
 }
 
+static const double *limited_values(const struct filling *filling, const struct record_trial *trial)
+{
+    const struct dataset *data = filling->data;
+    double *values = data->limit_count ? ARENA_NEW(data->arena, double, data->limit_count) : NULL;
+    for (size_t i = 0; i < data->limit_count; i++)
+        values[i] = filling->limited[i] == DATASET_NONE ? NAN : trial->values[filling->limited[i]];
+    return values;
+}
+
 static bool add_trial(void *context, const struct record_trial *trial, struct error *err)
 {
     (void)err;
@@ -136,8 +148,8 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
     for (size_t i = 0; i < data->metric_count; i++)
         filling->values[i] = value_of(filling, trial, i);
     int64_t name = filling->imported ? (int64_t)trial->repeat : trial->id;
-    struct dataset_row row = {(uint32_t)cell, (uint32_t)trial->round, name, (uint32_t)trial->boot,
-                              flags_of(filling, trial)};
+    struct dataset_row row = {(uint32_t)cell,        (uint32_t)trial->round,   name,
+                              (uint32_t)trial->boot, flags_of(filling, trial), limited_values(filling, trial)};
     dataset_add_row(data, row, filling->values);
     if (trial->cause && !text_equal(trial->cause, data->cells[cell].cause))
         data->cells[cell].cause = arena_text(data->arena, trial->cause);
@@ -150,6 +162,44 @@ static size_t find_metric(const struct record *record, const char *name)
         if (text_equal(record->metrics[i], name))
             return i;
     return DATASET_NONE;
+}
+
+static bool add_limit(const struct origin *origin, struct filling *filling, char *text, struct dataset_limit *limit,
+                      struct error *err)
+{
+    const struct record *record = &origin->record;
+    char *equals = strrchr(text, '=');
+    double bound;
+    if (!equals || equals == text || !units_parse_number(text_trim(equals + 1), &bound))
+        return error_input(err, "the limit '%s' must have the form p99_us=2000, 'p99_us<=2000' or 'rps>=500'", text);
+    char side = strchr("<>", equals[-1]) ? *--equals : '=';
+    *equals = '\0';
+    const char *name = text_trim(text);
+    size_t position = filling->limited[filling->data->limit_count++] = find_metric(record, name);
+    bool stated = record->metric_kinds && position != DATASET_NONE;
+    bool lower = metric_kind_lower_is_better(stated ? record->metric_kinds[position] : metric_kind_of(name));
+    bool is_max = side == '<' || (side == '=' && lower);
+    *limit = (struct dataset_limit){name, is_max ? -INFINITY : bound, is_max ? bound : INFINITY};
+    if (position != DATASET_NONE || !record->metric_count)
+        return true;
+    if (origin->limits_asked)
+        return refuse_metric(origin, name, err);
+    dataset_note(filling->data, "limits", "No trial has the metric %s, so its limit cannot be checked.", name)
+        ->serious = true;
+    return true;
+}
+
+static bool add_limits(const struct origin *origin, struct filling *filling, struct error *err)
+{
+    size_t count;
+    char **texts = text_split(origin->arena, origin->limits ? origin->limits : "", ",", &count);
+    struct dataset_limit *limits = ARENA_NEW(origin->arena, struct dataset_limit, count);
+    filling->data->limits = limits;
+    filling->limited = ARENA_NEW(origin->arena, size_t, count);
+    for (size_t i = 0; i < count; i++)
+        if (!add_limit(origin, filling, texts[i], &limits[i], err))
+            return false;
+    return true;
 }
 
 bool origin_dataset(const struct origin *origin, const char *metric, struct dataset **data, struct error *err)
@@ -177,5 +227,6 @@ bool origin_dataset(const struct origin *origin, const char *metric, struct data
     for (size_t i = 0; i < record->note_count; i++)
         *ARENA_PUSH(origin->arena, (*data)->notes, (*data)->note_count) = record->notes[i];
     return add_metrics(origin, metric ? metric : origin->metrics[0], &filling, err) &&
+           add_limits(origin, &filling, err) &&
            record->each_trial(record, &(struct record_query){.boots = true}, add_trial, &filling, err);
 }

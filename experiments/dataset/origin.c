@@ -69,6 +69,8 @@ bool origin_open(const struct origin_request *request, struct arena *arena, stru
     struct origin *opened = ARENA_NEW(arena, struct origin, 1);
     opened->arena = arena;
     opened->linear = text_equal(request->scale, "linear");
+    opened->limits = request->limits;
+    opened->limits_asked = request->limits != NULL;
     *origin = NULL;
     if (request->metric) {
         for (char **part = text_split(arena, request->metric, ",", NULL); *part; part++)

@@ -172,6 +172,8 @@ bool stored_read(struct origin *origin, int64_t id, const char *metric, struct e
     describe_run(origin);
     if (!read_rows(origin->store, &origin->record, origin->arena, err) || !read_notes(origin, err))
         return false;
+    if (!origin->limits && !store_get_state(origin->store, id, STORE_LIMITS_KEY, origin->arena, &origin->limits, err))
+        return false;
     find_sweeps(&origin->record);
     origin->has_flags = origin->record.flag_count > 0;
     if (!metric)

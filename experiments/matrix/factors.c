@@ -1,4 +1,4 @@
-/* The three ways to write a factor (a switch, levels and a sweep), each as a list of patches. */
+/* The ways to write a factor (a switch, levels, a sweep and a range), each as a list of patches. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,9 +49,11 @@ bool matrix_find_factor(const struct matrix *matrix, const char *name, size_t *i
 
 bool matrix_find_level(const struct matrix_factor *factor, const char *name, size_t *index, struct error *err)
 {
-    for (*index = 0; *index < factor->level_count; ++*index)
-        if (text_equal(factor->levels[*index].name, name))
+    for (*index = 0; *index < factor->level_count; ++*index) {
+        const char *own = factor->levels[*index].name;
+        if (text_equal(own, name) || (text_starts(own, name) && text_equal(own + strlen(name), factor->unit)))
             return true;
+    }
     struct arena arena = {0};
     const char **names = ARENA_NEW(&arena, const char *, factor->level_count);
     for (size_t i = 0; i < factor->level_count; i++)
@@ -95,10 +97,9 @@ static void name_value(struct buffer *name, const struct node *value)
     }
 }
 
-static bool read_sweep(struct matrix_factor *factor, const struct node *node, const struct matrix_rows *rows,
-                       struct problems *problems)
+static bool read_sweep(struct matrix_factor *factor, const struct node *set, const struct node *values,
+                       const struct matrix_rows *rows, struct problems *problems)
 {
-    const struct node *set = node_get(node, "set"), *values = node_get(node, "values");
     if (!set || set->type != NODE_SCALAR || !values || values->type != NODE_LIST) {
         problems_add(problems, factor->place,
                      "a sweep needs both `set: KEY` and `values: [A, B]`; for levels that "
@@ -134,9 +135,22 @@ static void read_named_levels(struct matrix_factor *factor, const struct node *l
     }
 }
 
-static bool read_levels(struct matrix_factor *factor, const struct node *node, const struct matrix_rows *rows,
+static bool read_range(const struct matrix *matrix, struct matrix_factor *factor, const struct node *node,
+                       struct problems *problems)
+{
+    const struct node *values = range_values(node, text_equal(matrix->design->text, "search"), problems);
+    factor->unit = node_text(node_get(node, "range"), "unit", NULL);
+    if (values && node_get(node, "set"))
+        return read_sweep(factor, node_get(node, "set"), values, &matrix->layers->rows, problems);
+    if (values)
+        read_named_levels(factor, values, problems);
+    return values != NULL;
+}
+
+static bool read_levels(const struct matrix *matrix, struct matrix_factor *factor, const struct node *node,
                         struct problems *problems)
 {
+    const struct matrix_rows *rows = &matrix->layers->rows;
     struct node *patch = node_new(problems->arena, NODE_MAP, node->place);
     patch->tag = node->tag;
     for (size_t i = 0; node->type == NODE_MAP && i < node->count; i++) {
@@ -147,16 +161,19 @@ static bool read_levels(struct matrix_factor *factor, const struct node *node, c
             patch_refuse_tags(item, problems);
     }
     const struct node *levels = node_get(node, "levels");
-    bool sweep = node_get(node, "set") || node_get(node, "values");
-    if ((patch->count > 0) + (levels != NULL) + sweep > 1)
+    const struct node *range = node_get(node, "range"), *values = node_get(node, "values");
+    bool sweep = values || (node_get(node, "set") && !range);
+    if ((patch->count > 0) + (levels != NULL) + sweep + (range != NULL) > 1)
         problems_add(problems, factor->place,
                      "the factor '%s' mixes forms; give it either sections (a switch), or "
-                     "`levels`, or `set` and `values`",
+                     "`levels`, or `set` and `values`, or a `range`",
                      factor->name);
     if (levels) {
         read_named_levels(factor, levels, problems);
+    } else if (range) {
+        return read_range(matrix, factor, node, problems);
     } else if (sweep) {
-        return read_sweep(factor, node, rows, problems);
+        return read_sweep(factor, node_get(node, "set"), values, rows, problems);
     } else {
         add_level(factor, "off", factor->place, NULL, problems);
         add_level(factor, "on", factor->place, patch, problems);
@@ -191,6 +208,22 @@ static bool check_levels(const struct matrix_factor *factor, struct problems *pr
                          sorted[i].name);
     }
     return true;
+}
+
+static void read_baseline(struct matrix_factor *factor, const struct node *node, struct problems *problems)
+{
+    const struct node *baseline = node_get(node, "baseline");
+    if (!baseline || baseline->type != NODE_SCALAR || node_get(node, "range"))
+        return;
+    struct error err;
+    size_t index;
+    if (!matrix_find_level(factor, baseline->text, &index, &err)) {
+        problems_add(problems, baseline->place, "%s", err.message);
+        return;
+    }
+    struct matrix_level level = factor->levels[index];
+    memmove(factor->levels + 1, factor->levels, index * sizeof level);
+    factor->levels[0] = level;
 }
 
 static void read_target(struct matrix_factor *factor, const struct node *target, struct problems *problems)
@@ -252,10 +285,12 @@ bool factors_read(struct matrix *matrix, const struct node *factors, struct prob
             .context = node_switch(node, "context", false),
         };
         check_name(matrix, i, problems);
-        if (read_levels(factor, node, &matrix->layers->rows, problems) && check_levels(factor, problems))
-            read_target(factor, node_get(node, "target"), problems);
-        else
+        if (!read_levels(matrix, factor, node, problems) || !check_levels(factor, problems)) {
             ok = false;
+            continue;
+        }
+        read_baseline(factor, node, problems);
+        read_target(factor, node_get(node, "target"), problems);
     }
     return ok;
 }

@@ -17,11 +17,17 @@ struct matrix_layers {
 bool factors_read(struct matrix *matrix, const struct node *factors, struct problems *problems);
 /* factors.c: "FACTOR_NAME". */
 const char *factor_variable(const char *name, struct arena *arena);
+/* range.c: the values of a factor with a `range`, the baseline first; more of them if it is SEARCHED. NULL if it has
+ * problems. */
+struct node *range_values(const struct node *factor, bool searched, struct problems *problems);
+extern const struct schema range_rows[];
 /* constraints.c: reads `exclude`, `requires` and `overrides`, and orders the layers. */
 void constraints_read(struct matrix *matrix, const struct node *file, struct problems *problems);
 /* without.c: takes out the levels that --without names and those that can then never run, and holds the factors that
  * are left with one. False if no cell is left. */
 bool without_apply(struct matrix *matrix, struct problems *problems);
+/* without.c: adds to the matrix's --without every factor that the list ONLY lacks. */
+void without_all_but(struct matrix *matrix, const char *only, struct problems *problems);
 /* testbeds.c: NODE is a word, a path or a mapping. NULL if it has problems. */
 const struct node *testbed_from_node(struct node *node, const struct schema *row, struct problems *problems);
 /* set.c: applies one --set to the file's tree, before it is checked. */

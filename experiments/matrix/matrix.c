@@ -82,6 +82,20 @@ bool matrix_parse_budget(const char *text, struct matrix_budget *budget)
     return trials > 0;
 }
 
+static const char *read_limits(const struct node *limits, struct arena *arena)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; limits && limits->type == NODE_MAP && i < limits->count; i++) {
+        const struct node *limit = limits->items[i];
+        const char *bounds[][2] = {
+            {"=", limit->text}, {">=", node_text(limit, "min", NULL)}, {"<=", node_text(limit, "max", NULL)}};
+        for (size_t b = 0; b < COUNT_OF(bounds); b++)
+            if (bounds[b][1])
+                buffer_printf(&text, "%s%s%s%s", text.length ? "," : "", limit->key, bounds[b][0], bounds[b][1]);
+    }
+    return buffer_finish(&text, arena);
+}
+
 static void read_settings(struct matrix *matrix, const struct node *file, struct arena *arena)
 {
     matrix->name = node_text(file, "name", "");
@@ -91,6 +105,7 @@ static void read_settings(struct matrix *matrix, const struct node *file, struct
     matrix->rounds = (size_t)node_integer(file, "rounds", MATRIX_AUTO_ROUNDS);
     matrix_parse_budget(node_text(file, "budget", ""), &matrix->budget);
     matrix->seed = (uint64_t)node_integer(file, "seed", 0);
+    matrix->limits = read_limits(node_get(file, "limits"), arena);
     matrix->metric = node_text(file, "metric", "");
     matrix->better = node_text(file, "better", NULL);
     matrix->scale = node_text(file, "scale", "");
@@ -133,6 +148,8 @@ struct matrix *matrix_read(const struct matrix_request *request, struct problems
     if (!factors_read(matrix, node_get(file, "factors"), problems))
         return NULL;
     constraints_read(matrix, file, problems);
+    if (request->only)
+        without_all_but(matrix, request->only, problems);
     if (!without_apply(matrix, problems))
         return NULL;
     idle_check(matrix, problems);

@@ -26,6 +26,7 @@ struct matrix_factor {
     const char *about; /* or NULL */
     double cost;
     bool context;
+    const char *unit;            /* of a range, or NULL; its levels' names end with it */
     struct matrix_level *levels; /* the first is the baseline */
     size_t level_count;
     size_t target;      /* the level that designs for two levels use; never the baseline */
@@ -70,6 +71,7 @@ struct matrix {
     struct matrix_budget budget;
     uint64_t seed;
 
+    const char *limits;               /* as --limits takes them: "p99_us=2000,hits>=5", or "" */
     const char *metric;               /* a name, or a pattern such as *.rps */
     const char *better;               /* "higher", "lower", or NULL for each metric's own */
     const char *scale;                /* "log" or "linear" */
@@ -83,7 +85,7 @@ struct matrix {
     const struct node **testbeds;
     size_t testbed_count;
 
-    const char *const *sets; /* --set and --without, as given */
+    const char *const *sets; /* --set and --without, as given; --only is among the latter */
     const char *const *withouts;
     size_t set_count, without_count;
     const char **held; /* "FACTOR=LEVEL" for each factor that is left with one level, and so is not in `factors` */
@@ -100,6 +102,7 @@ struct matrix_request {
     const char *text;            /* stands for the file's content, if not NULL */
     const char *const *sets;     /* KEY=VALUE, where KEY is a dotted path and VALUE is YAML */
     const char *const *withouts; /* FACTOR or FACTOR=LEVEL */
+    const char *only;            /* FACTOR,FACTOR: all others are held; or NULL */
     const char *const *testbeds; /* each stands for the value of `testbed` */
     size_t set_count, without_count, testbed_count;
     const struct schema *sections; /* every section but `env` and `deadlines` */

@@ -2,12 +2,14 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "experiments/matrix/layers.h"
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define ROWS(...) ((const struct schema[]){__VA_ARGS__, {0}})
@@ -115,6 +117,18 @@ static void check_budget(const struct node *budget, struct problems *problems)
         problems_add(problems, budget->place, "a budget is a count of trials such as 200, or a time such as 8h");
 }
 
+static const struct schema bound_rows[] = {
+    {"min", SCHEMA_NUMBER, "The least that the metric may be.", .min = -1e300, .max = 1e300},
+    {"max", SCHEMA_NUMBER, "The most that it may be.", .min = -1e300, .max = 1e300},
+    {0},
+};
+
+static void check_bounds(const struct node *bounds, struct problems *problems)
+{
+    if (!bounds->count || node_number(bounds, "min", -INFINITY) > node_number(bounds, "max", INFINITY))
+        problems_add(problems, bounds->place, "give this limit a `max`, a `min`, or a `min` below its `max`");
+}
+
 static const struct schema tail_rows[] = {
     {.name = "exclude",
      .type = SCHEMA_LIST,
@@ -129,7 +143,15 @@ static const struct schema tail_rows[] = {
     {.name = "budget",
      .type = SCHEMA_TEXT,
      .check = check_budget,
-     .help = "The most that `bisect` may spend: a count of trials, or a time such as 8h."},
+     .help = "The most that `design: search`, `design: adaptive` or `bisect` may spend: a count of trials, or a time "
+             "such as 8h."},
+    {.name = "limits",
+     .type = SCHEMA_NAMED,
+     .each = &(const struct schema){.type = SCHEMA_EITHER,
+                                    .rows = ROWS({.type = SCHEMA_NUMBER, .min = -1e300, .max = 1e300},
+                                                 {.type = SCHEMA_MAP, .rows = bound_rows, .check = check_bounds})},
+     .help = "Bounds on other metrics, which a recommended cell must keep: the most of one that is better lower, and "
+             "else the least."},
     {.name = "seed",
      .type = SCHEMA_INTEGER,
      .fallback = "1",
@@ -182,6 +204,11 @@ static const struct schema factor_rows[] = {
      .help = "A condition, not an optimisation: analysed at each of its levels, and never ordered."},
     {.name = "set", .type = SCHEMA_TEXT, .help = "The key that a sweep replaces, such as load.connections."},
     {.name = "values", .type = SCHEMA_ANY, .help = "A sweep's list of values; the first is the baseline."},
+    {.name = "range",
+     .type = SCHEMA_MAP,
+     .rows = range_rows,
+     .help = "A span of numbers to sweep, in place of `values`."},
+    {.name = "baseline", .type = SCHEMA_TEXT, .help = "The level or value to start from; by default the first."},
     {.name = "target", .type = SCHEMA_TEXT, .help = "The level that designs for two levels use; by default the last."},
     {.name = "requires",
      .type = SCHEMA_NAMED,

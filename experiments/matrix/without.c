@@ -1,6 +1,7 @@
 /* From the declared factors to those that vary. */
 #include <string.h>
 
+#include "base/text.h"
 #include "experiments/matrix/layers.h"
 
 /* What is left of one declared factor. */
@@ -169,4 +170,28 @@ bool without_apply(struct matrix *matrix, struct problems *problems)
     keep_varying(matrix, remains, arena);
     keep_open_exclusions(matrix, remains);
     return true;
+}
+
+void without_all_but(struct matrix *matrix, const char *only, struct problems *problems)
+{
+    const struct place place = {.file = "--only"};
+    uint64_t kept = 0;
+    size_t count = 0, named, factor;
+    struct error err;
+    for (char **name = text_split(problems->arena, only, ",", &named); *name; name++) {
+        if (matrix_find_factor(matrix, text_trim(*name), &factor, &err))
+            kept |= FACTOR_BIT(factor);
+        else
+            problems_add(problems, place, "%s", err.message);
+    }
+    if (!named)
+        problems_add(problems, place, "it names no factor; write it as a,b");
+    const char **all = NULL;
+    for (size_t i = 0; i < matrix->without_count; i++)
+        *ARENA_PUSH(problems->arena, all, count) = matrix->withouts[i];
+    for (size_t i = 0; i < matrix->factor_count; i++)
+        if (!(kept & FACTOR_BIT(i)))
+            *ARENA_PUSH(problems->arena, all, count) = matrix->factors[i].name;
+    matrix->withouts = all;
+    matrix->without_count = count;
 }

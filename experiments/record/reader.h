@@ -20,8 +20,10 @@ struct origin {
     const char **metrics; /* before the reader, the parts of the request's list, if it has one */
     size_t metric_count;
 
-    bool linear;    /* the request asks for that scale */
-    bool has_flags; /* a file has a column of them, or a run some */
+    const char *limits; /* the request's, or else a run's; or NULL */
+    bool limits_asked;  /* they are the request's */
+    bool linear;        /* the request asks for that scale */
+    bool has_flags;     /* a file has a column of them, or a run some */
 
     FILE *stream; /* of a CSV file */
     struct store *store;

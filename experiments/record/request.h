@@ -10,6 +10,7 @@ struct origin_request {
     const char *factors; /* a,b,c: a CSV file's factors and their declared order. A stored run ignores it */
     const char *decimal; /* "point" or "comma", for a CSV file whose numbers could be read either way */
     const char *scale;
+    const char *limits; /* METRIC=BOUND, with <= or >= if need be, parted by commas */
 };
 
 #endif

@@ -258,7 +258,9 @@ static bool begin(struct stored_run *self, struct error *err)
     for (size_t i = 0; i < count; i++)
         if (!stored_run_add_source(self, &commits[i], err))
             return false;
-    return edits_store(&self->edits, self->store, self->row.id, err);
+    const char *limits = self->request->plan->matrix->limits;
+    return ((!*limits && !self->past) || store_set_state(self->store, self->row.id, STORE_LIMITS_KEY, limits, err)) &&
+           edits_store(&self->edits, self->store, self->row.id, err);
 }
 
 static bool store_notes(struct stored_run *self, struct error *err)

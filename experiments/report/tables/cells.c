@@ -6,14 +6,17 @@
 #include "experiments/report/tables/columns.h"
 #include "experiments/report/tables/tables.h"
 
-/* The baseline first, and the first factor changing slowest. */
+/* The first factor changing slowest; numbers in their order, and else the baseline first. */
 static int in_level_order(const void *left, const void *right, void *context)
 {
-    const struct dataset *data = context;
+    const struct analysis *part = context;
+    const struct dataset *data = part->data;
     const uint16_t *a = data->cells[*(const size_t *)left].levels, *b = data->cells[*(const size_t *)right].levels;
     for (size_t f = 0; f < data->factor_count; f++) {
         if (a[f] == b[f])
             continue;
+        if (part->level_orders[f].rising)
+            return part->level_orders[f].ranks[a[f]] - part->level_orders[f].ranks[b[f]];
         size_t baseline = data->factors[f].baseline;
         return a[f] == baseline || (b[f] != baseline && a[f] < b[f]) ? -1 : 1;
     }
@@ -104,7 +107,7 @@ bool tables_cells(const struct writeup *writeup, struct table *table, struct err
         size_t count = part->data->cell_count, *order = ARENA_NEW(table->arena, size_t, count);
         for (size_t i = 0; i < count; i++)
             order[i] = i;
-        qsort_r(order, count, sizeof *order, in_level_order, (void *)part->data);
+        qsort_r(order, count, sizeof *order, in_level_order, (void *)part);
         for (size_t i = 0; i < count; i++)
             add_cell(writeup, table, part, order[i]);
     }
