@@ -204,7 +204,10 @@ static bool cuts_a_number(const char *line, regmatch_t whole, regmatch_t group)
     bool goes_on = is_digit(*end) || (*end == '.' && is_digit(end[1]));
     bool may_go_on = (*end == ',' && strspn(end + 1, "0123456789") == 3) ||
                      ((*end == 'e' || *end == 'E') && is_digit(end[1 + (end[1] == '+' || end[1] == '-')]));
-    return after_digit || after_point || goes_on || (may_go_on && whole.rm_eo == group.rm_eo);
+    bool may_begin_before = start > line && ((start[-1] == ',' && start > line + 1 && is_digit(start[-2])) ||
+                                             (start[-1] == '-' && (start == line + 1 || start[-2] == ' ')));
+    return (may_begin_before && whole.rm_so == group.rm_so) || after_digit || after_point || goes_on ||
+           (may_go_on && whole.rm_eo == group.rm_eo);
 }
 
 static bool search_lines(struct search *search, const char *pattern, const char *text, struct error *err)

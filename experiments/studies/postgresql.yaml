@@ -60,7 +60,8 @@ factors:
   buffers:
     about: Memory for the database's own cache
     set: env.SHARED_BUFFERS
-    values: [128MB, 16MB, 1024MB]
+    range: {from: 16, to: 4096, scale: log, unit: MB, points: 5}
+    baseline: 128
   async-commit:
     about: Answer before the commit is on the disk; a crash may lose the last transactions
     env: {SYNCHRONOUS_COMMIT: "off"}
@@ -75,5 +76,5 @@ factors:
     set: load.connections
     values: [4, 16]
 
-design: first-and-last
+design: [first-and-last, one-at-a-time]
 rounds: 3

@@ -124,11 +124,6 @@ END
 }
 
 @test "the guide's workflow passes actionlint" {
-    local programs=$BUILD/conda
-    if ! command -v actionlint >/dev/null && [[ ! -x $programs/bin/actionlint ]]; then
-        needs micromamba
-        micromamba create --quiet --yes --prefix "$programs" --channel conda-forge actionlint >/dev/null ||
-            skip "actionlint cannot be installed"
-    fi
-    PATH=$PATH:$programs/bin actionlint "$ROOT/docs/guides/gate-workflow.yml"
+    needs_from_conda actionlint
+    actionlint "$ROOT/docs/guides/gate-workflow.yml"
 }

@@ -39,6 +39,15 @@ needs() {
     done
 }
 
+# needs_from_conda PROGRAM: for one that Debian lacks. Unless it is installed, it is fetched into the build folder.
+needs_from_conda() {
+    local prefix=$BUILD/conda/$1
+    PATH=$PATH:$prefix/bin
+    command -v "$1" >/dev/null && return
+    needs micromamba
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$1" >/dev/null || skip "$1 cannot be installed"
+}
+
 # eventually COMMAND...: retries for up to a minute.
 eventually() {
     local deadline=$((SECONDS + 60))

@@ -53,3 +53,9 @@ refused() {
     said "$1"
     said "m.yaml:"
 }
+
+# ordered_latencies: those of the latest run are all there, and in order.
+ordered_latencies() {
+    holds "0 < $(metric min_us) && $(metric min_us) <= $(metric p50_us) && $(metric p50_us) <= $(metric p99_us) &&
+        $(metric p99_us) <= $(metric max_us) && $(metric mean_us) <= $(metric max_us)"
+}

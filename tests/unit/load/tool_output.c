@@ -233,6 +233,44 @@ TEST(a_doubtful_metric_line_is_never_a_number)
     }
 }
 
+TEST(pgbench_counts_failures_and_takes_the_rate_without_connecting)
+{
+    struct reading reading;
+    assert_true(pgbench_parse(&arena,
+                              "number of transactions actually processed: 90/100\n"
+                              "number of failed transactions: 7 (7.000%)\n"
+                              "number of transactions skipped: 3 (3.000%)\n"
+                              "tps = 40.5 (including connections establishing)\n"
+                              "tps = 45.5 (excluding connections establishing)\n"
+                              "SQL script 1: a.sql\n - number of failed transactions: 2 (2.000%)\n",
+                              &reading, &err));
+    assert_near(reading.rps, 45.5, 0);
+    assert_near(reading.requests, 90, 0);
+    assert_near(reading.errors, 10, 0);
+    assert_false(pgbench_parse(&arena, "number of transactions actually processed: 9\ntps = inf\n", &reading, &err));
+}
+
+#define SYSBENCH_HISTOGRAM                                                                                       \
+    "Latency histogram (values are in milliseconds)\n  value  --- distribution --- count\n   0.266 |**** 98\n  " \
+    "21.110 |     2\n \n"
+#define SYSBENCH_TOTALS                                                                                                \
+    "    ignored errors:   4      (2.00 per sec.)\n    total time:    2.0000s\n    total number of events:    100\n  " \
+    " sum:   70.00\n"
+
+TEST(sysbench_percentiles_come_from_its_histogram)
+{
+    struct reading reading;
+    assert_true(sysbench_parse(&arena, SYSBENCH_HISTOGRAM SYSBENCH_TOTALS, &reading, &err));
+    reading_finish(&arena, &reading);
+    assert_near(metric(&reading, "rps"), 50, 0);
+    assert_near(metric(&reading, "errors"), 4, 0);
+    assert_near(metric(&reading, "mean_us"), 700, 1e-9);
+    assert_near(metric(&reading, "p50_us"), 266, 1);
+    assert_near(metric(&reading, "p99_us"), 21110, 100);
+    assert_false(sysbench_parse(&arena, SYSBENCH_TOTALS, &reading, &err));
+    assert_false(sysbench_parse(&arena, "FATAL: lost\n" SYSBENCH_HISTOGRAM SYSBENCH_TOTALS, &reading, &err));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +284,8 @@ int main(void)
         cmocka_unit_test(h2load_redirects_are_errors_and_its_newer_table_is_read),
         cmocka_unit_test(clients_merge_by_histogram_and_not_by_percentile),
         cmocka_unit_test(metrics_that_do_not_add_up_stay_apart),
+        cmocka_unit_test(pgbench_counts_failures_and_takes_the_rate_without_connecting),
+        cmocka_unit_test(sysbench_percentiles_come_from_its_histogram),
         cmocka_unit_test(redis_rows_are_split_from_the_right),
         cmocka_unit_test(broken_redis_runs_are_refused),
         cmocka_unit_test(metric_lines_are_found_as_people_print_them),
