@@ -120,7 +120,7 @@ static bool write_command(struct job *job, struct job_client *client, const stru
     client_word(client, "--no-usage-report");
     client_word(client, "--address="); /* of its control port */
     for (size_t i = 0; i < node_count(args); i++)
-        if (args->items[i] != script)
+        if (!script || args->items[i] != script)
             client_word(client, "%s", client_expand(job, client, args->items[i]->text));
     client_word(client, "./" SCRIPT_FILE);
     return client_place(job, client, SCRIPT_FILE, script_text(job, client, phase), err);
