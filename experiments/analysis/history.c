@@ -18,7 +18,7 @@ static struct dataset *common_cells(const struct analysis *runs, size_t count)
         usable += run->cells > 0;
         for (size_t place = 0; place < run->cells; place++) {
             size_t cell = dataset_add_cell(seen, run->data->cells[run->engine->fit.cells[place].cell].levels);
-            if (cell == use_count)
+            while (use_count <= cell)
                 *ARENA_PUSH(latest->arena, uses, use_count) = 0;
             most_used = ++uses[cell] > uses[most_used] ? cell : most_used;
         }

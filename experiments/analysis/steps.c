@@ -170,10 +170,10 @@ struct steps steps_find(struct arena *arena, const struct steps_request *request
         memmove(&cuts.at[weakest], &cuts.at[weakest + 1], (cuts.stretch_count-- - weakest) * sizeof *cuts.at);
         settle(&series, cuts);
     }
+    steps.stretches = ARENA_NEW(arena, struct stretch, steps.stretch_count = cuts.stretch_count);
     for (size_t i = 0; i < cuts.stretch_count; i++)
-        *ARENA_PUSH(arena, steps.stretches, steps.stretch_count) =
-            (struct stretch){i ? series.places[cuts.at[i]] : 0, (double)(cuts.at[i + 1] - cuts.at[i]),
-                             request->values[0] + mean_of(&series, cuts.at[i], cuts.at[i + 1])};
+        steps.stretches[i] = (struct stretch){i ? series.places[cuts.at[i]] : 0, (double)(cuts.at[i + 1] - cuts.at[i]),
+                                              request->values[0] + mean_of(&series, cuts.at[i], cuts.at[i + 1])};
     mark_odd(request, &steps);
     return steps;
 }

@@ -172,7 +172,7 @@ static bool add_limit(const struct origin *origin, struct filling *filling, char
     double bound;
     if (!equals || equals == text || !units_parse_number(text_trim(equals + 1), &bound))
         return error_input(err, "the limit '%s' must have the form p99_us=2000, 'p99_us<=2000' or 'rps>=500'", text);
-    char side = strchr("<>", equals[-1]) ? *--equals : '=';
+    int side = strchr("<>", equals[-1]) ? *--equals : '=';
     *equals = '\0';
     const char *name = text_trim(text);
     size_t position = filling->limited[filling->data->limit_count++] = find_metric(record, name);

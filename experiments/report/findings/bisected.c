@@ -147,8 +147,8 @@ void bisected_print(const struct screen *screen, const struct bisected *bisected
 json_t *bisected_json(struct arena *arena, const struct bisected *bisected)
 {
     const struct bisection *result = bisected->result;
-    const struct store_source *found =
-        result->state == BISECTION_FOUND ? &bisected->commits[result->suspects[1]] : NULL;
+    struct store_source found =
+        result->state == BISECTION_FOUND ? bisected->commits[result->suspects[1]] : (struct store_source){0};
     bool confirmed = is_confirmed(result);
     json_t *object = value_heading(result->basis.data, &result->basis), *range = json_array(), *skipped = json_array();
     for (size_t i = 0; i < bisected->commit_count; i++) {
@@ -157,13 +157,13 @@ json_t *bisected_json(struct arena *arena, const struct bisected *bisected)
         if (result->skipped[i])
             json_array_append_new(skipped, json_string(bisected->commits[i].id));
     }
-    json_object_update_new(
-        object,
-        json_pack("{ss? ss? so? so so so so sb sI sI so}", "commit", found ? found->id : NULL, "subject",
-                  found ? found->subject : NULL, "gain", confirmed ? value_number(gain_of(result)) : NULL, "when",
-                  value_when(result->basis.data, result->when, confirmed ? result->when_count : 0), "total",
-                  value_number(&result->total), "range", range, "skipped", skipped, "out_of_budget",
-                  bisected->out_of_budget, "run", (json_int_t)bisected->run, "trials", (json_int_t)bisected->trials,
-                  "findings", value_findings(findings_of_bisection(arena, bisected))));
+    json_object_update_new(object,
+                           json_pack("{ss? ss? so? so so so so sb sI sI so}", "commit", found.id, "subject",
+                                     found.subject, "gain", confirmed ? value_number(gain_of(result)) : NULL, "when",
+                                     value_when(result->basis.data, result->when, confirmed ? result->when_count : 0),
+                                     "total", value_number(&result->total), "range", range, "skipped", skipped,
+                                     "out_of_budget", bisected->out_of_budget, "run", (json_int_t)bisected->run,
+                                     "trials", (json_int_t)bisected->trials, "findings",
+                                     value_findings(findings_of_bisection(arena, bisected))));
     return object;
 }
