@@ -1,20 +1,6 @@
 #include "experiments/bed/needs.h"
 
-#include "base/text.h"
-
-static void add_for_tunings(const struct node *tune, struct names *programs)
-{
-    static const char *const by_kind[][2] = {{"ethtool", "ethtool"}, {"qdisc", "tc"},
-                                             {"nftables", "nft"},    {"audit", "auditctl"},
-                                             {"module", "modprobe"}, {"iptables", "iptables-save"}};
-    for (size_t i = 0; i < COUNT_OF(by_kind); i++)
-        if (node_get(tune, by_kind[i][0]))
-            names_add(programs, by_kind[i][1]);
-    if (text_equal(node_text(node_get(tune, "dhcp_client"), "state", NULL), "running"))
-        names_add(programs, "dhclient");
-    if (text_equal(node_text(node_get(tune, "service"), "irqbalance", NULL), "running"))
-        names_add(programs, "irqbalance");
-}
+#include "remote/tunings/tuning.h"
 
 static void add_for_cell(const struct matrix *matrix, const struct cell *cell, const char *name, size_t clients,
                          struct names *programs)
@@ -28,7 +14,7 @@ static void add_for_cell(const struct matrix *matrix, const struct cell *cell, c
     if (compiles)
         names_add(programs, "cc");
     if (role)
-        add_for_tunings(role->tune, programs);
+        tuning_programs(role->tune, programs);
     arena_release(&arena);
 }
 

@@ -19,6 +19,7 @@ void doubts_watch_connections(const struct job *job, struct job_client *client, 
     const char *command = buffer_finish(&client->command, job->arena);
     buffer_printf(
         &client->command,
+        "command -v ss >/dev/null || echo " UNSERVED_LABEL " unknown\n"
         "{ sleep %.3f; ss -tin state established 'dport = :%d' | awk -v waited_ms=%.0f -v label=" UNSERVED_LABEL
         " %s; } 2>/dev/null &\n%s%s",
         phase->warmup_s + LOOK_AT * phase->duration_s, job->request->port, 1e3 * WAITED * phase->duration_s,
@@ -32,6 +33,13 @@ void doubts_count_unserved(struct job *job, struct job_client *client)
     const char *line = strstr(client->run->out, UNSERVED_LABEL " ");
     if (!line)
         return;
+    if (text_starts(line, UNSERVED_LABEL " unknown")) {
+        job_warn(job,
+                 "'%s' has no ss, so connections that the server never answers go unnoticed; install iproute2 "
+                 "there, which Red Hat calls iproute.",
+                 client->host->name);
+        return;
+    }
     double count = strtod(line + strlen(UNSERVED_LABEL), NULL);
     reading_add_errors(job->arena, &client->reading, "on connections that the server never answered", count);
     job_flag(job, "starved", "the server never answered %.0f of the %" PRId64 " connections from '%s'", count,

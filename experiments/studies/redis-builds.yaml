@@ -15,6 +15,12 @@ setup:
     apt: [redis-server, gcc, libc6-dev, make, pkg-config, tcl, procps]
     dnf: [redis, gcc, make, pkgconf, tcl, procps-ng, which]
     pacman: [redis, gcc, make, pkgconf, tcl, procps-ng, which]
+  commands:
+    # Amazon Linux 2023 calls the programs redis6-server and redis6-cli.
+    - |
+      for name in server cli; do
+        command -v "redis-$name" || sudo -n ln -s "$(command -v "redis6-$name")" "/usr/local/bin/redis-$name" || exit
+      done
 setup_client:
   packages: {apt: [redis-tools], dnf: [redis], pacman: [redis]}
 

@@ -9,7 +9,9 @@ testbed: lab
 setup:
   packages:
     apt: [gcc, clang, libc6-dev, make, pkg-config, tcl, procps, libmimalloc2.0]
-    dnf: [gcc, clang, make, pkgconf, tcl, procps-ng, which, mimalloc]
+    # Red Hat's family has mimalloc only in EPEL, and Amazon Linux 2023 not among its own packages. Install it by hand
+    # there, or run --without mimalloc.
+    dnf: [gcc, clang, make, pkgconf, tcl, procps-ng, which]
     pacman: [gcc, clang, make, pkgconf, tcl, procps-ng, which, mimalloc]
 setup_client:
   packages: {apt: [redis-tools], dnf: [redis], pacman: [redis]}

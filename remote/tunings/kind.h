@@ -6,6 +6,7 @@
 #ifndef REMOTE_TUNINGS_KIND_H
 #define REMOTE_TUNINGS_KIND_H
 
+#include "base/names.h"
 #include "base/schema.h"
 
 struct setting {
@@ -32,7 +33,8 @@ struct recipe {
     struct arena *arena;
     const struct tuning_kind *kind;
     struct problems *problems;
-    const char *cpus; /* the host's, or NULL with no host */
+    const char *cpus;       /* the host's, or NULL with no host */
+    struct names *programs; /* gets those that the settings need on the host; or NULL */
 
     const char *context; /* set by a kind: what else bears on the settings that follow, such as their interface */
     struct setting *settings;
@@ -79,7 +81,7 @@ enum {
 };
 extern const struct tuning_kind *const tuning_kinds[TUNING_KIND_COUNT];
 
-/* RECIPE has its first four fields set. NODE may be NULL. Call recipe_release afterwards. */
+/* RECIPE has its first five fields set. NODE may be NULL. Call recipe_release afterwards. */
 void recipe_expand(struct recipe *recipe, const struct node *node);
 void recipe_release(struct recipe *recipe);
 
@@ -93,6 +95,8 @@ void recipe_line(struct buffer *out, const char *function, ...) __attribute__((s
 void recipe_call(struct recipe *recipe, const char *stem, ...) __attribute__((sentinel));
 /* Likewise with FUNCTION in both: for those that only gather files for files.sh. */
 void recipe_gather(struct recipe *recipe, const char *function, ...) __attribute__((sentinel));
+/* Says that the host needs PROGRAM, which packages.sh can find the package of. */
+void recipe_needs(struct recipe *recipe, const char *program);
 /* Reports a problem at NODE's key. */
 void recipe_refuse(struct recipe *recipe, const struct node *node, const char *format, ...) PRINTF_LIKE(3);
 /* Whether NODE's key is made of letters, digits and PUNCTUATION, and cannot pass for an option. If not, it is refused

@@ -55,6 +55,18 @@ void tuning_check(const struct node *tune, const struct host_traits *traits, str
     arena_release(&arena);
 }
 
+void tuning_programs(const struct node *tune, struct names *programs)
+{
+    struct arena arena = {0};
+    struct problems ignored = {.arena = &arena};
+    for (size_t i = 0; i < TUNING_KIND_COUNT; i++) {
+        struct recipe recipe = {.arena = &arena, .kind = tuning_kinds[i], .problems = &ignored, .programs = programs};
+        recipe_expand(&recipe, node_get(tune, recipe.kind->row.name));
+        recipe_release(&recipe);
+    }
+    arena_release(&arena);
+}
+
 const char *tuning_boot_key(struct arena *arena, const struct node *tune)
 {
     const struct node *arguments = node_get(tune, kernel_args_kind.row.name);

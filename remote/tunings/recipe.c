@@ -73,6 +73,12 @@ void recipe_gather(struct recipe *recipe, const char *function, ...)
     va_end(words);
 }
 
+void recipe_needs(struct recipe *recipe, const char *program)
+{
+    if (recipe->programs)
+        names_add(recipe->programs, program);
+}
+
 void recipe_refuse(struct recipe *recipe, const struct node *node, const char *format, ...)
 {
     va_list arguments;

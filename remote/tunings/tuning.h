@@ -4,6 +4,7 @@
 #ifndef REMOTE_TUNINGS_TUNING_H
 #define REMOTE_TUNINGS_TUNING_H
 
+#include "base/names.h"
 #include "base/schema.h"
 #include "remote/host/journal.h"
 
@@ -15,6 +16,8 @@ struct host_traits;
 const struct schema *tuning_rows(void);
 /* Adds what hosts with these traits refuse in a cell's merged TUNE: host-wide knobs in the lab, missing consent. */
 void tuning_check(const struct node *tune, const struct host_traits *traits, struct problems *problems);
+/* Adds the programs that a host needs for TUNE, beyond those that every host has. */
+void tuning_programs(const struct node *tune, struct names *programs);
 /* Cells whose keys are equal can share a boot. It is "" for a TUNE that the host's own boot serves. */
 const char *tuning_boot_key(struct arena *arena, const struct node *tune);
 /* Plain shell commands, for root, that give a host these settings; "" if there are none. */

@@ -97,3 +97,12 @@ END
     run -0 perfexp run m.yaml
     said "was coarse (one step of the load tool's clock is 5% or more)"
 }
+
+@test "a client that cannot look at its connections is warned about" {
+    needs wrk
+    mkdir bin
+    ln -s "$(command -v wrk)" "$(command -v sleep)" "$(command -v head)" bin
+    { tiny && echo "load: {tool: wrk, connections: 1, threads: 1, warmup: 0, duration: 1s}"; } | matrix
+    run -0 perfexp run m.yaml --set "env.PATH=$PWD/bin"
+    said 'has no ss, so connections'
+}

@@ -9,10 +9,14 @@ teardown() {
 }
 
 @test "a whole matrix runs with bash 4 as sh" {
-    [[ ${PERFEXP_OLD_BASH-} ]] || skip "set PERFEXP_OLD_BASH to a bash 4 that every user may run"
+    local old=$HOME/.cache/perfexp-tests/bash-4.4 usr
+    [[ -x $old/bin/bash ]] || skip "bash 4.4 is not installed; scripts/packages slow gets it with micromamba"
     sshd_prepare
-    mkdir -p "$SSH_DIR/a/root/usr/bin"
-    ln -s "$PERFEXP_OLD_BASH" "$SSH_DIR/a/root/usr/bin/sh"
+    usr=$SSH_DIR/a/root/usr
+    mkdir -p "$usr/bin" "$usr/old/bin" "$usr/old/lib"
+    cp "$old/bin/bash" "$usr/old/bin"
+    cp -a "$old"/lib/*.so* "$usr/old/lib"
+    ln -s ../old/bin/bash "$usr/bin/sh"
     sshd_start_login a 'tester ALL=(ALL) NOPASSWD: ALL'
     contains "$(ssh a '/bin/sh --version')" 'version 4.'
     matrix 'testbed: {server: {ssh: a, address: 127.0.0.1}}' 'rounds: 2' "server: {port: $(free_port)}" <<'END'

@@ -35,6 +35,7 @@ static void add_rule(struct recipe *recipe, const struct node *node)
 
 static void expand(struct recipe *recipe, const struct node *node)
 {
+    recipe_needs(recipe, "auditctl");
     const struct node *enabled = node_get(node, "enabled"), *rules = node_get(node, "rules");
     if (enabled) {
         bool on = node_switch(node, "enabled", true);

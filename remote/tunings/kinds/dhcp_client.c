@@ -24,6 +24,8 @@ static void expand(struct recipe *recipe, const struct node *node)
                                                            .name = "state",
                                                            .cure = "`ss -p --packet` on the host shows who listens",
                                                            .cuts_ssh = stop});
+    if (!stop)
+        recipe_needs(recipe, "dhclient");
     recipe_call(recipe, "dhcp", name, interface, state->text, NULL);
     buffer_add_text(&recipe->plain,
                     stop

@@ -52,6 +52,7 @@ static void add_group(struct recipe *recipe, const struct group *group, const st
 
 static void expand(struct recipe *recipe, const struct node *node)
 {
+    recipe_needs(recipe, "ethtool");
     const char *interface = recipe_interface(recipe, node);
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         const struct node *map = node_get(node, groups[i].name);

@@ -86,6 +86,7 @@ static void add_tables(struct recipe *recipe, const struct node *node, const cha
 
 static void expand(struct recipe *recipe, const struct node *node)
 {
+    recipe_needs(recipe, "iptables-save");
     const char *backend = node_text(node, "backend", NULL);
     const char *ending = recipe->context = backend ? arena_printf(recipe->arena, "-%s", backend) : "";
     add_tables(recipe, node, "", arena_printf(recipe->arena, "iptables%s", ending));

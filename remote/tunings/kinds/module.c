@@ -29,6 +29,7 @@ static const char *add_parameters(struct recipe *recipe, const struct node *node
 
 static void expand(struct recipe *recipe, const struct node *node)
 {
+    recipe_needs(recipe, "modprobe");
     struct arena *arena = recipe->arena;
     for (size_t i = 0; i < node->count; i++) {
         const struct node *item = node->items[i];

@@ -109,6 +109,7 @@ static const char *without_returns(struct arena *arena, const char *text)
 
 static void expand(struct recipe *recipe, const struct node *node)
 {
+    recipe_needs(recipe, "nft");
     struct arena *arena = recipe->arena;
     for (size_t i = 0; i < node->count; i++) {
         const struct node *item = node->items[i];

@@ -89,6 +89,7 @@ static void add_plain(struct buffer *out, const char *root, const char *children
 
 static void expand(struct recipe *recipe, const struct node *node)
 {
+    recipe_needs(recipe, "tc");
     const char *interface = recipe_interface(recipe, node);
     const struct node *root = node_get(node, "root"), *children = node_get(node, "children");
     if (children && !text_equal(node_text(node, "root", NULL), "mq"))

@@ -18,6 +18,8 @@ static void expand(struct recipe *recipe, const struct node *node)
                                                                .host_wide = true,
                                                                .insecure = stop && name_among(item->key, protectors),
                                                                .cuts_ssh = true});
+        if (!stop && text_equal(item->key, "irqbalance"))
+            recipe_needs(recipe, "irqbalance");
         recipe_call(recipe, "service", name, item->key, item->text, NULL);
         recipe_line(&recipe->plain, stop ? "systemctl stop" : "systemctl start", item->key, NULL);
     }
