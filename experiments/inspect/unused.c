@@ -119,6 +119,8 @@ const char *unused_explain(const struct matrix *matrix, const struct cell *cell,
     add_differences(&found, matrix_variables(matrix, cell, arena), matrix_variables(matrix, &without, arena), true);
     struct names distinct = {.arena = arena};
     struct word_list names = {0};
+    if (found.count == 0)
+        return NULL;
     struct spelling spelling = {.typed = found.variables[0]};
     for (size_t i = 0; i < found.count; i++) {
         const char *name = found.variables[i];

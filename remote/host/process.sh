@@ -192,7 +192,10 @@ process_watch_reaped() {
         process_fate=$(
             {
                 # shellcheck disable=SC2154
-                process_tag "$2" && [ -s "$journal/token" ] || { echo exited 126 >&4 && exit; }
+                if ! process_tag "$2" || [ ! -s "$journal/token" ]; then
+                    echo exited 126 >&4
+                    exit
+                fi
                 export PERFEXP_START="$4"
                 # shellcheck disable=SC2016
                 reaper_exec /bin/sh -c 'echo $$ >>"$1" && cd "$2" || exit 126

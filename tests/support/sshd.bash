@@ -103,14 +103,14 @@ sshd_start_login() {
     if ((EUID != 0)) || ! unshare --mount --pid --fork true || ! grep -qw overlay /proc/filesystems; then
         skip "real sudo needs root, namespaces and overlayfs"
     fi
-    local name=$1 root=$SSH_DIR/$1/root
-    mkdir -p "$root/etc"
-    unpack_sudo "$root"
-    { cat /etc/passwd && echo 'tester:x:54321:54321::/home/tester:/bin/sh'; } >"$root/etc/passwd"
-    printf '%s:*:19000::::::\n' root tester >"$root/etc/shadow"
+    local name=$1 layer=$SSH_DIR/$1/root
+    mkdir -p "$layer/etc"
+    unpack_sudo "$layer"
+    { cat /etc/passwd && echo 'tester:x:54321:54321::/home/tester:/bin/sh'; } >"$layer/etc/passwd"
+    printf '%s:*:19000::::::\n' root tester >"$layer/etc/shadow"
     printf '%s\n' 'Defaults env_reset, !fqdn, !syslog, secure_path=/usr/sbin:/usr/bin:/sbin:/bin' 'root ALL=(ALL) ALL' "$2" \
-        >"$root/etc/sudoers"
-    chmod 440 "$root/etc/sudoers"
+        >"$layer/etc/sudoers"
+    chmod 440 "$layer/etc/sudoers"
     SSHD_PORT=$(free_port)
     sshd_configure "$name" 127.0.0.1 "$SSHD_PORT" 'AuthorizedKeysFile /run/authorized_keys' "${@:3}" 'SetEnv LANG=C'
     echo 'User tester' >>"$SSH_DIR/config"
