@@ -1,5 +1,6 @@
 # The same two programs that build.sh makes on a test host.
 pkg_check_modules(URING IMPORTED_TARGET GLOBAL liburing>=2.3)
+pkg_check_modules(SSL IMPORTED_TARGET GLOBAL openssl>=3)
 find_package(Threads REQUIRED)
 
 # server_NAME, a library of everything in server/NAME but its main.c.
@@ -20,6 +21,12 @@ if(URING_FOUND)
 else()
   target_sources(server_net PRIVATE net/uring/absent.c)
 endif()
+if(SSL_FOUND)
+  target_sources(server_net PRIVATE net/tls/context.c net/tls/failure.c net/tls/session.c)
+  target_link_libraries(server_net PRIVATE PkgConfig::SSL)
+else()
+  target_sources(server_net PRIVATE net/tls/absent.c)
+endif()
 
 add_executable(perfexp-server httpd/main.c)
 target_link_libraries(perfexp-server PRIVATE server_httpd)
@@ -32,7 +39,7 @@ file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} 
 foreach(name arena buffer cpus error histogram memory text units)
   list(APPEND host_sources base/${name}.c base/${name}.h)
 endforeach()
-foreach(name choices clock fault problems schema tree)
+foreach(name choices clock fault problems random schema tree)
   list(APPEND host_sources base/${name}.h)
 endforeach()
 set(PERFEXP_HOST_SOURCES ${host_sources} PARENT_SCOPE)

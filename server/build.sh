@@ -4,7 +4,7 @@
 #     sh server/build.sh server|load OUTPUT
 #
 # CC, CFLAGS and LDFLAGS are read as make reads them, shell quoting included. The io_uring backend is built in where
-# liburing 2.3 or later is installed.
+# liburing 2.3 or later is installed, and TLS where OpenSSL 3 or later is.
 set -eu
 
 case $#:${1-} in
@@ -35,17 +35,24 @@ for flag; do
     esac
 done
 
-has_liburing() {
-    printf '%s\n' '#include <liburing.h>' 'int main(void) { struct io_uring ring;' \
-        'return io_uring_queue_init(1, &ring, IORING_SETUP_DEFER_TASKRUN) + io_uring_get_events(&ring); }' \
-        >"$objects/liburing.c"
-    eval "compile \"\$objects/liburing.c\" -o \"\$objects/liburing\" $LDFLAGS -luring" 2>/dev/null
+# links HEADER STATEMENTS LIBRARIES
+links() {
+    printf '#include <%s>\nint main(void) { %s }\n' "$1" "$2" >"$objects/trial.c"
+    eval "compile \"\$objects/trial.c\" -o \"\$objects/trial\" $LDFLAGS $3" 2>/dev/null
 }
 
-if has_liburing; then
-    parts="$parts server/net/uring/ring.c server/net/uring/uring.c" libraries='-luring -lm'
+libraries=-lm
+if links liburing.h 'struct io_uring ring;
+    return io_uring_queue_init(1, &ring, IORING_SETUP_DEFER_TASKRUN) + io_uring_get_events(&ring);' -luring; then
+    parts="$parts server/net/uring/ring.c server/net/uring/uring.c" libraries="-luring $libraries"
 else
-    parts="$parts server/net/uring/absent.c" libraries=-lm
+    parts="$parts server/net/uring/absent.c"
+fi
+if links openssl/ssl.h 'return !SSL_get0_peer_certificate(SSL_new(0)) + OPENSSL_VERSION_MAJOR;' '-lssl -lcrypto'; then
+    parts="$parts server/net/tls/context.c server/net/tls/failure.c server/net/tls/session.c"
+    libraries="-lssl -lcrypto $libraries"
+else
+    parts="$parts server/net/tls/absent.c"
 fi
 
 # Each file is its own unit, so that -flto has work to do, and all are compiled at once.

@@ -11,6 +11,7 @@ cache_machine() {
     sed -nE '/^$/q; /^(model name|flags|Features|CPU (implementer|part))/p' /proc/cpuinfo
     getconf GNU_LIBC_VERSION 2>/dev/null
     [ ! -e /usr/include/liburing.h ] || cksum /usr/include/liburing.h
+    [ ! -e /usr/include/openssl/opensslv.h ] || cksum /usr/include/openssl/opensslv.h
     return 0
 }
 

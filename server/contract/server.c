@@ -27,8 +27,14 @@ const struct schema server_option_rows[] = {
     {"busy_poll", SCHEMA_DURATION, "How long a worker polls the network device before it sleeps (Linux 6.9).", "0",
      .min = 0, .max = 0.01},
     {"seccomp", SCHEMA_SWITCH, "Run under a system call filter like a container's.", .fallback = "off"},
+    {"tls", SCHEMA_SWITCH, "Speak TLS, with the certificate $TLS_CERT and its key $TLS_KEY.", .fallback = "off"},
+    {"ktls", SCHEMA_SWITCH, "With tls: the kernel encrypts what is sent.", .fallback = "off"},
+    {"resumption", SCHEMA_SWITCH, "With tls: give out session tickets, and honour them.", .fallback = "on"},
+    {"verify_client", SCHEMA_SWITCH, "With tls: require a client certificate.", .fallback = "off"},
     {0},
 };
+
+const char *const server_tls_options[] = {"ktls", "resumption", "verify_client", NULL};
 
 bool server_option_agrees(const char *name, const char *wanted, const char *observed)
 {

@@ -9,14 +9,16 @@
  * When every worker listens it flushes one line to stdout, a flat JSON object in which every value is a string:
  *
  *     {"event":"ready","port":"8080","backend":"epoll","threads":"2","model":"threads","syscalls":"recv-send",
- *      "idle_thread":"off","pin":"off","steer":"off","busy_poll":"0us","seccomp":"off","cpus":"0-1",
+ *      "idle_thread":"off","pin":"off","steer":"off","busy_poll":"0us","seccomp":"off","tls":"off","cpus":"0-1",
  *      "seccomp_inherited":"off","compiler":"gcc 12.2.0","optimization":"-O2","lto":"off","scanner":"sse2"}
  *
- * Every option is there, with what is in force. On SIGTERM or SIGINT it frees the port, prints what it saw, and exits
+ * Every option is there, with what is in force; server_tls_options and "tls_library" only with "tls":"on". On SIGTERM or SIGINT it frees the port, prints what it saw, and exits
  * at once with status 0. The shares, from 0 to 1, are of the connections that arrived on their worker's CPU
  * (SO_INCOMING_CPU), and of those that came through a device that can be busy-polled:
  *
  *     {"event":"stopped","connections":"65","requests":"91234","incoming_cpu_share":"1.000","napi_share":"0.000"}
+ *
+ * With TLS that line also counts "handshakes", those of them that were "resumed", and "failed_handshakes".
  *
  * What cannot be put in force, a port that anything else holds and the death of a worker are each a line on stderr,
  * "perfexp-server: CAUSE; CURE", and exit status 1. Bad usage is status 2. */
@@ -31,6 +33,8 @@
 
 /* The keys of `server.options`, which are the server's flags too. */
 extern const struct schema server_option_rows[];
+/* Those that mean nothing without `tls`. Ends with NULL. */
+extern const char *const server_tls_options[];
 
 /* Whether OBSERVED, from the ready line, is what WANTED asks of the option NAME: "yes" is "on", "0.05ms" is "50us",
  * and "auto" is any number. */

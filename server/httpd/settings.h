@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "server/net/tls.h"
+
 struct server_settings {
     const char *address; /* NULL for all */
     const char *identity, *backend;
@@ -14,6 +16,8 @@ struct server_settings {
     cpu_set_t cpus; /* worker N belongs to the Nth of these, wrapping round */
     unsigned busy_poll_us;
     bool processes, read_write, idle_thread, pin, steer, seccomp;
+    struct tls_settings tls_settings;
+    struct tls_context *tls; /* NULL without TLS */
 };
 
 #endif

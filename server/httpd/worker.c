@@ -1,6 +1,7 @@
 #include "server/httpd/worker.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -53,13 +54,36 @@ static void opened(struct loop *loop, struct link *link)
     count(&worker->counts.through_napi, socket_number(link->fd, SO_INCOMING_NAPI_ID) > 0);
 }
 
+static void secured(struct loop *loop, struct link *link)
+{
+    struct worker *worker = loop->settings.owner;
+    count(&worker->counts.handshakes, 1);
+    count(&worker->counts.resumed, tls_resumed(link->tls));
+}
+
+static void ended(struct loop *loop, struct link *link, int cause)
+{
+    static const char refusal[] = "HTTP/1.1 400 Bad Request\r\nContent-Length: 36\r\nConnection: close\r\n\r\n"
+                                  "This port speaks TLS; use https://.\n";
+    struct worker *worker = loop->settings.owner;
+    if (cause >= 0 || link->secured)
+        return;
+    count(&worker->counts.failed_handshakes, 1);
+    if (cause == TLS_NOT_SPOKEN)
+        send(link->fd, refusal, sizeof refusal - 1, MSG_NOSIGNAL);
+    if (cause == TLS_NOT_OFFLOADED && !worker->complained) {
+        fputs("perfexp-server: closed a connection whose cipher kernel TLS does not take; choose AES-GCM\n", stderr);
+        worker->complained = true;
+    }
+}
+
 /* Closing with input unread would reset the connection, and could destroy the last reply on its way. So only our side
  * is shut, and input is thrown away until the client closes too (RFC 9112, section 9.6). */
 static size_t linger(struct loop *loop, struct link *link, struct span input)
 {
     struct connection *connection = (struct connection *)link->state;
     if (!connection->shut)
-        shutdown(link->fd, SHUT_WR);
+        link_shut(loop, link);
     connection->shut = true;
     connection->discarded += input.length;
     if (connection->discarded > LINGER_BYTES)
@@ -102,7 +126,7 @@ static bool start_idle_thread(struct error *err)
 
 bool worker_open(struct worker *worker, struct error *err)
 {
-    static const struct loop_handlers handlers = {.woke = woke, .opened = opened, .received = received};
+    static const struct loop_handlers handlers = {.woke = woke, .opened = opened, .secured = secured, .received = received, .ended = ended};
     const struct server_settings *settings = worker->settings;
     struct loop_settings loop_settings = {
         .backend = settings->backend,
@@ -114,6 +138,8 @@ bool worker_open(struct worker *worker, struct error *err)
         .pauses = true,
         .read_write = settings->read_write,
         .busy_poll_us = settings->busy_poll_us,
+        .tls = settings->tls,
+        .offloads = settings->tls_settings.offloads,
     };
     bool leads_process = getpid() == (pid_t)syscall(SYS_gettid);
     if ((settings->idle_thread && leads_process && !start_idle_thread(err)) ||

@@ -11,6 +11,7 @@
 /* Only the worker writes these. The first worker reads them all at the end, while the others still run. */
 struct worker_counts {
     _Atomic uint64_t connections, requests, on_own_cpu, through_napi;
+    _Atomic uint64_t handshakes, resumed, failed_handshakes;
 };
 
 struct worker {
@@ -18,6 +19,7 @@ struct worker {
     int listener;
     size_t cpu;
     struct worker_counts counts;
+    bool complained;
     struct site site;
     struct loop loop;
 };

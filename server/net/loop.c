@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "server/net/backend.h"
+#include "server/net/encryption.h"
 
 enum {
     ACCEPT_REST_MS = 20,
@@ -20,10 +21,13 @@ bool loop_open(struct loop *loop, const struct loop_settings *settings, struct e
         .listener = -1,
         .accept_again_ns = NEVER_NS,
     };
-    if (loop->backend->open(loop, err))
-        return true;
-    loop->backend->close(loop);
-    return false;
+    if (!loop->backend->open(loop, err)) {
+        loop->backend->close(loop);
+        return false;
+    }
+    if (settings->tls)
+        loop->encryption = memory_new(1, sizeof *loop->encryption);
+    return true;
 }
 
 const char *loop_backend_name(const struct loop *loop)
@@ -55,6 +59,7 @@ static void retire_closed(struct loop *loop)
         struct link *link = loop->closed;
         loop->closed = link->next;
         close(link->fd);
+        tls_close(link->tls);
         empty_buffer(&link->held);
         empty_buffer(&link->unsent);
         link->next = loop->spare;
@@ -74,6 +79,9 @@ void loop_close(struct loop *loop)
         free(loop->links[i]);
     }
     free(loop->links);
+    if (loop->encryption)
+        buffer_release(&loop->encryption->wire);
+    free(loop->encryption);
 }
 
 static struct link *take_spare(struct loop *loop)
@@ -119,11 +127,18 @@ void link_close(struct loop *loop, struct link *link)
     loop->closed = link;
 }
 
-static void end_link(struct loop *loop, struct link *link, int cause)
+void link_end(struct loop *loop, struct link *link, int cause)
 {
     link_close(loop, link);
     if (loop->settings.handlers->ended)
         loop->settings.handlers->ended(loop, link, cause);
+}
+
+static void open_link(struct loop *loop, struct link *link)
+{
+    loop->settings.handlers->opened(loop, link);
+    if (loop->encryption && !link->closed)
+        encryption_begin(loop, link);
 }
 
 void loop_listen(struct loop *loop, int listener)
@@ -138,7 +153,7 @@ void loop_accepted(struct loop *loop, int result)
     if (result >= 0) {
         struct link *link = add_link(loop, result, false);
         if (link)
-            loop->settings.handlers->opened(loop, link);
+            open_link(loop, link);
     } else if (result != -EAGAIN && result != -EINTR && result != -ECONNABORTED) {
         /* Most likely descriptors ran out. Newcomers wait in the backlog, where trying again at once would spin. */
         loop->accept_again_ns = system_now_ns() + ACCEPT_REST_MS * NS_PER_MS;
@@ -174,27 +189,44 @@ static void offer_held(struct loop *loop, struct link *link)
     buffer_consume(&link->held, loop->settings.handlers->received(loop, link, input));
 }
 
-void link_received(struct loop *loop, struct link *link, const char *bytes, ssize_t result)
+void link_deliver(struct loop *loop, struct link *link, struct span plain)
 {
     bool paused = link_paused(loop, link);
-    if (result <= 0) {
-        /* A peer that has only finished sending is still owed its replies. The end is read again after the pause. */
-        if (result < 0 || !paused)
-            end_link(loop, link, (int)-result);
-    } else if (paused || link->held.length) {
-        buffer_add(&link->held, bytes, (size_t)result);
+    if (paused || link->held.length) {
+        buffer_add(&link->held, plain.at, plain.length);
         if (!paused)
             offer_held(loop, link);
     } else {
-        size_t consumed = loop->settings.handlers->received(loop, link, (struct span){bytes, (size_t)result});
-        if (consumed < (size_t)result)
-            buffer_add(&link->held, bytes + consumed, (size_t)result - consumed);
+        size_t consumed = loop->settings.handlers->received(loop, link, plain);
+        if (consumed < plain.length)
+            buffer_add(&link->held, plain.at + consumed, plain.length - consumed);
     }
+}
+
+void link_received(struct loop *loop, struct link *link, const char *bytes, ssize_t result)
+{
+    if (result > 0 && link->tls)
+        encryption_receive(loop, link, (struct span){bytes, (size_t)result});
+    else if (result > 0)
+        link_deliver(loop, link, (struct span){bytes, (size_t)result});
+    /* A peer that has only finished sending is still owed its replies. The end is read again after the pause. */
+    else if (result < 0 || !link_paused(loop, link))
+        link_end(loop, link, (int)-result);
+}
+
+bool link_holds_input(const struct link *link)
+{
+    return link->held.length || (link->tls && tls_holds_input(link->tls));
+}
+
+static bool encrypts_output(const struct loop *loop)
+{
+    return loop->encryption && !loop->settings.offloads;
 }
 
 char *loop_space(struct loop *loop)
 {
-    return loop->backend->space(loop);
+    return encrypts_output(loop) ? loop->encryption->output : loop->backend->space(loop);
 }
 
 ssize_t link_write(const struct loop *loop, const struct link *link, struct span bytes)
@@ -211,12 +243,27 @@ void link_keep_unsent(struct link *link, struct span bytes, ssize_t result)
     link->draining = true;
 }
 
-void link_transmit(struct loop *loop, struct link *link, struct span bytes)
+void link_send(struct loop *loop, struct link *link, struct span bytes)
 {
     if (link->draining)
         link_keep_unsent(link, bytes, 0);
     else
         loop->backend->send(loop, link, bytes);
+}
+
+void link_transmit(struct loop *loop, struct link *link, struct span bytes)
+{
+    if (encrypts_output(loop))
+        encryption_transmit(loop, link, bytes);
+    else
+        link_send(loop, link, bytes);
+}
+
+void link_shut(struct loop *loop, struct link *link)
+{
+    if (link->tls)
+        encryption_shut(loop, link);
+    shutdown(link->fd, SHUT_WR);
 }
 
 void link_await_drain(struct loop *loop, struct link *link)
@@ -229,11 +276,25 @@ static void finish_connecting(struct loop *loop, struct link *link)
 {
     int cause = system_connect_result(link->fd);
     if (cause) {
-        end_link(loop, link, cause);
+        link_end(loop, link, cause);
         return;
     }
     link->connecting = false;
-    loop->settings.handlers->opened(loop, link);
+    open_link(loop, link);
+}
+
+/* After close_notify the peer may keep its socket open. If the owner has just consumed some of the HELD bytes, its
+ * replies to them have to go first. */
+static void end_if_answered(struct loop *loop, struct link *link, size_t held)
+{
+    if (link->closed || link->draining)
+        return;
+    if (link->held.length < held) {
+        link_await_drain(loop, link);
+        return;
+    }
+    link_shut(loop, link);
+    link_end(loop, link, 0);
 }
 
 static void drain(struct loop *loop, struct link *link)
@@ -243,13 +304,16 @@ static void drain(struct loop *loop, struct link *link)
         if (result >= 0)
             buffer_consume(&link->unsent, (size_t)result);
         else if (result != -EAGAIN && result != -EINTR)
-            end_link(loop, link, (int)-result);
+            link_end(loop, link, (int)-result);
     }
     if (link->unsent.length)
         return;
     link->draining = false;
+    size_t before = link->held.length;
     if (loop->settings.pauses)
         offer_held(loop, link);
+    if (link->input_ended)
+        end_if_answered(loop, link, before);
 }
 
 void link_has_room(struct loop *loop, struct link *link)

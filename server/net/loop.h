@@ -1,6 +1,6 @@
 /* One thread's event loop over TCP links, on epoll or io_uring. A link keeps the input that its owner has not consumed
  * and the output that its socket would not take. Those two buffers grow only when a link holds more than it has before,
- * and closed links are used again, so a steady load allocates nothing. */
+ * and closed links are used again, so a steady load allocates nothing. With TLS the owner still sees plain bytes. */
 #ifndef SERVER_NET_LOOP_H
 #define SERVER_NET_LOOP_H
 
@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "server/net/span.h"
 #include "server/net/system.h"
+#include "server/net/tls.h"
 
 enum {
     LOOP_SPACE_BYTES = 64 * 1024
@@ -24,6 +25,9 @@ struct link {
     uint64_t sending_batch;                        /* the io_uring submission that holds `sending` */
     struct span sending;
     struct buffer held, unsent;
+    struct tls_session *tls;   /* or NULL */
+    struct tls_ticket *ticket; /* the owner's, which it may set before `opened`, to resume with */
+    bool secured, offloaded, input_ended; /* the handshake is over; the kernel encrypts; close_notify has come */
     struct link *next;                 /* among the closed, or the spare */
     alignas(max_align_t) char state[]; /* the owner's: state_bytes, zeroed at first */
 };
@@ -33,10 +37,12 @@ struct loop_handlers {
     void (*woke)(struct loop *loop);
     /* LINK was accepted, or has connected. */
     void (*opened)(struct loop *loop, struct link *link);
+    /* Optional: its TLS handshake is over. Nothing may be transmitted before. */
+    void (*secured)(struct loop *loop, struct link *link);
     /* Returns how much of INPUT it consumed; the rest comes again, with what follows it. A link that was paused gets
      * this call when it resumes, even with no input. */
     size_t (*received)(struct loop *loop, struct link *link, struct span input);
-    /* Optional: the loop has closed LINK, because of the errno CAUSE or, if that is 0, because the peer did. */
+    /* Optional: the loop has closed LINK, because of CAUSE, an errno or a failure of TLS. If that is 0, the peer closed. */
     void (*ended)(struct loop *loop, struct link *link, int cause);
 };
 
@@ -50,12 +56,15 @@ struct loop_settings {
     bool pauses;          /* a link is not read while its output waits, which bounds what a peer can make it hold */
     bool read_write;      /* read and write, in place of recv and send */
     unsigned busy_poll_us;
+    struct tls_context *tls; /* for every link; or NULL */
+    bool offloads;           /* as that context does */
 };
 
 struct loop {
     struct loop_settings settings;
     const struct backend *backend;
     void *backend_state;
+    struct encryption *encryption; /* with TLS */
     unsigned busy_poll_us; /* as the kernel reports it */
     int listener;
     uint64_t accept_again_ns; /* while accepting rests for want of descriptors; else NEVER_NS */
@@ -83,6 +92,10 @@ char *loop_space(struct loop *loop);
 void link_transmit(struct loop *loop, struct link *link, struct span bytes);
 /* In a loop that `pauses`: pauses LINK until all its output has gone and its socket has room. */
 void link_await_drain(struct loop *loop, struct link *link);
+/* Tells the peer that nothing more will come. Only once all output has gone. */
+void link_shut(struct loop *loop, struct link *link);
+/* Whether bytes have come that the owner has not consumed, or has not seen because their record is unfinished. */
+bool link_holds_input(const struct link *link);
 /* Drops what is unsent. LINK stays readable until the next turn. */
 void link_close(struct loop *loop, struct link *link);
 

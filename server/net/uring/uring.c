@@ -224,7 +224,7 @@ static void queue_send(struct loop *loop, struct link *link, struct span bytes)
     }
     struct io_uring_sqe *sqe = next_entry(loop, tag_of(link, OPERATION_SEND));
     int file = link->registered ? (int)link->index : link->fd;
-    if (loop->settings.read_write) {
+    if (loop->settings.read_write || link->offloaded) { /* kernel TLS refuses MSG_WAITALL */
         io_uring_prep_write(sqe, file, bytes.at, (unsigned)bytes.length, 0);
         sqe->rw_flags = RWF_NOWAIT;
     } else {
