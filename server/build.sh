@@ -9,7 +9,7 @@ set -eu
 
 case $#:${1-} in
 2:server) parts='server/httpd/*.c server/contract/server.c' ;;
-2:load) parts='server/load/*.c base/histogram.c' ;;
+2:load) parts='server/load/*.c server/contract/load.c base/histogram.c' ;;
 *) echo "usage: sh server/build.sh server|load OUTPUT" >&2 && exit 2 ;;
 esac
 output=$2

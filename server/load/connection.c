@@ -1,40 +1,49 @@
 #include "server/load/connection.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 static struct connection **connection_in(struct link *link)
 {
     return (struct connection **)link->state;
 }
 
-/* In a closed loop, requests that went out together were due together, and are counted in one step. */
-static uint32_t next_step(const struct driver *driver, uint32_t count)
+static const struct request *request_of(const struct driver *driver, const struct group *group)
 {
-    return driver->interval_ns > 0 ? 1 : count;
+    return &driver->settings->mix.entries[group->choice.entry];
 }
 
+/* ---- Outcomes ---- */
+
+/* COUNT is at most that of the next group. */
 static void settle(struct driver *driver, struct connection *connection, uint32_t count)
 {
-    connection->due_ns += driver->interval_ns * count;
     connection->owed -= count;
     driver->owed -= count;
+    if ((connection->next->count -= count) == 0 && connection->owed)
+        connection->next++;
+}
+
+static struct outcome outcome_of(const struct group *group, uint32_t count)
+{
+    return (struct outcome){group->due_ns, count, group->choice.entry};
 }
 
 static void count_right(struct driver *driver, struct connection *connection, uint32_t count)
 {
-    for (uint32_t step = next_step(driver, count); count; count -= step) {
-        if (connection->counted)
-            meter_right(&driver->meter, (uint64_t)connection->due_ns, step);
-        settle(driver, connection, step);
-    }
+    connection->served = true;
+    if (connection->counted)
+        meter_right(&driver->meter, outcome_of(connection->next, count));
+    settle(driver, connection, count);
 }
 
 static void count_mishap(struct driver *driver, struct connection *connection, enum mishap mishap, int detail,
                          uint32_t count)
 {
-    for (uint32_t step = next_step(driver, count); count; count -= step) {
+    for (uint32_t step; count; count -= step) {
+        step = MIN(count, connection->next->count);
         if (connection->counted)
-            meter_mishap(&driver->meter, mishap, detail, (uint64_t)connection->due_ns, step);
+            meter_mishap(&driver->meter, mishap, detail, outcome_of(connection->next, step));
         else
             tally_mishap(&driver->meter.before, mishap, detail, step);
         settle(driver, connection, step);
@@ -58,14 +67,19 @@ static void count_loss(struct driver *driver, struct connection *connection, enu
     if (connection->owed)
         count_mishap(driver, connection, mishap, detail, connection->owed);
     else
-        meter_mishap(&driver->meter, mishap, detail, 0, 1);
+        meter_mishap(&driver->meter, mishap, detail, (struct outcome){.count = 1, .entry = OUTCOME_NO_ENTRY});
 }
+
+/* ---- Opening and closing ---- */
 
 static void hang_up(struct driver *driver, struct connection *connection)
 {
-    if (!connection->link)
+    struct link *link = connection->link;
+    if (!link)
         return;
-    link_close(&driver->loop, connection->link);
+    if (link->tls && driver->settings->tls_settings.resumption)
+        tls_keep_ticket(link->tls, &connection->ticket);
+    link_close(&driver->loop, link);
     if (!connection->up)
         driver->connecting--;
     connection->link = NULL;
@@ -77,7 +91,7 @@ static void fail_to_connect(struct driver *driver, struct connection *connection
 {
     if (!connection->owed)
         driver_note_refusal(driver);
-    count_loss(driver, connection, MISHAP_CONNECT, cause);
+    count_loss(driver, connection, cause < 0 ? MISHAP_TLS : MISHAP_CONNECT, cause);
     hang_up(driver, connection);
 }
 
@@ -85,11 +99,17 @@ void connection_open(struct driver *driver, struct connection *connection)
 {
     if (!connection->owed)
         connection->since_ns = driver->meter.now_ns;
+    connection->dialled_ns = system_now_ns();
     connection->link = loop_connect(&driver->loop, driver->address);
     if (!connection->link) {
-        fail_to_connect(driver, connection, errno);
+        int cause = errno;
+        if (!driver_note_shortage(driver, cause))
+            fail_to_connect(driver, connection, cause);
         return;
     }
+    uint64_t limit = driver->settings->requests_per_connection;
+    connection->left = limit ? limit : UINT64_MAX;
+    connection->link->ticket = connection->ticket;
     *connection_in(connection->link) = connection;
     driver->connecting++;
 }
@@ -98,9 +118,7 @@ void connection_open(struct driver *driver, struct connection *connection)
 static void reconnect(struct driver *driver, struct connection *connection)
 {
     hang_up(driver, connection);
-    if (driver->meter.phase == PHASE_CONNECTING)
-        return;
-    if (driver->meter.phase == PHASE_DRAINING && !connection->owed && driver->interval_ns == 0)
+    if (driver->meter.phase == PHASE_CONNECTING || (!connection->owed && !driver_has_more(driver)))
         return;
     if (driver->meter.phase >= PHASE_WINDOW) {
         driver->meter.tally.reconnects++;
@@ -109,22 +127,73 @@ static void reconnect(struct driver *driver, struct connection *connection)
     connection_open(driver, connection);
 }
 
-static void send_owed(struct driver *driver, struct connection *connection)
+/* ---- Sending ---- */
+
+/* Gathers pieces in the loop's space, so that they go out together. */
+struct writer {
+    struct loop *loop;
+    struct link *link;
+    char *space;
+    size_t length;
+};
+
+static void put(struct writer *writer, struct span piece)
 {
-    const struct request *request = &driver->settings->request;
-    link_transmit(&driver->loop, connection->link,
-                  (struct span){request->bytes.at, connection->owed * request->length});
+    while (piece.length > LOOP_SPACE_BYTES - writer->length) {
+        size_t room = LOOP_SPACE_BYTES - writer->length;
+        memcpy(writer->space + writer->length, piece.at, room);
+        link_transmit(writer->loop, writer->link, (struct span){writer->space, LOOP_SPACE_BYTES});
+        piece = span_after(piece, room);
+        writer->space = loop_space(writer->loop);
+        writer->length = 0;
+    }
+    span_put(writer->space + writer->length, piece);
+    writer->length += piece.length;
 }
 
-void connection_send(struct driver *driver, struct connection *connection, uint32_t count, double due_ns)
+static void put_request(struct writer *writer, const struct request *request, uint32_t target, bool closes)
+{
+    if (target == 0 && !closes) {
+        put(writer, (struct span){request->bytes.at, request->length});
+        return;
+    }
+    put(writer, request->method);
+    put(writer, request->targets[target]);
+    put(writer, request->fields);
+    put(writer, closes ? SPAN("Connection: close\r\n\r\n") : SPAN("\r\n"));
+    put(writer, request->body);
+}
+
+/* A connection's last request says so, and the server then knows that the close is no accident. */
+static void send_owed(struct driver *driver, struct connection *connection)
+{
+    connection->left -= connection->owed;
+    if (driver->uniform && connection->left) {
+        const struct request *request = request_of(driver, connection->next);
+        link_transmit(&driver->loop, connection->link,
+                      (struct span){request->bytes.at, connection->owed * request->length});
+        return;
+    }
+    struct writer writer = {&driver->loop, connection->link, .space = loop_space(&driver->loop)};
+    uint32_t unsent = connection->owed;
+    for (const struct group *group = connection->next; unsent; group++) {
+        for (uint32_t i = 0; i < group->count; i++)
+            put_request(&writer, request_of(driver, group), group->choice.target, --unsent == 0 && !connection->left);
+    }
+    link_transmit(&driver->loop, connection->link, (struct span){writer.space, writer.length});
+}
+
+void connection_send(struct driver *driver, struct connection *connection, uint32_t count)
 {
     connection->owed = count;
-    connection->due_ns = due_ns;
+    connection->next = connection->groups;
     connection->since_ns = driver->meter.now_ns;
     connection->counted = !driver->settings->requests || driver->meter.phase == PHASE_WINDOW;
     driver->owed += count;
     send_owed(driver, connection);
 }
+
+/* ---- Waiting ---- */
 
 static bool overdue(const struct driver *driver, const struct connection *connection)
 {
@@ -146,20 +215,20 @@ static void time_out(struct driver *driver, struct connection *connection)
 void connection_check(struct driver *driver, struct connection *connection)
 {
     if (!connection->link) {
-        if (driver->meter.phase == PHASE_WARMUP || driver->meter.phase == PHASE_WINDOW)
+        if (driver->meter.phase == PHASE_WARMUP || (driver->meter.phase == PHASE_WINDOW && driver_has_more(driver)))
             connection_open(driver, connection);
     } else if (connection->owed && overdue(driver, connection)) {
         time_out(driver, connection);
     } else if (!connection->up && overdue(driver, connection)) {
-        fail_to_connect(driver, connection, ETIMEDOUT);
+        fail_to_connect(driver, connection, connection->link->tls ? TLS_HANDSHAKE_SLOW : ETIMEDOUT);
     }
 }
 
-static void opened(struct loop *loop, struct link *link)
+/* ---- The loop's events ---- */
+
+static void come_up(struct driver *driver, struct connection *connection, bool resumed)
 {
-    struct driver *driver = loop->settings.owner;
-    struct connection *connection = *connection_in(link);
-    meter_tick(&driver->meter);
+    meter_handshake(&driver->meter, connection->dialled_ns, connection->connected_ns, resumed);
     connection->up = true;
     driver->connecting--;
     if (connection->owed)
@@ -168,19 +237,41 @@ static void opened(struct loop *loop, struct link *link)
         driver_offer(driver, connection);
 }
 
+static void opened(struct loop *loop, struct link *link)
+{
+    struct driver *driver = loop->settings.owner;
+    struct connection *connection = *connection_in(link);
+    meter_tick(&driver->meter);
+    connection->connected_ns = driver->meter.now_ns;
+    if (!driver->settings->tls)
+        come_up(driver, connection, false);
+}
+
+static void secured(struct loop *loop, struct link *link)
+{
+    struct driver *driver = loop->settings.owner;
+    meter_tick(&driver->meter);
+    if (!driver->tls.version[0])
+        driver->tls = tls_facts_of(link->tls);
+    come_up(driver, *connection_in(link), tls_resumed(link->tls));
+}
+
 /* False if the link is of no more use. */
 static bool read_replies(struct driver *driver, struct connection *connection, struct span *input)
 {
     while (input->length) {
-        size_t repeats = reply_take_repeats(&connection->reply, &driver->memo, input, connection->owed);
+        if (!connection->owed) {
+            count_loss(driver, connection, MISHAP_MALFORMED, 0);
+            return false;
+        }
+        const struct group *group = connection->next;
+        struct reply_memo *memo = &driver->memos[group->choice.entry];
+        size_t repeats = reply_take_repeats(&connection->reply, memo, input, group->count);
         if (repeats) {
-            connection->served = true;
             count_right(driver, connection, (uint32_t)repeats);
             continue;
         }
-        enum verdict verdict = VERDICT_MALFORMED;
-        if (connection->owed)
-            verdict = reply_read(&connection->reply, &driver->settings->expected, &driver->memo, input);
+        enum verdict verdict = reply_read(&connection->reply, &request_of(driver, group)->expected, memo, input);
         if (verdict == VERDICT_PENDING)
             return true;
         if (verdict == VERDICT_MALFORMED) {
@@ -191,7 +282,7 @@ static bool read_replies(struct driver *driver, struct connection *connection, s
         if (connection->reply.closes)
             return false;
     }
-    return true;
+    return connection->owed || connection->left;
 }
 
 static size_t received(struct loop *loop, struct link *link, struct span input)
@@ -218,8 +309,23 @@ static size_t received(struct loop *loop, struct link *link, struct span input)
  * 9.3.1). That is no error. To close a new connection without an answer, or in the middle of one, is. */
 static bool closed_between_replies(const struct driver *driver, const struct connection *connection)
 {
-    return connection->served && driver->settings->request.repeatable && !connection->link->held.length &&
+    bool repeatable = true;
+    uint32_t unseen = connection->owed;
+    for (const struct group *group = connection->next; unseen; unseen -= group++->count)
+        repeatable &= request_of(driver, group)->repeatable;
+    return connection->served && repeatable && !link_holds_input(connection->link) &&
            !body_continues(&connection->reply.body);
+}
+
+static void end_exchange(struct driver *driver, struct connection *connection, int cause)
+{
+    enum verdict verdict = VERDICT_PENDING;
+    if (!cause && !link_holds_input(connection->link))
+        verdict = reply_read_end(&connection->reply, &request_of(driver, connection->next)->expected);
+    if (verdict != VERDICT_PENDING)
+        count_verdict(driver, connection, verdict);
+    else if (!closed_between_replies(driver, connection))
+        count_loss(driver, connection, MISHAP_CLOSED, cause);
 }
 
 static void ended(struct loop *loop, struct link *link, int cause)
@@ -227,8 +333,9 @@ static void ended(struct loop *loop, struct link *link, int cause)
     struct driver *driver = loop->settings.owner;
     struct connection *connection = *connection_in(link);
     meter_tick(&driver->meter);
-    if (!connection->up) {
-        fail_to_connect(driver, connection, cause);
+    /* In TLS 1.3 a server refuses a client's certificate after the client has finished its handshake. */
+    if (!connection->up || (cause < 0 && !connection->served)) {
+        fail_to_connect(driver, connection, link->tls && cause >= 0 ? TLS_HANDSHAKE_CUT : cause);
         return;
     }
     /* A server that turns every connection away is tried again at the next check, not in a tight loop. */
@@ -236,12 +343,12 @@ static void ended(struct loop *loop, struct link *link, int cause)
         hang_up(driver, connection);
         return;
     }
-    enum verdict verdict = cause ? VERDICT_PENDING : reply_read_end(&connection->reply, &driver->settings->expected);
-    if (verdict != VERDICT_PENDING)
-        count_verdict(driver, connection, verdict);
-    else if (connection->owed && !closed_between_replies(driver, connection))
-        count_loss(driver, connection, MISHAP_CLOSED, cause);
+    if (cause < 0)
+        count_loss(driver, connection, MISHAP_TLS, cause);
+    else if (connection->owed)
+        end_exchange(driver, connection, cause);
     reconnect(driver, connection);
 }
 
-const struct loop_handlers connection_handlers = {.opened = opened, .received = received, .ended = ended};
+const struct loop_handlers connection_handlers = {
+    .opened = opened, .secured = secured, .received = received, .ended = ended};

@@ -8,8 +8,8 @@
 extern const struct loop_handlers connection_handlers;
 
 void connection_open(struct driver *driver, struct connection *connection);
-/* Sends COUNT requests together, the first of which was due at DUE_NS. */
-void connection_send(struct driver *driver, struct connection *connection, uint32_t count, double due_ns);
+/* Sends together the COUNT requests that its groups hold, which are no more than it has `left`. */
+void connection_send(struct driver *driver, struct connection *connection, uint32_t count);
 /* Gives up on what has taken longer than the timeout, and tries again after a failed attempt to connect. */
 void connection_check(struct driver *driver, struct connection *connection);
 /* Counts all that is owed as timed out, and closes. */

@@ -3,21 +3,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "server/load/probe.h"
 #include "server/load/report.h"
+#include "server/load/wrong_scheme.h"
 
 static bool probe(const struct load_settings *settings, struct arena *arena, struct error *err)
 {
-    uint64_t rtt_ns;
-    if (!probe_server(settings, &rtt_ns, arena, err))
+    struct probe_result result;
+    if (!probe_server(settings, &result, arena, err))
         return false;
-    printf(settings->json ? "{\"rtt_us\":%.1f}\n" : "ready; a handshake took %.1f us\n", (double)rtt_ns / 1e3);
+    report_print_probe(settings, &result);
     return true;
 }
 
 static bool load(const struct load_settings *settings, struct arena *arena, struct error *err)
 {
-    struct run run = {.settings = settings, .rate = settings->rate, .first = true, .last = true};
+    struct run run = {.settings = settings, .rate = settings->rate, .seeds = {settings->seed}, .first = true, .last = true};
     struct search search = {0};
     struct tally *tally = memory_new(1, sizeof *tally);
     bool ok = url_choose_address(&settings->url, settings->timeout_ns, &run.address, err);
@@ -25,6 +25,9 @@ static bool load(const struct load_settings *settings, struct arena *arena, stru
         ok = search_rate(&run, &search, tally, arena, err);
     else if (ok)
         ok = run_load(&run, tally, err) && run_judge(settings, tally, err);
+    if (!ok && err->kind == ERROR_FAILED && !tally->requests && !settings->tls && tally->suggests_tls &&
+        wrong_scheme_speaks_tls(&run.address))
+        error_suffix(err, WRONG_SCHEME_CURE);
     report_print(&run, tally, &search, ok ? NULL : err->message);
     tally_release(tally);
     free(tally);
@@ -38,8 +41,10 @@ static bool act(const struct flags *flags, struct arena *arena, struct error *er
         return true;
     }
     struct load_settings settings;
-    return settings_read(flags, &settings, arena, err) && system_prepare(err) &&
-           (settings.probe ? probe(&settings, arena, err) : load(&settings, arena, err));
+    bool ok = settings_read(flags, &settings, arena, err) && system_prepare(err) &&
+              (settings.probe ? probe(&settings, arena, err) : load(&settings, arena, err));
+    tls_context_close(settings.tls);
+    return ok;
 }
 
 int main(int argc, char **argv)

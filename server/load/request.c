@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/random.h"
 #include "base/text.h"
+#include "server/contract/load.h"
 #include "server/net/http.h"
 
 enum {
@@ -52,16 +54,17 @@ static bool add_fields(struct draft *draft, const struct flags *flags, struct ar
     return true;
 }
 
-static bool read_body(struct buffer *body, const char *path, struct error *err)
+static bool read_file(struct buffer *bytes, const char *path, struct error *err)
 {
     FILE *file = fopen(path, "rbe");
     char block[16384];
-    while (file && !feof(file) && !ferror(file) && body->length <= LARGEST_BATCH_BYTES)
-        buffer_add(body, block, fread(block, 1, sizeof block, file));
+    while (file && !feof(file) && !ferror(file) && bytes->length <= LARGEST_BATCH_BYTES)
+        buffer_add(bytes, block, fread(block, 1, sizeof block, file));
     bool ok = (file && !ferror(file)) || error_input(err, "cannot read '%s': %s", path, strerror(errno));
     if (file)
         fclose(file);
-    return ok;
+    return ok && (bytes->length <= LARGEST_BATCH_BYTES ||
+                  error_input(err, "'%s' is over %d MiB; shorten it", path, LARGEST_BATCH_BYTES >> 20));
 }
 
 static bool add_body(struct draft *draft, const struct flags *flags, struct error *err)
@@ -70,7 +73,7 @@ static bool add_body(struct draft *draft, const struct flags *flags, struct erro
     const char *method = flags_text(flags, "method");
     if (text)
         buffer_add_text(&draft->body, text);
-    if (path && !read_body(&draft->body, path, err))
+    if (path && !read_file(&draft->body, path, err))
         return false;
     if (!draft->has_framing && (text || path || text_equal(method, "POST") || text_equal(method, "PUT")))
         buffer_printf(&draft->fields, "Content-Length: %zu\r\n", draft->body.length);
@@ -87,35 +90,92 @@ static bool is_idempotent(const char *method)
     return false;
 }
 
-static bool repeat(struct request *request, struct span head, struct span body, size_t pipeline, struct arena *arena,
-                   struct error *err)
+static void add_target(struct request *request, const char *target, struct arena *arena)
 {
-    request->length = head.length + body.length;
-    if (request->length > LARGEST_BATCH_BYTES / pipeline)
+    *ARENA_PUSH(arena, request->targets, request->target_count) = span_of(target);
+}
+
+static bool add_lines(struct request *request, const char *path, struct span text, struct arena *arena,
+                      struct error *err)
+{
+    size_t number = load_find_bad_path(text.at, text.length);
+    if (number)
+        return error_input(err, "%s:%zu: " LOAD_BAD_PATH, path, number);
+    size_t length;
+    for (const char *line = text.at; (line = load_next_path(line, text.at + text.length, &length)); line += length)
+        add_target(request, url_encode_target(arena, (struct span){line, length}), arena);
+    return request->target_count || error_input(err, "'%s' holds no path; write one on each line", path);
+}
+
+static bool add_targets(struct request *request, const struct flags *flags, const struct request_defaults *defaults,
+                        struct arena *arena, struct error *err)
+{
+    const char *path = flags_text(flags, "path"), *file = flags_text(flags, "path_file");
+    if (path && *path != '/')
+        return error_input(err, "--path cannot be '%s'; start it with /", path);
+    if (!file) {
+        add_target(request, path ? url_encode_target(arena, span_of(path)) : defaults->target, arena);
+        return true;
+    }
+    struct buffer text = {0};
+    bool ok = read_file(&text, file, err) && add_lines(request, file, (struct span){buffer_text(&text), text.length}, arena, err);
+    buffer_release(&text);
+    struct random random = {defaults->seed};
+    for (size_t count = request->target_count; count > 1; count--) {
+        struct span *other = &request->targets[random_below(&random, count)], target = *other;
+        *other = request->targets[count - 1];
+        request->targets[count - 1] = target;
+    }
+    return ok;
+}
+
+static bool repeat(struct request *request, size_t copies, struct arena *arena, struct error *err)
+{
+    const struct span pieces[] = {request->method, request->targets[0], request->fields, SPAN_INIT("\r\n"), request->body};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        request->length += pieces[i].length;
+    if (request->length > LARGEST_BATCH_BYTES / copies)
         return error_input(err, "a pipeline of requests is over %d MiB; shorten the body or the pipeline",
                            LARGEST_BATCH_BYTES >> 20);
-    char *out = arena_alloc(arena, pipeline, request->length);
-    request->bytes = (struct span){out, pipeline * request->length};
-    for (size_t i = 0; i < pipeline; i++)
-        out = span_put(span_put(out, head), body);
+    char *out = arena_alloc(arena, copies, request->length);
+    request->bytes = (struct span){out, copies * request->length};
+    for (size_t i = 0; i < copies * COUNT_OF(pieces); i++)
+        out = span_put(out, pieces[i % COUNT_OF(pieces)]);
+    request->body.at = out - request->body.length;
     return true;
 }
 
-bool request_build(const struct flags *flags, const struct url *url, size_t pipeline, struct request *request,
+static bool check_flags(const struct flags *flags, struct error *err)
+{
+    static const char *const exclusive[][2] = {{"body", "body_file"}, {"path", "path_file"}};
+    for (size_t i = 0; i < COUNT_OF(exclusive); i++) {
+        if (flags_given(flags, exclusive[i][0]) && flags_given(flags, exclusive[i][1]))
+            return error_input(err, "'%s' and '%s' exclude each other; give one", exclusive[i][0], exclusive[i][1]);
+    }
+    return http_is_token(span_of(flags_text(flags, "method"))) ||
+           error_input(err, "--method cannot be '%s'; give one word, such as POST", flags_text(flags, "method"));
+}
+
+bool request_build(const struct flags *flags, const struct request_defaults *defaults, struct request *request,
                    struct arena *arena, struct error *err)
 {
-    const char *method = flags_text(flags, "method");
-    if (!http_is_token(span_of(method)))
-        return error_input(err, "--method cannot be '%s'; give one word, such as POST", method);
-    request->repeatable = is_idempotent(method);
+    const char *method = flags_text(flags, "method"), *expected_body = flags_text(flags, "expect");
+    *request = (struct request){
+        .weight = flags_number(flags, "weight"),
+        .method = span_of(arena_printf(arena, "%s ", method)),
+        .repeatable = is_idempotent(method),
+        .expected.status = (int)flags_number(flags, "expect_status"),
+        .expected.body = expected_body ? span_of(expected_body) : (struct span){0},
+        .expected.after_head = text_equal(method, "HEAD"),
+    };
     struct draft draft = {0};
-    bool ok = add_fields(&draft, flags, arena, err) && add_body(&draft, flags, err);
+    bool ok = check_flags(flags, err) && add_targets(request, flags, defaults, arena, err) &&
+              add_fields(&draft, flags, arena, err) && add_body(&draft, flags, err);
     if (ok) {
-        const char *host = draft.has_host ? "" : arena_printf(arena, "Host: %s\r\n", url->authority);
-        const char *head =
-            arena_printf(arena, "%s %s HTTP/1.1\r\n%s%s\r\n", method, url->target, host, buffer_text(&draft.fields));
-        ok = repeat(request, span_of(head), (struct span){buffer_text(&draft.body), draft.body.length}, pipeline, arena,
-                    err);
+        const char *host = draft.has_host ? "" : arena_printf(arena, "Host: %s\r\n", defaults->host);
+        request->fields = span_of(arena_printf(arena, " HTTP/1.1\r\n%s%s", host, buffer_text(&draft.fields)));
+        request->body = (struct span){buffer_text(&draft.body), draft.body.length};
+        ok = repeat(request, defaults->copies, arena, err);
     }
     buffer_release(&draft.fields);
     buffer_release(&draft.body);

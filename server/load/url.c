@@ -1,5 +1,6 @@
 #include "server/load/url.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <netdb.h>
 #include <poll.h>
@@ -9,16 +10,24 @@
 #include "base/buffer.h"
 #include "server/net/http.h"
 
-static const char *encoded_target(struct arena *arena, const char *text)
+const char *url_encode_target(struct arena *arena, struct span text)
 {
     struct buffer target = {0};
-    if (*text != '/')
+    if (!span_starts(text, SPAN("/")))
         buffer_add_char(&target, '/');
-    for (; *text && *text != '#'; text++) {
-        unsigned char byte = (unsigned char)*text;
-        buffer_printf(&target, byte <= ' ' || byte >= 0x7f ? "%%%02X" : "%c", byte);
+    for (size_t i = 0; i < text.length && text.at[i] != '#'; i++) {
+        unsigned char byte = (unsigned char)text.at[i];
+        if (byte <= ' ' || byte >= 0x7f)
+            buffer_printf(&target, "%%%02X", byte);
+        else
+            buffer_add_char(&target, text.at[i]);
     }
     return buffer_finish(&target, arena);
+}
+
+bool url_has_address(const struct url *url)
+{
+    return strchr(url->host, ':') || inet_pton(AF_INET, url->host, &(struct in_addr){0}) == 1;
 }
 
 static bool split_authority(struct url *url, struct arena *arena)
@@ -30,28 +39,28 @@ static bool split_authority(struct url *url, struct arena *arena)
     url->host = arena_copy(arena, authority + bracketed, length);
     if (length == 0 || strpbrk(url->host, "@ \t\r\n") || (bracketed && *rest++ != ']') || (*rest && *rest != ':'))
         return false;
-    url->port = *rest ? rest + 1 : "80";
+    url->port = *rest ? rest + 1 : url->https ? "443" : "80";
     uint64_t port;
     return http_parse_decimal(span_of(url->port), &port) && port >= 1 && port <= 65535;
 }
 
 bool url_parse(const char *text, struct url *url, struct arena *arena, struct error *err)
 {
-    static const char scheme[] = "http://";
-    if (strncasecmp(text, "https://", strlen("https://")) == 0)
-        return error_input(err, "cannot load '%s': TLS is not supported; give an http:// URL", text);
+    bool https = strncasecmp(text, "https", strlen("https")) == 0;
+    const char *scheme = https ? "https://" : "http://";
     if (strncasecmp(text, scheme, strlen(scheme)) == 0) {
         const char *authority = text + strlen(scheme);
         size_t length = strcspn(authority, "/?#");
         *url = (struct url){
             .text = text,
+            .https = https,
             .authority = arena_copy(arena, authority, length),
-            .target = encoded_target(arena, authority + length),
+            .target = url_encode_target(arena, span_of(authority + length)),
         };
         if (split_authority(url, arena))
             return true;
     }
-    return error_input(err, "'%s' is not a URL; write http://HOST:PORT/PATH, with an IPv6 address in brackets", text);
+    return error_input(err, "'%s' is not a URL; write http://HOST:PORT/PATH or https://..., with an IPv6 address in brackets", text);
 }
 
 bool url_resolve(const struct url *url, struct address **addresses, size_t *count, struct arena *arena,

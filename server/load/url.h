@@ -1,12 +1,14 @@
-/* http:// URLs, and the addresses that they lead to. */
+/* http:// and https:// URLs, and the addresses that they lead to. */
 #ifndef SERVER_LOAD_URL_H
 #define SERVER_LOAD_URL_H
 
 #include "base/arena.h"
+#include "server/net/span.h"
 #include "server/net/system.h"
 
 struct url {
     const char *text;
+    bool https;
     const char *authority; /* for the Host field */
     const char *host, *port;
     const char *target; /* the path and the query, with bytes that a request line cannot hold percent-encoded */
@@ -14,6 +16,10 @@ struct url {
 
 /* Fails with ERROR_INPUT. */
 bool url_parse(const char *text, struct url *url, struct arena *arena, struct error *err);
+/* TEXT as a `target`. */
+const char *url_encode_target(struct arena *arena, struct span text);
+/* Whether the host is an address, and no name. */
+bool url_has_address(const struct url *url);
 /* Gives at least one address. */
 bool url_resolve(const struct url *url, struct address **addresses, size_t *count, struct arena *arena,
                  struct error *err);
