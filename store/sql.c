@@ -91,7 +91,7 @@ static int bind_bytes(const struct store *store, sqlite3_stmt *prepared, int ind
     size_t length = value->type == SQL_TEXT ? strlen(value->bytes) : value->length;
     const char *bytes = sql_or_empty(value->bytes);
     struct buffer masked = {0}, repaired = {0};
-    if (value->masked && store->secret_count) {
+    if (value->masked && (store->secret_count || mask_finds_key(bytes, length))) {
         mask_add(&masked, bytes, length, store->secrets, store->secret_count);
         bytes = buffer_text(&masked);
         length = masked.length;

@@ -36,6 +36,7 @@ struct bed {
     struct bed_host *hosts; /* one for each of the test bed's */
     size_t host_count;
     struct local_files local_files;
+    struct certificates certificates;
     const char *left_units; /* those that a trial started and that still run, as "a.service on 'server'"; or NULL */
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "experiments/load/load.h"
 #include "remote/host/files.h"
 
 enum {
@@ -80,6 +81,24 @@ void files_check(const struct node *files, const struct variables *variables, st
         check_file(files->items[i], variables, problems);
 }
 
+static void add_text(struct node *files, const char *name, const char *text, struct arena *arena)
+{
+    struct node *file = node_add(arena, files, name, node_new(arena, NODE_MAP, files->place));
+    node_add(arena, file, "text", node_scalar(arena, text, files->place));
+}
+
+const struct node *files_of_role(const struct role *role, const struct certificate *certificate, struct arena *arena)
+{
+    struct node *files = load_client_files(role->client ? role->program : NULL, arena);
+    if (certificate) {
+        add_text(files, FILES_CERT, certificate->pem, arena);
+        add_text(files, FILES_KEY, certificate->key_pem, arena);
+    }
+    for (size_t i = 0; i < node_count(role->files); i++)
+        node_add(arena, files, role->files->items[i]->key, node_copy(arena, role->files->items[i]));
+    return files;
+}
+
 static bool pin_variant(void *context, const struct cell *cell, const struct node *settings, struct error *err)
 {
     (void)cell;
@@ -88,8 +107,9 @@ static bool pin_variant(void *context, const struct cell *cell, const struct nod
     struct roles roles = roles_of(settings, 1, &arena);
     bool ok = true;
     for (const struct role *role = roles.items; role < roles.items + roles.count; role++) {
-        for (size_t i = 0; ok && i < node_count(role->files); i++) {
-            const struct node *path = local_path(role->files->items[i]);
+        const struct node *files = files_of_role(role, NULL, &arena);
+        for (size_t i = 0; ok && i < files->count; i++) {
+            const struct node *path = local_path(files->items[i]);
             ok = !path || node_get(local->digests, path->text) || local_files_check(local, path->text, err);
         }
     }
@@ -145,7 +165,9 @@ static bool send_file(const struct deployment *deployment, const struct node *fi
                       struct error *err)
 {
     const struct node *path = local_path(file);
-    struct stat status = {.st_mode = 0644};
+    /* A container's user is none of the host's, and has to read the key too. */
+    bool private = text_equal(file->key, FILES_KEY) && !node_get(deployment->role->program, "container");
+    struct stat status = {.st_mode = private ? 0600 : 0644};
     if (path && stat(path->text, &status) != 0)
         return error_input(err, "'%s' has gone since the run began", path->text);
     if (path && S_ISDIR(status.st_mode))

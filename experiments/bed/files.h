@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_BED_FILES_H
 #define EXPERIMENTS_BED_FILES_H
 
+#include "experiments/bed/certificate.h"
 #include "experiments/bed/local_files.h"
 #include "experiments/design/design.h"
 #include "experiments/roles/deployment.h"
@@ -13,6 +14,12 @@ void files_check_names(const struct node *files, struct problems *problems);
 void files_check(const struct node *files, const struct variables *variables, struct problems *problems);
 /* Notes what the plan's local files hold now, since a trial may first need one hours later. */
 bool files_pin(const struct plan *plan, struct local_files *local, struct error *err);
+
+/* The names that a role which gets a certificate has it under. */
+#define FILES_CERT ".perfexp-cert.pem"
+#define FILES_KEY ".perfexp-key.pem"
+/* The role's `files` together with those that perfexp adds: the load's, and CERTIFICATE unless that is NULL. */
+const struct node *files_of_role(const struct role *role, const struct certificate *certificate, struct arena *arena);
 
 /* What the FILES_DIR of each role on one host holds, so that a trial sends only what differs. Zero is nothing. */
 struct placed_files {

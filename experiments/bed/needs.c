@@ -20,13 +20,16 @@ static void add_for_cell(const struct matrix *matrix, const struct cell *cell, c
                          struct names *programs)
 {
     struct arena arena = {0};
-    struct roles roles = roles_of(matrix_resolve(matrix, cell, &arena), clients, &arena);
+    const struct node *settings = matrix_resolve(matrix, cell, &arena);
+    struct roles roles = roles_of(settings, clients, &arena);
     const struct role *role = roles_find(&roles, name);
     bool compiles = role && role->own_program;
     for (size_t i = 0; role && role->client == 1 && i < roles.service_count; i++)
         compiles |= role_is_probed(&roles.items[i]);
     if (compiles)
         names_add(programs, "cc");
+    if (compiles && (role->client ? roles_use_tls(&roles, settings) : role->speaks_tls))
+        names_add(programs, "openssl/ssl.h");
     if (role)
         add_for_tunings(role->tune, programs);
     arena_release(&arena);

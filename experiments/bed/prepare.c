@@ -100,6 +100,17 @@ static bool make_build(struct bed *bed, const struct deployment *deployment, con
     return true;
 }
 
+static bool add_own_files(struct bed *bed, struct role *role, const struct node *settings, struct arena *arena,
+                          struct error *err)
+{
+    struct certificate certificate;
+    if (role->gets_certificate &&
+        !certificates_get(&bed->certificates, &bed->testbed, settings, &bed->arena, &certificate, err))
+        return false;
+    role->files = files_of_role(role, role->gets_certificate ? &certificate : NULL, arena);
+    return true;
+}
+
 bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *settings, struct arena *arena,
                 struct deployments *deployments, const char **failure, struct error *err)
 {
@@ -129,7 +140,8 @@ bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *set
             .files_folder = arena_printf(arena, "%s/files-%s", held->folder, role->name),
             .deadlines = node_get(settings, "deadlines"),
         };
-        if (!make_build(bed, &items[i], role, name, &items[i].build, failure, err))
+        if (!add_own_files(bed, &roles.items[i], settings, arena, err) ||
+            !make_build(bed, &items[i], role, name, &items[i].build, failure, err))
             return false;
         probed |= role_is_probed(role);
     }

@@ -2,6 +2,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "experiments/load/requests.h"
+#include "experiments/load/tls.h"
 #include "experiments/load/tool.h"
 
 static void check_keys(const struct load_settings *settings, struct problems *problems)
@@ -31,6 +33,10 @@ static void check_rivals(const struct load_settings *settings, struct problems *
             problems_add(problems, load_place(settings, rivals[i][1]),
                          "the load has both '%s' and '%s'; keep one (in a patch, remove the other with !unset)",
                          rivals[i][0], rivals[i][1]);
+    if (settings->poisson && settings->rate == 0 && !settings->slo)
+        problems_add(
+            problems, load_place(settings, "arrivals"),
+            "'arrivals' has no effect on a closed loop, which sends when an answer comes; add 'rate' or 'slo'");
 }
 
 static void check_flags(const struct load_settings *settings, struct problems *problems)
@@ -46,19 +52,6 @@ static void check_flags(const struct load_settings *settings, struct problems *p
         else
             problems_add(problems, place, "perfexp cannot read the results of %s with %s; remove it",
                          settings->tool->name, row->flag);
-    }
-}
-
-static void check_secrets(const struct matrix *matrix, const struct load_settings *settings, struct problems *problems)
-{
-    for (size_t i = 0; i < node_count(settings->headers); i++) {
-        const struct node *secret = node_get(settings->headers->items[i], "secret");
-        bool listed = false;
-        for (size_t s = 0; secret && s < matrix->secret_count; s++)
-            listed |= text_equal(matrix->secrets[s], secret->text);
-        if (secret && !listed)
-            problems_add(problems, secret->place, "'%s' is not among the matrix's secrets; add `secrets: [%s]`",
-                         secret->text, secret->text);
     }
 }
 
@@ -98,7 +91,8 @@ void load_check(const struct matrix *matrix, const struct node *cell, const char
     check_keys(&settings, problems);
     check_rivals(&settings, problems);
     check_flags(&settings, problems);
-    check_secrets(matrix, &settings, problems);
+    requests_check(matrix, &settings, problems);
+    load_tls_check(&settings, cell, problems);
     check_clients(&settings, client_count, problems);
     if (text_equal(matrix->metric, "slo_rps") && !settings.slo && settings.tool != &command_tool)
         problems_add(problems, load_place(&settings, "slo"),

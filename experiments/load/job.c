@@ -36,10 +36,20 @@ static void init_client(struct job *job, struct job_client *client, size_t index
     client->cpu_count = chosen ? (size_t)CPU_COUNT(&cpus) : client->host->cpu_count;
     client->connections = job_part(job, client, settings->connections);
     client->threads = threads_of(settings, client);
-    /* In proportion, so that every connection carries the same rate. */
-    client->rate = settings->rate * (double)client->connections / (double)settings->connections;
-
     client->variables = variables_copy(job->arena, &deployment->variables);
+}
+
+const char *load_url(bool https, const char *address, int port, const char *path, struct arena *arena)
+{
+    return arena_printf(arena, strchr(address, ':') ? "%s://[%s]:%d%s" : "%s://%s:%d%s", https ? "https" : "http",
+                        address, port, path);
+}
+
+void job_set_rate(struct job *job, double rate)
+{
+    /* In proportion, so that every connection carries the same rate. */
+    for (struct job_client *client = job->clients; client < job->clients + job->client_count; client++)
+        client->rate = rate * (double)client->connections / (double)job->settings.connections;
 }
 
 void job_init(struct job *job, struct arena *arena, const struct load_request *request, struct load_result *result)
@@ -54,11 +64,11 @@ void job_init(struct job *job, struct arena *arena, const struct load_request *r
         .client_count = request->client_count,
     };
     job->gated = job->client_count > 1 || (request->slow_link_s > 0 && job->settings.tool->opens);
-    const char *address = request->address ? request->address : "";
-    const char *host = strchr(address, ':') ? arena_printf(arena, "[%s]", address) : address;
-    job->url = arena_printf(arena, "http://%s:%d%s", host, request->port, job->settings.path);
+    job->url = load_url(job->settings.https, request->address ? request->address : "", request->port,
+                        job->settings.path, arena);
     for (size_t i = 0; i < job->client_count; i++)
         init_client(job, &job->clients[i], i);
+    job_set_rate(job, job->settings.rate);
 }
 
 void client_word(struct job_client *client, const char *format, ...)

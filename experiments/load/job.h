@@ -11,7 +11,8 @@
 
 /* One run of the tool. */
 struct phase {
-    bool measured; /* otherwise it is thrown away, and has no window */
+    bool measured;  /* otherwise it is thrown away, and has no window */
+    bool in_search; /* one of several in a window, whose edges are told by the search */
     double warmup_s, duration_s;
     int64_t requests; /* over all clients, in place of the duration; or 0 */
 };
@@ -43,12 +44,15 @@ struct job {
     double deadline_at_s;
     struct job_client *clients;
     size_t client_count;
+    size_t phases;    /* that have run */
     bool gated;       /* see job_run */
     void *tool_state; /* for what the tool's `prepare` finds */
 };
 
 /* Shares the load among the clients. */
 void job_init(struct job *job, struct arena *arena, const struct load_request *request, struct load_result *result);
+/* Shares RATE among the clients; 0 is a closed loop. */
+void job_set_rate(struct job *job, double rate);
 /* The part of TOTAL that falls to CLIENT. */
 int64_t job_part(const struct job *job, const struct job_client *client, int64_t total);
 
@@ -59,6 +63,10 @@ int64_t job_part(const struct job *job, const struct job_client *client, int64_t
  * all are sent once all wait. A tool that `waits_at_gate` does so itself, once it has connected; the others are held
  * back by the shell. */
 bool job_run(struct job *job, const struct phase *phase, struct error *err);
+/* Has the tool write each client's command, runs them, and has it read how they went. */
+bool job_run_phase(struct job *job, const struct phase *phase, struct error *err);
+/* The readings of all clients as one. */
+struct reading job_total(const struct job *job);
 /* Fails, with the tool's last words, unless the client's run exited with 0. */
 bool job_exited_well(const struct job *job, const struct job_client *client, struct error *err);
 

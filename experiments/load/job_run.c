@@ -32,7 +32,7 @@ struct phase_run {
 static void announce(struct phase_run *all, enum load_moment moment)
 {
     const struct load_request *request = all->job->request;
-    if (all->phase->measured && !all->failed && request->on_moment)
+    if (all->phase->measured && !all->phase->in_search && !all->failed && request->on_moment)
         all->failed = !request->on_moment(request->context, moment, &all->error);
 }
 
@@ -83,7 +83,7 @@ static void announce_schedule(struct phase_run *all)
     struct load_schedule schedule = {.opens_s = phase->warmup_s};
     if (!phase->requests && !settings->slo)
         schedule.closes_s = phase->warmup_s + phase->duration_s;
-    if (phase->measured && !all->failed && request->slow_link_s > 0)
+    if (phase->measured && !phase->in_search && !all->failed && request->slow_link_s > 0)
         all->failed = !request->on_schedule(request->context, schedule, &all->error);
 }
 
@@ -162,6 +162,8 @@ static struct process_run run_of(struct phase_run *all, struct job_client *clien
     return (struct process_run){.journal = client->deployment->journal,
                                 .spec = spec,
                                 .timeout_s = fmax(job->deadline_at_s - clock_now_s(), 0.001),
+                                .cap =
+                                    HOST_OUTPUT_CAP * (1 + node_count(job->settings.mix) / 2), /* for the histograms */
                                 .on_line = on_line,
                                 .context = one};
 }
@@ -189,6 +191,7 @@ bool job_run(struct job *job, const struct phase *phase, struct error *err)
         open_window(&all);
     bool ok = all.failed || process_run(runs, job->client_count, job->arena, err);
 
+    job->phases++;
     job->result->artefact_count = 0; /* only the last phase that ran is of interest */
     for (size_t i = 0; i < job->client_count; i++) {
         keep_output(job, &job->clients[i]);

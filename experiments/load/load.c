@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <string.h>
 
 #include "base/artefact.h"
 #include "base/text.h"
@@ -9,6 +10,9 @@
 #include "experiments/analysis/dataset.h"
 #include "experiments/load/doubts.h"
 #include "experiments/load/program.h"
+#include "experiments/load/requests.h"
+#include "experiments/load/search.h"
+#include "experiments/load/tls.h"
 #include "experiments/load/tool.h"
 
 static bool blame(const struct job *job, const struct job_client *client, const struct phase *phase, struct error *err)
@@ -53,7 +57,7 @@ static bool read_clients(struct job *job, const struct phase *phase, struct erro
     return true;
 }
 
-static bool run_phase(struct job *job, const struct phase *phase, struct error *err)
+bool job_run_phase(struct job *job, const struct phase *phase, struct error *err)
 {
     for (size_t i = 0; i < job->client_count; i++) {
         struct job_client *client = &job->clients[i];
@@ -75,7 +79,7 @@ static bool warm_up(struct job *job, struct phase *measured, struct error *err)
     bool own = settings->tool->warms_up && !request->pause_after_warmup;
     if (own || settings->slo) /* a search changes the rate at each step, and warms each one up */
         measured->warmup_s = settings->tool->whole_seconds ? ceil(settings->warmup_s) : settings->warmup_s;
-    if (!own && settings->warmup_s > 0 && !run_phase(job, &(struct phase){.duration_s = settings->warmup_s}, err))
+    if (!own && settings->warmup_s > 0 && !job_run_phase(job, &(struct phase){.duration_s = settings->warmup_s}, err))
         return false;
     return !request->pause_after_warmup || request->on_moment(request->context, LOAD_WARMED_UP, err);
 }
@@ -155,7 +159,7 @@ static void keep_distributions(struct job *job, const struct reading *total)
         job_artefact(job, ARTEFACT_TIMELINE, buffer_finish(&text, job->arena));
 }
 
-static bool conclude(struct job *job, struct error *err)
+struct reading job_total(const struct job *job)
 {
     struct reading total = job->clients[0].reading;
     if (job->client_count > 1) {
@@ -163,11 +167,35 @@ static bool conclude(struct job *job, struct error *err)
         for (size_t i = 0; i < job->client_count; i++)
             reading_merge(job->arena, &total, &job->clients[i].reading, job->clients[i].host->name);
     }
+    return total;
+}
+
+/* Requests that fall due at random are fewer than the rate asks for as often as they are more. */
+static bool fell_short(const struct load_settings *settings, const struct reading *total)
+{
+    double by_chance = settings->poisson ? 3 / sqrt(total->requests) : 0;
+    return total->rps * (1 + by_chance) < 0.95 * settings->rate;
+}
+
+/* A rare entry could fail every time within max_errors. */
+static bool check_entries(const struct reading *total, struct error *err)
+{
+    for (const struct reading_part *part = total->parts; part < total->parts + total->part_count; part++)
+        if (part->reading->counted && part->reading->requests == 0 && part->reading->errors > 0)
+            return error_set(err, "the mix's entry '%.*s' got no right answer, only errors (%s)",
+                             (int)strlen(part->prefix) - 1, part->prefix, total->error_kinds);
+    return true;
+}
+
+static bool conclude(struct job *job, struct error *err)
+{
+    struct reading total = job_total(job);
     reading_finish(job->arena, &total);
     doubts_review(job, &total);
-    if (!check_every_client_reported(job, err) || !check_errors(job, &total, err) || !check_metrics(job, &total, err))
+    if (!check_every_client_reported(job, err) || !check_entries(&total, err) || !check_errors(job, &total, err) ||
+        !check_metrics(job, &total, err))
         return false;
-    if (job->settings.rate > 0 && total.rps < 0.95 * job->settings.rate)
+    if (job->settings.rate > 0 && fell_short(&job->settings, &total))
         job_warn(job,
                  "The load fell more than 5%% short of its rate of %s requests a second, so its latencies are "
                  "those of a growing queue; lower load.rate.",
@@ -183,6 +211,16 @@ static bool conclude(struct job *job, struct error *err)
     return true;
 }
 
+static bool place_body(const struct job *job, const struct job_client *client, struct error *err)
+{
+    if (job->settings.body->type == NODE_SCALAR)
+        return client_place(job, client, BODY_FILE, job->settings.body->text, err);
+    const char *script = arena_printf(job->arena, "ln -sf %s %s/" BODY_FILE,
+                                      shell_quote(job->arena, requests_file(job, client, NULL, "body")),
+                                      shell_quote(job->arena, client->deployment->trial_folder));
+    return host_do(client->host, "placing the body", script, err);
+}
+
 static bool equip_clients(struct job *job, struct error *err)
 {
     for (size_t i = 0; i < job->client_count; i++) {
@@ -193,7 +231,7 @@ static bool equip_clients(struct job *job, struct error *err)
         client->program = program.path;
         if (program.version)
             job_evidence(job, client, "tool", NULL, program.version);
-        if (job->settings.body && !client_place(job, client, BODY_FILE, job->settings.body, err))
+        if (job->settings.body && !place_body(job, client, err))
             return false;
     }
     return true;
@@ -207,12 +245,25 @@ bool load_run(struct arena *arena, const struct load_request *request, struct lo
     const struct tool *tool = job.settings.tool;
     struct phase measured = {
         .measured = true, .duration_s = job.settings.duration_s, .requests = job.settings.requests};
-    bool ok = equip_clients(&job, err) && (!tool->prepare || tool->prepare(&job, err)) &&
-              warm_up(&job, &measured, err) && (!tool->look || tool->look(&job, err)) &&
-              run_phase(&job, &measured, err) && conclude(&job, err);
+    bool foreign = tool->tls_keys && tool != &perfexp_load_tool, searches = job.settings.slo && job.client_count > 1;
+    bool ok = equip_clients(&job, err) && (!foreign || !job.settings.https || load_tls_try(&job, err)) &&
+              (!tool->prepare || tool->prepare(&job, err)) && warm_up(&job, &measured, err) &&
+              (!tool->look || tool->look(&job, err)) &&
+              (searches ? search_together(&job, measured, err) : job_run_phase(&job, &measured, err)) &&
+              conclude(&job, err);
+    if (!ok && err->kind == ERROR_FAILED && foreign && !job.settings.https && job.clients[0].reading.requests == 0)
+        load_tls_explain(&job, err);
     for (size_t i = 0; i < job.client_count; i++)
         buffer_release(&job.clients[i].command);
     return ok;
+}
+
+struct node *load_client_files(const struct node *load, struct arena *arena)
+{
+    struct node *files = node_new(arena, NODE_MAP, (struct place){0});
+    requests_add_files(load, files, arena);
+    load_tls_add_files(load, files, arena);
+    return files;
 }
 
 bool load_find_tool(const struct deployment *client, struct error *err)

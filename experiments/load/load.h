@@ -25,6 +25,13 @@ double load_default_deadline_s(const struct node *cell);
  * stays as it is. */
 const struct node *load_shortened(struct arena *arena, const struct node *cell);
 
+/* The files that the load needs on a client, as that role's `files` would name them. LOAD may be NULL. */
+struct node *load_client_files(const struct node *load, struct arena *arena);
+/* The URL of PATH at ADDRESS, which may be one of IPv6. */
+const char *load_url(bool https, const char *address, int port, const char *path, struct arena *arena);
+/* Quoted flags, each after a space, with which perfexp-load on CLIENT can probe the server or a service over TLS. */
+const char *load_probe_flags(const struct deployment *client, bool of_server, struct arena *arena);
+
 enum load_moment {
     LOAD_WARMED_UP,     /* no load runs, and none will until the callback returns */
     LOAD_WINDOW_OPENS,  /* with several clients: when the first opens its window */
@@ -44,6 +51,8 @@ struct load_request {
     size_t client_count;
     const char *address; /* the server's, as the clients reach it */
     int port;
+    const char *probe;  /* perfexp-load on the first client; NULL only without TLS */
+    uint64_t seed;      /* of all that the load leaves to chance */
     const char *metric; /* the matrix's, which the load must report; may be a pattern such as '*.rps', or NULL */
     double max_errors;  /* as a share of the requests */
     double deadline_s;

@@ -16,8 +16,8 @@ static const struct merge_rule {
     const char *name; /* whole, or after '.' or '_' */
     double (*merge)(double a, double b);
 } merge_rules[] = {
-    {"rps", add},    {"requests", add},   {"errors", add},  {"total", add},
-    {"resent", add}, {"reconnects", add}, {"min_us", fmin}, {"max_us", fmax},
+    {"rps", add},        {"requests", add},   {"errors", add},           {"total", add},   {"resent", add},
+    {"reconnects", add}, {"handshakes", add}, {"handshakes_per_s", add}, {"min_us", fmin}, {"max_us", fmax},
 };
 
 static const struct merge_rule *merge_rule_of(const char *name)
@@ -68,6 +68,16 @@ void reading_set_latency(struct arena *arena, struct reading *reading, const cha
         reading->unreadable = name;
 }
 
+struct reading *reading_part(struct arena *arena, struct reading *reading, const char *prefix)
+{
+    for (size_t i = 0; i < reading->part_count; i++)
+        if (text_equal(reading->parts[i].prefix, prefix))
+            return reading->parts[i].reading;
+    struct reading *part = ARENA_NEW(arena, struct reading, 1);
+    *ARENA_PUSH(arena, reading->parts, reading->part_count) = (struct reading_part){prefix, part};
+    return part;
+}
+
 static void add_kinds(struct arena *arena, struct reading *reading, const char *separator, const char *kinds)
 {
     const char *known = reading->error_kinds;
@@ -115,9 +125,11 @@ void reading_merge(struct arena *arena, struct reading *total, const struct read
         total->timeline[i] += part->timeline[i];
     }
     merge_metrics(arena, total, part, host);
+    for (size_t i = 0; i < part->part_count; i++)
+        reading_merge(arena, reading_part(arena, total, part->parts[i].prefix), part->parts[i].reading, host);
 }
 
-void reading_finish(struct arena *arena, struct reading *reading)
+static void add_own_metrics(struct arena *arena, struct reading *reading)
 {
     if (reading->counted) {
         reading_set(arena, reading, "rps", reading->rps);
@@ -129,4 +141,15 @@ void reading_finish(struct arena *arena, struct reading *reading)
     reading_set(arena, reading, "mean_us", histogram_mean_ns(reading->histogram) / 1e3);
     for (const struct histogram_metric *row = histogram_metrics; row->name; row++)
         reading_set(arena, reading, row->name, (double)histogram_percentile_ns(reading->histogram, row->percent) / 1e3);
+}
+
+void reading_finish(struct arena *arena, struct reading *reading)
+{
+    add_own_metrics(arena, reading);
+    for (const struct reading_part *part = reading->parts; part < reading->parts + reading->part_count; part++) {
+        add_own_metrics(arena, part->reading);
+        for (size_t i = 0; i < part->reading->metric_count; i++)
+            reading_set(arena, reading, arena_printf(arena, "%s%s", part->prefix, part->reading->metrics[i].name),
+                        part->reading->metrics[i].value);
+    }
 }

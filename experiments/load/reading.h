@@ -6,6 +6,12 @@
 #include "base/histogram.h"
 #include "experiments/load/load.h"
 
+/* Numbers of a part of the load, whose metrics have PREFIX before their names: "browse.", "handshake_". */
+struct reading_part {
+    const char *prefix;
+    struct reading *reading;
+};
+
 struct reading {
     bool counted;            /* the next three are known */
     double requests, errors; /* right answers, and all that went wrong */
@@ -19,6 +25,8 @@ struct reading {
     size_t second_count;
     struct store_metric *metrics; /* any others */
     size_t metric_count;
+    struct reading_part *parts;
+    size_t part_count;
 };
 
 /* Adds the metric, or replaces its value. NAME must live as long as ARENA. */
@@ -27,6 +35,8 @@ void reading_set(struct arena *arena, struct reading *reading, const char *name,
 void reading_set_latency(struct arena *arena, struct reading *reading, const char *name, const char *text);
 /* NULL if there is no such metric. */
 const double *reading_get(const struct reading *reading, const char *name);
+/* The part with that PREFIX, which is added if it is new. */
+struct reading *reading_part(struct arena *arena, struct reading *reading, const char *prefix);
 /* Counts COUNT errors of a kind, if there are any. */
 void reading_add_errors(struct arena *arena, struct reading *reading, const char *kind, double count);
 

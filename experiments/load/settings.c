@@ -1,55 +1,17 @@
 #include "experiments/load/settings.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/load/requests.h"
+#include "experiments/load/tls.h"
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/redis_tests.h"
 #include "server/contract/load.h"
 
 #define BRIEF_KEY "brief" /* which no row allows, so only load_shortened sets it */
-
-/* RFC 9110, section 5.6.2. */
-static bool is_token(const char *text)
-{
-    for (const char *c = text; *c; c++)
-        if (!isalnum((unsigned char)*c) && !strchr("!#$%&'*+-.^_`|~", *c))
-            return false;
-    return *text != '\0';
-}
-
-static void check_method(const struct node *node, struct problems *problems)
-{
-    if (!is_token(node->text))
-        problems_add(problems, node->place, "'%s' is not an HTTP method; write one word, such as POST", node->text);
-}
-
-static void check_path(const struct node *node, struct problems *problems)
-{
-    if (node->text[0] != '/')
-        problems_add(problems, node->place, "a path starts with '/'; perfexp adds the server's address and port");
-    for (const unsigned char *c = (const unsigned char *)node->text; *c; c++)
-        if (*c <= ' ' || *c >= 0x7f || *c == '#') {
-            problems_add(problems, node->place, "a path cannot hold the byte 0x%02X; write it as %%%02X", *c, *c);
-            return;
-        }
-}
-
-static void check_headers(const struct node *headers, struct problems *problems)
-{
-    for (size_t i = 0; i < headers->count; i++) {
-        const struct node *header = headers->items[i];
-        if (!is_token(header->key))
-            problems_add(problems, header->key_place, "'%s' is not a header's name; leave out spaces and the colon",
-                         header->key);
-        if (header->type == NODE_SCALAR && header->tag != NODE_UNSET && strpbrk(header->text, "\r\n"))
-            problems_add(problems, header->place, "the header '%s' holds a line break; write it on one line",
-                         header->key);
-    }
-}
 
 static void check_slo(const struct node *goals, struct problems *problems)
 {
@@ -66,13 +28,6 @@ static void check_slo(const struct node *goals, struct problems *problems)
 static const struct schema word = {.type = SCHEMA_TEXT};
 static const struct schema goal = {.type = SCHEMA_DURATION, .min = 1e-6, .max = 3600};
 static const struct schema test = {.type = SCHEMA_TEXT, .check = redis_test_check};
-
-static const struct schema secret_rows[] = {
-    {"secret", SCHEMA_TEXT, "The variable, listed in `secrets`, that holds the header's value.", .required = true},
-    {0},
-};
-static const struct schema header_forms[] = {{.type = SCHEMA_TEXT}, {.type = SCHEMA_MAP, .rows = secret_rows}, {0}};
-static const struct schema header = {.type = SCHEMA_EITHER, .rows = header_forms};
 
 static const struct schema thread_forms[] = {
     {.type = SCHEMA_CHOICE, .choices = (const char *const[]){"auto", NULL}},
@@ -94,11 +49,16 @@ const struct schema load_rows[] = {
      .max = 1e9},
     {"slo", SCHEMA_NAMED, "Latency goals, such as {p99: 1ms}; slo_rps is the highest rate that meets them.",
      .each = &goal, .check = check_slo},
-    {"method", SCHEMA_TEXT, "The HTTP method; POST if there is a body.", "GET", .check = check_method},
-    {"path", SCHEMA_TEXT, "The path and query that are asked for.", "/json", .check = check_path},
-    {"headers", SCHEMA_NAMED, "Request headers: a name, and its text or {secret: VARIABLE}.", .each = &header,
-     .check = check_headers},
-    {"body", SCHEMA_TEXT, .help = "The request's body."},
+    {"arrivals", SCHEMA_CHOICE, "With rate or slo: whether requests fall due at even intervals, or at random.", "even",
+     .choices = (const char *const[]){"even", "poisson", NULL}},
+    {"requests_per_connection", SCHEMA_INTEGER, "Replace each connection after this many requests.", .min = 1,
+     .max = 1e15},
+    {"scheme", SCHEMA_CHOICE, "https for TLS, which is the default if perfexp-server has `tls: on`.", "http",
+     .choices = (const char *const[]){"http", "https", NULL}},
+    {"tls", SCHEMA_MAP, "With https: what the load offers and accepts.", .rows = load_tls_rows},
+    REQUEST_ROWS,
+    {"mix", SCHEMA_NAMED, "Several kinds of request by name, each with a weight and metrics of its own.",
+     .each = &request_entry_row, .check = request_check_mix},
     {"tests", SCHEMA_LIST, "The tests of redis-benchmark; by default its twenty.", .each = &test},
     {"warmup", SCHEMA_DURATION, "Load before the measured window.", "2s", .min = 0, .max = 86400},
     {"duration", SCHEMA_DURATION, "The measured window; for redis-benchmark, of each test.", "10s", .min = 0.001,
@@ -115,12 +75,13 @@ struct load_settings load_settings_of(const struct node *cell)
 {
     const struct node *load = node_get(cell, "load");
     const struct tool *tool = tool_of(load);
-    const char *body = node_text(load, "body", NULL);
+    const struct node *body = node_get(load, "body");
     struct role server = role_of_server(cell);
     return (struct load_settings){
         .typed = load,
         .tool = tool,
         .own_server = role_is_perfexp_server(&server),
+        .https = server.speaks_tls,
         .brief = node_get(load, BRIEF_KEY) != NULL,
         .connections = node_integer(load, "connections", 64),
         .requests = node_integer(load, "requests", 0),
@@ -130,14 +91,17 @@ struct load_settings load_settings_of(const struct node *cell)
         .warmup_s = node_seconds(load, "warmup", tool_honours(tool, "warmup") ? 2 : 0),
         .duration_s = node_seconds(load, "duration", 10),
         .timeout_s = node_seconds(load, "timeout", 0),
+        .requests_per_connection = node_integer(load, "requests_per_connection", 0),
+        .poisson = text_equal(node_text(load, "arrivals", NULL), "poisson"),
         .pin = node_switch(load, "pin", false),
         .method = node_text(load, "method", body ? "POST" : "GET"),
-        .path = node_text(load, "path", "/json"),
+        .path = node_count(node_get(load, "path")) ? "/" : node_text(load, "path", "/json"),
         .body = body,
         .cpus = node_text(load, "cpus", NULL),
         .backend = node_text(load, "backend", NULL),
         .headers = node_get(load, "headers"),
         .tests = node_get(load, "tests"),
+        .mix = node_get(load, "mix"),
         .slo = node_get(load, "slo"),
         .args = node_get(load, "args"),
     };

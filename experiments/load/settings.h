@@ -7,7 +7,8 @@
 struct load_settings {
     const struct node *typed; /* the section, or NULL */
     const struct tool *tool;
-    bool own_server;     /* the load goes to perfexp-server */
+    bool own_server; /* the load goes to perfexp-server */
+    bool https;
     bool brief;          /* cut short, to see only that it works */
     int64_t connections; /* these three are over all clients */
     int64_t requests;    /* 0 to run for duration_s */
@@ -15,11 +16,12 @@ struct load_settings {
     int64_t threads;     /* on each client; 0 for one on each CPU */
     int64_t pipeline;
     double warmup_s, duration_s;
-    double timeout_s; /* 0 for the tool's own */
-    bool pin;
+    double timeout_s;                /* 0 for the tool's own */
+    int64_t requests_per_connection; /* or 0 */
+    bool pin, poisson;
     const char *method, *path;
-    const char *body, *cpus, *backend;               /* or NULL */
-    const struct node *headers, *tests, *slo, *args; /* or NULL */
+    const char *cpus, *backend;                                   /* or NULL */
+    const struct node *body, *headers, *mix, *tests, *slo, *args; /* or NULL */
 };
 
 /* The result shares CELL's memory. */

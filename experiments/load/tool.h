@@ -23,6 +23,7 @@ struct tool {
     const char *version_flag;      /* NULL if there is no program to look for */
     const char *how_to_get;        /* the cure for a host that lacks it; NULL if that is a package */
     const char *const *keys;       /* those of `load` that it honours besides tool, cpus and build; ends with NULL */
+    const char *const *tls_keys;   /* likewise of `load.tls`, if it honours that */
     const struct tool_flag *flags; /* ends with {0} */
 
     bool merges;         /* several clients' readings can be merged rightly */
@@ -52,6 +53,7 @@ struct tool {
     bool (*read)(struct job *job, struct job_client *client, const struct phase *phase, struct error *err);
 };
 
+extern const struct tool perfexp_load_tool;
 /* For `load.command`, which is no value of `load.tool`. */
 extern const struct tool command_tool;
 

@@ -19,6 +19,9 @@ const char *secrets_warning(const struct matrix *matrix, struct arena *arena)
 {
     const char *typed =
         arena_printf(arena, "%s\n%s", matrix->text, text_join(arena, matrix->sets, matrix->set_count, "\n"));
+    struct buffer keyless = {0};
+    mask_add(&keyless, typed, strlen(typed), NULL, 0);
+    typed = buffer_finish(&keyless, arena);
     for (size_t i = 0; i < matrix->secret_count; i++) {
         struct buffer masked = {0};
         mask_add(&masked, typed, strlen(typed), (const char *[]){secrets_value(matrix, i)}, 1);
@@ -40,7 +43,7 @@ const char *secrets_value(const struct matrix *matrix, size_t n)
 
 const char *secrets_mask(const struct matrix *matrix, const char *text, struct arena *arena)
 {
-    if (matrix->secret_count == 0)
+    if (matrix->secret_count == 0 && !mask_finds_key(text, strlen(text)))
         return text;
     const char **values = ARENA_NEW(arena, const char *, matrix->secret_count);
     for (size_t i = 0; i < matrix->secret_count; i++)

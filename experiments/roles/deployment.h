@@ -35,6 +35,12 @@ static inline struct process_spec deployment_spec(const struct deployment *deplo
         .command = command, .folder = deployment->trial_folder, .variables = deployment->variables};
 }
 
+/* The path of the file NAME in its FILES_DIR. */
+static inline const char *deployment_file(const struct deployment *deployment, const char *name, struct arena *arena)
+{
+    return arena_printf(arena, "%s/%s", deployment->files_folder, name);
+}
+
 /* The deployment of the role with that name, or NULL. */
 static inline struct deployment *deployments_find(const struct deployments *all, const char *name)
 {

@@ -41,6 +41,8 @@ static struct role service_role(const char *name, const struct node *program, co
         .host = name,
         .port = (int)node_integer(program, "port", DEFAULT_PORT),
         .user = node_text(program, "user", NULL),
+        .speaks_tls =
+            node_switch(node_get(program, "options"), "tls", false) || node_get(node_get(program, "ready"), "https"),
         .runs = !program || program->type == NODE_MAP,
         .program = program,
         .build = node_get(rest, "build"),
@@ -58,6 +60,9 @@ struct role role_of_server(const struct node *settings)
     struct role role = service_role("server", node_get(settings, "server"), settings);
     role.title = "the server";
     role.key = "server";
+    const char *scheme = node_text(node_get(settings, "load"), "scheme", NULL);
+    if (scheme)
+        role.speaks_tls = text_equal(scheme, "https");
     if (load_takes_build(settings))
         role.build = NULL;
     return role;
@@ -103,6 +108,23 @@ static struct role client_role(const struct node *settings, size_t number, struc
     };
 }
 
+const struct node *role_sets_variable(const struct role *role, const struct node *settings, const char *name)
+{
+    const struct node *secrets = node_get(settings, "secrets");
+    for (size_t i = 0; i < node_count(secrets); i++)
+        if (text_equal(secrets->items[i]->text, name))
+            return secrets->items[i];
+    return node_get(role->env, name) ? node_get(role->env, name) : node_get(node_get(settings, "env"), name);
+}
+
+bool roles_use_tls(const struct roles *roles, const struct node *settings)
+{
+    bool used = node_get(settings, "certificate") != NULL;
+    for (size_t i = 0; i < roles->service_count; i++)
+        used |= roles->items[i].speaks_tls;
+    return used;
+}
+
 struct roles roles_of(const struct node *settings, size_t clients, struct arena *arena)
 {
     struct roles roles = {0};
@@ -113,6 +135,10 @@ struct roles roles_of(const struct node *settings, size_t clients, struct arena 
     roles.service_count = roles.count;
     for (size_t number = 1; number == 1 || number <= clients; number++)
         *ARENA_PUSH(arena, roles.items, roles.count) = client_role(settings, number, arena);
+    bool tls = roles_use_tls(&roles, settings);
+    for (struct role *role = roles.items; tls && role < roles.items + roles.count; role++)
+        role->gets_certificate =
+            !role_sets_variable(role, settings, "TLS_CERT") && !role_sets_variable(role, settings, "TLS_KEY");
     return roles;
 }
 
@@ -153,7 +179,7 @@ bool role_is_perfexp_server(const struct role *role)
 bool role_is_probed(const struct role *role)
 {
     bool has_own_test = node_get(node_get(role->program, "ready"), "command");
-    return role_is_perfexp_server(role) || (role->runs && !role->client && !has_own_test);
+    return role_is_perfexp_server(role) || role->speaks_tls || (role->runs && !role->client && !has_own_test);
 }
 
 bool role_builds_other_software(const struct role *role)
@@ -178,10 +204,10 @@ static bool patches_services(const struct matrix *matrix, const struct node *pat
 uint64_t roles_factors(const struct matrix *matrix, enum role_aspect aspect)
 {
     static const struct {
-        const char *sections[4], *service_keys[5];
+        const char *sections[5], *service_keys[5];
     } aspects[] = {
         [ROLE_PROGRAM] = {{"build", "server", "load"}, {"build", "command", "ready", "host"}},
-        [ROLE_FILES] = {{"files", "files_client"}, {"files"}},
+        [ROLE_FILES] = {{"files", "files_client", "load"}, {"files"}},
         [ROLE_PLACE] = {{NULL}, {"host", "port", "setup"}},
     };
     uint64_t factors = 0;
@@ -196,7 +222,7 @@ uint64_t roles_factors(const struct matrix *matrix, enum role_aspect aspect)
 
 bool roles_start_alike(const struct node *settings, const struct node *other)
 {
-    static const char *const sections[] = {"build", "server", "services", "files", "env", "hooks"};
+    static const char *const sections[] = {"build", "server", "services", "files", "env", "hooks", "certificate"};
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (!node_equal(node_get(settings, sections[i]), node_get(other, sections[i])))
             return false;

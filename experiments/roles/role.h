@@ -8,12 +8,14 @@
 #include "experiments/matrix/matrix.h"
 
 struct role {
-    const char *name;  /* "backend", "server", "client", "client-2" */
-    const char *title; /* for messages: "the service 'backend'", "the server", "the load" */
-    const char *host;  /* the name of the host that it runs on */
-    size_t client;     /* which client it is, from 1; 0 for a service */
-    int port;          /* of a service */
-    const char *user;  /* the account that a service runs as, or NULL for the login's */
+    const char *name;      /* "backend", "server", "client", "client-2" */
+    const char *title;     /* for messages: "the service 'backend'", "the server", "the load" */
+    const char *host;      /* the name of the host that it runs on */
+    size_t client;         /* which client it is, from 1; 0 for a service */
+    int port;              /* of a service */
+    const char *user;      /* the account that a service runs as, or NULL for the login's */
+    bool speaks_tls;       /* a service, on its port */
+    bool gets_certificate; /* its TLS_CERT and TLS_KEY are perfexp's; only roles_of tells */
 
     bool runs;                  /* false for `server: none` */
     const char *key;            /* where a cell says what it runs: "services.backend", "server" or "load" */
@@ -41,7 +43,11 @@ const char *roles_names(const struct roles *roles, struct arena *arena);
 
 /* Whether perfexp itself starts perfexp-server for this service, which has no command. */
 bool role_is_perfexp_server(const struct role *role);
-/* Whether perfexp-load has to probe this service, to tell that it is ready. */
+/* Where the matrix sets that variable for the role, or NULL. */
+const struct node *role_sets_variable(const struct role *role, const struct node *settings, const char *name);
+/* Whether a service speaks TLS, or the cell asks for a `certificate`. */
+bool roles_use_tls(const struct roles *roles, const struct node *settings);
+/* Whether perfexp-load has to probe this service, to tell that it is ready or to try its TLS. */
 bool role_is_probed(const struct role *role);
 /* Whether its `build` makes other software than perfexp's own. */
 bool role_builds_other_software(const struct role *role);

@@ -9,9 +9,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/builds/build.h"
+#include "experiments/load/load.h"
 #include "experiments/trial/container.h"
 #include "experiments/trial/service_proof.h"
 #include "experiments/trial/service_user.h"
+#include "server/contract/load.h"
 #include "server/contract/server.h"
 
 /* Between two probes we look whether the service still lives, so a crash is not waited out. */
@@ -66,6 +68,7 @@ struct probe {
     const char *path;     /* for HTTP; NULL for a bare connection */
     const char *expected; /* the body, or NULL */
     const char *command;  /* the user's own, instead */
+    bool https;
 };
 
 /* A database has its own tools on its own host, and may listen where no client can reach it. */
@@ -79,20 +82,27 @@ static bool probe_with_load(const struct service *service, const struct probe *p
                             const char **why_not, struct error *err)
 {
     struct arena *arena = service->recorder->arena;
-    const char *address = service->deployment->host->address;
-    const char *url = arena_printf(arena, strchr(address, ':') ? "http://[%s]:%d%s" : "http://%s:%d%s", address,
-                                   service->deployment->role->port, probe->path ? probe->path : "/");
+    const struct deployment *deployment = service->deployment;
+    const char *url = load_url(probe->https, deployment->host->address, deployment->role->port,
+                               probe->path ? probe->path : "/", arena);
+    const char *tls =
+        probe->https ? load_probe_flags(service->peers->clients, deployment == service->peers->server, arena) : "";
     struct host_call call = {
         .host = service->peers->clients->host,
-        .script = arena_printf(arena, "%s --probe %s --timeout %.0fms%s%s %s",
+        .script = arena_printf(arena, "%s --probe %s --timeout %.0fms%s%s%s %s",
                                shell_quote(arena, service->peers->probe->program), probe->path ? "http" : "tcp",
                                ceil(timeout_s * 1e3), probe->expected ? " --expect " : "",
-                               probe->expected ? probe->expected : "", shell_quote(arena, url)),
+                               probe->expected ? probe->expected : "", tls, shell_quote(arena, url)),
         .what = "the readiness probe",
         .timeout_s = timeout_s + HOST_TIMEOUT_S,
     };
     bool ok = host_run(&call, err);
     *why_not = call.status == 0 ? NULL : recorder_last_words(service->recorder, buffer_text(&call.errors));
+    bool hopeless = strstr(buffer_text(&call.errors), LOAD_UNUSABLE) != NULL;
+    if (ok && hopeless)
+        ok =
+            error_set(err, "%s on '%s' cannot be probed from '%s': %s", deployment->role->title, deployment->host->name,
+                      call.host->name, text_trim(strstr(call.errors.data, LOAD_UNUSABLE) + strlen(LOAD_UNUSABLE)));
     host_call_release(&call);
     return ok;
 }
@@ -147,9 +157,12 @@ static bool await_answer(const struct service *service, const struct probe *prob
 
 static bool await_ready(const struct service *service, struct error *err)
 {
-    const struct node *ready = node_get(service->deployment->role->program, "ready");
-    struct probe own = {.path = SERVER_IDENTITY_PATH, .expected = service->identity};
-    struct probe asked = {.path = node_text(ready, "http", NULL), .command = node_text(ready, "command", NULL)};
+    const struct role *role = service->deployment->role;
+    const struct node *ready = node_get(role->program, "ready");
+    struct probe own = {.path = SERVER_IDENTITY_PATH, .expected = service->identity, .https = role->speaks_tls};
+    struct probe asked = {.path = node_text(ready, "https", node_text(ready, "http", NULL)),
+                          .command = node_text(ready, "command", NULL)};
+    asked.https = asked.path && (role->speaks_tls || node_get(ready, "https"));
     if (!service->identity)
         return await_answer(service, &asked, err);
     return await_answer(service, &own, err) && (!ready || await_answer(service, &asked, err));

@@ -153,6 +153,8 @@ static bool run_load(struct trial *trial, struct load_result *result, struct err
         .client_count = all->client_count,
         .address = all->server->host->address,
         .port = all->server->role->port,
+        .probe = all->probe ? all->probe->program : NULL,
+        .seed = matrix->seed * 1000003 + trial->order.round,
         .metric = counters_leave_to_load(matrix->metric, &roles),
         .max_errors = matrix->max_errors,
         .deadline_s = node_seconds(all->clients->deadlines, "load", load_default_deadline_s(trial->settings)),

@@ -1,5 +1,6 @@
 #include "experiments/trial/variables.h"
 
+#include "experiments/bed/files.h"
 #include "experiments/builds/build.h"
 #include "experiments/matrix/secrets.h"
 
@@ -33,6 +34,10 @@ struct variables variables_of_role(const struct matrix *matrix, const struct cel
     variables_set(arena, &variables, "PORT", arena_printf(arena, "%d", port));
     for (size_t i = 0; i < COUNT_OF(of_trial); i++)
         variables_set(arena, &variables, of_trial[i], "");
+    if (role->gets_certificate) {
+        variables_set(arena, &variables, "TLS_CERT", "");
+        variables_set(arena, &variables, "TLS_KEY", "");
+    }
     return variables;
 }
 
@@ -52,5 +57,9 @@ void variables_fill(const struct matrix *matrix, const struct cell *cell, const 
         variables_set(arena, &each->variables, "FILES_DIR", each->files_folder);
         variables_set(arena, &each->variables, "TRIAL_DIR", each->trial_folder);
         variables_set(arena, &each->variables, "ROUND", arena_printf(arena, "%zu", round));
+        if (each->role->gets_certificate) {
+            variables_set(arena, &each->variables, "TLS_CERT", deployment_file(each, FILES_CERT, arena));
+            variables_set(arena, &each->variables, "TLS_KEY", deployment_file(each, FILES_KEY, arena));
+        }
     }
 }

@@ -38,6 +38,7 @@ static void check_library(const struct node *library, struct problems *problems)
 
 static const struct schema ready_rows[] = {
     {"http", SCHEMA_TEXT, "A path that answers with status 2xx once the server is ready.", .check = check_http_path},
+    {"https", SCHEMA_TEXT, "The same over TLS, which `http` also uses if the load does.", .check = check_http_path},
     {"command", SCHEMA_TEXT,
      .help = "A command that is run until it exits with 0: on the client for the server, and on a service's own host."},
     {0},
@@ -134,11 +135,15 @@ void service_check(const struct role *service, struct problems *problems)
         problems_add(problems, options->key_place,
                      "'options' are perfexp-server's, but this cell runs another server; put them in its command, or "
                      "remove them with 'options: !unset'");
+    for (const char *const *name = server_tls_options; *name; name++)
+        if (node_get(options, *name) && !node_switch(options, "tls", false))
+            problems_add(problems, node_get(options, *name)->key_place,
+                         "'%s' has no effect without TLS; add `tls: on` to the options", *name);
     if (service->user && node_get(service->program, "container"))
         problems_add(problems, node_get(service->program, "user")->key_place,
                      "'user' is an account of the host, not of a container; give the container 'args: [--user=%s]'",
                      service->user);
     if (ready && ready->type == NODE_MAP && ready->count != 1)
         problems_add(problems, ready->place,
-                     "'ready' takes either 'http' or 'command'; in a patch, write 'ready: !replace {...}'");
+                     "'ready' takes one of 'http', 'https' and 'command'; in a patch, write 'ready: !replace {...}'");
 }

@@ -19,6 +19,8 @@ struct matrix_request validate_rows(void)
         {"server", SCHEMA_EITHER, "What to start on the server host, or none.", .rows = server_forms},
         services_row(),
         {"load", SCHEMA_MAP, "What to run on the clients, and for how long.", .rows = load_rows},
+        {"certificate", SCHEMA_CHOICE, "The key of the certificate that perfexp makes for TLS: $TLS_CERT and $TLS_KEY.",
+         "ecdsa", .choices = certificate_key_types},
         {"tune", SCHEMA_MAP, "Settings of the server host, by kind.", .rows = tuning_rows()},
         {"tune_client", SCHEMA_MAP, "Settings of the client hosts, by kind.", .rows = tuning_rows()},
         {"files", SCHEMA_NAMED, "Files to place in $FILES_DIR on the server host.", .each = &files_row,
@@ -50,6 +52,19 @@ struct review {
     struct arena arena;
 };
 
+static void check_certificate(const struct review *review, const struct role *role)
+{
+    const struct node *cert = role_sets_variable(role, review->settings, "TLS_CERT");
+    const struct node *key = role_sets_variable(role, review->settings, "TLS_KEY");
+    const struct node *key_type = node_get(review->settings, "certificate");
+    if (!cert != !key && roles_use_tls(&review->roles, review->settings))
+        problems_add(review->problems, (cert ? cert : key)->place,
+                     "TLS_CERT and TLS_KEY belong together; set both, or neither and perfexp makes them");
+    else if (cert && key_type && role->client)
+        problems_add(review->problems, key_type->key_place,
+                     "'certificate' has no effect, since the matrix sets TLS_CERT and TLS_KEY; keep one of the two");
+}
+
 static void check_role(struct review *review, const struct role *role)
 {
     struct problems *problems = review->problems;
@@ -57,6 +72,7 @@ static void check_role(struct review *review, const struct role *role)
         variables_of_role(review->matrix, review->cell, review->settings, &review->roles, role, &review->arena);
     if (!role->client)
         service_check(role, problems);
+    check_certificate(review, role);
     build_check(role, problems);
     tuning_check(role->tune, &review->testbed.traits, problems);
     files_check(role->files, &variables, problems);

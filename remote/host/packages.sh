@@ -28,6 +28,9 @@ packages_providing() {
     *:ip*tables*) echo iptables ;;
     *:nft) echo nftables ;;
     *:modprobe) echo kmod ;;
+    apt:openssl/ssl.h) echo libssl-dev ;;
+    pacman:openssl/ssl.h) echo openssl ;;
+    *:openssl/ssl.h) echo openssl-devel ;;
     apt:h2load) echo nghttp2-client ;;
     *:h2load) echo nghttp2 ;;
     apt:redis-benchmark) echo redis-tools ;;
@@ -45,12 +48,12 @@ packages_local_name() {
     fi
 }
 
-# packages_lacking MANAGER PROGRAM...: prints the packages for those that are not there.
+# packages_lacking MANAGER PROGRAM...: prints the packages for those that are not there. A C header may be among them.
 packages_lacking() (
     manager=$1
     shift
     for program; do
-        command -v "$program" >/dev/null || packages_providing "$manager" "$program"
+        command -v "$program" >/dev/null || [ -f "/usr/include/$program" ] || packages_providing "$manager" "$program"
     done
 )
 

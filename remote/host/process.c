@@ -194,6 +194,7 @@ static struct host_call run_call(struct process_run *runs, size_t index, const s
                               .shell = second_is_busy ? HOST_USER : HOST_SECOND,
                               .script = journal_script(run->journal, arena, body),
                               .timeout_s = run->timeout_s,
+                              .cap = run->cap,
                               .on_line = run->on_line ? pass_line : NULL,
                               .context = run};
 }

@@ -46,6 +46,7 @@ struct process_run {
     struct journal *journal;
     struct process_spec spec;
     double timeout_s;
+    size_t cap; /* of each output; 0 for HOST_OUTPUT_CAP */
     /* Optional: each line of standard output as it comes, without its newline. */
     void (*on_line)(void *context, const char *line);
     void *context;

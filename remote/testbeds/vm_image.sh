@@ -6,7 +6,7 @@ PATH=$PATH:/usr/sbin:/sbin
 
 packages='linux-image-cloud-amd64 initramfs-tools zstd grub-pc-bin grub2-common systemd-sysv udev dbus kmod
     openssh-server sudo ifupdown isc-dhcp-client iproute2 ethtool nftables iptables auditd irqbalance kexec-tools
-    procps gcc libc6-dev make liburing-dev curl ca-certificates'
+    procps gcc libc6-dev make liburing-dev libssl-dev curl ca-certificates'
 
 # This machine's way to Debian's archive holds for the build, and is then taken out of the image.
 apt-config dump | grep -E '^Acquire::(https?::Proxy|Check-Valid-Until|Check-Date)' >apt.conf || true

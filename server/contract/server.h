@@ -12,9 +12,10 @@
  *      "idle_thread":"off","pin":"off","steer":"off","busy_poll":"0us","seccomp":"off","tls":"off","cpus":"0-1",
  *      "seccomp_inherited":"off","compiler":"gcc 12.2.0","optimization":"-O2","lto":"off","scanner":"sse2"}
  *
- * Every option is there, with what is in force; server_tls_options and "tls_library" only with "tls":"on". On SIGTERM or SIGINT it frees the port, prints what it saw, and exits
- * at once with status 0. The shares, from 0 to 1, are of the connections that arrived on their worker's CPU
- * (SO_INCOMING_CPU), and of those that came through a device that can be busy-polled:
+ * Every option is there, with what is in force; server_tls_options and "tls_library" only with "tls":"on". On SIGTERM
+ * or SIGINT it frees the port, prints what it saw, and exits at once with status 0. The shares, from 0 to 1, are of the
+ * connections that arrived on their worker's CPU (SO_INCOMING_CPU), and of those that came through a device that can be
+ * busy-polled:
  *
  *     {"event":"stopped","connections":"65","requests":"91234","incoming_cpu_share":"1.000","napi_share":"0.000"}
  *

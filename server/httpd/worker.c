@@ -126,7 +126,8 @@ static bool start_idle_thread(struct error *err)
 
 bool worker_open(struct worker *worker, struct error *err)
 {
-    static const struct loop_handlers handlers = {.woke = woke, .opened = opened, .secured = secured, .received = received, .ended = ended};
+    static const struct loop_handlers handlers = {
+        .woke = woke, .opened = opened, .secured = secured, .received = received, .ended = ended};
     const struct server_settings *settings = worker->settings;
     struct loop_settings loop_settings = {
         .backend = settings->backend,

@@ -17,7 +17,8 @@ static bool probe(const struct load_settings *settings, struct arena *arena, str
 
 static bool load(const struct load_settings *settings, struct arena *arena, struct error *err)
 {
-    struct run run = {.settings = settings, .rate = settings->rate, .seeds = {settings->seed}, .first = true, .last = true};
+    struct run run = {
+        .settings = settings, .rate = settings->rate, .seeds = {settings->seed}, .first = true, .last = true};
     struct search search = {0};
     struct tally *tally = memory_new(1, sizeof *tally);
     bool ok = url_choose_address(&settings->url, settings->timeout_ns, &run.address, err);

@@ -1,6 +1,7 @@
 #include "server/load/meter.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 
 void meter_announce(const char *line)
@@ -70,33 +71,65 @@ void meter_end(struct meter *meter)
     close_window(meter);
 }
 
-static void record_age(struct meter *meter, uint64_t due_ns, uint64_t count)
+/* NULL without a mix. */
+static struct tally_entry *entry_of(const struct meter *meter, struct outcome outcome)
 {
-    histogram_add(&meter->tally.latency, meter->now_ns - MIN(due_ns, meter->now_ns), count);
+    return outcome.entry < meter->tally.entry_count ? &meter->tally.entries[outcome.entry] : NULL;
 }
 
-void meter_right(struct meter *meter, uint64_t due_ns, uint64_t count)
+static void record_age(struct meter *meter, struct outcome outcome)
+{
+    uint64_t age_ns = meter->now_ns - MIN(outcome.due_ns, meter->now_ns);
+    histogram_add(&meter->tally.latency, age_ns, outcome.count);
+    if (entry_of(meter, outcome))
+        histogram_add(&entry_of(meter, outcome)->latency, age_ns, outcome.count);
+}
+
+void meter_right(struct meter *meter, struct outcome outcome)
 {
     struct tally *tally = &meter->tally;
+    struct tally_entry *entry = entry_of(meter, outcome);
     if (meter->phase < PHASE_WINDOW)
         return;
-    record_age(meter, due_ns, count);
+    record_age(meter, outcome);
     if (meter->phase == PHASE_WINDOW) {
-        tally->requests += count;
-        tally->by_second[meter->second].requests += count;
+        tally->requests += outcome.count;
+        tally->by_second[meter->second].requests += outcome.count;
     } else {
-        tally->late += count;
+        tally->late += outcome.count;
         tally->last_late_ns = meter->now_ns - meter->start_ns;
     }
+    if (entry)
+        *(meter->phase == PHASE_WINDOW ? &entry->requests : &entry->late) += outcome.count;
 }
 
-void meter_mishap(struct meter *meter, enum mishap mishap, int detail, uint64_t due_ns, uint64_t count)
+void meter_mishap(struct meter *meter, enum mishap mishap, int detail, struct outcome outcome)
 {
-    bool measured = meter->phase >= PHASE_WINDOW;
-    tally_mishap(measured ? &meter->tally : &meter->before, mishap, detail, count);
-    if (measured) /* those after the window count in its last second */
-        meter->tally.by_second[MIN(meter->second, meter->tally.seconds - 1)].errors += count;
+    struct tally *tally = &meter->tally;
+    struct tally_entry *entry = entry_of(meter, outcome);
+    if (meter->phase < PHASE_WINDOW) {
+        tally_mishap(&meter->before, mishap, detail, outcome.count);
+        return;
+    }
+    bool first = !tally->first_error[0];
+    tally_mishap(tally, mishap, detail, outcome.count);
+    /* Those after the window count in its last second. */
+    tally->by_second[MIN(meter->second, tally->seconds - 1)].errors += outcome.count;
     /* Leaving timeouts out would make a server look better the longer it stalls. */
-    if (measured && mishap == MISHAP_TIMEOUT)
-        record_age(meter, due_ns, count);
+    if (mishap == MISHAP_TIMEOUT)
+        record_age(meter, outcome);
+    if (entry)
+        entry->errors += outcome.count;
+    size_t length = first && entry ? strlen(tally->first_error) : 0;
+    if (length)
+        snprintf(tally->first_error + length, sizeof tally->first_error - length, " for '%s'", entry->name);
+}
+
+void meter_handshake(struct meter *meter, uint64_t dialled_ns, uint64_t connected_ns, bool resumed)
+{
+    if (meter->phase != PHASE_WINDOW)
+        return;
+    histogram_add(&meter->tally.connect, connected_ns - dialled_ns, 1);
+    histogram_add(&meter->tally.handshake, meter->now_ns - dialled_ns, 1);
+    meter->tally.resumed += resumed;
 }

@@ -41,9 +41,18 @@ static inline void meter_tick(struct meter *meter)
         meter_cross_edges(meter);
 }
 
-/* These count COUNT requests that were due at DUE_NS. */
-void meter_right(struct meter *meter, uint64_t due_ns, uint64_t count);
-void meter_mishap(struct meter *meter, enum mishap mishap, int detail, uint64_t due_ns, uint64_t count);
+#define OUTCOME_NO_ENTRY UINT32_MAX
+
+/* COUNT requests of one entry that were due together and ended alike. */
+struct outcome {
+    uint64_t due_ns, count;
+    uint32_t entry;
+};
+
+void meter_right(struct meter *meter, struct outcome outcome);
+void meter_mishap(struct meter *meter, enum mishap mishap, int detail, struct outcome outcome);
+/* A connection has become ready for requests. */
+void meter_handshake(struct meter *meter, uint64_t dialled_ns, uint64_t connected_ns, bool resumed);
 
 /* Flushes LINE to stdout, unless it is NULL. */
 void meter_announce(const char *line);

@@ -20,8 +20,9 @@ static bool is_of(const struct flag_value *value, const struct schema *rows)
 static bool replaces(const struct flag_value *own, const struct flag_value *common)
 {
     if (!text_ends(own->row->name, "header") || !text_ends(common->row->name, "header"))
-        return text_starts(own->row->name, "body") ? text_starts(common->row->name, "body")
-                                                   : text_starts(own->row->name, "path") && text_starts(common->row->name, "path");
+        return text_starts(own->row->name, "body")
+                   ? text_starts(common->row->name, "body")
+                   : text_starts(own->row->name, "path") && text_starts(common->row->name, "path");
     size_t length = strcspn(own->text, ":=");
     return length == strcspn(common->text, ":=") && strncasecmp(own->text, common->text, length) == 0;
 }

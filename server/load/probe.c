@@ -134,7 +134,8 @@ static bool attempt(struct probe *probe, const struct address *address, struct e
     }
     while (!probe->attempt.over) {
         bool connecting = link->connecting;
-        uint64_t deadline_ns = MIN(probe->deadline_ns, connecting ? probe->attempt.began_ns + probe->handshake_ns : NEVER_NS);
+        uint64_t deadline_ns =
+            MIN(probe->deadline_ns, connecting ? probe->attempt.began_ns + probe->handshake_ns : NEVER_NS);
         if (!loop_turn(&probe->loop, deadline_ns, err))
             return false;
         if (probe->loop.stopped || (system_now_ns() >= deadline_ns && connecting == link->connecting))

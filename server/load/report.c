@@ -43,6 +43,74 @@ static void add_seconds(struct buffer *out, const struct tally *tally, uint64_t 
     }
 }
 
+static double rate_of(const struct tally *tally, uint64_t count)
+{
+    return tally->duration_ns ? (double)count * 1e9 / (double)tally->duration_ns : 0;
+}
+
+static void add_latencies(struct buffer *out, const struct histogram *latency)
+{
+    if (!latency->count)
+        return;
+    json_add_number(out, "mean_us", histogram_mean_ns(latency) / 1e3, 3);
+    for (const struct histogram_metric *metric = histogram_metrics; metric->name; metric++)
+        json_add_number(out, metric->name, (double)histogram_percentile_ns(latency, metric->percent) / 1e3, 3);
+}
+
+static void open_object(struct buffer *out, const char *name)
+{
+    json_add_name(out, name);
+    buffer_add_char(out, '{');
+}
+
+static void close_with_histogram(struct buffer *out, const struct histogram *histogram)
+{
+    json_add_name(out, "histogram");
+    buffer_add_char(out, '"');
+    histogram_write(histogram, out);
+    buffer_add_text(out, "\"}");
+}
+
+static void add_handshakes(struct buffer *out, const struct load_settings *settings, const struct tally *tally)
+{
+    json_add_number(out, "handshakes", (double)tally->handshake.count, 0);
+    json_add_number(out, "handshakes_per_s", rate_of(tally, tally->handshake.count), 3);
+    if (settings->tls)
+        json_add_number(out, "resumed_handshakes", (double)tally->resumed, 0);
+    open_object(out, "connect");
+    add_latencies(out, &tally->connect);
+    close_with_histogram(out, &tally->connect);
+    open_object(out, "handshake");
+    add_latencies(out, &tally->handshake);
+    close_with_histogram(out, &tally->handshake);
+}
+
+static void add_tls(struct buffer *out, const struct tls_facts *tls)
+{
+    if (!tls->version[0])
+        return;
+    open_object(out, "tls");
+    json_add_text(out, "version", tls->version);
+    json_add_text(out, "cipher", tls->cipher);
+    json_add_text(out, "group", tls->group);
+    json_add_text(out, "key_type", tls->key_type);
+    buffer_add_char(out, '}');
+}
+
+static void add_mix(struct buffer *out, const struct tally *tally)
+{
+    open_object(out, "mix");
+    for (const struct tally_entry *entry = tally->entries; entry < tally->entries + tally->entry_count; entry++) {
+        open_object(out, entry->name);
+        json_add_number(out, "requests", (double)entry->requests, 0);
+        json_add_number(out, "errors", (double)entry->errors, 0);
+        json_add_number(out, "rps", rate_of(tally, entry->requests), 3);
+        add_latencies(out, &entry->latency);
+        close_with_histogram(out, &entry->latency);
+    }
+    buffer_add_char(out, '}');
+}
+
 static void add_counts(struct buffer *out, const struct tally *tally)
 {
     json_add_number(out, "requests", (double)tally->requests, 0);
@@ -50,12 +118,7 @@ static void add_counts(struct buffer *out, const struct tally *tally)
     json_add_number(out, "rps", tally_rps(tally), 3);
     json_add_number(out, "duration_s", (double)tally->duration_ns / 1e9, 9);
     json_add_number(out, "received_bytes", (double)tally->received_bytes, 0);
-    if (tally->latency.count) {
-        json_add_number(out, "mean_us", histogram_mean_ns(&tally->latency) / 1e3, 3);
-        for (const struct histogram_metric *metric = histogram_metrics; metric->name; metric++)
-            json_add_number(out, metric->name, (double)histogram_percentile_ns(&tally->latency, metric->percent) / 1e3,
-                            3);
-    }
+    add_latencies(out, &tally->latency);
     json_add_number(out, "cpu_s", (double)tally->cpu_ns / 1e9, 6);
     json_add_number(out, "busiest_thread_share", tally->busiest_share, 3);
     json_add_number(out, "reconnects", (double)tally->reconnects, 0);
@@ -118,11 +181,14 @@ static void print_json(const struct run *run, const struct tally *tally, const s
     add_seconds(&out, tally, run->settings->step_ns);
     if (run->settings->goal_count)
         add_search(&out, search);
+    if (run->settings->tls || run->settings->requests_per_connection)
+        add_handshakes(&out, run->settings, tally);
+    add_tls(&out, &run->tls);
+    if (tally->entry_count)
+        add_mix(&out, tally);
     add_settings(&out, run);
-    json_add_name(&out, "histogram");
-    buffer_add_char(&out, '"');
-    histogram_write(&tally->latency, &out);
-    printf("%s\"}\n", out.data);
+    close_with_histogram(&out, &tally->latency);
+    puts(out.data);
     buffer_release(&out);
 }
 
@@ -175,12 +241,51 @@ static void print_errors(const struct tally *tally)
                grouped((double)tally->resent).text);
 }
 
+static void print_times(const struct histogram *times)
+{
+    if (times->count)
+        printf(", p50 %.1f us, p99 %.1f us", (double)histogram_percentile_ns(times, 50) / 1e3,
+               (double)histogram_percentile_ns(times, 99) / 1e3);
+    putchar('\n');
+}
+
+static void print_mix(const struct tally *tally)
+{
+    int width = 0;
+    for (size_t i = 0; i < tally->entry_count; i++)
+        width = MAX(width, (int)strlen(tally->entries[i].name));
+    for (size_t i = 0; i < tally->entry_count; i++) {
+        const struct tally_entry *entry = &tally->entries[i];
+        printf("%-11s %-*s %9s requests/s, %s error%s", i ? "" : "Mix", width, entry->name,
+               grouped(rate_of(tally, entry->requests)).text, grouped((double)entry->errors).text,
+               text_plural((size_t)entry->errors));
+        print_times(&entry->latency);
+    }
+}
+
+static void print_tls(const struct tls_facts *tls)
+{
+    if (tls->version[0])
+        printf("TLS         %s, %s, group %s, key %s\n", tls->version, tls->cipher, tls->group, tls->key_type);
+}
+
+static void print_handshakes(const struct load_settings *settings, const struct tally *tally)
+{
+    if (!tally->handshake.count)
+        return;
+    printf("Handshakes  %s a second", grouped(rate_of(tally, tally->handshake.count)).text);
+    if (settings->tls)
+        printf(", %.0f%% resumed", 100 * (double)tally->resumed / (double)tally->handshake.count);
+    print_times(&tally->handshake);
+}
+
 static void print_text(const struct run *run, const struct tally *tally, const struct search *search)
 {
     const struct load_settings *settings = run->settings;
     printf("%s: %zu connection%s on %zu thread%s, pipeline %zu, %s\n", settings->url.text, settings->connections,
            text_plural(settings->connections), settings->threads, text_plural(settings->threads), settings->pipeline,
            run->backend ? run->backend : "not started");
+    print_tls(&run->tls);
     for (size_t i = 0; i < search->count; i++)
         printf("%-11s %s requests/s %s the goal\n", i ? "" : "Search", grouped(search->steps[i].rate).text,
                search->steps[i].met ? "meets" : "misses");
@@ -189,6 +294,8 @@ static void print_text(const struct run *run, const struct tally *tally, const s
     print_throughput(tally, settings->step_ns);
     if (tally->latency.count)
         print_latency(&tally->latency);
+    print_mix(tally);
+    print_handshakes(settings, tally);
     print_errors(tally);
     printf("Own CPU     %s; the busiest thread used %.0f%% of one%s\n",
            units_duration((double)tally->cpu_ns / 1e9).text, 100 * tally->busiest_share,
@@ -201,4 +308,18 @@ void report_print(const struct run *run, const struct tally *tally, const struct
         print_json(run, tally, search, failure);
     else
         print_text(run, tally, search);
+}
+
+void report_print_probe(const struct load_settings *settings, const struct probe_result *result)
+{
+    if (!settings->json) {
+        printf("ready; a handshake took %.1f us\n", (double)result->rtt_ns / 1e3);
+        print_tls(&result->tls);
+        return;
+    }
+    struct buffer out = {0};
+    buffer_printf(&out, "{\"rtt_us\":%.1f", (double)result->rtt_ns / 1e3);
+    add_tls(&out, &result->tls);
+    printf("%s}\n", out.data);
+    buffer_release(&out);
 }

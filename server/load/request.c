@@ -118,7 +118,8 @@ static bool add_targets(struct request *request, const struct flags *flags, cons
         return true;
     }
     struct buffer text = {0};
-    bool ok = read_file(&text, file, err) && add_lines(request, file, (struct span){buffer_text(&text), text.length}, arena, err);
+    bool ok = read_file(&text, file, err) &&
+              add_lines(request, file, (struct span){buffer_text(&text), text.length}, arena, err);
     buffer_release(&text);
     struct random random = {defaults->seed};
     for (size_t count = request->target_count; count > 1; count--) {
@@ -131,7 +132,8 @@ static bool add_targets(struct request *request, const struct flags *flags, cons
 
 static bool repeat(struct request *request, size_t copies, struct arena *arena, struct error *err)
 {
-    const struct span pieces[] = {request->method, request->targets[0], request->fields, SPAN_INIT("\r\n"), request->body};
+    const struct span pieces[] = {request->method, request->targets[0], request->fields, SPAN_INIT("\r\n"),
+                                  request->body};
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         request->length += pieces[i].length;
     if (request->length > LARGEST_BATCH_BYTES / copies)

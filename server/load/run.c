@@ -27,6 +27,7 @@ struct gate {
     size_t arrived;
     bool open;
     uint64_t origin_ns; /* 0 if the load is called off */
+    uint64_t seed;
 };
 
 struct thread {
@@ -54,9 +55,9 @@ static void prepare(struct thread *thread)
 
 static void drive(struct thread *thread)
 {
-    uint64_t origin_ns = thread->gate->origin_ns;
-    if (origin_ns)
-        thread->ok = driver_run(&thread->driver, thread->index, thread->run->rate, origin_ns, &thread->failure);
+    struct pace pace = {thread->run->rate, thread->gate->origin_ns, thread->gate->seed};
+    if (pace.origin_ns)
+        thread->ok = driver_run(&thread->driver, thread->index, pace, &thread->failure);
     if (thread->opened)
         driver_close(&thread->driver);
 }
@@ -139,7 +140,8 @@ static bool may_begin(struct run *run, const struct thread *threads, struct tall
     for (size_t i = 0; i < settings->threads; i++) {
         if (!text_equal(run->backend, loop_backend_name(&threads[i].driver.loop)))
             return error_set(err, "io_uring works for only some of the threads; raise ulimit -l, or choose epoll");
-        unreached += threads[i].driver.meter.before.errors[MISHAP_CONNECT];
+        const uint64_t *errors = threads[i].driver.meter.before.errors;
+        unreached += errors[MISHAP_CONNECT] + errors[MISHAP_TLS];
     }
     if (unreached < settings->connections)
         return !run->first || await_start(settings, err);
@@ -155,6 +157,8 @@ static void stretch_empty_window(struct tally *tally, uint64_t step_ns)
         return;
     tally->requests = tally->late;
     tally->late = 0;
+    for (struct tally_entry *entry = tally->entries; entry < tally->entries + tally->entry_count; entry++)
+        entry->requests = entry->late;
     tally->duration_ns = tally->last_late_ns + 1;
     tally_reach_second(tally, (size_t)(tally->last_late_ns / step_ns) + 1);
     tally->by_second[tally->seconds - 1].requests = tally->requests;
@@ -195,6 +199,8 @@ static bool lead(struct run *run, struct thread *threads, struct tally *tally, s
     for (size_t i = 0; i < count; i++) {
         tally_merge(tally, &threads[i].driver.meter.tally);
         tally->warmup_errors += tally_errors(&threads[i].driver.meter.before);
+        if (!run->tls.version[0])
+            run->tls = threads[i].driver.tls;
     }
     stretch_empty_window(tally, settings->step_ns);
     return all_ok(threads, count, err);
@@ -209,7 +215,8 @@ bool run_load(struct run *run, struct tally *tally, struct error *err)
                          settings->connections, needed, system_descriptor_limit());
     sigset_t signals = start_signal();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    struct gate gate = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    struct gate gate = {
+        .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER, .seed = random_next(&run->seeds)};
     struct percentiles percentiles = {.lock = PTHREAD_MUTEX_INITIALIZER, .threads = settings->threads};
     struct thread *threads = memory_new(settings->threads, sizeof *threads);
     for (size_t i = 0; i < settings->threads; i++) {
@@ -222,7 +229,7 @@ bool run_load(struct run *run, struct tally *tally, struct error *err)
     bool ok = lead(run, threads, tally, err);
     percentiles_finish(&percentiles, tally);
     for (size_t i = 0; i < settings->threads; i++)
-        free(threads[i].driver.meter.tally.by_second);
+        tally_release(&threads[i].driver.meter.tally);
     free(threads);
     return ok;
 }

@@ -8,9 +8,11 @@
 struct run {
     const struct load_settings *settings;
     struct address address;
-    double rate;         /* 0 for a closed loop */
-    bool first, last;    /* of this process's loads: the first waits for the start, and each announces its edge */
-    const char *backend; /* in force, once a load has begun */
+    double rate;          /* 0 for a closed loop */
+    bool first, last;     /* of this process's loads: the first waits for the start, and each announces its edge */
+    const char *backend;  /* in force, once a load has begun */
+    struct tls_facts tls; /* likewise */
+    struct random seeds;  /* gives each load its own */
 };
 
 /* Fills TALLY, which starts empty, as far as the load got. Fails if it could not begin, or was interrupted; the

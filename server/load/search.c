@@ -6,8 +6,6 @@
 #include "server/contract/load.h"
 #include "server/load/meter.h"
 
-#define RESOLUTION 0.01
-
 static const struct latency_goal *missed_goal(const struct load_settings *settings, const struct tally *tally)
 {
     for (size_t i = 0; i < settings->goal_count; i++) {
@@ -35,8 +33,7 @@ static bool bisect(struct run *run, struct search *search, struct tally *best, s
 {
     const struct load_settings *settings = run->settings;
     double too_high = tally_rps(best);
-    while (search->count < settings->slo_steps && too_high - search->rate > RESOLUTION * too_high) {
-        run->rate = (search->rate + too_high) / 2;
+    while (search->count < settings->slo_steps && (run->rate = load_search_next(search->rate, too_high)) > 0) {
         if (!run_load(run, tried, err))
             return false;
         bool met = meets_goals(settings, tried, err);

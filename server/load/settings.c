@@ -28,6 +28,12 @@ static const struct schema load_rows[] = {
      .min = 1, .max = LOAD_MAX_PIPELINE},
     {"rate", SCHEMA_NUMBER, "Requests a second, each timed from when it was due: an open loop.", .min = 0.001,
      .max = 1e9},
+    {"arrivals", SCHEMA_CHOICE, "Whether an open loop's requests fall due at even intervals, or at random.", "even",
+     .choices = (const char *const[]){"even", "poisson", NULL}},
+    {"requests_per_connection", SCHEMA_INTEGER, "Replace each connection after this many requests.", .min = 1,
+     .max = 1e15},
+    {"entry", SCHEMA_TEXT, .help = "Starts an entry of a mix, by its name. The request flags that follow are its own."},
+    {"seed", SCHEMA_INTEGER, "Fixes the choice of entries, the order of paths, and random arrivals.", "1", .max = 1e15},
     {"slo", SCHEMA_TEXT, .help = "Search for the highest rate that meets a goal such as p99=1ms. May be repeated."},
     {"slo_steps", SCHEMA_INTEGER, "The most rates that the search tries.", "10", .min = 1, .max = 64},
     {"max_errors", SCHEMA_PERCENT, "Fail with more errors than this. For --slo it is 0.1% unless given.", .max = 1},
@@ -42,6 +48,10 @@ static const struct schema load_rows[] = {
 
 static const struct schema request_rows[] = {
     {"method", SCHEMA_TEXT, "The request's method.", .fallback = "GET"},
+    {"path", SCHEMA_TEXT, .help = "The path and query, in place of the URL's."},
+    {"path_file", SCHEMA_TEXT, .help = "A file with a path on each line; requests take them in turn, shuffled."},
+    {"weight", SCHEMA_NUMBER, "An entry's share of the requests, against the others' weights.", "1", .min = 1e-9,
+     .max = 1e9},
     {"header", SCHEMA_TEXT, .help = "A header, as 'Name: value'. May be repeated."},
     {"secret_header", SCHEMA_TEXT, .help = "A header whose value is in the environment, as Name=VARIABLE."},
     {"body", SCHEMA_TEXT, .help = "The request's body."},
@@ -49,6 +59,21 @@ static const struct schema request_rows[] = {
     {"expect", SCHEMA_TEXT, .help = "The body that a right answer has."},
     {"expect_status", SCHEMA_INTEGER, "The status that a right answer has, in place of any 2xx.", .min = 200,
      .max = 999},
+    {0},
+};
+
+static const struct schema tls_rows[] = {
+    {"ca", SCHEMA_TEXT, .help = "A PEM file to verify the server against, in place of the system's authorities."},
+    {"insecure", SCHEMA_SWITCH, "Do not verify the server's certificate.", .fallback = "off"},
+    {"tls_version", SCHEMA_CHOICE, "The one version of TLS that is offered.",
+     .choices = (const char *const[]){"1.2", "1.3", NULL}},
+    {"ciphers", SCHEMA_TEXT, .help = "The ciphers that are offered, by OpenSSL's names, between colons."},
+    {"groups", SCHEMA_TEXT, .help = "The groups that are offered for the key exchange, such as X25519:P-256."},
+    {"sni", SCHEMA_TEXT, .help = "The server's name, in place of the URL's host: for TLS, and for the Host header."},
+    {"resumption", SCHEMA_SWITCH, "A new connection resumes the session of the one that it replaces.",
+     .fallback = "off"},
+    {"cert", SCHEMA_TEXT, .help = "A PEM file with a client certificate."},
+    {"key", SCHEMA_TEXT, .help = "A PEM file with that certificate's private key."},
     {0},
 };
 
@@ -65,7 +90,7 @@ static const struct schema common_rows[] = {
 
 struct flags settings_flags(void)
 {
-    static const struct schema *const tables[] = {load_rows, request_rows, common_rows, NULL};
+    static const struct schema *const tables[] = {load_rows, request_rows, tls_rows, common_rows, NULL};
     static const struct flag_letter letters[] = {
         {'t', "threads"}, {'c', "connections"}, {'d', "duration"}, {'H', "header"}, {'R', "rate"}, {0},
     };
@@ -92,10 +117,10 @@ static bool check_combinations(const struct flags *flags, struct error *err)
     static const char *const exclusive[][2] = {
         {"duration", "requests"},
         {"rate", "slo"},
-        {"body", "body_file"},
         {"start_at", "wait_signal"},
     };
-    static const char *const dependent[][2] = {{"slo_steps", "slo"}, {"samples", "probe"}};
+    static const char *const dependent[][2] = {
+        {"slo_steps", "slo"}, {"samples", "probe"}, {"weight", "entry"}, {"cert", "key"}, {"key", "cert"}};
     for (size_t i = 0; i < COUNT_OF(exclusive); i++) {
         if (flags_given(flags, exclusive[i][0]) && flags_given(flags, exclusive[i][1]))
             return error_input(err, "'%s' and '%s' exclude each other; give one", exclusive[i][0], exclusive[i][1]);
@@ -104,6 +129,8 @@ static bool check_combinations(const struct flags *flags, struct error *err)
         if (flags_given(flags, dependent[i][0]) && !flags_given(flags, dependent[i][1]))
             return error_input(err, "'%s' has no effect without --%s", dependent[i][0], dependent[i][1]);
     }
+    if (flags_given(flags, "arrivals") && !flags_given(flags, "rate") && !flags_given(flags, "slo"))
+        return error_input(err, "'arrivals' has no effect without --rate or --slo");
     const char *probe = flags_text(flags, "probe");
     return (!probe || refuse_rows(flags, load_rows, "a probe", err)) &&
            (!text_equal(probe, "tcp") || refuse_rows(flags, request_rows, "a tcp probe", err));
@@ -156,13 +183,45 @@ static bool choose_threads(struct load_settings *settings, struct error *err)
                        settings->connections, text_plural(settings->connections));
 }
 
+static bool read_tls(const struct flags *flags, struct load_settings *settings, struct error *err)
+{
+    const struct url *url = &settings->url;
+    const char *sni = flags_text(flags, "sni");
+    if (!url->https)
+        return refuse_rows(flags, tls_rows, "an http:// URL", err);
+    if (flags_given(flags, "ca") && flags_switch(flags, "insecure"))
+        return error_input(err, "'ca' and 'insecure' exclude each other; give one");
+    if (sni && (!*sni || strlen(sni) > 253 || strpbrk(sni, " \t\r\n/:")))
+        return error_input(err, "--sni cannot be '%s'; give a host's name, such as www.example.com", sni);
+    settings->tls_settings = (struct tls_settings){
+        .version = flags_text(flags, "tls_version"),
+        .ciphers = flags_text(flags, "ciphers"),
+        .groups = flags_text(flags, "groups"),
+        .cert = flags_text(flags, "cert"),
+        .key = flags_text(flags, "key"),
+        .verifies = !flags_switch(flags, "insecure"),
+        .ca = flags_text(flags, "ca"),
+        .resumption = flags_switch(flags, "resumption"),
+        .sni = sni || url_has_address(url) ? sni : url->host, /* RFC 6066 allows no address there */
+        .peer_name = sni ? sni : url->host,
+    };
+    return tls_context_open(&settings->tls_settings, &settings->tls, err);
+}
+
+static bool read_mix(const struct flags *flags, struct load_settings *settings, struct arena *arena, struct error *err)
+{
+    const struct url *url = &settings->url;
+    const char *sni = flags_text(flags, "sni");
+    const char *host = !sni                           ? url->authority
+                       : text_equal(url->port, "443") ? sni
+                                                      : arena_printf(arena, "%s:%s", sni, url->port);
+    struct request_defaults defaults = {host, url->target, settings->pipeline, settings->seed};
+    return mix_read(flags, request_rows, defaults, &settings->mix, arena, err);
+}
+
 bool settings_read(const struct flags *flags, struct load_settings *settings, struct arena *arena, struct error *err)
 {
-    const char *expected_body = flags_text(flags, "expect");
     *settings = (struct load_settings){
-        .expected.status = (int)flags_number(flags, "expect_status"),
-        .expected.body = expected_body ? span_of(expected_body) : (struct span){0},
-        .expected.after_head = text_equal(flags_text(flags, "method"), "HEAD"),
         .timeout_ns = nanoseconds(flags_number(flags, "timeout")),
         .json = text_equal(flags_text(flags, "format"), "json"),
         .probe = flags_text(flags, "probe"),
@@ -177,6 +236,9 @@ bool settings_read(const struct flags *flags, struct load_settings *settings, st
         .step_ns = nanoseconds(flags_number(flags, "step")),
         .requests = (uint64_t)flags_number(flags, "requests"),
         .rate = flags_number(flags, "rate"),
+        .poisson = text_equal(flags_text(flags, "arrivals"), "poisson"),
+        .requests_per_connection = (uint64_t)flags_number(flags, "requests_per_connection"),
+        .seed = (uint64_t)flags_number(flags, "seed"),
         .max_errors = flags_number(flags, "max_errors"),
         .slo_steps = (size_t)flags_number(flags, "slo_steps"),
         .announce = flags_switch(flags, "announce"),
@@ -186,6 +248,6 @@ bool settings_read(const struct flags *flags, struct load_settings *settings, st
     if (!flags->operand)
         return error_input(err, "no URL was given; --help shows the usage");
     return check_combinations(flags, err) && url_parse(flags->operand, &settings->url, arena, err) &&
-           read_goals(flags, settings, arena, err) && choose_threads(settings, err) &&
-           request_build(flags, &settings->url, settings->pipeline, &settings->request, arena, err);
+           read_goals(flags, settings, arena, err) && choose_threads(settings, err) && read_tls(flags, settings, err) &&
+           read_mix(flags, settings, arena, err);
 }

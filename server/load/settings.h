@@ -2,8 +2,8 @@
 #ifndef SERVER_LOAD_SETTINGS_H
 #define SERVER_LOAD_SETTINGS_H
 
-#include "server/load/reply.h"
-#include "server/load/request.h"
+#include "server/load/mix.h"
+#include "server/net/tls.h"
 
 struct latency_goal {
     double percent;
@@ -12,8 +12,9 @@ struct latency_goal {
 
 struct load_settings {
     struct url url;
-    struct request request;
-    struct expectation expected;
+    struct mix mix;
+    struct tls_settings tls_settings;
+    struct tls_context *tls; /* NULL without TLS; the reader of the settings closes it, whatever that returned */
     uint64_t timeout_ns;
     bool json;
 
@@ -27,6 +28,9 @@ struct load_settings {
     uint64_t warmup_ns, duration_ns, step_ns;
     uint64_t requests; /* if not 0, in place of the duration */
     double rate;       /* 0 for a closed loop */
+    bool poisson;
+    uint64_t requests_per_connection; /* or 0 */
+    uint64_t seed;
     double max_errors; /* a share of all outcomes */
     struct latency_goal *goals;
     size_t goal_count, slo_steps;

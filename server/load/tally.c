@@ -5,7 +5,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-const char *const mishap_names[MISHAP_KINDS] = {"connect", "closed", "timeout", "status", "body", "malformed"};
+#include "server/net/tls.h"
+
+const char *const mishap_names[MISHAP_KINDS] = {"connect", "closed", "timeout", "status", "body", "malformed", "tls"};
 
 void mishap_describe(char *text, size_t size, enum mishap mishap, int detail)
 {
@@ -18,8 +20,34 @@ void mishap_describe(char *text, size_t size, enum mishap mishap, int detail)
     };
     if (mishap == MISHAP_STATUS)
         snprintf(text, size, "status %d", detail);
+    else if (mishap == MISHAP_TLS)
+        tls_describe(text, size, detail);
     else
         snprintf(text, size, "%s%s%s", words[mishap], detail ? ": " : "", detail ? strerror(detail) : "");
+}
+
+bool mishap_suggests_tls(enum mishap mishap, int detail)
+{
+    return mishap == MISHAP_CLOSED || mishap == MISHAP_MALFORMED || (mishap == MISHAP_STATUS && detail == 400);
+}
+
+void tally_add_entry(struct tally *tally, const char *name)
+{
+    tally->entries = memory_resize(tally->entries, tally->entry_count + 1, sizeof *tally->entries);
+    tally->entries[tally->entry_count++] = (struct tally_entry){.name = name};
+}
+
+static void merge_entries(struct tally *into, const struct tally *other)
+{
+    for (size_t i = 0; i < other->entry_count; i++) {
+        const struct tally_entry *part = &other->entries[i];
+        if (i == into->entry_count)
+            tally_add_entry(into, part->name);
+        into->entries[i].requests += part->requests;
+        into->entries[i].late += part->late;
+        into->entries[i].errors += part->errors;
+        histogram_merge(&into->entries[i].latency, &part->latency);
+    }
 }
 
 void tally_mishap(struct tally *tally, enum mishap mishap, int detail, uint64_t count)
@@ -27,6 +55,7 @@ void tally_mishap(struct tally *tally, enum mishap mishap, int detail, uint64_t 
     if (count && !tally->first_error[0])
         mishap_describe(tally->first_error, sizeof tally->first_error, mishap, detail);
     tally->errors[mishap] += count;
+    tally->suggests_tls |= mishap_suggests_tls(mishap, detail);
 }
 
 void tally_reach_second(struct tally *tally, size_t seconds)
@@ -61,6 +90,11 @@ void tally_merge(struct tally *into, const struct tally *other)
     if (!into->first_error[0])
         memcpy(into->first_error, other->first_error, sizeof into->first_error);
     histogram_merge(&into->latency, &other->latency);
+    into->suggests_tls |= other->suggests_tls;
+    into->resumed += other->resumed;
+    histogram_merge(&into->connect, &other->connect);
+    histogram_merge(&into->handshake, &other->handshake);
+    merge_entries(into, other);
 }
 
 uint64_t tally_errors(const struct tally *tally)
@@ -85,5 +119,6 @@ double tally_rps(const struct tally *tally)
 void tally_release(struct tally *tally)
 {
     free(tally->by_second);
+    free(tally->entries);
     memset(tally, 0, sizeof *tally);
 }

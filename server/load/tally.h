@@ -11,7 +11,12 @@ enum mishap {
     MISHAP_STATUS,
     MISHAP_BODY,
     MISHAP_MALFORMED,
+    MISHAP_TLS,
     MISHAP_KINDS,
+};
+
+enum {
+    TALLY_ERROR_BYTES = 256
 };
 
 extern const char *const mishap_names[MISHAP_KINDS];
@@ -20,6 +25,13 @@ extern const char *const mishap_names[MISHAP_KINDS];
 struct tally_second {
     uint64_t requests, errors;
     uint64_t p50_ns, p99_ns; /* only in a whole load's tally; 0 if nothing was timed */
+};
+
+/* The part of a tally that one entry of a mix has. */
+struct tally_entry {
+    const char *name;
+    uint64_t requests, late, errors;
+    struct histogram latency;
 };
 
 struct tally {
@@ -33,12 +45,18 @@ struct tally {
     double busiest_share; /* of one CPU, by one thread */
     struct tally_second *by_second;
     size_t seconds;
-    char first_error[160];
-    struct histogram latency; /* of right answers, late ones too, and of timeouts at their age */
+    char first_error[TALLY_ERROR_BYTES];
+    bool suggests_tls;           /* an error did */
+    struct histogram latency;    /* of right answers, late ones too, and of timeouts at their age */
+    struct tally_entry *entries; /* of a mix */
+    size_t entry_count;
+    uint64_t resumed;                    /* of the handshakes */
+    struct histogram connect, handshake; /* of connections made within the window: TCP's part, and the whole */
 };
 
-/* DETAIL is the errno of a failed or closed connection, or the wrong status. */
+/* DETAIL is the errno of a failed or closed connection, the failure of TLS, or the wrong status. */
 void tally_mishap(struct tally *tally, enum mishap mishap, int detail, uint64_t count);
+void tally_add_entry(struct tally *tally, const char *name);
 /* Makes `by_second` reach at least SECONDS. */
 void tally_reach_second(struct tally *tally, size_t seconds);
 void tally_merge(struct tally *into, const struct tally *other);
@@ -49,6 +67,8 @@ double tally_rps(const struct tally *tally);
 /* Leaves it empty. */
 void tally_release(struct tally *tally);
 
+/* Whether a TLS port might answer a plain request that way. */
+bool mishap_suggests_tls(enum mishap mishap, int detail);
 /* Words for a mishap, as first_error has them. */
 void mishap_describe(char *text, size_t size, enum mishap mishap, int detail);
 

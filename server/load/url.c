@@ -60,7 +60,8 @@ bool url_parse(const char *text, struct url *url, struct arena *arena, struct er
         if (split_authority(url, arena))
             return true;
     }
-    return error_input(err, "'%s' is not a URL; write http://HOST:PORT/PATH or https://..., with an IPv6 address in brackets", text);
+    return error_input(
+        err, "'%s' is not a URL; write http://HOST:PORT/PATH or https://..., with an IPv6 address in brackets", text);
 }
 
 bool url_resolve(const struct url *url, struct address **addresses, size_t *count, struct arena *arena,

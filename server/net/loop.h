@@ -25,11 +25,11 @@ struct link {
     uint64_t sending_batch;                        /* the io_uring submission that holds `sending` */
     struct span sending;
     struct buffer held, unsent;
-    struct tls_session *tls;   /* or NULL */
-    struct tls_ticket *ticket; /* the owner's, which it may set before `opened`, to resume with */
+    struct tls_session *tls;              /* or NULL */
+    struct tls_ticket *ticket;            /* the owner's, which it may set before `opened`, to resume with */
     bool secured, offloaded, input_ended; /* the handshake is over; the kernel encrypts; close_notify has come */
-    struct link *next;                 /* among the closed, or the spare */
-    alignas(max_align_t) char state[]; /* the owner's: state_bytes, zeroed at first */
+    struct link *next;                    /* among the closed, or the spare */
+    alignas(max_align_t) char state[];    /* the owner's: state_bytes, zeroed at first */
 };
 
 struct loop_handlers {
@@ -42,7 +42,8 @@ struct loop_handlers {
     /* Returns how much of INPUT it consumed; the rest comes again, with what follows it. A link that was paused gets
      * this call when it resumes, even with no input. */
     size_t (*received)(struct loop *loop, struct link *link, struct span input);
-    /* Optional: the loop has closed LINK, because of CAUSE, an errno or a failure of TLS. If that is 0, the peer closed. */
+    /* Optional: the loop has closed LINK, because of CAUSE, an errno or a failure of TLS. If that is 0, the peer
+     * closed. */
     void (*ended)(struct loop *loop, struct link *link, int cause);
 };
 
@@ -65,7 +66,7 @@ struct loop {
     const struct backend *backend;
     void *backend_state;
     struct encryption *encryption; /* with TLS */
-    unsigned busy_poll_us; /* as the kernel reports it */
+    unsigned busy_poll_us;         /* as the kernel reports it */
     int listener;
     uint64_t accept_again_ns; /* while accepting rests for want of descriptors; else NEVER_NS */
     struct link **links, *closed, *spare;

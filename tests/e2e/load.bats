@@ -243,7 +243,6 @@ EOF
     }
     local url=http://127.0.0.1:1/
     refuses "no URL"
-    refuses "TLS is not supported" https://127.0.0.1/
     refuses "is not a URL" http://127.0.0.1:65536/
     refuses "is not a URL" 'http://[::1/'
     refuses "lower -t or raise -c" -t4 -c2 "$url"

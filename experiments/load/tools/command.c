@@ -106,7 +106,7 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
 
 const struct tool command_tool = {
     .name = "command",
-    .keys = (const char *const[]){"command", NULL},
+    .keys = (const char *const[]){"command", "scheme", NULL},
     .merges = true,
     .check = check,
     .write = write_command,

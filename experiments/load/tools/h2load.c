@@ -10,6 +10,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/load/tls.h"
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/parsers.h"
 
@@ -106,6 +107,24 @@ static void check(const struct load_settings *settings, const struct tool_plan *
                      "several clients are merged from h2load's log, which perfexp then writes; remove --log-file");
 }
 
+/* Returns the URL. h2load sends the URL's host as the server's name. */
+static const char *write_tls(const struct job *job, struct job_client *client)
+{
+    struct load_tls tls = load_tls_of(client->deployment, job->arena);
+    const char *const flags[][2] = {{"ciphers", load_tls_ciphers(tls.ciphers, false, job->arena)},
+                                    {"tls13-ciphers", load_tls_ciphers(tls.ciphers, true, job->arena)},
+                                    {"groups", tls.groups}};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i][1])
+            client_word(client, "--%s=%s", flags[i][0], flags[i][1]);
+    if (!tls.sni)
+        return job->url;
+    const char *address = job->request->address;
+    client_word(client, strchr(address, ':') ? "--connect-to=[%s]:%d" : "--connect-to=%s:%d", address,
+                job->request->port);
+    return load_url(true, tls.sni, job->request->port, job->settings.path, job->arena);
+}
+
 static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     (void)err;
@@ -128,8 +147,9 @@ static bool write_command(struct job *job, struct job_client *client, const stru
     client_plain_headers(job, client);
     if (phase->measured && logs_for_us(settings))
         client_word(client, "--log-file=" LOG_FILE);
+    const char *url = settings->https ? write_tls(job, client) : job->url;
     client_arguments(job, client);
-    client_word(client, "%s", job->url);
+    client_word(client, "%s", url);
     return true;
 }
 
@@ -154,6 +174,27 @@ static bool read_latencies(struct job *job, struct job_client *client, struct er
     return ok;
 }
 
+/* Offered HTTP/2 in vain, it goes on with HTTP/1.1 and only mentions that. */
+static bool prove_tls(struct job *job, const struct job_client *client, struct error *err)
+{
+    static const char *const labels[][2] = {{"TLS Protocol: TLSv", "version"},
+                                            {"Cipher: ", "cipher"},
+                                            {"Server Temp Key: ", "group"},
+                                            {"Application protocol: ", "protocol"}};
+    const struct load_settings *settings = &job->settings;
+    struct node *agreed = node_new(job->arena, NODE_MAP, (struct place){0});
+    for (char **line = text_split(job->arena, client->run->out, "\n", NULL); *line; line++)
+        for (size_t i = 0; i < COUNT_OF(labels); i++)
+            if (text_starts(*line, labels[i][0]) && !node_get(agreed, labels[i][1]))
+                node_add(job->arena, agreed, labels[i][1],
+                         node_scalar(job->arena, *line + strlen(labels[i][0]), agreed->place));
+    bool chosen = speaks_http1(settings) || load_argument_index(settings, "--npn-list") >= 0 ||
+                  load_argument_index(settings, "--alpn-list") >= 0;
+    if (!chosen && !text_starts(node_text(agreed, "protocol", ""), "h2"))
+        return error_set(err, "the server did not agree to HTTP/2; turn that on there, or add `args: [--h1]`");
+    return load_tls_prove(job, client, agreed, err);
+}
+
 static bool read_run(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     if (!job_exited_well(job, client, err) || !h2load_parse(job->arena, client->run->out, &client->reading, err))
@@ -162,6 +203,8 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
         return error_set(err, "it could not connect to %s", job->url);
     if (!phase->measured || client->reading.requests == 0)
         return true;
+    if (job->settings.https && !prove_tls(job, client, err))
+        return false;
     /* With a duration it divides by the time that was asked for, and its timer is good to a millisecond. */
     if (client->reading.requests < 0.1 * client->reading.rps)
         job_warn(job, "The run is too short for h2load's clock, as it took under 100 ms; raise load.%s.",
@@ -173,7 +216,8 @@ const struct tool h2load_tool = {
     .name = "h2load",
     .version_flag = "--version",
     .keys = (const char *const[]){"connections", "threads", "pipeline", "method", "path", "headers", "body", "warmup",
-                                  "duration", "requests", "timeout", "args", NULL},
+                                  "duration", "requests", "timeout", "args", "scheme", "tls", NULL},
+    .tls_keys = (const char *const[]){"ciphers", "groups", "sni", "ca", "verify", NULL},
     .flags = (const struct tool_flag[]){{"-t", "load.threads"},
                                         {"--threads", "load.threads"},
                                         {"-c", "load.connections"},

@@ -11,7 +11,7 @@ bool command_parse_line(struct arena *arena, const char *line, struct reading *r
 struct perfexp_load_report {
     struct reading reading;
     const char *failure; /* or NULL */
-    const struct node *settings;
+    const struct node *settings, *tls;
     double busiest_thread_share;
 };
 /* The JSON line of server/contract/load.h. */

@@ -3,8 +3,11 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/load/requests.h"
+#include "experiments/load/tls.h"
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/parsers.h"
 #include "server/contract/load.h"
@@ -27,34 +30,66 @@ static bool parse_counts(struct arena *arena, json_t *json, struct reading *read
     return reading->requests >= 0 && errors >= 0 && reading->rps >= 0;
 }
 
+static struct node *parse_texts(struct arena *arena, json_t *object)
+{
+    struct node *texts = node_new(arena, NODE_MAP, (struct place){0});
+    const char *name;
+    json_t *value;
+    json_object_foreach(object, name, value)
+    {
+        const char *text = arena_text(arena, json_is_string(value) ? json_string_value(value) : "");
+        node_add(arena, texts, arena_text(arena, name), node_scalar(arena, text, texts->place));
+    }
+    return texts;
+}
+
+static bool parse_histogram(struct arena *arena, json_t *json, struct reading *reading)
+{
+    const char *text = json_string_value(json_object_get(json, "histogram"));
+    reading->histogram = ARENA_NEW(arena, struct histogram, 1);
+    return text && histogram_parse(text, reading->histogram);
+}
+
+static bool parse_parts(struct arena *arena, json_t *json, struct reading *reading)
+{
+    static const char *const times[] = {"connect", "handshake"};
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(json, "mix"), name, value)
+    {
+        struct reading *entry = reading_part(arena, reading, arena_printf(arena, "%s.", name));
+        if (!parse_counts(arena, value, entry) || !parse_histogram(arena, value, entry))
+            return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        if ((value = json_object_get(json, times[i])) &&
+            !parse_histogram(arena, value, reading_part(arena, reading, arena_printf(arena, "%s_", times[i]))))
+            return false;
+    return true;
+}
+
 static bool parse_report(struct arena *arena, json_t *json, struct perfexp_load_report *report)
 {
     struct reading *reading = &report->reading;
-    const char *name, *failure = json_string_value(json_object_get(json, "failure"));
+    const char *failure = json_string_value(json_object_get(json, "failure"));
     report->failure = failure ? arena_text(arena, failure) : NULL;
     report->busiest_thread_share = json_number_value(json_object_get(json, "busiest_thread_share"));
 
-    struct node *settings = node_new(arena, NODE_MAP, (struct place){0});
-    json_t *value;
-    json_object_foreach(json_object_get(json, "settings"), name, value)
-    {
-        const char *text = arena_text(arena, json_is_string(value) ? json_string_value(value) : "");
-        node_add(arena, settings, arena_text(arena, name), node_scalar(arena, text, settings->place));
-    }
-    report->settings = settings;
+    report->settings = parse_texts(arena, json_object_get(json, "settings"));
+    report->tls = parse_texts(arena, json_object_get(json, "tls"));
 
+    json_t *value;
     size_t second;
     json_array_foreach(json_object_get(json, "rps_by_second"), second, value) *
         ARENA_PUSH(arena, reading->timeline, reading->second_count) = json_number_value(value);
-    static const char *const others[] = {"slo_rps", "resent", "reconnects"};
+    static const char *const others[] = {"slo_rps",         "resent", "reconnects", "handshakes", "resumed_handshakes",
+                                         "handshakes_per_s"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (json_is_number(json_object_get(json, others[i])))
             reading_set(arena, reading, others[i], json_number_value(json_object_get(json, others[i])));
 
-    const char *histogram = json_string_value(json_object_get(json, "histogram"));
-    reading->histogram = ARENA_NEW(arena, struct histogram, 1);
-    return parse_counts(arena, json, reading) &&
-           (histogram ? histogram_parse(histogram, reading->histogram) : !!failure);
+    return (parse_histogram(arena, json, reading) || failure) && parse_counts(arena, json, reading) &&
+           parse_parts(arena, json, reading);
 }
 
 bool perfexp_load_parse(struct arena *arena, const char *line, struct perfexp_load_report *report, struct error *err)
@@ -68,12 +103,9 @@ bool perfexp_load_parse(struct arena *arena, const char *line, struct perfexp_lo
 
 static void check(const struct load_settings *settings, const struct tool_plan *plan, struct problems *problems)
 {
+    (void)plan;
     if (settings->slo && settings->slo->count == 0)
         problems_add(problems, settings->slo->place, "slo names no goal; give one, such as {p99: 1ms}");
-    if (settings->slo && plan->client_count > 1)
-        problems_add(problems, load_place(settings, "slo"),
-                     "each of %zu clients would search for a rate of its own; use one client, or sweep load.rate",
-                     plan->client_count);
 }
 
 static double planned_s(const struct load_settings *settings)
@@ -81,22 +113,70 @@ static double planned_s(const struct load_settings *settings)
     return (settings->warmup_s + settings->duration_s) * (settings->slo ? 1 + LOAD_SLO_STEPS : 1);
 }
 
-static void write_request(const struct job *job, struct job_client *client)
+/* The keys that REQUEST has itself. ENTRY is its name, or NULL if it is `load`. */
+static void write_keys(const struct job *job, struct job_client *client, const struct node *request, const char *entry)
 {
-    const struct load_settings *settings = &job->settings;
-    client_word(client, "--method=%s", settings->method);
-    if (settings->body)
-        client_word(client, "--body-file=" BODY_FILE);
-    client_plain_headers(job, client);
-    for (size_t i = 0; i < node_count(settings->headers); i++) {
-        const struct node *header = settings->headers->items[i];
+    const struct node *headers = node_get(request, "headers"), *path = node_get(request, "path");
+    if (node_count(path))
+        client_word(client, "--path-file=%s", requests_file(job, client, entry, "path"));
+    else if (path && entry)
+        client_word(client, "--path=%s", path->text);
+    if (node_get(request, "body"))
+        client_word(client, "--body-file=%s", entry ? requests_file(job, client, entry, "body") : BODY_FILE);
+    for (size_t i = 0; i < node_count(headers); i++) {
+        const struct node *header = headers->items[i];
         if (header->type == NODE_MAP)
             client_word(client, "--secret-header=%s=%s", header->key, node_text(header, "secret", ""));
+        else
+            client_word(client, "--header=%s: %s", header->key, header->text);
     }
+    if (node_get(request, "expect"))
+        client_word(client, "--expect=%s", node_text(request, "expect", ""));
+    if (node_get(request, "expect_status"))
+        client_word(client, "--expect-status=%" PRId64, node_integer(request, "expect_status", 0));
+}
+
+/* What follows from the keys of REQUEST together with those of `load`. */
+static void write_defaults(const struct load_settings *settings, struct job_client *client, const struct node *request)
+{
+    const struct node *load = settings->typed;
+    const char *method =
+        node_text(request, "method", node_text(load, "method", node_get(request, "body") ? "POST" : settings->method));
+    const struct node *path = node_get(request, "path");
     bool known_answer =
-        settings->own_server && text_equal(settings->method, "GET") && text_equal(settings->path, "/json");
-    if (known_answer && load_argument_index(settings, "--expect") < 0)
+        settings->own_server && text_equal(method, "GET") && text_equal(path ? path->text : settings->path, "/json");
+    client_word(client, "--method=%s", method);
+    if (known_answer && !node_get(request, "expect") && !node_get(load, "expect") &&
+        load_argument_index(settings, "--expect") < 0)
         client_word(client, "--expect=" JSON_ANSWER);
+}
+
+static void write_mix(const struct job *job, struct job_client *client)
+{
+    for (size_t i = 0; i < node_count(job->settings.mix); i++) {
+        const struct node *entry = job->settings.mix->items[i];
+        if (node_number(entry, "weight", 1) == 0)
+            continue;
+        client_word(client, "--entry=%s", entry->key);
+        client_word(client, "--weight=%s", node_text(entry, "weight", "1"));
+        write_keys(job, client, entry, entry->key);
+        write_defaults(&job->settings, client, entry);
+    }
+}
+
+/* Each client, and each phase, leaves other things to chance. */
+static void write_traffic(const struct job *job, struct job_client *client)
+{
+    const struct load_settings *settings = &job->settings;
+    struct random random = {job->request->seed + ((uint64_t)client->index << 48) + ((uint64_t)job->phases << 40)};
+    if (settings->mix || settings->poisson || node_count(node_get(settings->typed, "path")))
+        client_word(client, "--seed=%" PRIu32, (uint32_t)random_next(&random));
+    if (settings->requests_per_connection)
+        client_word(client, "--requests-per-connection=%" PRId64, settings->requests_per_connection);
+    if (settings->https) {
+        struct load_tls tls = load_tls_of(client->deployment, job->arena);
+        buffer_add_text(&client->command, load_tls_flags(&tls, job->arena));
+    }
 }
 
 static void write_pace(const struct job *job, struct job_client *client, const struct phase *phase)
@@ -111,7 +191,9 @@ static void write_pace(const struct job *job, struct job_client *client, const s
         client_word(client, "--timeout=%.6fs", settings->timeout_s);
     if (client->rate > 0)
         client_word(client, "--rate=%.6f", client->rate);
-    bool searches = settings->slo && phase->measured;
+    bool searches = settings->slo && phase->measured && !phase->in_search;
+    if (settings->poisson && (searches || client->rate > 0))
+        client_word(client, "--arrivals=poisson");
     for (size_t i = 0; searches && i < settings->slo->count; i++)
         client_word(client, "--slo=%s=%s", settings->slo->items[i]->key, settings->slo->items[i]->text);
     if (searches && settings->brief)
@@ -133,12 +215,16 @@ static bool write_command(struct job *job, struct job_client *client, const stru
     if (settings->pin)
         client_word(client, "--pin");
     write_pace(job, client, phase);
-    write_request(job, client);
+    write_traffic(job, client);
+    write_keys(job, client, settings->typed, NULL);
+    if (!settings->mix)
+        write_defaults(settings, client, settings->typed);
     if (job->gated)
         client_word(client, "--wait-signal");
     client_word(client, "--announce");
     client_word(client, "--format=json");
     client_arguments(job, client);
+    write_mix(job, client);
     client_word(client, "%s", job->url);
     return true;
 }
@@ -190,15 +276,44 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
     if (report.busiest_thread_share > 0.95 && client->threads < (int64_t)client->cpu_count)
         job_warn(job, "A thread of perfexp-load was always busy while its client had CPUs to spare, so the client was "
                       "the limit; raise load.threads.");
-    return prove_settings(job, client, report.settings, err);
+    const double *handshakes = reading_get(&report.reading, "handshakes");
+    const double *resumed = reading_get(&report.reading, "resumed_handshakes");
+    if (node_switch(node_get(job->settings.typed, "tls"), "resumption", false) && handshakes && resumed &&
+        *handshakes > 0 && *resumed == 0)
+        job_warn(job, "The server resumed no TLS session in some trials, although the load offered them.");
+    return prove_settings(job, client, report.settings, err) && load_tls_prove(job, client, report.tls, err);
 }
 
 const struct tool perfexp_load_tool = {
     .name = "perfexp-load",
     .version_flag = "--version",
     .how_to_get = "remove `build: none` from the load, and perfexp builds it there",
-    .keys = (const char *const[]){"connections", "threads", "pin", "backend", "pipeline", "rate", "slo", "method",
-                                  "path", "headers", "body", "warmup", "duration", "requests", "timeout", "args", NULL},
+    .keys = (const char *const[]){"connections",
+                                  "threads",
+                                  "pin",
+                                  "backend",
+                                  "pipeline",
+                                  "rate",
+                                  "slo",
+                                  "method",
+                                  "path",
+                                  "headers",
+                                  "body",
+                                  "warmup",
+                                  "duration",
+                                  "requests",
+                                  "timeout",
+                                  "args",
+                                  "scheme",
+                                  "tls",
+                                  "mix",
+                                  "expect",
+                                  "expect_status",
+                                  "arrivals",
+                                  "requests_per_connection",
+                                  NULL},
+    .tls_keys = (const char *const[]){"version", "ciphers", "groups", "sni", "resumption", "client_certificate", "ca",
+                                      "verify", NULL},
     .flags = (const struct tool_flag[]){{"-t", "load.threads"},
                                         {"--threads", "load.threads"},
                                         {"-c", "load.connections"},
@@ -213,6 +328,12 @@ const struct tool perfexp_load_tool = {
                                         {"--rate", "load.rate"},
                                         {"--slo", "load.slo"},
                                         {"--method", "load.method"},
+                                        {"--entry", "load.mix"},
+                                        {"--arrivals", "load.arrivals"},
+                                        {"--requests-per-connection", "load.requests_per_connection"},
+                                        {"--tls-version", "load.tls.version"},
+                                        {"--ciphers", "load.tls.ciphers"},
+                                        {"--insecure", "load.tls.verify"},
                                         {"--max-errors", "max_errors"},
                                         {"--format", NULL},
                                         {"--probe", NULL},

@@ -9,6 +9,7 @@
 #include "experiments/load/tool.h"
 #include "experiments/load/tools/parsers.h"
 #include "experiments/load/tools/redis_misses.h"
+#include "experiments/load/tools/redis_tls.h"
 
 enum {
     LEAST_COUNT = 1000
@@ -113,6 +114,7 @@ static void write_run(const struct job *job, struct job_client *client, const ch
                   job->settings.pipeline, count);
     if (client->threads > 1)
         buffer_printf(&client->command, " --threads %" PRId64, client->threads);
+    buffer_add_text(&client->command, redis_tls_flags(job, client));
     if (tests)
         buffer_printf(&client->command, " -t %s", shell_quote(job->arena, tests));
     client_arguments(job, client);
@@ -328,7 +330,8 @@ const struct tool redis_benchmark_tool = {
     .version_flag = "--version",
     .other_name = "redis6-benchmark",
     .keys = (const char *const[]){"connections", "threads", "pipeline", "tests", "warmup", "duration", "requests",
-                                  "args", NULL},
+                                  "args", "scheme", "tls", NULL},
+    .tls_keys = (const char *const[]){"sni", "client_certificate", "ca", "verify", NULL},
     .flags = (const struct tool_flag[]){{"-c", "load.connections"},
                                         {"--threads", "load.threads"},
                                         {"-P", "load.pipeline"},

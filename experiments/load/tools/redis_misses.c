@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "experiments/load/tools/redis_tls.h"
 
 /* Sets *NUMBER to what follows LABEL in the reply to COMMAND. */
 static bool ask(struct job *job, const char *command, const char *label, double *number, struct error *err)
@@ -20,6 +21,7 @@ static bool ask(struct job *job, const char *command, const char *label, double 
                   shell_quote(job->arena, dirname(arena_text(job->arena, client->program))),
                   text_ends(client->program, "/redis6-benchmark") ? "redis6-cli" : "redis-cli",
                   shell_quote(job->arena, job->request->address), job->request->port);
+    buffer_add_text(&script, redis_tls_flags(job, client));
     for (size_t i = 0; i + 1 < node_count(args); i++)
         for (size_t f = 0; f < COUNT_OF(flags); f++)
             if (text_equal(args->items[i]->text, flags[f][0]))

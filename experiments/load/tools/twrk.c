@@ -22,6 +22,7 @@ const struct tool twrk_tool = {
     .version_flag = "--version",
     .how_to_get = "build it with load.build, as docs/load-tools.md shows",
     .keys = (const char *const[]){WRK_KEYS, "pin", NULL},
+    .tls_keys = wrk_tls_keys,
     .flags = wrk_flags,
     .warms_up = true,
     .whole_seconds = true,

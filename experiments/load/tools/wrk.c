@@ -18,6 +18,8 @@ static const char LOOKING_SCRIPT[] = "seen = 0\n"
                                      "  if seen == 8 then os.exit(0) end\n"
                                      "end\n";
 
+const char *const wrk_tls_keys[] = {"ca", "verify", NULL};
+
 const struct tool_flag wrk_flags[] = {
     {"-t", "load.threads"},     {"--threads", "load.threads"},
     {"-c", "load.connections"}, {"--connections", "load.connections"},
@@ -152,7 +154,7 @@ bool wrk_look(struct job *job, struct error *err)
     return (double)redirects <= job->request->max_errors * (double)replies ||
            error_set(err,
                      "%zu of the first %zu replies from %s had the status %s, which %s would count as a right answer; "
-                     "set load.path to where it leads, or use perfexp-load with `args: [--expect-status, %s]`",
+                     "set load.path to where it leads, or use perfexp-load with `expect_status: %s`",
                      redirects, replies, job->url, status, job->settings.tool->name, status);
 }
 
@@ -200,6 +202,7 @@ const struct tool wrk_tool = {
     .version_flag = "--version",
     .how_to_get = "install the package wrk, or add `setup_client: {packages: [wrk]}`",
     .keys = (const char *const[]){WRK_KEYS, NULL},
+    .tls_keys = wrk_tls_keys,
     .flags = wrk_flags,
     .even_threads = true,
     .hides_unserved = true,

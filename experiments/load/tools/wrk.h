@@ -8,10 +8,12 @@
 /* Starts the lines `LABEL name value` that perfexp's Lua script prints. */
 #define WRK_EXACT_LABEL "perfexp"
 
-#define WRK_KEYS \
-    "connections", "threads", "pipeline", "method", "path", "headers", "body", "warmup", "duration", "timeout", "args"
+#define WRK_KEYS                                                                                                \
+    "connections", "threads", "pipeline", "method", "path", "headers", "body", "warmup", "duration", "timeout", \
+        "args", "scheme", "tls"
 
 extern const struct tool_flag wrk_flags[];
+extern const char *const wrk_tls_keys[];
 
 void wrk_check(const struct load_settings *settings, const struct tool_plan *plan, struct problems *problems);
 /* Adds the common words, after the program and any flags of a fork. */

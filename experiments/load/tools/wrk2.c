@@ -59,6 +59,7 @@ const struct tool wrk2_tool = {
     .version_flag = "--version",
     .how_to_get = "install it under the name wrk2, or build it with load.build, as docs/load-tools.md shows",
     .keys = (const char *const[]){WRK_KEYS, "rate", NULL},
+    .tls_keys = wrk_tls_keys,
     .flags = wrk_flags,
     .even_threads = true,
     .hides_unserved = true,

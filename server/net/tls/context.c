@@ -66,7 +66,8 @@ static bool set_offer(SSL_CTX *ssl, const struct tls_settings *settings, struct 
     offered[0] &= !text_equal(settings->version, "1.3");
     offered[1] &= !text_equal(settings->version, "1.2");
     if (!offered[0] && !offered[1])
-        return error_input(err, "none of the ciphers '%s' is for TLS %s; those of 1.3 are the ones that start with TLS_",
+        return error_input(err,
+                           "none of the ciphers '%s' is for TLS %s; those of 1.3 are the ones that start with TLS_",
                            settings->ciphers, settings->version ? settings->version : "1.2 or 1.3");
     SSL_CTX_set_min_proto_version(ssl, offered[0] ? TLS1_2_VERSION : TLS1_3_VERSION);
     SSL_CTX_set_max_proto_version(ssl, offered[1] ? TLS1_3_VERSION : TLS1_2_VERSION);
@@ -143,8 +144,10 @@ static bool set_offload(SSL_CTX *ssl, struct error *err)
         close(fd);
     SSL_CTX_set_options(ssl, SSL_OP_ENABLE_KTLS);
     return cause == ENOTCONN ||
-           error_set(err, "cannot turn on kernel TLS: %s; it needs the module tls (CONFIG_TLS), so load that, or turn ktls off",
-                     cause == ENOENT ? "the kernel does not offer it" : strerror(cause));
+           error_set(
+               err,
+               "cannot turn on kernel TLS: %s; it needs the module tls (CONFIG_TLS), so load that, or turn ktls off",
+               cause == ENOENT ? "the kernel does not offer it" : strerror(cause));
 #endif
 }
 

@@ -16,9 +16,9 @@ int tls_take_failure(const SSL *ssl)
     ERR_clear_error();
     if (reason == SSL_R_CERTIFICATE_VERIFY_FAILED)
         return -(OF_CERTIFICATE + (int)SSL_get_verify_result(ssl));
-    bool no_record =
-        reason == SSL_R_WRONG_VERSION_NUMBER || reason == SSL_R_HTTP_REQUEST || reason == SSL_R_HTTPS_PROXY_REQUEST ||
-        reason == SSL_R_PACKET_LENGTH_TOO_LONG || reason == SSL_R_UNKNOWN_PROTOCOL;
+    bool no_record = reason == SSL_R_WRONG_VERSION_NUMBER || reason == SSL_R_HTTP_REQUEST ||
+                     reason == SSL_R_HTTPS_PROXY_REQUEST || reason == SSL_R_PACKET_LENGTH_TOO_LONG ||
+                     reason == SSL_R_UNKNOWN_PROTOCOL;
     if (no_record && !SSL_get_pending_cipher(ssl))
         return TLS_NOT_SPOKEN;
     return reason ? -reason : TLS_FAILED;
@@ -62,9 +62,12 @@ static const char *cure(int reason)
 void tls_describe(char *text, size_t size, int failure)
 {
     static const char *const own[] = {
-        [-TLS_NOT_SPOKEN] = "the server does not speak TLS on this port; use http:// (load.scheme: http), or its TLS port",
-        [-TLS_HANDSHAKE_CUT] = "the server closed the connection in the TLS handshake; see that it speaks TLS on this port",
-        [-TLS_HANDSHAKE_SLOW] = "the server did not finish the TLS handshake in time; see that it speaks TLS on this port",
+        [-TLS_NOT_SPOKEN] =
+            "the server does not speak TLS on this port; use http:// (load.scheme: http), or its TLS port",
+        [-TLS_HANDSHAKE_CUT] =
+            "the server closed the connection in the TLS handshake; see that it speaks TLS on this port",
+        [-TLS_HANDSHAKE_SLOW] =
+            "the server did not finish the TLS handshake in time; see that it speaks TLS on this port",
         [-TLS_NOT_OFFLOADED] = "kernel TLS does not take the cipher that was agreed",
         [-TLS_FAILED] = "TLS failed",
     };
