@@ -31,6 +31,7 @@ files:
           server {
               listen ${PORT} ssl http2 backlog=4096;   # the client chooses the protocol
               ssl_protocols TLSv1.2 TLSv1.3;
+              ssl_ecdh_curve X25519:P-256;
               ssl_certificate "${TLS_CERT}";
               ssl_certificate_key "${TLS_KEY}";
               location / { return 200 "A small answer.\n"; }

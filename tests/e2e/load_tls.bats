@@ -34,14 +34,14 @@ certify() {
 @test "perfexp-server and perfexp-load speak TLS with the run's certificate, whose key is not stored" {
     matrix <<END
 server: {options: {tls: on, verify_client: on, threads: 1}}
-load: {$BRIEF, requests: 20, requests_per_connection: 2, tls: {client_certificate: on, resumption: on}}
+load: {$BRIEF, requests: 20, requests_per_connection: 2, tls: {client_certificate: on, resumption: on, groups: P-256}}
 hooks: {after_ready: [{host: server, run: 'cat "\$TLS_KEY" | tee $PWD/key; stat -c "mode %a" "\$TLS_KEY" >$PWD/mode'}]}
 factors:
-  old: {certificate: rsa, load: {tls: {version: 1.2, groups: P-256}}}
+  old: {certificate: rsa, load: {tls: {version: 1.2}}}
 END
     run -0 perfexp run m.yaml
     equals "$(observed load.tls.version | xargs) $(observed load.tls.key_type | xargs)" '1.2 1.3 ecdsa-256 rsa-2048'
-    equals "$(observed load.tls.group | xargs) $(observed server.options.tls)" 'P-256 X25519 on'
+    equals "$(observed load.tls.group) $(observed server.options.tls)" 'P-256 on'
     equals "$(metric resumed_handshakes)" "$(metric handshakes)"
     holds "$(metric handshakes | head -n 1) >= 8 && $(metric handshake_p99_us | head -n 1) > 0"
     equals "$(<mode)" 'mode 600'

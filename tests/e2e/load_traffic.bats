@@ -38,15 +38,16 @@ END
     echo /line >lines
     { tiny && cat <<END; } | matrix
 env: {REQUEST_LOG: $PWD/requests}
-load: {connections: 1, warmup: 0, requests: 20, headers: {A: common, B: common}, path: {file: lines}, body: {file: body}}
+load: {connections: 1, warmup: 0, requests: 20, requests_per_connection: 1,
+       headers: {A: common, B: common}, path: {file: lines}, body: {file: body}}
 factors:
   mix: {load: {mix: {one: {path: /one, body: "it's text", headers: {B: own}}, two: {method: PUT}}}}
 END
     run -0 perfexp run m.yaml
     local seen
     seen=$(tr -d '\r' <requests | tr '\n\0' '|0')
-    [[ $seen =~ POST\ /line[^/]*/1.1[^/]*B:\ common\|Content-Length:\ 3\|\|a ]]
-    [[ $seen =~ POST\ /one[^/]*/1.1[^/]*A:\ common\|B:\ own\|Content-Length:\ 9\|\|it\'s\ text ]]
+    [[ $seen =~ POST\ /line[^/]*/1.1[^/]*B:\ common\|Content-Length:\ 3\|Connection:\ close\|\|a ]]
+    [[ $seen =~ POST\ /one[^/]*/1.1[^/]*A:\ common\|B:\ own\|Content-Length:\ 9\|Connection:\ close\|\|it\'s\ text ]]
     contains "$seen" 'PUT /line'
     matrix <<<'load: {connections: 1, warmup: 0, requests: 4, path: /absent, expect_status: 404}'
     run -0 perfexp run m.yaml

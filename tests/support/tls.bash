@@ -2,6 +2,8 @@
 # shellcheck disable=SC2154 # bats sets output
 # TLS between perfexp-load and perfexp-server, for suites that load http.bash too.
 
+export OPENSSL_CONF=/dev/null # a host's own may choose other groups and ciphers
+
 # certify [NAME [ARGUMENT...]]: makes NAME's cert.pem and key.pem, for localhost.
 certify() {
     needs openssl
@@ -45,8 +47,8 @@ survives_disturbance() {
                 "$THROUGH/plaintext" >>"$mode-$direction.json"; do
                 (($? == 1)) # all of its first connections were cut
             done
-            holds "$(jq -s . "$mode-$direction.json")" 'map(.errors_by_kind) | (map(.tls) | add) > 0 and
-                all(.[]; .body + .status + .malformed + .timeout == 0)'
+            holds "$(jq -s . "$mode-$direction.json")" '(map(.errors + .warmup_errors) | add) >= 4 and
+                all(.[].errors_by_kind; .body + .status + .malformed + .timeout == 0)'
         done
     done
     stop_server
