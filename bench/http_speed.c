@@ -1,12 +1,13 @@
 /* Compares HTTP servers, or load generators, in requests per CPU-second. bench/http.sh supplies the commands.
  *
  *     http_speed server ROUNDS LOAD_COMMAND NAME=COMMAND...
- *     http_speed load ROUNDS CONNECTIONS NAME=COMMAND...
+ *     http_speed load|tls-load|handshakes ROUNDS CONNECTIONS NAME=COMMAND...
  *
  * Servers run on the first allowed CPU and loads on the last. Each round starts every contender afresh, in a shuffled
  * order, and measures a window in its steady state, so that starting and connecting cost nobody anything. Commands
  * find the port in $PORT. Loads are measured against perfexp-server's workers running inside this program, which is how
- * their requests can be counted at any moment without trusting them. */
+ * their requests can be counted at any moment without trusting them. For TLS they take $TLS_CERT and $TLS_KEY, allow
+ * one cipher and one group, and resume no session. */
 #include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
@@ -34,6 +35,7 @@ enum {
     MOST_ROUNDS = 1000,
     WARMUP_US = 20000,
     WINDOW_US = 80000,
+    HANDSHAKE_SLOWNESS = 5, /* how much longer both are when handshakes are counted */
     PATIENCE_S = 10,
 };
 
@@ -42,6 +44,7 @@ struct bench {
     uint16_t port;
     const char *load_command; /* when servers are compared */
     uint64_t connections;     /* when loads are */
+    bool tls, handshakes;     /* whether the loads use TLS, and whether its handshakes are what is counted */
     struct pool pool;
 };
 
@@ -187,18 +190,21 @@ static void measure_server(struct bench *bench, struct contender *contender, siz
 static void measure_load(struct bench *bench, struct contender *contender, size_t round)
 {
     struct worker_counts *counts = &bench->pool.slots[0].worker.counts;
-    uint64_t connections = counts->connections + bench->connections;
+    const _Atomic uint64_t *ready = bench->tls ? &counts->handshakes : &counts->connections;
+    const _Atomic uint64_t *done = bench->handshakes ? &counts->handshakes : &counts->requests;
+    unsigned slowness = bench->handshakes ? HANDSHAKE_SLOWNESS : 1;
+    uint64_t connections = *ready + bench->connections, requests = counts->requests;
     pid_t load = start(contender->command, bench->load_cpu, -1);
-    for (double since_s = clock_now_s(); counts->connections < connections;)
+    for (double since_s = clock_now_s(); *ready < connections || counts->requests == requests;)
         wait_a_little(since_s, contender->name);
-    usleep(WARMUP_US);
-    uint64_t requests = counts->requests;
+    usleep(WARMUP_US * slowness);
+    uint64_t count = *done;
     struct reading from = read_clocks(load);
-    usleep(WINDOW_US);
-    requests = counts->requests - requests;
+    usleep(WINDOW_US * slowness);
+    count = *done - count;
     struct reading to = read_clocks(load);
     stop(load, SIGKILL);
-    record(contender, round, (double)requests / (to.wall_s - from.wall_s), from, to);
+    record(contender, round, (double)count / (to.wall_s - from.wall_s), from, to);
 }
 
 static void *serve(void *argument)
@@ -208,8 +214,14 @@ static void *serve(void *argument)
     struct bench *bench = argument;
     struct error error;
     pin(bench->server_cpu);
+    settings.tls_settings = (struct tls_settings){.serves = true,
+                                                  .ciphers = "TLS_AES_128_GCM_SHA256",
+                                                  .groups = "X25519",
+                                                  .cert = getenv("TLS_CERT"),
+                                                  .key = getenv("TLS_KEY")};
     /* Only one thread may use a ring, so this one makes it. */
-    if (system_cpus(&settings.cpus, &error) && pool_launch(&bench->pool, &settings, &error))
+    if ((!bench->tls || tls_context_open(&settings.tls_settings, &settings.tls, &error)) &&
+        system_cpus(&settings.cpus, &error) && pool_launch(&bench->pool, &settings, &error))
         pool_serve(&bench->pool, &error);
     errx(1, "the server stopped: %s", error.message);
 }
@@ -250,12 +262,13 @@ static void print_ratio(const struct contender *ours, const struct contender *th
 
 static void print_results(const struct contender *contenders, size_t count, size_t rounds)
 {
-    printf("%-22s %14s %12s   %s over it, %zu rounds\n", "", "per CPU-second", "per second", contenders[0].name,
-           rounds);
+    printf("%-22s %14s %12s %5s   %s over it, %zu rounds\n", "", "per CPU-second", "per second", "busy",
+           contenders[0].name, rounds);
     for (size_t i = 0; i < count; i++) {
-        printf("%-22s %14s %12s", contenders[i].name,
-               units_grouped(llround(geometric_mean(contenders[i].per_cpu_second, rounds))).text,
-               units_grouped(llround(geometric_mean(contenders[i].per_second, rounds))).text);
+        double per_cpu_second = geometric_mean(contenders[i].per_cpu_second, rounds);
+        double per_second = geometric_mean(contenders[i].per_second, rounds);
+        printf("%-22s %14s %12s %4.0f%%", contenders[i].name, units_grouped(llround(per_cpu_second)).text,
+               units_grouped(llround(per_second)).text, 100 * per_second / per_cpu_second);
         if (i > 0)
             print_ratio(&contenders[0], &contenders[i], rounds);
         putchar('\n');
@@ -292,6 +305,8 @@ int main(int argc, char **argv)
         bench.load_command = argv[3];
     } else {
         bench.connections = strtoull(argv[3], NULL, 10);
+        bench.handshakes = text_equal(argv[1], "handshakes");
+        bench.tls = bench.handshakes || text_equal(argv[1], "tls-load");
         start_own_server(&bench);
     }
     struct random random = {1};

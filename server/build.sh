@@ -20,8 +20,9 @@ objects=$(mktemp -d "$output.XXXXXX")
 trap 'rm -rf "$objects"' EXIT
 trap 'exit 130' INT TERM HUP
 
+# perf walks stacks by frame pointers.
 compile() {
-    eval "$CC -std=c11 -D_GNU_SOURCE -pipe -pthread -I\"\$root\" $CFLAGS \"\$@\""
+    eval "$CC -std=c11 -D_GNU_SOURCE -pipe -pthread -fno-omit-frame-pointer -I\"\$root\" $CFLAGS \"\$@\""
 }
 
 # The server reports these two, which the compiler does not tell it.
