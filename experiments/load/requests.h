@@ -5,7 +5,7 @@
 #include "experiments/load/job.h"
 
 extern const struct schema request_path_forms[], request_body_forms[], request_header_row, request_entry_row;
-void request_check_method(const struct node *method, struct problems *problems);
+void request_check_method(const struct node *node, struct problems *problems);
 void request_check_headers(const struct node *headers, struct problems *problems);
 void request_check_mix(const struct node *mix, struct problems *problems);
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # bats sets output
+# shellcheck disable=SC2154,SC2034,SC2119,SC2120 # bats sets output, and the suites read URL and give arguments
 # TLS between perfexp-load and perfexp-server, for suites that load http.bash too.
 
 export OPENSSL_CONF=/dev/null # a host's own may choose other groups and ciphers
