@@ -1,5 +1,6 @@
 #include "experiments/trial/variables.h"
 
+#include "experiments/bed/files.h"
 #include "experiments/builds/build.h"
 #include "experiments/matrix/secrets.h"
 
@@ -35,6 +36,10 @@ struct variables variables_of_role(const struct matrix *matrix, const struct cel
         variables_set(arena, &variables, of_trial[i], "");
     if (node_get(role->program, "data"))
         variables_set(arena, &variables, "DATA_DIR", "");
+    if (role->gets_certificate) {
+        variables_set(arena, &variables, "TLS_CERT", "");
+        variables_set(arena, &variables, "TLS_KEY", "");
+    }
     return variables;
 }
 
@@ -57,5 +62,9 @@ void variables_fill(const struct matrix *matrix, const struct cell *cell, const 
             variables_set(arena, &each->variables, "DATA_DIR",
                           arena_printf(arena, "%s/%s.data", each->trial_folder, each->role->name));
         variables_set(arena, &each->variables, "ROUND", arena_printf(arena, "%zu", round));
+        if (each->role->gets_certificate) {
+            variables_set(arena, &each->variables, "TLS_CERT", deployment_file(each, FILES_CERT, arena));
+            variables_set(arena, &each->variables, "TLS_KEY", deployment_file(each, FILES_KEY, arena));
+        }
     }
 }
