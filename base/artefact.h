@@ -5,8 +5,9 @@
 
 /* Latencies over all clients, in the text form of base/histogram.h. */
 #define ARTEFACT_HISTOGRAM "histogram"
-/* Right answers in each second of the measured window, over all clients: one whole number on each line. */
-#define ARTEFACT_TIMELINE "timeline"
+/* The rates that a search for `slo` tried, one on each line: "RATE RPS P50_US P99_US MET", where MET is 1 or 0. */
+#define ARTEFACT_SEARCH "search"
+#define ARTEFACT_SEARCH_LINE "%.3f %.3f %.3f %.3f %d\n"
 /* Folded stacks: lines "root;callee;leaf COUNT", with _[k] after each kernel frame. */
 #define ARTEFACT_STACKS "stacks"
 

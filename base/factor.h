@@ -17,6 +17,7 @@ struct factor {
     double cost;         /* relative effort; 0 means 1 */
     bool context;        /* analysed at each level, never ordered */
     bool commits;        /* its levels are commits, one after another */
+    size_t layouts;      /* if its levels differ in a build, the fewest layouts that one of those has; else 0 */
     uint64_t overrides;  /* bit i: this factor overrides a setting of factor i, so they overlap by construction */
 };
 

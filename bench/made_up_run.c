@@ -64,7 +64,7 @@ static bool add_trial(struct store *store, const struct store_run *run, size_t i
                                 .started_s = 1.7e9 + (double)index};
     for (size_t m = 0; m < (full ? COUNT_OF(metrics) : 2); m++)
         *ARENA_PUSH(&arena, trial.metrics, trial.metric_count) =
-            (struct store_metric){metrics[m], 1e5 * exp((m ? -gain : gain) + 0.04 * random_unit(random))};
+            (struct store_metric){metrics[m], 1e5 * exp((m ? -gain : gain) + 0.04 * random_unit(random)), false};
     if (full)
         add_details(&trial, run, &arena, random);
     bool ok = store_add_trial(store, run->id, &trial, err);

@@ -67,7 +67,7 @@ static struct store *begin_run(const char *path, size_t trials, size_t shard, si
     return store;
 }
 
-static struct store_metric metrics[] = {{"rps", 1234.5}, {"p99_us", 250}, {"errors", 0}};
+static struct store_metric metrics[] = {{"rps", 1234.5, false}, {"p99_us", 250, false}, {"errors", 0, false}};
 
 /* It has one metric and nothing else. */
 static struct store_trial trial_at(size_t index)

@@ -9,6 +9,7 @@
     ROW(runs)         \
     ROW(show)         \
     ROW(analyze)      \
+    ROW(why)          \
     ROW(orderings)    \
     ROW(compare)      \
     ROW(history)      \

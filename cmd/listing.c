@@ -149,11 +149,14 @@ bool listing_main_metric(struct store *store, const struct store_run *run, struc
     const char **names;
     size_t count;
     *metric = run->metric ? run->metric : "";
-    if (!store_get_metrics(store, run->id, arena, &names, &count, err))
+    bool *secondary;
+    if (!store_get_metrics(store, run->id, arena, &names, &count, err) ||
+        !store_get_secondary(store, run->id, arena, &secondary, err))
         return false;
-    for (size_t i = 0; i < count && dataset_is_pattern(*metric); i++)
-        if (dataset_matches(*metric, names[i]))
-            *metric = names[i];
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < count && dataset_is_pattern(*metric); i++)
+            if (secondary[i] == pass && dataset_matches(*metric, names[i]))
+                *metric = names[i];
     return true;
 }
 

@@ -15,20 +15,22 @@ struct writeup publishing_writeup(const struct invocation *call, const struct so
         .analyses = &source->analyses,
         .record = source->record,
         .pair = flag_value(call, "pair", NULL),
+        .x = flag_value(call, "x", NULL),
+        .by = flag_value(call, "by", NULL),
     };
     writeup.orders = flag_values(call, "order", &writeup.order_count);
     writeup.cells = flag_values(call, "cell", &writeup.cell_count);
     return writeup;
 }
 
-bool publishing_all_metrics(const struct source *source, const struct analyses **out, struct error *err)
+bool publishing_all_metrics(const struct source *source, bool secondary, const struct analyses **out, struct error *err)
 {
     *out = &source->analyses;
     if (source->analyses.metric_count > 1 || source->record->metric_count < 2 || !source->analyses.parts[0].trials)
         return true;
     struct analyses *all = ARENA_NEW(source->call->arena, struct analyses, 1);
     *out = all;
-    return source_analyse_all(source, all, err);
+    return source_analyse_all(source, secondary, all, err);
 }
 
 bool publishing_check_target(const struct invocation *call, const char *path, struct error *err)

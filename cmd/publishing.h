@@ -9,7 +9,8 @@
 /* SOURCE and the call's --order, --cell and --pair. */
 struct writeup publishing_writeup(const struct invocation *call, const struct source *source);
 /* The metrics to show side by side: those that were asked for if they are several, else all that the source has. */
-bool publishing_all_metrics(const struct source *source, const struct analyses **out, struct error *err);
+bool publishing_all_metrics(const struct source *source, bool secondary, const struct analyses **out,
+                            struct error *err);
 /* Fails if writing PATH would destroy the source or the database. */
 bool publishing_check_target(const struct invocation *call, const char *path, struct error *err);
 /* Sets the request's format and stem by PATH's extension. */

@@ -138,10 +138,11 @@ static bool suits_scale(const struct dataset *data, const struct dataset_metric 
     return true;
 }
 
-bool source_analyse_all(const struct source *source, struct analyses *out, struct error *err)
+bool source_analyse_all(const struct source *source, bool secondary, struct analyses *out, struct error *err)
 {
     struct dataset *data;
-    if (!origin_dataset(source->origin, "*", &data, err))
+    if (!(secondary ? origin_dataset_of_all(source->origin, &data, err)
+                    : origin_dataset(source->origin, "*", &data, err)))
         return false;
     const struct dataset_metric *all = arena_copy(data->arena, data->metrics, data->metric_count * sizeof *all);
     if (!overrides_apply(source->call, &data, err))

@@ -30,8 +30,9 @@ bool source_open_with_trials(const struct invocation *call, struct source *out, 
  * that was not given, unless it is NULL. */
 bool source_read(const struct invocation *call, const char *operand, const char *metric, struct source *out,
                  struct error *err);
-/* With the same flags, every metric of the source that suits the scale, and no geometric mean. */
-bool source_analyse_all(const struct source *source, struct analyses *out, struct error *err);
+/* With the same flags, every metric of the source that suits the scale, and no geometric mean. The hosts'
+ * counters are among them only with SECONDARY. */
+bool source_analyse_all(const struct source *source, bool secondary, struct analyses *out, struct error *err);
 void source_close(struct source *source);
 /* The first operand, or NULL. */
 const char *source_operand(const struct invocation *call);

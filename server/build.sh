@@ -1,18 +1,19 @@
 #!/bin/sh
 # Builds perfexp-server or perfexp-load with nothing but a C compiler, as perfexp does on a test host:
 #
-#     sh server/build.sh server|load OUTPUT
+#     sh server/build.sh server|load OUTPUT [LAYOUT]
 #
 # CC, CFLAGS and LDFLAGS are read as make reads them, shell quoting included. The io_uring backend is built in where
-# liburing 2.3 or later is installed, and TLS where OpenSSL 3 or later is.
+# liburing 2.3 or later is installed, and TLS where OpenSSL 3 or later is. Each LAYOUT, a number, has a link order
+# and padding of its own.
 set -eu
 
 case $#:${1-} in
-2:server) parts='server/httpd/*.c server/contract/server.c' ;;
-2:load) parts='server/load/*.c server/contract/load.c base/histogram.c' ;;
-*) echo "usage: sh server/build.sh server|load OUTPUT" >&2 && exit 2 ;;
+[23]:server) parts='server/httpd/*.c server/contract/server.c' ;;
+[23]:load) parts='server/load/*.c server/contract/load.c base/histogram.c' ;;
+*) echo "usage: sh server/build.sh server|load OUTPUT [LAYOUT]" >&2 && exit 2 ;;
 esac
-output=$2
+output=$2 layout=${3-}
 root=$(dirname "$0")/..
 : "${CC:=cc}" "${CFLAGS=-O2}" "${LDFLAGS=}"
 
@@ -56,6 +57,16 @@ else
     parts="$parts server/net/tls/absent.c"
 fi
 
+# drawn WORD: a number that the layout and WORD decide; nothing without a layout.
+drawn() {
+    [ -z "$layout" ] || echo $((0x$(echo "$layout $1" | sha256sum | cut -c 1-7)))
+}
+
+if [ -n "$layout" ]; then
+    printf '__asm__(".pushsection .text; .skip %d; .popsection");\n' $((16 * (1 + $(drawn padding) % 255))) >"$objects/0.c"
+    compile -c "$objects/0.c" -o "$objects/0.o"
+fi
+
 # Each file is its own unit, so that -flto has work to do, and all are compiled at once.
 jobs=
 # shellcheck disable=SC2086 # the patterns are meant to expand
@@ -63,7 +74,7 @@ for source in $(cd "$root" && echo $parts server/net/*.c) \
     base/arena.c base/buffer.c base/cpus.c base/error.c base/memory.c base/text.c base/units.c; do
     folder=${source%/*}
     compile "-DPERFEXP_OPTIMIZATION=\"$optimization\"" "-DPERFEXP_LTO=\"$lto\"" \
-        -c "$root/$source" -o "$objects/${folder##*/}-${source##*/}.o" &
+        -c "$root/$source" -o "$objects/$(drawn "$source")${folder##*/}-${source##*/}.o" &
     jobs="$jobs $!"
 done
 failed=0

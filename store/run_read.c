@@ -15,6 +15,7 @@ static void get_fixed_part(struct sql_rows *rows, struct arena *arena, struct st
     run->version = sql_get_text(rows, arena);
     run->started_s = sql_get_real(rows);
     run->planned_cells = sql_get_size(rows);
+    run->layouts = sql_get_size(rows);
 }
 
 static void get_changing_part(struct sql_rows *rows, struct arena *arena, struct store_run *run)
@@ -41,7 +42,8 @@ static void get_changing_part(struct sql_rows *rows, struct arena *arena, struct
 static void get_factors(struct store *store, struct arena *arena, struct store_run *run)
 {
     struct sql_rows rows = SQL_ROWS(
-        store, "SELECT name, about, cost, context, target, overrides FROM factors WHERE run = ? ORDER BY factor",
+        store,
+        "SELECT name, about, cost, context, target, overrides, layouts FROM factors WHERE run = ? ORDER BY factor",
         sql_integer(run->id));
     while (sql_next(&rows)) {
         struct factor factor = {.name = sql_get_text(&rows, arena)};
@@ -50,6 +52,7 @@ static void get_factors(struct store *store, struct arena *arena, struct store_r
         factor.context = sql_get_integer(&rows);
         factor.target = sql_get_size(&rows);
         factor.overrides = (uint64_t)sql_get_integer(&rows);
+        factor.layouts = sql_get_size(&rows);
         factor.levels = sql_texts(SQL_ROWS(store, "SELECT name FROM levels WHERE run = ? AND factor = ? ORDER BY level",
                                            sql_integer(run->id), sql_integer(run->factor_count)),
                                   arena, &factor.level_count);
@@ -111,13 +114,13 @@ static void get_course(struct store *store, struct arena *arena, struct store_ru
 bool store_get_run(struct store *store, int64_t id, struct arena *arena, struct store_run *run, struct error *err)
 {
     *run = (struct store_run){.id = id};
-    struct sql_rows rows =
-        SQL_ROWS(store,
-                 "SELECT uid, identity, shard, shards, design, seed, imported, version, started, planned_cells,"
-                 " ended IS NOT NULL, ended, first_rounds, rounds, auto_rounds, name, label, about, command,"
-                 " matrix_path, matrix_text, matrix_resolved, metric, better, scale, margin, alpha"
-                 " FROM runs WHERE id = ?",
-                 sql_integer(id));
+    struct sql_rows rows = SQL_ROWS(
+        store,
+        "SELECT uid, identity, shard, shards, design, seed, imported, version, started, planned_cells, layouts,"
+        " ended IS NOT NULL, ended, first_rounds, rounds, auto_rounds, name, label, about, command,"
+        " matrix_path, matrix_text, matrix_resolved, metric, better, scale, margin, alpha"
+        " FROM runs WHERE id = ?",
+        sql_integer(id));
     if (!sql_next(&rows))
         return sql_check(store, err) && error_input(err, "'%s' has no run %" PRId64, store->path, id);
     get_fixed_part(&rows, arena, run);

@@ -17,9 +17,10 @@ bool store_check_label(const char *label, struct error *err)
 
 static void add_factor(struct store *store, int64_t run, size_t index, const struct factor *factor)
 {
-    SQL_RUN(store, "INSERT INTO factors (run, factor, name, context, target, overrides) VALUES (?, ?, ?, ?, ?, ?)",
+    SQL_RUN(store,
+            "INSERT INTO factors (run, factor, name, context, target, overrides, layouts) VALUES (?, ?, ?, ?, ?, ?, ?)",
             sql_integer(run), sql_integer(index), sql_text(factor->name), sql_integer(factor->context),
-            sql_integer(factor->target), sql_integer(factor->overrides));
+            sql_integer(factor->target), sql_integer(factor->overrides), sql_integer(factor->layouts));
     for (size_t i = 0; i < factor->level_count; i++)
         SQL_RUN(store, "INSERT INTO levels VALUES (?, ?, ?, ?)", sql_integer(run), sql_integer(index), sql_integer(i),
                 sql_text(factor->levels[i]));
@@ -71,14 +72,14 @@ bool store_add_run(struct store *store, struct store_run *run, const struct stor
         return false;
     size_t planned_cells = plan ? plan->cell_count : 0;
     sql_begin(store);
-    run->id =
-        SQL_INSERT(store,
-                   "INSERT INTO runs (id, identity, shard, shards, design, seed, imported, version, started,"
-                   " first_rounds, planned_cells) VALUES ((SELECT 1 + max((SELECT coalesce(max(id), 0) FROM runs),"
-                   " (SELECT coalesce(max(id), 0) FROM deleted_runs))), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   sql_text(run->identity), sql_integer(run->shard), sql_integer(run->shards), sql_text(run->design),
-                   sql_integer(run->seed), sql_integer(run->imported), sql_text(PERFEXP_VERSION),
-                   sql_real(clock_wall_s()), sql_integer(run->rounds), sql_integer(planned_cells));
+    run->id = SQL_INSERT(
+        store,
+        "INSERT INTO runs (id, identity, shard, shards, design, seed, imported, version, started,"
+        " first_rounds, planned_cells, layouts) VALUES ((SELECT 1 + max((SELECT coalesce(max(id), 0) FROM runs),"
+        " (SELECT coalesce(max(id), 0) FROM deleted_runs))), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        sql_text(run->identity), sql_integer(run->shard), sql_integer(run->shards), sql_text(run->design),
+        sql_integer(run->seed), sql_integer(run->imported), sql_text(PERFEXP_VERSION), sql_real(clock_wall_s()),
+        sql_integer(run->rounds), sql_integer(planned_cells), sql_integer(run->layouts));
     for (size_t i = 0; i < run->factor_count; i++)
         add_factor(store, run->id, i, &run->factors[i]);
     for (size_t i = 0; i < run->exclusion_count; i++)

@@ -122,6 +122,8 @@ bool store_get_notes(struct store *store, int64_t run, struct arena *arena, stru
 /* The names of the metrics that the run's measuring trials reported, in the order in which they first did. */
 bool store_get_metrics(struct store *store, int64_t run, struct arena *arena, const char ***names, size_t *count,
                        struct error *err);
+/* For each of those, whether it is secondary in every trial that has it. */
+bool store_get_secondary(struct store *store, int64_t run, struct arena *arena, bool **secondary, struct error *err);
 
 /* The latest attempt in a slot. */
 struct store_outcome {
@@ -190,7 +192,8 @@ enum store_part {
     STORE_FLAGS = 4,
     STORE_BOOTS = 8,
     STORE_ARTEFACTS = 16,
-    STORE_ALL_PARTS = 31,
+    STORE_SERIES = 32,
+    STORE_ALL_PARTS = 63,
 };
 
 /* {0} is the measuring trials that were neither replaced nor set aside, failed ones too, without their parts. */

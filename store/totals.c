@@ -32,6 +32,17 @@ bool store_get_metrics(struct store *store, int64_t run, struct arena *arena, co
     return sql_check(store, err);
 }
 
+bool store_get_secondary(struct store *store, int64_t run, struct arena *arena, bool **secondary, struct error *err)
+{
+    size_t count = 0;
+    *secondary = NULL;
+    struct sql_rows rows = SQL_ROWS(
+        store, "SELECT secondary FROM metrics WHERE run = ? AND purpose = 'measure' ORDER BY id", sql_integer(run));
+    while (sql_next(&rows))
+        *ARENA_PUSH(arena, *secondary, count) = sql_get_integer(&rows);
+    return sql_check(store, err);
+}
+
 bool store_get_failures(struct store *store, int64_t run, size_t most, struct arena *arena,
                         struct store_failure **failures, size_t *count, struct error *err)
 {

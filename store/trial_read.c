@@ -1,6 +1,9 @@
 /* Streaming whole trials. */
 #include "store/trial_rows.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "store/cells.h"
 
@@ -11,12 +14,14 @@ enum {
 static void get_metrics(struct store *store, struct arena *arena, struct store_trial *trial)
 {
     struct sql_rows rows = SQL_ROWS(
-        store, "SELECT name, value FROM trial_values JOIN metrics ON id = metric WHERE trial = ? ORDER BY metric",
+        store,
+        "SELECT name, value, secondary FROM trial_values JOIN metrics ON id = metric WHERE trial = ? ORDER BY metric",
         sql_integer(trial->id));
     while (sql_next(&rows)) {
         struct store_metric *metric = ARENA_PUSH(arena, trial->metrics, trial->metric_count);
         metric->name = sql_get_text(&rows, arena);
         metric->value = sql_get_real(&rows);
+        metric->secondary = sql_get_integer(&rows);
     }
 }
 
@@ -73,6 +78,23 @@ static void get_artefacts(struct store *store, const char *name, struct arena *a
     }
 }
 
+static void get_series(struct store *store, struct arena *arena, struct store_trial *trial)
+{
+    struct sql_rows rows =
+        SQL_ROWS(store, "SELECT host, metric, step, points FROM trial_series WHERE trial = ? ORDER BY rowid",
+                 sql_integer(trial->id));
+    while (sql_next(&rows)) {
+        struct store_series series = {.host = sql_get_text(&rows, arena)};
+        series.metric = sql_get_text(&rows, arena);
+        series.step_s = sql_get_size(&rows);
+        char **points = text_split(arena, sql_get_text(&rows, arena), "[,]", &series.count);
+        series.values = ARENA_NEW(arena, double, series.count);
+        for (size_t i = 0; i < series.count; i++)
+            series.values[i] = text_equal(points[i], "null") ? NAN : strtod(points[i], NULL);
+        *ARENA_PUSH(arena, trial->series, trial->series_count) = series;
+    }
+}
+
 static void get_parts(struct store *store, const struct store_filter *filter, struct arena *arena,
                       struct store_trial *trial)
 {
@@ -84,6 +106,8 @@ static void get_parts(struct store *store, const struct store_filter *filter, st
         get_flags(store, arena, trial);
     if (filter->parts & STORE_BOOTS)
         get_boots(store, arena, trial);
+    if (filter->parts & STORE_SERIES)
+        get_series(store, arena, trial);
     if (filter->parts & STORE_ARTEFACTS)
         get_artefacts(store, filter->artefact, arena, trial);
 }
@@ -130,7 +154,7 @@ bool store_each_trial(struct store *store, int64_t run, const struct store_filte
         struct store_trial trial = get_trial(&rows, &arena);
         get_parts(store, filter, &arena, &trial);
         ok = sql_check(store, err) && visit(context, &trial, err);
-        if (seen % TRIALS_PER_ARENA == 0 || trial.artefact_count)
+        if (seen % TRIALS_PER_ARENA == 0 || trial.artefact_count || trial.series_count)
             arena_release(&arena);
     }
     sql_stop(&rows);

@@ -1,6 +1,7 @@
 /* Adding trials. */
 #include "store/trial_rows.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -17,10 +18,15 @@ static void add_metric(struct store *store, int64_t run, int64_t trial, enum sto
                        const struct store_metric *metric)
 {
     const struct sql_value key[] = {sql_integer(run), sql_text(store_purpose_name(purpose)), sql_text(metric->name)};
+    /* The id is negated for a metric that has been secondary so far. */
     int64_t id =
-        SQL_NUMBER(store, "SELECT id FROM metrics WHERE run = ? AND purpose = ? AND name = ?", key[0], key[1], key[2]);
-    if (!id)
-        id = SQL_INSERT(store, "INSERT INTO metrics (run, purpose, name) VALUES (?, ?, ?)", key[0], key[1], key[2]);
+        SQL_NUMBER(store, "SELECT id * (1 - 2 * secondary) FROM metrics WHERE run = ? AND purpose = ? AND name = ?",
+                   key[0], key[1], key[2]);
+    if (id < 0 && !metric->secondary)
+        SQL_RUN(store, "UPDATE metrics SET secondary = 0 WHERE id = ?", sql_integer(-id));
+    id = id ? imaxabs(id)
+            : SQL_INSERT(store, "INSERT INTO metrics (run, purpose, name, secondary) VALUES (?, ?, ?, ?)", key[0],
+                         key[1], key[2], sql_integer(metric->secondary));
     SQL_RUN(store, "REPLACE INTO trial_values VALUES (?, ?, ?)", sql_integer(trial), sql_integer(id),
             sql_real(metric->value));
 }
@@ -36,9 +42,31 @@ static void add_evidence(struct store *store, int64_t trial, size_t position, co
 static void add_artefact(struct store *store, int64_t trial, const struct store_artefact *artefact)
 {
     /* These two hold only numbers that perfexp wrote, which masking a secret made of digits would falsify. */
-    bool numbers = text_equal(artefact->name, ARTEFACT_HISTOGRAM) || text_equal(artefact->name, ARTEFACT_TIMELINE);
+    bool numbers = text_equal(artefact->name, ARTEFACT_HISTOGRAM) || text_equal(artefact->name, ARTEFACT_SEARCH);
     SQL_RUN(store, "REPLACE INTO trial_artefacts VALUES (?, ?, ?)", sql_integer(trial), sql_text(artefact->name),
             sql_blob(artefact->bytes, artefact->length, !numbers));
+}
+
+/* Large values are kept whole, and small ones to four digits. */
+static void add_series(struct store *store, int64_t trial, const struct store_series *series)
+{
+    struct buffer points = {0};
+    for (size_t i = 0; i < series->count; i++) {
+        double value = series->values[i];
+        buffer_add_char(&points, i ? ',' : '[');
+        if (isfinite(value))
+            buffer_printf(&points, "%.*g",
+                          fabs(value) < 1000  ? 4
+                          : fabs(value) < 1e7 ? 7
+                                              : 5,
+                          fabs(value) < 1000 ? value : round(value));
+        else
+            buffer_add_text(&points, "null");
+    }
+    buffer_add_text(&points, series->count ? "]" : "[]");
+    SQL_RUN(store, "INSERT INTO trial_series VALUES (?, ?, ?, ?, ?)", sql_integer(trial), sql_text(series->host),
+            sql_text(series->metric), sql_integer(series->step_s), sql_text(points.data));
+    buffer_release(&points);
 }
 
 static const char *cause_of(const struct store_trial *trial)
@@ -59,6 +87,8 @@ int64_t trial_insert(struct store *store, int64_t run, int64_t cell, size_t shar
                             sql_real(trial->started_s), sql_real(trial->duration_s), sql_prose(cause));
     for (size_t i = 0; i < trial->metric_count && !cause; i++)
         add_metric(store, run, id, trial->purpose, &trial->metrics[i]);
+    for (size_t i = 0; i < trial->series_count && !cause; i++)
+        add_series(store, id, &trial->series[i]);
     for (size_t i = 0; i < trial->evidence_count; i++)
         add_evidence(store, id, i, &trial->evidence[i]);
     for (size_t i = 0; i < trial->flag_count; i++)

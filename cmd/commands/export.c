@@ -17,13 +17,15 @@ static const struct flag export_flags[] = {
      .value = "NAME",
      .help = "The table to write.",
      .choices =
-         (const char *const[]){"cells", "effects", "conditions", "pairs", "ladder", "orderings", "credit", "metrics",
-                               "trials", "failures", "evidence", "setup", "functions", "mechanism", NULL}},
+         (const char *const[]){"cells",    "effects",    "conditions", "pairs",     "ladder",    "orderings", "credit",
+                               "metrics",  "trials",     "failures",   "evidence",  "setup",     "why",       "curve",
+                               "tradeoff", "load-curve", "timeline",   "functions", "mechanism", NULL}},
     {.name = "chart",
      .value = "NAME",
      .help = "The chart to draw.",
      .choices = (const char *const[]){"ladder", "first-last", "effects", "conditions", "pairs", "interaction",
-                                      "latency", "trials", "metrics", "flame", "flame-diff", NULL}},
+                                      "latency", "trials", "metrics", "curve", "tradeoff", "load-curve", "timeline",
+                                      "flame", "flame-diff", NULL}},
     {.name = "format",
      .value = "FORMAT",
      .help = "By default what the extension of -o says; else text for a table and svg for a chart. The last two are "
@@ -37,9 +39,13 @@ static const struct flag export_flags[] = {
     {.name = "pair", .value = "A,B", .help = "The pair for interaction or mechanism (default: the clearest)."},
     {.name = "cell",
      .value = "A=on,B=off",
-     .help =
-         "A cell for latency or flame, or one of the two for flame-diff or functions; also baseline or recommended.",
+     .help = "A cell for latency, a curve, timeline or flame, or one of the two for flame-diff or functions; also "
+             "baseline or recommended.",
      .repeatable = true},
+    {.name = "x", .value = "FACTOR", .help = "The numeric factor along a curve (default: the first)."},
+    {.name = "by",
+     .value = "FACTOR",
+     .help = "The factor whose levels are a curve's lines (default: the one with the fewest)."},
     {0},
 };
 
@@ -82,7 +88,8 @@ static bool check_choices(const struct invocation *call, const struct catalogue_
     static const struct {
         const char *flag;
         unsigned needs;
-    } choices[] = {{"order", TAKES_ORDER}, {"cell", TAKES_CELL}, {"pair", TAKES_PAIR}};
+    } choices[] = {
+        {"order", TAKES_ORDER}, {"cell", TAKES_CELL}, {"pair", TAKES_PAIR}, {"x", TAKES_AXES}, {"by", TAKES_AXES}};
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         if (flag_given(call, choices[i].flag) && !(item->takes & choices[i].needs))
             return error_input(err, "--%s %s takes no --%s", item->build ? "table" : "chart", item->name,
@@ -169,7 +176,7 @@ static bool export(struct invocation *call, struct error *err)
     struct writeup writeup = publishing_writeup(call, &source);
     writeup.format = format_named(request.format);
     bool all_metrics = request.item->takes & TAKES_ALL_METRICS && !flag_given(call, "metric");
-    bool ok = (!all_metrics || publishing_all_metrics(&source, &writeup.analyses, err)) &&
+    bool ok = (!all_metrics || publishing_all_metrics(&source, request.item->build != NULL, &writeup.analyses, err)) &&
               (request.item->build ? write_table : write_chart)(&request, &writeup, err);
     source_close(&source);
     return ok;

@@ -28,8 +28,8 @@ static bool report(struct invocation *call, struct error *err)
     request.writeup = &writeup;
     struct page_file *files;
     size_t count;
-    bool ok = publishing_all_metrics(&source, &request.all_metrics, err) && page_write(&request, &files, &count, err) &&
-              publishing_write_files(call->arena, path, files, count, err);
+    bool ok = publishing_all_metrics(&source, false, &request.all_metrics, err) &&
+              page_write(&request, &files, &count, err) && publishing_write_files(call->arena, path, files, count, err);
     source_close(&source);
     if (ok && !text_equal(path, "-"))
         puts(path);

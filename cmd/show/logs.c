@@ -45,8 +45,8 @@ static bool add_trial_logs(void *context, const struct store_trial *trial, struc
     (void)err;
     for (const struct store_artefact *artefact = trial->artefacts; artefact < trial->artefacts + trial->artefact_count;
          artefact++) {
-        bool is_data = text_equal(artefact->name, ARTEFACT_HISTOGRAM) ||
-                       text_equal(artefact->name, ARTEFACT_TIMELINE) || text_equal(artefact->name, ARTEFACT_STACKS);
+        bool is_data = text_equal(artefact->name, ARTEFACT_HISTOGRAM) || text_equal(artefact->name, ARTEFACT_SEARCH) ||
+                       text_equal(artefact->name, ARTEFACT_STACKS);
         if (!is_data)
             add_log(context, trial->id, trial->cell.name, artefact);
     }

@@ -38,6 +38,7 @@ struct cell_summary {
     bool used;                   /* false if it has no valid trial, or was seen in only one of the rounds */
     struct amount mean;          /* geometric on the log scale, and corrected for drift; unknown unless used */
     double median, min, max, sd; /* of its valid trials */
+    const char *bottleneck;      /* that most of them had, or NULL */
 };
 
 /* A factor at any of some levels. */
@@ -194,6 +195,14 @@ struct flagged {
     bool doubts_recommendation;
 };
 
+/* A change's comparisons that go from one bottleneck to another, or stay at one. */
+struct passage {
+    const struct change *change;
+    const char *before, *after;
+    size_t comparisons;
+    struct number gain; /* their mean */
+};
+
 /* Where the metric moves, in a factor whose levels are commits. */
 struct commit_step {
     size_t factor, level, level_before; /* between those two, no level has a result */
@@ -234,6 +243,8 @@ struct analysis {
 
     struct flagged *flagged;
     size_t flagged_count;
+    struct passage *passages; /* by change; only between cells that have a bottleneck */
+    size_t passage_count;
     struct dataset_term *failing_levels; /* every trial with one of these failed, so they are set aside */
     size_t failing_level_count;
 

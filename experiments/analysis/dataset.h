@@ -47,11 +47,12 @@ struct dataset_cell {
 
 struct dataset_row {
     uint32_t cell;
-    uint32_t round;        /* any number that names it; 0 in every row if there are no rounds */
-    int64_t trial;         /* what names it to the user: a trial's number, or a file's row */
-    uint32_t boot;         /* any number that names its hosts' boot; 0 if that is unknown */
-    uint32_t flags;        /* bit i: it carries the data set's flags[i] */
-    const double *limited; /* its value of the metric of each of the data set's limits, or NAN */
+    uint32_t round;         /* any number that names it; 0 in every row if there are no rounds */
+    int64_t trial;          /* what names it to the user: a trial's number, or a file's row */
+    uint32_t boot;          /* any number that names its hosts' boot; 0 if that is unknown */
+    uint32_t flags;         /* bit i: it carries the data set's flags[i] */
+    const double *limited;  /* its value of the metric of each of the data set's limits, or NAN */
+    const char *bottleneck; /* as in struct bottleneck; NULL if its hosts were not counted */
 };
 
 /* A sentence that the findings repeat: extended by hand, one host, --set, a column that was left out... */
@@ -73,6 +74,7 @@ struct dataset_settings {
     double alpha;      /* as the user gave it */
     bool sequential;   /* the run was `rounds: auto`, so alpha is shared among its looks */
     size_t extensions; /* how often rounds were added by hand */
+    size_t layouts;    /* rounds that are this far apart ran the same binaries; 0 if all did */
 };
 
 struct dataset {

@@ -109,5 +109,6 @@ void aliases_find(struct analysis *analysis); /* account_find calls it where no 
 void recommendation_find(struct analysis *analysis);
 void commit_steps_find(struct analysis *analysis);
 void flagged_find(struct analysis *analysis);
+void passages_find(struct analysis *analysis);
 
 #endif

@@ -66,6 +66,47 @@ static enum tier complete_weights(const struct analysis *analysis, enum tier wea
     return TIER_UNKNOWN;
 }
 
+/* Whether the luck of some build is left in the sum in hand: it cancels where each build's weights add up to 0. */
+static bool rests_on_builds(const struct analysis *analysis)
+{
+    const struct dataset *data = analysis->data;
+    const struct weights *weights = &analysis->engine->weights;
+    struct arena arena = {0};
+    struct dataset builds = {.arena = &arena, .factor_count = data->factor_count};
+    double *sums = ARENA_NEW(&arena, double, weights->count);
+    for (const struct weight *weight = weights->run; weight < weights->run + weights->count; weight++) {
+        const uint16_t *own = data->cells[analysis->engine->fit.cells[weight->place].cell].levels;
+        uint16_t levels[DATASET_MAX_FACTORS] = {0};
+        for (size_t f = 0; f < data->factor_count; f++)
+            levels[f] = data->factors[f].layouts ? own[f] : 0;
+        sums[dataset_add_cell(&builds, levels)] += weight->value;
+    }
+    bool rests = false;
+    for (size_t i = 0; i < builds.cell_count; i++)
+        rests |= fabs(sums[i]) > 1e-6;
+    arena_release(&arena);
+    return rests;
+}
+
+/* Rounds that share a layout are one cluster, with Bell and McCaffrey's correction. It follows error_by_round. */
+static void error_by_layout(const struct analysis *analysis, struct number *number)
+{
+    const struct engine *engine = analysis->engine;
+    double rounds = (double)engine->fit.rounds, mean = sample_mean(engine->refits, engine->fit.rounds);
+    double variance = 0, clusters = 0;
+    for (size_t layout = 0; layout < analysis->data->settings.layouts; layout++) {
+        double sum = 0, size = 0;
+        for (size_t r = 0; r < engine->fit.rounds; r++) {
+            size += engine->fit.layouts[r] == layout;
+            sum += engine->fit.layouts[r] == layout ? (engine->refits[r] - mean) * (rounds - 1) / rounds : 0;
+        }
+        variance += sum * sum / (1 - size / rounds);
+        clusters += size > 0;
+    }
+    number->se = sqrt(variance);
+    number->df = fmin(number->df, clusters - 1);
+}
+
 static void error_by_round(const struct engine *engine, struct number *number)
 {
     const struct fit *fit = &engine->fit;
@@ -204,6 +245,8 @@ static void evaluate(const struct analysis *analysis, struct number *number)
         number->weight_squares += engine->weights.run[i].value * engine->weights.run[i].value;
     if (number->tier != TIER_ASSUMED && analysis->method != METHOD_NONE) {
         errors[analysis->method](engine, number);
+        if (engine->fit.layouts && rests_on_builds(analysis))
+            error_by_layout(analysis, number);
         number_infer(number, analysis->alpha, engine->fit.epsilon);
     }
     number_add_percentages(number, analysis->linear, engine->reference);

@@ -171,9 +171,24 @@ static bool has_several_rounds(const struct dataset *data)
     return false;
 }
 
+static void find_layouts(const struct dataset *data, struct fit *fit, const struct observations *seen)
+{
+    size_t count = data->settings.layouts;
+    if (count < 2)
+        return;
+    size_t *layouts = ARENA_NEW(data->arena, size_t, fit->rounds), used = 0;
+    bool *taken = ARENA_NEW(data->arena, bool, count);
+    for (const struct observation *each = seen->items; each < seen->items + seen->count; each++) {
+        size_t layout = layouts[each->round] = (data->rows[each->row].round + count - 1) % count;
+        used += !taken[layout];
+        taken[layout] = true;
+    }
+    fit->layouts = used > 1 && used < fit->rounds ? layouts : NULL;
+}
+
 static enum method method_with_rounds(const struct fit *fit, struct analysis_flags *flags)
 {
-    if (fit->rounds > PLANNING_FEW_ROUNDS)
+    if (fit->rounds > PLANNING_FEW_ROUNDS || fit->layouts)
         return METHOD_BY_ROUND;
     bool apart = fit->count > 1 && !flags->shared_boots && !flags->boots_unknown;
     flags->few_rounds = planning_rounds_are_few(fit->rounds, fit->count, !apart);
@@ -189,6 +204,7 @@ static void fit_observations(struct analysis *analysis, struct fit *fit, struct 
     average(analysis, fit, seen, scratch);
     if (fit->rounds) {
         run_order_inspect(data, &analysis->flags);
+        find_layouts(data, fit, seen);
         analysis->method = method_with_rounds(fit, &analysis->flags);
         jackknife_rounds(data->arena, fit, seen);
     } else {

@@ -36,8 +36,9 @@ struct fit {
 
     /* by_round and residuals */
     size_t rounds;
-    double *drift;  /* each round's own level; they add up to 0 */
-    double *shifts; /* [place * rounds + round]: how far the cell's mean moves when that round is left out */
+    size_t *layouts; /* each round's, from 0; NULL unless some rounds share one */
+    double *drift;   /* each round's own level; they add up to 0 */
+    double *shifts;  /* [place * rounds + round]: how far the cell's mean moves when that round is left out */
 
     /* pooled and lenth */
     double variance, df;

@@ -167,6 +167,7 @@ bool analyses_run(const struct dataset *data, struct analyses *out, struct error
         recommendation_find(part);
         commit_steps_find(part);
         flagged_find(part);
+        passages_find(part);
     }
     return true;
 }

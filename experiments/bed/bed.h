@@ -61,8 +61,8 @@ bool bed_set_up(struct bed *bed, struct error *err);
 bool bed_measure_network(struct bed *bed, struct error *err);
 /* Puts each role of a cell on its host, with its build, which costs nothing once it is made. The variables are left to
  * the caller. *FAILURE says why the first build that failed did, or is NULL. */
-bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *settings, struct arena *arena,
-                struct deployments *deployments, const char **failure, struct error *err);
+bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *settings, size_t round,
+                struct arena *arena, struct deployments *deployments, const char **failure, struct error *err);
 /* Makes a cell's builds, as bed_deploy does, and looks for its load tool. */
 bool bed_prepare_cell(struct bed *bed, const struct cell *cell, const char **failure, struct error *err);
 /* All of the above, for CELLS, or with none for the whole plan. A failed build is left to fail its own trials. */

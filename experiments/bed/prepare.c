@@ -89,10 +89,11 @@ bool bed_measure_network(struct bed *bed, struct error *err)
 
 /* Keeps the first failure. */
 static bool make_build(struct bed *bed, const struct deployment *deployment, const struct role *role,
-                       const char *cell_name, const struct build **build, const char **failure, struct error *err)
+                       const char *cell_name, size_t round, const struct build **build, const char **failure,
+                       struct error *err)
 {
-    struct build_request request = {role, deployment->journal, cell_name, deployment_deadline_s(deployment, "build"),
-                                    &bed->listener};
+    struct build_request request = {
+        role, deployment->journal, cell_name, deployment_deadline_s(deployment, "build"), &bed->listener, round};
     if (!builder_make(bed->builder, &request, build, err))
         return false;
     if (*build && !*failure)
@@ -111,8 +112,8 @@ static bool add_own_files(struct bed *bed, struct role *role, const struct node 
     return true;
 }
 
-bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *settings, struct arena *arena,
-                struct deployments *deployments, const char **failure, struct error *err)
+bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *settings, size_t round,
+                struct arena *arena, struct deployments *deployments, const char **failure, struct error *err)
 {
     struct roles roles = bed_roles(bed, settings, arena);
     struct deployment *items = ARENA_NEW(arena, struct deployment, roles.count), *clients = &items[roles.service_count];
@@ -141,19 +142,19 @@ bool bed_deploy(struct bed *bed, const struct cell *cell, const struct node *set
             .deadlines = node_get(settings, "deadlines"),
         };
         if (!add_own_files(bed, &roles.items[i], settings, arena, err) ||
-            !make_build(bed, &items[i], role, name, &items[i].build, failure, err))
+            !make_build(bed, &items[i], role, name, round, &items[i].build, failure, err))
             return false;
         probed |= role_is_probed(role);
     }
     struct role probe = build_probe_role(clients->role);
-    return !probed || make_build(bed, clients, &probe, name, &deployments->probe, failure, err);
+    return !probed || make_build(bed, clients, &probe, name, round, &deployments->probe, failure, err);
 }
 
 bool bed_prepare_cell(struct bed *bed, const struct cell *cell, const char **failure, struct error *err)
 {
     struct arena arena = {0};
     struct deployments all;
-    bool ok = bed_deploy(bed, cell, matrix_resolve(bed->plan->matrix, cell, &arena), &arena, &all, failure, err);
+    bool ok = bed_deploy(bed, cell, matrix_resolve(bed->plan->matrix, cell, &arena), 0, &arena, &all, failure, err);
     for (const struct deployment *client = all.clients; ok && client < all.clients + all.client_count; client++)
         ok = (client->build && client->build->failure) || load_find_tool(client, err);
     arena_release(&arena);

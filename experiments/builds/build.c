@@ -118,7 +118,7 @@ static void warn_of_twin(const struct builder *builder, const struct listener *l
     for (size_t i = 0; *build->hash && i < builder->build_count; i++) {
         const struct build *other = &builder->builds[i]->build;
         if (!text_equal(other->host, build->host) || !text_equal(other->role, build->role) ||
-            !text_equal(other->hash, build->hash) || text_equal(other->cell, build->cell))
+            !text_equal(other->hash, build->hash) || text_equal(other->cell, build->cell) || build->layout > 1)
             continue;
         listener_note(listener,
                       "The builds for %s and %s gave the same binary, so a difference between them can only come from "
@@ -128,8 +128,19 @@ static void warn_of_twin(const struct builder *builder, const struct listener *l
     }
 }
 
+/* EARLIER has the layouts before BUILD's. */
+static void prove_layout(struct arena *arena, struct build *build, const struct build *const *earlier)
+{
+    for (size_t i = 0; !build->failure && i + 1 < build->layout; i++)
+        if (text_equal(earlier[i]->code, build->code))
+            build->failure = arena_printf(arena,
+                                          "layouts %zu and %zu of the build on '%s' have the same machine code; have "
+                                          "its command move the code by $LAYOUT, or remove 'layouts'",
+                                          i + 1, build->layout, build->host);
+}
+
 static bool make(struct builder *builder, const struct build_request *request, const struct build_spec *spec,
-                 struct made *made, struct error *err)
+                 const struct build *const *earlier, struct made *made, struct error *err)
 {
     struct build_source source;
     const struct listener *listener = request->listener;
@@ -141,11 +152,28 @@ static bool make(struct builder *builder, const struct build_request *request, c
     made->build.host = arena_text(&made->arena, journal_host(request->journal)->name);
     made->build.role = arena_text(&made->arena, request->role->client ? "load" : request->role->name);
     made->build.cell = arena_text(&made->arena, request->cell_name);
+    prove_layout(&made->arena, &made->build, earlier);
     warn_of_twin(builder, listener, &made->build);
     *ARENA_PUSH(&builder->arena, builder->builds, builder->build_count) = made;
     if (listener->build)
         listener->build(listener->context, &made->build);
     return true;
+}
+
+/* Adds SPEC's layout to LAYOUTS, which has those before it. */
+static bool find_layout(struct builder *builder, const struct build_request *request, const struct build_spec *spec,
+                        const char *key, const struct build **layouts, struct error *err)
+{
+    const struct build **build = &layouts[spec->layout ? spec->layout - 1 : 0];
+    for (size_t i = 0; i < builder->build_count; i++)
+        if (text_equal(builder->builds[i]->key, key) && builder->builds[i]->build.layout == spec->layout) {
+            *build = &builder->builds[i]->build;
+            return true;
+        }
+    struct made *made = ARENA_NEW(&builder->arena, struct made, 1);
+    made->key = arena_text(&builder->arena, key);
+    *build = &made->build;
+    return make(builder, request, spec, layouts, made, err);
 }
 
 static bool find_or_make(struct builder *builder, const struct build_request *request, struct arena *scratch,
@@ -164,15 +192,16 @@ static bool find_or_make(struct builder *builder, const struct build_request *re
     const struct host *host = journal_host(request->journal);
     const char *key =
         arena_printf(scratch, "%s %s %s\n%s", host->name, host->target, host->work, build_plan_key(scratch, role));
-    for (size_t i = 0; i < builder->build_count; i++)
-        if (text_equal(builder->builds[i]->key, key)) {
-            *build = &builder->builds[i]->build;
+    const struct build **layouts = ARENA_NEW(scratch, const struct build *, spec.layouts);
+    for (size_t i = 0; i < spec.layouts; i++, spec.layout++) {
+        if (!find_layout(builder, request, &spec, key, layouts, err))
+            return false;
+        *build = layouts[i];
+        if (layouts[i]->failure)
             return true;
-        }
-    struct made *made = ARENA_NEW(&builder->arena, struct made, 1);
-    made->key = arena_text(&builder->arena, key);
-    *build = &made->build;
-    return make(builder, request, &spec, made, err);
+    }
+    *build = layouts[request->round ? (request->round - 1) % spec.layouts : 0];
+    return true;
 }
 
 bool builder_make(struct builder *builder, const struct build_request *request, const struct build **build,

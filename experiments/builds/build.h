@@ -15,6 +15,8 @@ extern const struct schema build_forms[];
 void build_check(const struct role *role, struct problems *problems);
 /* Text that two roles have in common exactly when they share the build, or NULL if the role needs none. */
 const char *build_plan_key(struct arena *arena, const struct role *role);
+/* How many layouts of its build there are, or 0 if it needs none. */
+size_t build_layouts(const struct role *role);
 /* CLIENT as the role that builds perfexp-load for readiness probes. That is its own build, if it makes perfexp-load. */
 struct role build_probe_role(const struct role *client);
 
@@ -27,6 +29,8 @@ struct build {
     const char *compiler;    /* the first line of `$CC --version`, or "" */
     const char *flags;       /* CFLAGS and LDFLAGS */
     const char *hash;        /* SHA-256 of the programs and libraries that it made; "" if there are none */
+    const char *code;        /* with several layouts, SHA-256 of only the machine code in those; else NULL */
+    size_t layout;           /* from 1; 0 without the key `layouts` */
     const char *log;         /* of the build and its check, capped */
     const char *failure;     /* why it must not be measured, naming the host; NULL if it is good */
 };
@@ -49,11 +53,12 @@ struct build_request {
     const char *cell_name;   /* for messages */
     double deadline_s;       /* for the build, and again for its check */
     const struct listener *listener;
+    size_t round; /* which chooses among its layouts; 0 is like 1 */
 };
 
 /* Finds or makes the build. *BUILD is NULL if the role needs none. A build that fails, or fails its check, is true
  * with `failure` set, so that other cells go on; false is a lost host, an interrupt, or a source that cannot be had.
- * Asking again costs no round trip. */
+ * Every layout is made, and if one fails, all do. Asking again costs no round trip. */
 bool builder_make(struct builder *builder, const struct build_request *request, const struct build **build,
                   struct error *err);
 

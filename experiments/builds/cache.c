@@ -59,6 +59,8 @@ static struct process_spec process_of(const struct attempt *attempt, const char 
         variables_set(attempt->arena, &variables, "CFLAGS", spec->cflags);
     if (*spec->ldflags)
         variables_set(attempt->arena, &variables, "LDFLAGS", spec->ldflags);
+    if (spec->layout)
+        variables_set(attempt->arena, &variables, "LAYOUT", arena_printf(attempt->arena, "%zu", spec->layout));
     if (attempt->build->folder)
         variables_set(attempt->arena, &variables, "BUILD_DIR", attempt->build->folder);
     return (struct process_spec){
@@ -231,8 +233,9 @@ static bool make(struct attempt *attempt, struct error *err)
 {
     struct arena *arena = attempt->arena;
     const char *own = attempt->spec->own;
-    const char *command =
-        own ? arena_printf(arena, "sh server/build.sh %s perfexp-%s", own, own) : attempt->spec->command;
+    const char *command = own ? arena_printf(arena, "sh server/build.sh %s perfexp-%s%s", own, own,
+                                             attempt->spec->layout ? " $LAYOUT" : "")
+                              : attempt->spec->command;
     if (!place_source(attempt, err) || !run_step(attempt, "command", command, err))
         return false;
     if (attempt->build->failure)
@@ -273,7 +276,22 @@ static const char *describe(struct arena *arena, const struct build_request *req
 {
     const char *name = spec->own ? arena_printf(arena, "perfexp-%s", spec->own) : request->role->title;
     bool varies = spec->section && *request->cell_name;
+    if (spec->layout)
+        name = arena_printf(arena, "%s (layout %zu of %zu)", name, spec->layout, spec->layouts);
     return varies ? arena_printf(arena, "%s for %s", name, request->cell_name) : name;
+}
+
+static bool hash_code(struct attempt *attempt, struct error *err)
+{
+    int status;
+    char *code;
+    if (!ask(attempt, arena_printf(attempt->arena, "cache_code %s", quoted(attempt, attempt->folder)), &status, &code,
+             err))
+        return false;
+    attempt->build->code = code;
+    if (status != 0)
+        give_up(attempt, "proving that its layouts differ takes readelf; install binutils there");
+    return true;
 }
 
 bool cache_obtain(struct arena *arena, const struct build_request *request, const struct build_spec *spec,
@@ -283,12 +301,14 @@ bool cache_obtain(struct arena *arena, const struct build_request *request, cons
         arena, request, spec, source, journal_host(request->journal), build, .what = describe(arena, request, spec)};
     const char *flags =
         arena_printf(arena, "%s%s%s", spec->cflags, *spec->cflags && *spec->ldflags ? " " : "", spec->ldflags);
-    *build = (struct build){.flags = flags, .hash = ""};
+    if (spec->layout)
+        flags = arena_printf(arena, "%s%s(layout %zu)", flags, *flags ? " " : "", spec->layout);
+    *build = (struct build){.flags = flags, .hash = "", .layout = spec->layout};
     host_load(attempt.host, embedded_text(builds_files, "experiments/builds/cache.sh"));
     bool cached = false, ok = find_key(&attempt, err) && (build->failure || find_or_make(&attempt, &cached, err));
     char *log = buffer_finish(&attempt.log, arena);
     if (ok && cached)
         ok = ask(&attempt, arena_printf(arena, "cat %s/log", quoted(&attempt, attempt.folder)), NULL, &log, err);
     build->log = log;
-    return ok;
+    return ok && (build->failure || spec->layouts < 2 || hash_code(&attempt, err));
 }

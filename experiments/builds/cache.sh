@@ -64,6 +64,12 @@ cache_sum() (
         done' sh {} + >../unsorted && LC_ALL=C sort -k 2 ../unsorted >../sums && rm ../unsorted
 )
 
+# cache_code FOLDER: a checksum of their machine code alone, since a path or a date makes whole files differ anyway.
+cache_code() (
+    cd "$1/tree" && command -v readelf >/dev/null || exit
+    while read -r _ file; do readelf -x .text "$file" 2>/dev/null; done <../sums | sha256sum
+)
+
 # cache_intact FOLDER
 cache_intact() (
     cd "$1/tree" && { [ ! -s ../sums ] || sha256sum -c ../sums >/dev/null 2>&1; }

@@ -45,6 +45,8 @@ static const struct schema build_rows[] = {
     {"command", SCHEMA_TEXT, "What builds it, in a fresh copy of the source.", .check = check_sees_no_factor},
     {"check", SCHEMA_TEXT, "A command that must pass, once, before the build is measured.",
      .check = check_sees_no_factor},
+    {"layouts", SCHEMA_INTEGER, "How many layouts of its code the rounds take in turn; a command sees $LAYOUT.", "1",
+     .min = 1, .max = 100},
     {0},
 };
 
@@ -85,7 +87,17 @@ struct build_spec build_spec_of(struct arena *arena, const struct role *role)
         .cc = node_text(section, "cc", "cc"),
         .cflags = flags_of(arena, other ? "" : "-O2", node_get(section, "cflags")),
         .ldflags = flags_of(arena, "", node_get(section, "ldflags")),
+        .layouts = (size_t)node_integer(section, "layouts", 1),
+        .layout = node_get(section, "layouts") != NULL,
     };
+}
+
+size_t build_layouts(const struct role *role)
+{
+    struct arena arena = {0};
+    struct build_spec spec = build_spec_of(&arena, role);
+    arena_release(&arena);
+    return spec.wanted ? spec.layouts : 0;
 }
 
 struct role build_probe_role(const struct role *client)
@@ -105,6 +117,8 @@ const char *build_spec_text(struct arena *arena, const struct build_spec *spec)
         node_write(&text, &(struct node){.text = parts[i] ? parts[i] : ""}, true);
     if (node_count(spec->env))
         node_write(&text, spec->env, true);
+    if (spec->layout)
+        buffer_printf(&text, " layout %zu", spec->layout);
     return buffer_finish(&text, arena);
 }
 
@@ -116,6 +130,7 @@ const char *build_plan_key(struct arena *arena, const struct role *role)
     struct buffer key = {0};
     buffer_add_text(&key, build_spec_text(arena, &spec));
     node_write(&key, spec.source, true);
+    buffer_printf(&key, " of %zu", spec.layouts);
     return buffer_finish(&key, arena);
 }
 
@@ -123,7 +138,13 @@ static void check_section(const struct node *section, struct problems *problems)
 {
     static const char *const for_a_command[] = {"cc", "cflags", "ldflags"};
     const struct node *source = node_get(section, "source"), *cc = node_get(section, "cc");
+    const struct node *layouts = node_get(section, "layouts"), *variable = node_get(node_get(section, "env"), "LAYOUT");
     source_check(source, problems);
+    if (layouts && variable)
+        problems_add(problems, variable->key_place, "with 'layouts', perfexp sets LAYOUT itself; choose another name");
+    if (layouts && source && !node_get(section, "command"))
+        problems_add(problems, layouts->key_place,
+                     "nothing is built, so there are no layouts; add a 'command' that uses $LAYOUT");
     if (cc && !cc->text[strspn(cc->text, " \t\n")])
         problems_add(problems, cc->place, "'cc' is empty; name a compiler, such as gcc");
     for (size_t i = 0; source && !node_get(section, "command") && i < COUNT_OF(for_a_command); i++)

@@ -13,6 +13,8 @@ struct build_spec {
     const char *command, *check; /* either may be NULL */
     const char *cc;
     const char *cflags, *ldflags; /* "" for none */
+    size_t layouts;               /* 1 without the key */
+    size_t layout;                /* the one to make, from 1; 0 without the key */
 };
 
 struct build_spec build_spec_of(struct arena *arena, const struct role *role);

@@ -115,7 +115,7 @@ static void read_metrics(struct walk *walk, const struct sheet_row *row, struct 
         const struct column *column = walk->sheet->metrics[i];
         walk->values[i] = trial->cause ? NAN : read_value(walk, row, column);
         if (!isnan(walk->values[i]))
-            walk->metrics[trial->metric_count++] = (struct store_metric){column->name, walk->values[i]};
+            walk->metrics[trial->metric_count++] = (struct store_metric){column->name, walk->values[i], false};
     }
     trial->metrics = walk->metrics;
     trial->values = walk->values;

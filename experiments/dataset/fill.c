@@ -4,8 +4,10 @@
 
 #include "base/buffer.h"
 #include "base/choices.h"
+#include "base/counter_names.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/analysis/bottleneck.h"
 #include "experiments/csv/words.h"
 #include "experiments/dataset/origin.h"
 #include "experiments/record/reader.h"
@@ -18,10 +20,12 @@ struct filling {
     struct dataset *data;
     size_t *positions; /* of each of its metrics in the record; DATASET_NONE for one that no trial reported */
     double *values;
+    bool *is_main;   /* for each of its metrics: whether the run's own `metric` chooses it */
     size_t *limited; /* the position of each limit's metric, likewise */
-    bool imported;
-    const char *main_metric; /* of a run on the log scale, or NULL */
-    size_t cpu_use[2];       /* the positions of the client's and the server's, in a file that has no flags */
+    bool imported, every_metric;
+    const struct bottleneck_rules *bottlenecks; /* or NULL */
+    const char *main_metric;                    /* of a run on the log scale, or NULL */
+    size_t cpu_use[2]; /* the positions of the client's and the server's, in a file that has no flags */
 };
 
 /* The data set has no negated terms, so an exclusion becomes one for each choice of levels that meets its terms.
@@ -49,6 +53,7 @@ static void apply_run(const struct store_run *run, struct dataset *data)
     data->settings.linear = text_equal(run->scale, "linear");
     data->settings.sequential = run->auto_rounds;
     data->settings.extensions = run->extensions;
+    data->settings.layouts = run->layouts;
     if (run->alpha > 0) {
         data->settings.margin = run->margin;
         data->settings.alpha = run->alpha;
@@ -58,13 +63,32 @@ static void apply_run(const struct store_run *run, struct dataset *data)
         add_exclusion(data, stored, ARENA_NEW(data->arena, struct dataset_term, stored->count), 0);
 }
 
+static struct metric_kind kind_of(const struct record *record, const char *name, size_t position)
+{
+    if (record->metric_kinds)
+        return record->metric_kinds[position];
+    enum counter_form form =
+        record->secondary && record->secondary[position] ? counter_form_of(name, NULL) : COUNTER_NONE;
+    return form ? (struct metric_kind){form == COUNTER_SHARE ? METRIC_CPU_USE : METRIC_COST, 0} : metric_kind_of(name);
+}
+
+static bool is_main(const struct origin *origin, const char *name, size_t position)
+{
+    const struct record *record = &origin->record;
+    const char *pattern = origin->run ? origin->run->metric : NULL;
+    bool chosen = pattern && dataset_matches(pattern, name);
+    for (size_t i = 0; chosen && i < record->metric_count && record->secondary[position]; i++)
+        chosen = record->secondary[i] || !dataset_matches(pattern, record->metrics[i]);
+    return chosen;
+}
+
 static void add_metric(const struct origin *origin, struct filling *filling, const char *name, size_t position)
 {
     const struct store_run *run = origin->run;
-    bool stated = run && run->better && run->metric && dataset_matches(run->metric, name);
     struct dataset *data = filling->data;
-    const struct metric_kind *kinds = origin->record.metric_kinds;
-    struct dataset_metric metric = dataset_metric_of(name, kinds ? kinds[position] : metric_kind_of(name));
+    filling->is_main[data->metric_count] = is_main(origin, name, position);
+    bool stated = filling->is_main[data->metric_count] && run->better;
+    struct dataset_metric metric = dataset_metric_of(name, kind_of(&origin->record, name, position));
     metric.unit = origin->record.metric_units ? origin->record.metric_units[position] : NULL;
     if (stated)
         dataset_set_better(&metric, text_equal(run->better, "lower"));
@@ -97,10 +121,12 @@ static bool add_metrics(const struct origin *origin, const char *metric, struct 
     /* Names from a CSV file match in any letter case. */
     bool any_case = !origin->run || origin->run->imported;
     struct buffer pattern = {0}, name = {0};
-    for (size_t i = 0; i < record->metric_count; i++)
-        if (any_case ? dataset_matches(words_fold(metric, &pattern), words_fold(record->metrics[i], &name))
-                     : dataset_matches(metric, record->metrics[i]))
-            add_metric(origin, filling, record->metrics[i], i);
+    for (int secondary = 0; secondary < 2 && (!data->metric_count || filling->every_metric); secondary++)
+        for (size_t i = 0; i < record->metric_count; i++)
+            if ((record->secondary && record->secondary[i]) == secondary &&
+                (any_case ? dataset_matches(words_fold(metric, &pattern), words_fold(record->metrics[i], &name))
+                          : dataset_matches(metric, record->metrics[i])))
+                add_metric(origin, filling, record->metrics[i], i);
     buffer_release(&pattern);
     buffer_release(&name);
     if (data->metric_count && dataset_is_pattern(metric))
@@ -126,8 +152,7 @@ static uint32_t flags_of(const struct filling *filling, const struct record_tria
 static double value_of(const struct filling *filling, const struct record_trial *trial, size_t metric)
 {
     double value = filling->positions[metric] == DATASET_NONE ? NAN : trial->values[filling->positions[metric]];
-    bool impossible = value <= 0 && filling->main_metric &&
-                      dataset_matches(filling->main_metric, filling->data->metrics[metric].name);
+    bool impossible = value <= 0 && filling->main_metric && filling->is_main[metric];
     return impossible ? NAN : value;
 }
 
@@ -149,20 +174,19 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
     for (size_t i = 0; i < data->metric_count; i++)
         filling->values[i] = value_of(filling, trial, i);
     int64_t name = filling->imported ? (int64_t)trial->repeat : trial->id;
-    struct dataset_row row = {(uint32_t)cell,        (uint32_t)trial->round,   name,
-                              (uint32_t)trial->boot, flags_of(filling, trial), limited_values(filling, trial)};
+    struct dataset_row row = {
+        .cell = (uint32_t)cell,
+        .round = (uint32_t)trial->round,
+        .trial = name,
+        .boot = (uint32_t)trial->boot,
+        .flags = flags_of(filling, trial),
+        .limited = limited_values(filling, trial),
+        .bottleneck = filling->bottlenecks ? bottleneck_find(filling->bottlenecks, trial->values, NULL).name : NULL,
+    };
     dataset_add_row(data, row, filling->values);
     if (trial->cause && !text_equal(trial->cause, data->cells[cell].cause))
         data->cells[cell].cause = arena_text(data->arena, trial->cause);
     return true;
-}
-
-static size_t find_metric(const struct record *record, const char *name)
-{
-    for (size_t i = 0; i < record->metric_count; i++)
-        if (text_equal(record->metrics[i], name))
-            return i;
-    return DATASET_NONE;
 }
 
 static bool add_limit(const struct origin *origin, struct filling *filling, char *text, struct dataset_limit *limit,
@@ -176,7 +200,7 @@ static bool add_limit(const struct origin *origin, struct filling *filling, char
     int side = strchr("<>", equals[-1]) ? *--equals : '=';
     *equals = '\0';
     const char *name = text_trim(text);
-    size_t position = filling->limited[filling->data->limit_count++] = find_metric(record, name);
+    size_t position = filling->limited[filling->data->limit_count++] = record_find_metric(record, name);
     bool stated = record->metric_kinds && position != DATASET_NONE;
     bool lower = metric_kind_lower_is_better(stated ? record->metric_kinds[position] : metric_kind_of(name));
     bool is_max = side == '<' || (side == '=' && lower);
@@ -203,18 +227,22 @@ static bool add_limits(const struct origin *origin, struct filling *filling, str
     return true;
 }
 
-bool origin_dataset(const struct origin *origin, const char *metric, struct dataset **data, struct error *err)
+static bool fill(const struct origin *origin, const char *metric, bool every_metric, struct dataset **data,
+                 struct error *err)
 {
     const struct record *record = &origin->record;
     struct filling filling = {
         .data = *data = dataset_new(origin->arena, origin->title),
         .positions = ARENA_NEW(origin->arena, size_t, record->metric_count + 1),
+        .is_main = ARENA_NEW(origin->arena, bool, record->metric_count + 1),
         .values = ARENA_NEW(origin->arena, double, record->metric_count + 1),
         .imported = origin->run && origin->run->imported,
+        .every_metric = every_metric,
+        .bottlenecks = bottleneck_rules(origin->arena, record->metrics, record->metric_count),
     };
     bool is_file = !origin->run || origin->run->imported, unflagged = is_file && !origin->has_flags;
-    filling.cpu_use[0] = unflagged ? find_metric(record, "client_cpu_pct") : DATASET_NONE;
-    filling.cpu_use[1] = find_metric(record, "server_cpu_pct");
+    filling.cpu_use[0] = unflagged ? record_find_metric(record, "client_cpu_pct") : DATASET_NONE;
+    filling.cpu_use[1] = record_find_metric(record, "server_cpu_pct");
     if (!is_file && !text_equal(origin->run->scale, "linear") && !origin->linear)
         filling.main_metric = origin->run->metric;
     (*data)->constraints_unstated = is_file;
@@ -230,4 +258,14 @@ bool origin_dataset(const struct origin *origin, const char *metric, struct data
     return add_metrics(origin, metric ? metric : origin->metrics[0], &filling, err) &&
            add_limits(origin, &filling, err) &&
            record->each_trial(record, &(struct record_query){.boots = true}, add_trial, &filling, err);
+}
+
+bool origin_dataset(const struct origin *origin, const char *metric, struct dataset **data, struct error *err)
+{
+    return fill(origin, metric, false, data, err);
+}
+
+bool origin_dataset_of_all(const struct origin *origin, struct dataset **data, struct error *err)
+{
+    return fill(origin, "*", true, data, err);
 }

@@ -24,5 +24,7 @@ const char **origin_metrics(const struct origin *origin, size_t *count);
 /* The data set for one name or pattern, or with NULL for the first of origin_metrics. It has the source's own
  * settings, directions, constraints and notes, and each factor's baseline is its first level. */
 bool origin_dataset(const struct origin *origin, const char *metric, struct dataset **data, struct error *err);
+/* Likewise with every metric, secondary ones last. */
+bool origin_dataset_of_all(const struct origin *origin, struct dataset **data, struct error *err);
 
 #endif

@@ -66,6 +66,7 @@ static bool read_rows(struct store *store, struct record *record, struct arena *
            store_get_facts(store, run, arena, &record->facts, &record->fact_count, err) &&
            store_get_builds(store, run, arena, &record->builds, &record->build_count, err) &&
            store_get_metrics(store, run, arena, &record->metrics, &record->metric_count, err) &&
+           store_get_secondary(store, run, arena, &record->secondary, err) &&
            store_get_failures(store, run, ORIGIN_MOST_FAILURES, arena, &record->failures, &record->failure_count,
                               err) &&
            store_get_flags(store, run, arena, &record->flags, &record->flag_count, err);

@@ -82,6 +82,8 @@ static bool visit_stored(void *context, const struct store_trial *stored, struct
         .flag_count = stored->flag_count,
         .evidence = stored->evidence,
         .evidence_count = stored->evidence_count,
+        .series = stored->series,
+        .series_count = stored->series_count,
         .artefact = stored->artefact_count ? stored->artefacts[0].bytes : NULL,
     };
     return walk->visit(walk->context, &trial, err);
@@ -99,6 +101,8 @@ bool stored_each_trial(const struct record *record, const struct record_query *q
         filter.parts |= STORE_BOOTS;
     if (query->evidence)
         filter.parts |= STORE_EVIDENCE;
+    if (query->series)
+        filter.parts |= STORE_SERIES;
     if (query->artefact)
         filter.parts |= STORE_ARTEFACTS;
     struct walk walk = {.record = record, .visit = visit, .context = context};

@@ -212,7 +212,7 @@ static bool run_short_trial(struct checker *self, const struct cell *cell, struc
         if (text_equal(trial.flags[i].name, "missing") || text_equal(trial.flags[i].name, "dropping"))
             report(self, CHECK_WARNED, "trial", trial.flags[i].detail);
     const struct store_metric *metric = trial.metrics;
-    while (!dataset_matches(self->plan->matrix->metric, metric->name))
+    while (!recorded_metric_is_main(&trial, metric, self->plan->matrix->metric))
         metric++;
     report(self, CHECK_PASSED, "trial",
            arena_printf(&self->arena, "a short one gave %s %.6g", metric->name, metric->value));

@@ -12,7 +12,7 @@ static void check_keys(const struct load_settings *settings, struct problems *pr
     const struct tool *tool = settings->tool;
     for (size_t i = 0; i < node_count(settings->typed); i++) {
         const struct node *node = settings->typed->items[i];
-        if (tool_honours(tool, node->key))
+        if (tool_honours(tool, text_equal(node->key, "warmup_limit") ? "warmup" : node->key))
             continue;
         if (tool == &command_tool)
             problems_add(problems, node->key_place,
@@ -43,6 +43,17 @@ static void check_rivals(const struct load_settings *settings, struct problems *
         problems_add(
             problems, load_place(settings, "arrivals"),
             "'arrivals' has no effect on a closed loop, which sends when an answer comes; add 'rate' or 'slo'");
+}
+
+static void check_warmup(const struct load_settings *settings, struct problems *problems)
+{
+    if (node_get(settings->typed, "warmup_limit") && settings->warmup_limit_s == 0)
+        problems_add(problems, load_place(settings, "warmup_limit"),
+                     "warmup_limit is only for `warmup: auto`; set that, or remove the key");
+    if (settings->warmup_limit_s > 0 && tool_honours(settings->tool, "warmup") && !tool_honours(settings->tool, "path"))
+        problems_add(problems, load_place(settings, "warmup"),
+                     "%s has no one rate that `warmup: auto` could watch; give a duration such as 5s",
+                     settings->tool->name);
 }
 
 static void check_flags(const struct load_settings *settings, struct problems *problems)
@@ -96,6 +107,7 @@ void load_check(const struct matrix *matrix, const struct node *cell, const char
     struct load_settings settings = load_settings_of(cell);
     check_keys(&settings, problems);
     check_rivals(&settings, problems);
+    check_warmup(&settings, problems);
     check_flags(&settings, problems);
     requests_check(matrix, &settings, problems);
     load_tls_check(&settings, cell, problems);
@@ -116,10 +128,19 @@ double load_planned_s(const struct node *cell)
     return settings.tool->planned_s ? settings.tool->planned_s(&settings) : settings.warmup_s + settings.duration_s;
 }
 
+double load_planned_window_s(const struct node *cell)
+{
+    struct load_settings settings = load_settings_of(cell);
+    bool one_run = tool_honours(settings.tool, "duration") && !tool_honours(settings.tool, "tests") && !settings.slo;
+    return one_run && !settings.requests ? settings.duration_s : -1;
+}
+
 double load_default_deadline_s(const struct node *cell)
 {
     struct load_settings settings = load_settings_of(cell);
     double planned_s = load_planned_s(cell);
     /* Answers that are owed at the window's end are waited for. */
+    if (planned_s >= 0 && settings.warmup_limit_s > 0) /* each second of it is a run of its own */
+        planned_s += 3 * settings.warmup_limit_s;
     return planned_s < 0 ? 3600 : planned_s * (1 + settings.tool->overrun) + settings.timeout_s + 60;
 }

@@ -45,6 +45,7 @@ struct job {
     double deadline_at_s;
     struct job_client *clients;
     size_t client_count;
+    double warmed_s;  /* by `warmup: auto` */
     size_t phases;    /* that have run */
     bool gated;       /* see job_run */
     void *tool_state; /* for what the tool's `prepare` finds */

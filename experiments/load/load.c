@@ -5,9 +5,12 @@
 #include <string.h>
 
 #include "base/artefact.h"
+#include "base/counter_names.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/analysis/bottleneck.h"
 #include "experiments/analysis/dataset.h"
+#include "experiments/analysis/steadiness.h"
 #include "experiments/load/doubts.h"
 #include "experiments/load/program.h"
 #include "experiments/load/requests.h"
@@ -71,23 +74,59 @@ bool job_run_phase(struct job *job, const struct phase *phase, struct error *err
     return job_run(job, phase, err) && read_clients(job, phase, err);
 }
 
+/* Runs of a second each, so that any tool's rate can be watched. */
+static bool warm_until_steady(struct job *job, struct error *err)
+{
+    double *rates = NULL;
+    size_t count = 0;
+    while (!steadiness_reached(rates, count)) {
+        if (job->warmed_s >= job->settings.warmup_limit_s) {
+            job_flag(job, "unsteady",
+                     "the rate was still changing when the warm-up reached its limit of %s; raise load.warmup_limit",
+                     units_duration(job->settings.warmup_limit_s).text);
+            break;
+        }
+        if (!job_run_phase(job, &(struct phase){.duration_s = 1}, err))
+            return false;
+        double rate = 0;
+        for (size_t i = 0; i < job->client_count; i++)
+            rate += job->clients[i].reading.rps;
+        *ARENA_PUSH(job->arena, rates, count) = rate;
+        job->warmed_s++;
+    }
+    return true;
+}
+
 /* Leaves in MEASURED the warm-up that the tool is to do itself. */
 static bool warm_up(struct job *job, struct phase *measured, struct error *err)
 {
     const struct load_settings *settings = &job->settings;
     const struct load_request *request = job->request;
     bool own = settings->tool->warms_up && !request->pause_after_warmup;
+    bool automatic = settings->warmup_limit_s > 0;
+    double warmup_s = automatic ? 1 : settings->warmup_s; /* that second is for the last run's new connections */
     if (own || settings->slo) /* a search changes the rate at each step, and warms each one up */
-        measured->warmup_s = settings->tool->whole_seconds ? ceil(settings->warmup_s) : settings->warmup_s;
-    if (!own && settings->warmup_s > 0 && !job_run_phase(job, &(struct phase){.duration_s = settings->warmup_s}, err))
+        measured->warmup_s = settings->tool->whole_seconds ? ceil(warmup_s) : warmup_s;
+    if (automatic && !warm_until_steady(job, err))
+        return false;
+    if (!automatic && !own && settings->warmup_s > 0 &&
+        !job_run_phase(job, &(struct phase){.duration_s = settings->warmup_s}, err))
         return false;
     return !request->pause_after_warmup || request->on_moment(request->context, LOAD_WARMED_UP, err);
+}
+
+/* Requests that fall due at random are fewer than the rate asks for as often as they are more. */
+static bool is_saturated(const struct job *job, const struct reading *total)
+{
+    double by_chance = job->settings.poisson ? 3 / sqrt(total->requests) : 0;
+    return total->rps * (1 + by_chance) < BOTTLENECK_RATE_MET * job->settings.rate;
 }
 
 static bool check_errors(const struct job *job, const struct reading *total, struct error *err)
 {
     const double *requests = reading_get(total, "requests"), *errors = reading_get(total, "errors");
-    if (!requests || !errors || *errors <= job->request->max_errors * (*requests + *errors))
+    double excused = job->request->rate_swept && is_saturated(job, total) ? total->timeouts : 0;
+    if (!requests || !errors || *errors - excused <= job->request->max_errors * (*requests + *errors))
         return true;
     const char *kinds = total->error_kinds ? arena_printf(job->arena, ": %s", total->error_kinds) : "";
     return error_set(err, "%.0f errors in %.0f requests (%.3g%%) are more than max_errors (%g%%)%s", *errors,
@@ -102,7 +141,15 @@ static bool has_metric(const struct reading *reading, const char *pattern)
     return false;
 }
 
-static bool check_metrics(const struct job *job, const struct reading *total, struct error *err)
+static bool check_finite(const struct reading *total, struct error *err)
+{
+    for (size_t i = 0; i < total->metric_count; i++)
+        if (!isfinite(total->metrics[i].value))
+            return error_set(err, "the load's metric '%s' is not a finite number", total->metrics[i].name);
+    return true;
+}
+
+static bool check_main_metric(const struct job *job, const struct reading *total, struct error *err)
 {
     enum {
         MOST_NAMED = 12
@@ -111,8 +158,6 @@ static bool check_metrics(const struct job *job, const struct reading *total, st
     struct spelling spelling = {.typed = wanted};
     size_t count = 0;
     for (size_t i = 0; i < total->metric_count; i++) {
-        if (!isfinite(total->metrics[i].value))
-            return error_set(err, "the load's metric '%s' is not a finite number", total->metrics[i].name);
         if (count < MOST_NAMED)
             names[count++] = total->metrics[i].name;
         if (wanted)
@@ -155,10 +200,20 @@ static void keep_distributions(struct job *job, const struct reading *total)
         histogram_write(total->histogram, &text);
         job_artefact(job, ARTEFACT_HISTOGRAM, buffer_finish(&text, job->arena));
     }
-    for (size_t i = 0; i < total->second_count; i++)
-        buffer_printf(&text, "%.0f\n", total->timeline[i]);
-    if (total->second_count)
-        job_artefact(job, ARTEFACT_TIMELINE, buffer_finish(&text, job->arena));
+    for (const struct job_client *client = job->clients; client < job->clients + job->client_count; client++) {
+        for (size_t i = 0; i < client->reading.series_count; i++) {
+            struct store_series *series = ARENA_PUSH(job->arena, job->result->series, job->result->series_count);
+            *series = client->reading.series[i];
+            series->host = client->host->name;
+        }
+    }
+}
+
+/* How the load was run, for whoever explains its numbers. */
+static void add_secondary(const struct job *job, struct reading *total, const char *name, double value)
+{
+    if (value > 0)
+        *ARENA_PUSH(job->arena, total->metrics, total->metric_count) = (struct store_metric){name, value, true};
 }
 
 struct reading job_total(const struct job *job)
@@ -170,13 +225,6 @@ struct reading job_total(const struct job *job)
             reading_merge(job->arena, &total, &job->clients[i].reading, job->clients[i].host->name);
     }
     return total;
-}
-
-/* Requests that fall due at random are fewer than the rate asks for as often as they are more. */
-static bool fell_short(const struct load_settings *settings, const struct reading *total)
-{
-    double by_chance = settings->poisson ? 3 / sqrt(total->requests) : 0;
-    return total->rps * (1 + by_chance) < 0.95 * settings->rate;
 }
 
 /* A rare entry could fail every time within max_errors. */
@@ -195,14 +243,21 @@ static bool conclude(struct job *job, struct error *err)
     reading_finish(job->arena, &total);
     doubts_review(job, &total);
     if (!check_every_client_reported(job, err) || !check_entries(&total, err) || !check_errors(job, &total, err) ||
-        !check_metrics(job, &total, err))
+        !check_finite(&total, err))
         return false;
-    if (job->settings.rate > 0 && fell_short(&job->settings, &total))
+    struct error lacking;
+    if (!check_main_metric(job, &total, &lacking))
+        job->result->metric_lacking = arena_text(job->arena, lacking.message);
+    if (is_saturated(job, &total))
+        job_flag(job, "saturated", "%.0f of the %.0f requests a second were answered", total.rps, job->settings.rate);
+    if (is_saturated(job, &total) && !job->request->rate_swept)
         job_warn(job,
                  "The load fell more than 5%% short of its rate of %s requests a second, so its latencies are "
                  "those of a growing queue; lower load.rate.",
                  units_grouped((int64_t)job->settings.rate).text);
     keep_distributions(job, &total);
+    add_secondary(job, &total, METRIC_OFFERED, job->settings.rate);
+    add_secondary(job, &total, METRIC_WARMUP, job->warmed_s);
     job->result->metrics = total.metrics;
     job->result->metric_count = total.metric_count;
     job->result->requests = total.window_requests;

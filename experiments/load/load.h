@@ -18,6 +18,8 @@ void load_check(const struct matrix *matrix, const struct node *cell, const char
                 struct problems *problems);
 /* Warm-up and measuring together, or a negative number where that is unknown. */
 double load_planned_s(const struct node *cell);
+/* The measured window alone; negative unless it is one run of a known duration. */
+double load_planned_window_s(const struct node *cell);
 /* The default of `deadlines.load`. */
 double load_default_deadline_s(const struct node *cell);
 
@@ -53,8 +55,9 @@ struct load_request {
     int port;
     const char *probe;  /* perfexp-load on the first client; NULL only without TLS */
     uint64_t seed;      /* of all that the load leaves to chance */
-    const char *metric; /* the matrix's, which the load must report; may be a pattern such as '*.rps', or NULL */
+    const char *metric; /* the matrix's, if it is the load's to report; may be a pattern such as '*.rps', or NULL */
     double max_errors;  /* as a share of the requests */
+    bool rate_swept;    /* so going beyond what the server can do is meant, and its timeouts are no failure */
     double deadline_s;
     bool pause_after_warmup; /* LOAD_WARMED_UP is wanted; without it, warm-up may run straight into the window */
     /* May run scripts on any host. False ends the load with that error. */
@@ -76,6 +79,10 @@ struct load_result {
     size_t evidence_count;
     struct store_flag *flags;
     size_t flag_count;
+    struct store_series *series;
+    size_t series_count;
+    /* The trial's cause unless a hook or a service prints the request's `metric`; NULL if the load reported it. */
+    const char *metric_lacking;
     double requests; /* answered inside the window, or 0 if unknown */
 };
 

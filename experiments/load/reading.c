@@ -56,7 +56,7 @@ void reading_set(struct arena *arena, struct reading *reading, const char *name,
     struct store_metric *metric = find(reading, name);
     if (!metric)
         metric = ARENA_PUSH(arena, reading->metrics, reading->metric_count);
-    *metric = (struct store_metric){name, value};
+    *metric = (struct store_metric){.name = name, .value = value};
 }
 
 void reading_set_latency(struct arena *arena, struct reading *reading, const char *name, const char *text)
@@ -110,6 +110,7 @@ void reading_merge(struct arena *arena, struct reading *total, const struct read
     total->counted |= part->counted;
     total->requests += part->requests;
     total->errors += part->errors;
+    total->timeouts += part->timeouts;
     total->rps += part->rps;
     total->window_requests += part->window_requests;
     if (part->error_kinds)
@@ -118,11 +119,6 @@ void reading_merge(struct arena *arena, struct reading *total, const struct read
         if (!total->histogram)
             total->histogram = ARENA_NEW(arena, struct histogram, 1);
         histogram_merge(total->histogram, part->histogram);
-    }
-    for (size_t i = 0; i < part->second_count; i++) {
-        if (i == total->second_count)
-            *ARENA_PUSH(arena, total->timeline, total->second_count) = 0;
-        total->timeline[i] += part->timeline[i];
     }
     merge_metrics(arena, total, part, host);
     for (size_t i = 0; i < part->part_count; i++)

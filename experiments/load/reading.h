@@ -15,14 +15,15 @@ struct reading_part {
 struct reading {
     bool counted;            /* the next three are known */
     double requests, errors; /* right answers, and all that went wrong */
+    double timeouts;         /* among the errors, where the tool times each request from when it was due */
     double rps;              /* of right answers */
     const char *error_kinds; /* such as "12 timeout, 3 status"; or NULL */
     double window_requests;  /* all that the server answered while the window was open; 0 if unknown */
 
     struct histogram *histogram; /* or NULL; the latency metrics are taken from it */
     const char *unreadable;      /* a latency that the tool printed and that is no duration; or NULL */
-    double *timeline;            /* right answers in each second */
-    size_t second_count;
+    struct store_series *series; /* without their host; the first is rps. They are not merged */
+    size_t series_count;
     struct store_metric *metrics; /* any others */
     size_t metric_count;
     struct reading_part *parts;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/artefact.h"
 #include "base/units.h"
 #include "server/contract/load.h"
 
@@ -29,6 +30,14 @@ static bool meets_goals(const struct job *job, struct error *why_not)
     return true;
 }
 
+static const char *step_line(const struct job *job, double rate, bool met)
+{
+    struct reading total = job_total(job);
+    return arena_printf(job->arena, ARTEFACT_SEARCH_LINE, rate, total.rps,
+                        (double)histogram_percentile_ns(total.histogram, 50) / 1e3,
+                        (double)histogram_percentile_ns(total.histogram, 99) / 1e3, met);
+}
+
 static struct kept keep(struct job *job)
 {
     struct kept kept = {arena_copy(job->arena, job->clients, job->client_count * sizeof *job->clients), *job->result};
@@ -43,6 +52,7 @@ static void restore(struct job *job, const struct kept *kept)
     job->result->artefact_count = kept->result.artefact_count;
     for (size_t i = 0; i < job->client_count; i++) {
         job->clients[i].reading = kept->clients[i].reading;
+        job->clients[i].reading.series_count = 0; /* its seconds are not the window's */
         reading_set(job->arena, &job->clients[i].reading, "slo_rps", kept->clients[i].rate);
     }
 }
@@ -54,12 +64,15 @@ static bool bisect(struct job *job, const struct phase *phase, struct error *err
         return false;
     double met = 0, too_high = job_total(job).rps, rate;
     struct kept best = {0};
+    const char *tried = "";
     while (steps-- > 0 && (rate = load_search_next(met, too_high)) > 0) {
         job->result->evidence_count = evidence_count; /* every step gives the same */
         job_set_rate(job, rate);
         if (!job_run_phase(job, phase, err))
             return error_wrap(err, "at %.4g requests a second", rate);
-        if (meets_goals(job, err)) {
+        bool meets = meets_goals(job, err);
+        tried = arena_printf(job->arena, "%s%s", tried, step_line(job, rate, meets));
+        if (meets) {
             met = rate;
             best = keep(job);
         } else {
@@ -69,6 +82,7 @@ static bool bisect(struct job *job, const struct phase *phase, struct error *err
     if (!best.clients)
         return error_wrap(err, "no rate meets the goal, down to %.4g requests a second", too_high);
     restore(job, &best);
+    job_artefact(job, ARTEFACT_SEARCH, tried);
     return true;
 }
 

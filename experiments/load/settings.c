@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/analysis/steadiness.h"
 #include "experiments/load/output_metrics.h"
 #include "experiments/load/requests.h"
 #include "experiments/load/tls.h"
@@ -36,6 +37,12 @@ static const struct schema thread_forms[] = {
     {0},
 };
 
+static const struct schema warmup_forms[] = {
+    {.type = SCHEMA_DURATION, .min = 0, .max = 86400},
+    {.type = SCHEMA_CHOICE, .choices = (const char *const[]){"auto", NULL}},
+    {0},
+};
+
 const struct schema load_rows[] = {
     {"tool", SCHEMA_CHOICE, "The load generator.", "perfexp-load", .choices = tool_names},
     {"command", SCHEMA_TEXT,
@@ -63,7 +70,10 @@ const struct schema load_rows[] = {
     {"mix", SCHEMA_NAMED, "Several kinds of request by name, each with a weight and metrics of its own.",
      .each = &request_entry_row, .check = request_check_mix},
     {"tests", SCHEMA_LIST, "The tests of redis-benchmark; by default its twenty.", .each = &test},
-    {"warmup", SCHEMA_DURATION, "Load before the measured window.", "2s", .min = 0, .max = 86400},
+    {"warmup", SCHEMA_EITHER, "Load before the measured window; auto lasts until the rate is steady.", "2s",
+     .rows = warmup_forms},
+    {"warmup_limit", SCHEMA_DURATION, "The most load that `warmup: auto` may send.", "60s", .min = STEADINESS_FEWEST,
+     .max = 86400},
     {"duration", SCHEMA_DURATION, "The measured window; for redis-benchmark, of each test.", "10s", .min = 0.001,
      .max = 7 * 86400},
     {"requests", SCHEMA_INTEGER, "In place of a duration: how many requests to send.", .min = 1, .max = INT32_MAX},
@@ -79,6 +89,7 @@ struct load_settings load_settings_of(const struct node *cell)
     const struct node *load = node_get(cell, "load");
     const struct tool *tool = tool_of(load);
     const struct node *body = node_get(load, "body");
+    bool automatic = text_equal(node_text(load, "warmup", NULL), "auto");
     struct role server = role_of_server(cell);
     return (struct load_settings){
         .typed = load,
@@ -91,7 +102,8 @@ struct load_settings load_settings_of(const struct node *cell)
         .rate = (double)node_integer(load, "rate", 0),
         .threads = node_integer(load, "threads", 0),
         .pipeline = node_integer(load, "pipeline", 1),
-        .warmup_s = node_seconds(load, "warmup", tool_honours(tool, "warmup") ? 2 : 0),
+        .warmup_s = automatic ? STEADINESS_FEWEST : node_seconds(load, "warmup", tool_honours(tool, "warmup") ? 2 : 0),
+        .warmup_limit_s = automatic ? node_seconds(load, "warmup_limit", 60) : 0,
         .duration_s = node_seconds(load, "duration", 10),
         .timeout_s = node_seconds(load, "timeout", 0),
         .requests_per_connection = node_integer(load, "requests_per_connection", 0),

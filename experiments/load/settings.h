@@ -16,6 +16,7 @@ struct load_settings {
     int64_t threads;     /* on each client; 0 for one on each CPU */
     int64_t pipeline;
     double warmup_s, duration_s;
+    double warmup_limit_s;           /* of `warmup: auto`, for which warmup_s is the least that it takes; else 0 */
     double timeout_s;                /* 0 for the tool's own */
     int64_t requests_per_connection; /* or 0 */
     bool pin, poisson;

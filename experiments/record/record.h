@@ -32,6 +32,8 @@ struct record_trial {
     size_t flag_count;
     const struct store_evidence *evidence; /* if asked for */
     size_t evidence_count;
+    const struct store_series *series; /* if asked for */
+    size_t series_count;
     const char *artefact; /* ? the one asked for; it ends with a NUL, but need not be UTF-8 */
 };
 
@@ -39,7 +41,7 @@ struct record_trial {
 struct record_query {
     enum store_purpose purpose;
     const char *cell; /* ? only this cell's */
-    bool evidence, boots;
+    bool evidence, boots, series;
     const char *artefact; /* ? a name from base/artefact.h */
 };
 
@@ -69,6 +71,7 @@ struct record {
     struct factor *factors; /* all that the source has, which may be more than an analysis uses */
     const char **metrics;
     const struct metric_kind *metric_kinds; /* for each of those, if the source says more than their names do */
+    bool *secondary;                        /* for each of those, as in struct store_metric; NULL for a CSV file */
     const char *const *metric_units;        /* ? likewise; NULL for one whose unit is in its name, or unknown */
     struct store_fact *facts;
     struct store_build *builds;
@@ -85,6 +88,12 @@ struct record {
     void *reader; /* each_trial's own */
 };
 
+typedef void record_row_visitor(void *context, size_t row, const struct record_trial *trial);
+/* Gives the trial of each row of DATA, which was filled from this record. QUERY only chooses their parts. */
+bool record_each_row(const struct record *record, const struct dataset *data, struct record_query query,
+                     record_row_visitor *visit, void *context, struct error *err);
+/* The position of the metric with that name, or DATASET_NONE. */
+size_t record_find_metric(const struct record *record, const char *name);
 /* The commit that REF stood for, or NULL. */
 const struct store_source *record_source_of_ref(const struct record *record, const char *ref);
 

@@ -3,6 +3,8 @@
 #include <assert.h>
 
 #include "base/text.h"
+#include "experiments/report/curves/curves.h"
+#include "experiments/report/findings/why.h"
 #include "experiments/report/profiles/views.h"
 
 static size_t function_limit(const struct writeup *writeup)
@@ -72,6 +74,11 @@ const struct catalogue_item catalogue_tables[] = {
     {.name = "failures", .build = tables_failures, .takes = TAKES_ONLY_DATA},
     {.name = "evidence", .build = tables_evidence, .takes = TAKES_ONLY_DATA},
     {.name = "setup", .build = tables_setup},
+    {.name = "why", .build = tables_why},
+    {.name = "curve", .build = tables_curve, .takes = TAKES_CELL | TAKES_AXES},
+    {.name = "tradeoff", .build = tables_tradeoff},
+    {.name = "load-curve", .build = tables_load_curve, .takes = TAKES_CELL},
+    {.name = "timeline", .build = tables_timeline, .takes = TAKES_CELL},
     {.name = "functions", .build = table_functions, .takes = TAKES_CELL | TAKES_PROFILES},
     {.name = "mechanism", .build = table_mechanism, .takes = TAKES_PAIR | TAKES_PROFILES},
     {0},
@@ -87,6 +94,10 @@ const struct catalogue_item catalogue_charts[] = {
     {.name = "latency", .draw = chart_latency, .takes = TAKES_ORDER | TAKES_CELL},
     {.name = "trials", .draw = chart_trials},
     {.name = "metrics", .draw = chart_metrics, .takes = TAKES_ALL_METRICS},
+    {.name = "curve", .draw = chart_curve, .takes = TAKES_ALL_PARTS | TAKES_CELL | TAKES_AXES},
+    {.name = "tradeoff", .draw = chart_tradeoff, .takes = TAKES_ALL_PARTS},
+    {.name = "load-curve", .draw = chart_load_curve, .takes = TAKES_ALL_PARTS | TAKES_CELL},
+    {.name = "timeline", .draw = chart_timeline, .takes = TAKES_ALL_PARTS | TAKES_CELL},
     {.name = "flame", .draw = chart_flame, .takes = TAKES_CELL | TAKES_PROFILES},
     {.name = "flame-diff", .draw = chart_flame_diff, .takes = TAKES_CELL | TAKES_PROFILES},
     {0},
@@ -106,7 +117,7 @@ bool catalogue_draw(const struct writeup *writeup, const struct catalogue_item *
     const struct analyses *analyses = writeup->analyses;
     bool listed = !analyses->parts[0].geometric_mean && !(chart->takes & (TAKES_ALL_METRICS | TAKES_CELL));
     size_t panels = listed ? analyses->part_count : analyses->context_count;
-    if (writeup->cell_count || chart->takes & TAKES_PROFILES)
+    if (writeup->cell_count || chart->takes & (TAKES_PROFILES | TAKES_ALL_PARTS))
         panels = 1;
     for (size_t i = 0; i < panels; i++)
         if ((i == 0 || analyses->parts[i].trials) && !chart->draw(writeup, &analyses->parts[i], svg, err))

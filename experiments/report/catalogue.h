@@ -14,6 +14,8 @@ enum {
     TAKES_ALL_METRICS = 1 << 3, /* unless the user named some */
     TAKES_PROFILES = 1 << 4,
     TAKES_ONLY_DATA = 1 << 5, /* of the analyses, which then need not be run */
+    TAKES_AXES = 1 << 6,      /* --x and --by */
+    TAKES_ALL_PARTS = 1 << 7, /* at once, so it has no panel for each */
 };
 
 /* It has one of `build` and `draw`. */

@@ -115,3 +115,45 @@ const char *selection_name(const struct writeup *writeup, const uint16_t *levels
             cell_name_add(&name, record->factors[f].name, record->factors[f].levels[levels[f]]);
     return name.length ? buffer_finish(&name, writeup->arena) : "baseline";
 }
+
+struct selection selection_of_cell(const struct writeup *writeup, size_t cell)
+{
+    const struct dataset *data = writeup->analyses->data;
+    struct selection selection =
+        selection_of_levels(writeup, &(struct analysis){.data = data}, data->cells[cell].levels, NULL);
+    selection.name = selection_name(writeup, selection.levels);
+    return selection;
+}
+
+static size_t find_cell(const struct writeup *writeup, struct selection selection)
+{
+    const struct dataset *data = writeup->analyses->data;
+    uint16_t levels[DATASET_MAX_FACTORS] = {0};
+    for (size_t f = 0; f < data->factor_count; f++) {
+        size_t own = selection_term(writeup->record, &data->factors[f], 0).factor, level = selection.levels[own];
+        const char *name = writeup->record->factors[own].levels[level == SELECTION_ANY ? 0 : level];
+        levels[f] = (uint16_t)dataset_find_level(&data->factors[f], name);
+    }
+    return dataset_find_cell(data, levels);
+}
+
+const char *selection_full_name(const struct writeup *writeup, struct selection selection)
+{
+    const struct record *record = writeup->record;
+    struct buffer name = {0};
+    for (size_t f = 0; f < record->factor_count; f++)
+        if (selection.levels[f] != SELECTION_ANY)
+            cell_name_add(&name, record->factors[f].name, record->factors[f].levels[selection.levels[f]]);
+    return buffer_finish(&name, writeup->arena);
+}
+
+bool selection_parse_cell(const struct writeup *writeup, const char *text, size_t *cell, struct error *err)
+{
+    struct selection selection;
+    if (!selection_parse(writeup, text, &selection, err))
+        return false;
+    *cell = find_cell(writeup, selection);
+    return *cell != DATASET_NONE ||
+           error_input(err, "%s has no trial of %s; `perfexp show` lists the cells that --cell can name",
+                       writeup->record->source, selection.name);
+}

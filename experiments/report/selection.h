@@ -22,6 +22,12 @@ bool selection_matches(const struct record *record, struct selection selection, 
 /* "o3=on,reno=on" without the factors that are at their baselines, or "baseline": selection_parse reads it. */
 const char *selection_name(const struct writeup *writeup, const uint16_t *levels);
 
+/* A cell of the write-up's whole data set, and the one that TEXT names, as for selection_parse. */
+struct selection selection_of_cell(const struct writeup *writeup, size_t cell);
+bool selection_parse_cell(const struct writeup *writeup, const char *text, size_t *cell, struct error *err);
+/* "o3=on,reno=off", as the store names it. */
+const char *selection_full_name(const struct writeup *writeup, struct selection selection);
+
 /* Where a change's factor and level are in the record. */
 struct dataset_term selection_term(const struct record *record, const struct factor *factor, size_t level);
 

@@ -16,7 +16,8 @@ struct writeup {
     size_t order_count;
     const char *const *cells; /* "a=on,b=off" */
     size_t cell_count;
-    const char *pair; /* "a,b", or NULL */
+    const char *pair;   /* "a,b", or NULL */
+    const char *x, *by; /* factors, or NULL */
 };
 
 bool writeup_for_programs(const struct writeup *writeup);

@@ -50,7 +50,7 @@ double extra_trials_value(const struct matrix *matrix, const struct store_trial 
     double last = NAN, log_sum = 0;
     size_t count = 0;
     for (size_t i = 0; !trial->cause && i < trial->metric_count; i++) {
-        if (!dataset_matches(matrix->metric, trial->metrics[i].name))
+        if (!recorded_metric_is_main(trial, &trial->metrics[i], matrix->metric))
             continue;
         last = trial->metrics[i].value;
         log_sum += log(last);

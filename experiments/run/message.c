@@ -45,6 +45,11 @@ static void carry_trial(struct packer *packer, struct store_trial *trial)
     CARRY_ARRAY(packer, trial->flags, trial->flag_count);
     CARRY_ARRAY(packer, trial->boots, trial->boot_count);
     CARRY_ARRAY(packer, trial->artefacts, trial->artefact_count);
+    CARRY_ARRAY(packer, trial->series, trial->series_count);
+    for (size_t i = 0; i < trial->series_count; i++) {
+        CARRY_TEXTS(packer, &trial->series[i].host, &trial->series[i].metric);
+        CARRY_ARRAY(packer, trial->series[i].values, trial->series[i].count);
+    }
     for (size_t i = 0; i < trial->metric_count; i++)
         CARRY_TEXTS(packer, &trial->metrics[i].name);
     for (size_t i = 0; i < trial->evidence_count; i++) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "experiments/builds/layouts.h"
 #include "experiments/design/coverage.h"
 #include "experiments/matrix/secrets.h"
 #include "remote/testbeds/testbed.h"
@@ -52,6 +53,7 @@ static struct store_run describe_run(const struct run_request *request, const ch
         .margin = matrix->margin,
         .alpha = matrix->alpha,
     };
+    run.layouts = layouts_survey(matrix, run.factors);
     if (request->chooser) {
         run.design = request->chooser->design;
         run.rounds = MOST_CHOSEN_ROUNDS;

@@ -29,15 +29,20 @@ setup_client:
   source:
     url: https://github.com/redis/redis/archive/refs/tags/7.0.15.tar.gz
     sha256: 4b1dc4ee6d622a09fff9c6777191209750fb5e5a725ef78ea012d6eef4c22982
+  # Where code happens to lie changes its speed, so each round gets a build with other padding between the files.
+  layouts: 8
   # Redis reads MALLOC and OPTIMIZATION only as arguments of make. V=1 puts the real commands in the build's log.
-  command: make -C src -j"$(nproc)" V=1 MALLOC="$ALLOCATOR" OPTIMIZATION="$OPTIMIZATION"
+  command: |
+    echo "__asm__(\".pushsection .text; .skip $((80 * LAYOUT)); .popsection\");" >layout.h
+    make -C src -j"$(nproc)" V=1 MALLOC="$ALLOCATOR" OPTIMIZATION="$OPTIMIZATION" REDIS_CFLAGS="-include $PWD/layout.h"
   # Its tests put Unix sockets in tests/tmp, and a socket's whole path may have only 107 bytes.
   # One of them expects the real path to end in tests/tmp too.
   check: |
+    [ "$LAYOUT" = 1 ] || exit 0   # the others differ only in padding
     short=$(mktemp -d /tmp/redis.XXXXXX) || exit
     trap 'rm -rf "$short" tests/tmp' EXIT
     mkdir -p "$short/tests/tmp" && rm -rf tests/tmp && ln -s "$short/tests/tmp" tests/tmp || exit
-    LD_PRELOAD="$TEST_PRELOAD" make -C src test MALLOC="$ALLOCATOR" OPTIMIZATION="$OPTIMIZATION"
+    LD_PRELOAD="$TEST_PRELOAD" make -C src test MALLOC="$ALLOCATOR" OPTIMIZATION="$OPTIMIZATION" REDIS_CFLAGS="-include $PWD/layout.h"
 
 .built: &built >-
   "$BUILD_DIR/src/redis-server" --port "$PORT" --protected-mode no --save '' --appendonly no

@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/trial/printed.h"
 #include "remote/testbeds/testbed.h"
 
 struct hook_process {
-    const char *name; /* "hook after_ready 2 on 'server'" */
+    const char *name;   /* "hook after_ready 2 on 'server'" */
+    const char *client; /* its host, if that is one of several that run it; else NULL */
     struct process *process;
     const char *log; /* once it is stopped */
 };
@@ -42,11 +44,12 @@ static bool stop_hook(struct hook_process *hook, struct error *err)
 }
 
 static bool run_hook(struct hooks *hooks, const struct deployment *deployment, const char *name, const char *command,
-                     struct error *err)
+                     bool of_several, struct error *err)
 {
     struct arena *arena = hooks->recorder->arena;
     struct hook_process *hook = ARENA_PUSH(arena, hooks->started, hooks->count);
     *hook = (struct hook_process){.name = arena_printf(arena, "%s on '%s'", name, deployment->host->name)};
+    hook->client = of_several ? deployment->host->name : NULL;
     struct process_spec spec = deployment_spec(deployment, command);
     struct process_end end;
     double deadline_s = deployment_deadline_s(deployment, "hook");
@@ -80,7 +83,8 @@ bool hooks_run(struct hooks *hooks, const char *point, struct error *err)
         const char *name = arena_printf(hooks->recorder->arena, "hook %zu of %s", i + 1, point);
         for (const struct deployment *each = all->items; each < all->items + all->count; each++)
             if (hook_runs_on(list->items[i], each->role) &&
-                !run_hook(hooks, each, name, node_text(list->items[i], "run", ""), err))
+                !run_hook(hooks, each, name, node_text(list->items[i], "run", ""),
+                          all->client_count > 1 && text_equal(node_text(list->items[i], "host", ""), "client"), err))
                 return false;
     }
     return true;
@@ -94,6 +98,7 @@ bool hooks_stop(struct hooks *hooks, struct error *err)
     for (size_t i = 0; i < hooks->count; i++) {
         struct hook_process *hook = &hooks->started[i];
         ok = stop_hook(hook, ok ? err : &later) && ok;
+        printed_record(hooks->recorder, hook->name, hook->client, hook->log);
         if (hook->log && *hook->log)
             buffer_printf(&log, "== %s\n%s%s", hook->name, hook->log, text_ends(hook->log, "\n") ? "" : "\n");
     }

@@ -1,8 +1,10 @@
 #include "experiments/trial/recorder.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "experiments/analysis/dataset.h"
 #include "experiments/matrix/secrets.h"
 
 static const char *kept(struct recorder *recorder, const char *text)
@@ -10,10 +12,45 @@ static const char *kept(struct recorder *recorder, const char *text)
     return text ? arena_text(recorder->arena, text) : NULL;
 }
 
+static void set_metric(struct recorder *recorder, struct store_metric metric)
+{
+    struct store_trial *trial = &recorder->trial;
+    struct store_metric *known = trial->metrics;
+    while (known < trial->metrics + trial->metric_count && !text_equal(known->name, metric.name))
+        known++;
+    if (known == trial->metrics + trial->metric_count)
+        *ARENA_PUSH(recorder->arena, trial->metrics, trial->metric_count) = metric;
+    else if (known->secondary || !metric.secondary)
+        *known = metric;
+}
+
 void recorder_add_metric(struct recorder *recorder, const char *name, double value)
 {
-    struct store_metric metric = {kept(recorder, name), value};
-    *ARENA_PUSH(recorder->arena, recorder->trial.metrics, recorder->trial.metric_count) = metric;
+    set_metric(recorder, (struct store_metric){kept(recorder, name), value, false});
+}
+
+void recorder_add_secondary(struct recorder *recorder, const char *name, double value)
+{
+    set_metric(recorder, (struct store_metric){kept(recorder, name), value, true});
+}
+
+bool recorded_metric_is_main(const struct store_trial *trial, const struct store_metric *metric, const char *pattern)
+{
+    bool chosen = dataset_matches(pattern, metric->name);
+    for (size_t i = 0; chosen && metric->secondary && i < trial->metric_count; i++)
+        chosen = trial->metrics[i].secondary || !dataset_matches(pattern, trial->metrics[i].name);
+    return chosen;
+}
+
+void recorder_add_series(struct recorder *recorder, struct store_series series)
+{
+    bool any = false;
+    for (size_t i = 0; i < series.count; i++)
+        any |= isfinite(series.values[i]);
+    series.host = kept(recorder, series.host);
+    series.metric = kept(recorder, series.metric);
+    if (any)
+        *ARENA_PUSH(recorder->arena, recorder->trial.series, recorder->trial.series_count) = series;
 }
 
 void recorder_add_evidence(struct recorder *recorder, struct store_evidence evidence)

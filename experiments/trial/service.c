@@ -11,6 +11,7 @@
 #include "experiments/builds/build.h"
 #include "experiments/load/load.h"
 #include "experiments/trial/container.h"
+#include "experiments/trial/printed.h"
 #include "experiments/trial/service_data.h"
 #include "experiments/trial/service_proof.h"
 #include "experiments/trial/service_user.h"
@@ -202,6 +203,7 @@ static bool stop_process(struct service *service, double load_failed_s, bool *di
     if (!process_stop(process, &end, &log, err))
         return false;
     recorder_add_artefact(recorder, arena_printf(recorder->arena, "%s.log", deployment->role->name), log, strlen(log));
+    printed_record(recorder, title, NULL, log);
     *died = end.state != PROCESS_RUNNING;
     if (end.state == PROCESS_DAEMONISED)
         return error_set(err,

@@ -1,14 +1,18 @@
 #include "experiments/trial/trial.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "experiments/analysis/dataset.h"
 #include "experiments/bed/full_disk.h"
+#include "experiments/matrix/digest.h"
 #include "experiments/matrix/secrets.h"
-#include "experiments/trial/counters.h"
+#include "experiments/trial/counters/counters.h"
 #include "experiments/trial/profile/profiler.h"
 #include "experiments/trial/service_proof.h"
 #include "experiments/trial/service_verify.h"
+#include "experiments/trial/unsteady.h"
 #include "experiments/trial/variables.h"
 
 /* ---- Up to services that are ready ---- */
@@ -23,14 +27,34 @@ static bool boot_if_due(struct trial *trial, struct error *err)
     return false;
 }
 
+/* The environment lies above the stack, so its size moves the stack's start, even where the kernel would not. */
+static void vary_layout(struct trial *trial, struct deployment *deployment)
+{
+    struct recorder *recorder = &trial->recorder;
+    if (!deployment->build || !deployment->build->layout)
+        return;
+    const char *id =
+        arena_printf(recorder->arena, "%s %zu %zu", recorder->trial.cell.name, trial->order.round, trial->order.repeat);
+    unsigned long steps =
+        strtoul(arena_copy(recorder->arena, digest_bytes(recorder->arena, id, strlen(id)), 2), NULL, 16);
+    variables_set(recorder->arena, &deployment->variables, "PERFEXP_STACK_PADDING",
+                  arena_printf(recorder->arena, "%0*d", 16 * (int)steps + 1, 0));
+    recorder_add_evidence(
+        recorder, (struct store_evidence){deployment->host->name, "before",
+                                          arena_printf(recorder->arena, "%s.layout", deployment->build->role), NULL,
+                                          arena_printf(recorder->arena, "%zu", deployment->build->layout), "observed"});
+}
+
 static bool deploy(struct trial *trial, struct error *err)
 {
     struct arena *arena = trial->recorder.arena;
     const struct trial_order *order = &trial->order;
     const char *failure;
-    if (!bed_deploy(trial->bed, &order->cell, trial->settings, arena, &trial->deployments, &failure, err))
+    if (!bed_deploy(trial->bed, &order->cell, trial->settings, order->round, arena, &trial->deployments, &failure, err))
         return false;
     variables_fill(trial->bed->plan->matrix, &order->cell, trial->settings, order->round, &trial->deployments, arena);
+    for (size_t i = 0; !failure && i < trial->deployments.count; i++)
+        vary_layout(trial, &trial->deployments.items[i]);
     return !failure || error_set(err, "%s", failure);
 }
 
@@ -143,6 +167,19 @@ static bool on_schedule(void *context, struct load_schedule schedule, struct err
     return true;
 }
 
+static bool sweeps_rate(const struct matrix *matrix)
+{
+    for (const struct matrix_factor *factor = matrix->factors; factor < matrix->factors + matrix->factor_count;
+         factor++) {
+        size_t rates = 0;
+        for (size_t level = 0; level < factor->level_count; level++)
+            rates += node_get(node_get(factor->levels[level].patch, "load"), "rate") != NULL;
+        if (rates > 1)
+            return true;
+    }
+    return false;
+}
+
 static bool run_load(struct trial *trial, struct load_result *result, struct error *err)
 {
     const struct matrix *matrix = trial->bed->plan->matrix;
@@ -158,6 +195,7 @@ static bool run_load(struct trial *trial, struct load_result *result, struct err
         .seed = matrix->seed * 1000003 + trial->order.round,
         .metric = counters_leave_to_load(matrix->metric, &roles),
         .max_errors = matrix->max_errors,
+        .rate_swept = sweeps_rate(matrix),
         .deadline_s = node_seconds(all->clients->deadlines, "load", load_default_deadline_s(trial->settings)),
         .pause_after_warmup = node_count(node_get(trial->hooks.section, "after_warmup")) > 0,
         .on_moment = on_moment,
@@ -174,11 +212,13 @@ static bool run_load(struct trial *trial, struct load_result *result, struct err
 static void record_load(struct recorder *recorder, const struct load_result *load, bool users_names)
 {
     for (size_t i = 0; i < load->metric_count; i++) {
-        const char *name = load->metrics[i].name;
-        recorder_add_metric(recorder,
-                            users_names ? secrets_mask(recorder->listener->matrix, name, recorder->arena) : name,
-                            load->metrics[i].value);
+        const struct store_metric *metric = &load->metrics[i];
+        const char *name =
+            users_names ? secrets_mask(recorder->listener->matrix, metric->name, recorder->arena) : metric->name;
+        (metric->secondary ? recorder_add_secondary : recorder_add_metric)(recorder, name, metric->value);
     }
+    for (size_t i = 0; i < load->series_count; i++)
+        recorder_add_series(recorder, load->series[i]);
     for (size_t i = 0; i < load->artefact_count; i++)
         recorder_add_artefact(recorder, load->artefacts[i].name, load->artefacts[i].bytes, load->artefacts[i].length);
     for (size_t i = 0; i < load->evidence_count; i++)
@@ -196,18 +236,20 @@ static bool add_observer(struct trial *trial, struct observer *observer, struct 
 static bool begin_observers(struct trial *trial, struct error *err)
 {
     const struct deployments *all = &trial->deployments;
-    return add_observer(trial, counters_observer(all, &trial->recorder), err) &&
+    return add_observer(trial, counters_observer(trial->settings, all, &trial->recorder), err) &&
            (trial->order.purpose != STORE_PROFILE ||
             add_observer(trial, profiler_observer(deployments_find(all, trial->order.profiled), all, &trial->recorder),
                          err));
 }
 
-static bool require_metric(const struct store_trial *result, const struct matrix *matrix, struct error *err)
+static bool require_metric(const struct trial *trial, struct error *err)
 {
+    const struct store_trial *result = &trial->recorder.trial;
+    const struct matrix *matrix = trial->bed->plan->matrix;
     bool given = false;
     for (size_t i = 0; i < result->metric_count; i++) {
         const struct store_metric *metric = &result->metrics[i];
-        if (!dataset_matches(matrix->metric, metric->name))
+        if (!recorded_metric_is_main(result, metric, matrix->metric))
             continue;
         if (metric->value <= 0 && !text_equal(matrix->scale, "linear"))
             return error_set(err,
@@ -216,7 +258,11 @@ static bool require_metric(const struct store_trial *result, const struct matrix
                              metric->name, metric->value);
         given = true;
     }
-    return given || error_set(err, "the trial gave no %s; that needs a server and a measured window of 100 ms or more",
+    if (!given && trial->metric_lacking)
+        return error_set(err, "%s", trial->metric_lacking);
+    return given || error_set(err,
+                              "the trial gave no %s; that needs a server, a measured window of 100 ms or more, and a "
+                              "host that counts it",
                               matrix->metric);
 }
 
@@ -238,10 +284,12 @@ static bool measure(struct trial *trial, struct error *err)
         ok = error_merge(ok, err, trial->observers[i]->end(trial->observers[i], ok ? &load : NULL, &later), &later);
     /* Last, so that a metric of the user's keeps its name. */
     record_load(&trial->recorder, &load, node_get(trial->deployments.clients->role->program, "command") != NULL);
+    unsteady_review(&trial->recorder, trial->settings);
+    trial->measured = true;
+    trial->metric_lacking = load.metric_lacking;
     struct witness witness = {&trial->recorder, "after"};
     return ok && prove_services_again(trial, err) &&
-           bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err) &&
-           require_metric(&trial->recorder.trial, trial->bed->plan->matrix, err);
+           bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err);
 }
 
 /* ---- The end ---- */
@@ -275,6 +323,7 @@ bool trial_end(struct trial *trial, bool ok, struct error *err)
         ok = error_merge(ok, err, service_clean_up(&trial->services[i], &later), &later);
     if (trial->units && (ok || err->kind == ERROR_FAILED))
         ok = error_merge(ok, err, flag_left_units(trial, &later), &later);
+    ok = ok && (!trial->measured || require_metric(trial, err));
     return ok || full_disk_explain(&trial->bed->testbed, err) || secrets_mask_error(trial->bed->plan->matrix, err);
 }
 
@@ -285,6 +334,7 @@ bool trial_run(struct bed *bed, const struct trial_order *order, struct arena *a
     bool ok = trial_begin(&trial, bed, order, arena, err);
     ok = trial_end(&trial, ok && measure(&trial, err), err);
     *result = trial.recorder.trial;
+    store_series_thin(result->series, result->series_count);
     result->duration_s = clock_wall_s() - result->started_s;
     /* The signal that stops perfexp may have reached a service or the load too, as it does under a scheduler. */
     if (!ok && err->kind == ERROR_FAILED && interrupt_check(err))

@@ -27,9 +27,11 @@ struct trial {
     size_t service_count;
     struct observer **observers;
     size_t observer_count;
-    const char **units;   /* systemd's before its first command, if it has commands of the user's */
-    bool started;         /* its first hooks were reached, so its last ones are due */
-    double load_failed_s; /* clock_now_s when the load failed, or 0 */
+    const char **units;         /* systemd's before its first command, if it has commands of the user's */
+    bool started;               /* its first hooks were reached, so its last ones are due */
+    bool measured;              /* its load was run, so it must end with the main metric */
+    const char *metric_lacking; /* as in struct load_result */
+    double load_failed_s;       /* clock_now_s when the load failed, or 0 */
 };
 
 /* Runs the trial and fills RESULT, in ARENA. A trial that fails is true, with its cause in the result. False means that

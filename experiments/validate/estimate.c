@@ -74,14 +74,16 @@ static void count_builds(const struct plan *plan, const char *role, struct estim
     size_t count = 0;
     for (size_t group = 0; group < groups.group_count; group++) {
         struct arena scratch = {0};
-        const char *key = describe_build(role, resolve_group(plan, &groups, group, &scratch), &scratch);
-        if (key)
-            keys[count++] = arena_text(&arena, key);
+        const struct node *settings = resolve_group(plan, &groups, group, &scratch);
+        const char *key = describe_build(role, settings, &scratch);
+        struct roles roles = roles_of(settings, 1, &scratch);
+        if (key) /* its count of layouts comes first */
+            keys[count++] = arena_printf(&arena, "%zu %s", build_layouts(roles_find(&roles, role)), key);
         arena_release(&scratch);
     }
     qsort(keys, count, sizeof *keys, by_text);
     for (size_t i = 0; i < count; i++)
-        estimate->builds += i == 0 || strcmp(keys[i - 1], keys[i]) != 0;
+        estimate->builds += i == 0 || strcmp(keys[i - 1], keys[i]) != 0 ? strtoul(keys[i], NULL, 10) : 0;
     arena_release(&arena);
 }
 

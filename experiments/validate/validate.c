@@ -6,7 +6,7 @@
 #include "experiments/bed/setup.h"
 #include "experiments/design/coverage.h"
 #include "experiments/roles/boots.h"
-#include "experiments/trial/counters.h"
+#include "experiments/trial/counters/counters.h"
 #include "experiments/trial/hooks.h"
 #include "experiments/trial/service_data.h"
 #include "experiments/trial/service_verify.h"
@@ -30,6 +30,7 @@ struct matrix_request validate_rows(void)
         {"files_client", SCHEMA_NAMED, "Files to place in $FILES_DIR on the client hosts.", .each = &files_row,
          .check = files_check_names},
         {"hooks", SCHEMA_MAP, "Commands to run at fixed points of every trial.", .rows = hook_rows},
+        counters_row,
         {"setup", SCHEMA_MAP, "Packages and commands for the server host, once.", .rows = setup_rows,
          .base_only = true},
         {"setup_client", SCHEMA_MAP, "Packages and commands for the client hosts, once.", .rows = setup_rows,

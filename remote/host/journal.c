@@ -378,6 +378,11 @@ const char *journal_recovered(const struct journal *journal)
     return journal->recovered;
 }
 
+const char *journal_scratch(const struct journal *journal, struct arena *arena, const char *name)
+{
+    return arena_printf(arena, "%s/process-%s", journal->folder, name);
+}
+
 const char *journal_folder(const struct journal *journal)
 {
     return journal->folder;

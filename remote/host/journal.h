@@ -37,4 +37,7 @@ bool journal_add(struct journal *journal, const struct journal_entry *entry, siz
 /* Runs that entry now, and drops it if it succeeds. */
 bool journal_undo(struct journal *journal, size_t id, struct error *err);
 
+/* The path of a file that is removed with the journal, as is any that starts like it. NAME starts with a letter. */
+const char *journal_scratch(const struct journal *journal, struct arena *arena, const char *name);
+
 #endif

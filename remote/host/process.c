@@ -271,6 +271,11 @@ const char *process_ids_script(const struct process *process)
     return process->ids_script;
 }
 
+const char *process_root_script(const struct process *process)
+{
+    return arena_printf(process->arena, "process_root %s", process->names);
+}
+
 const char *process_usage_script(const struct process *process)
 {
     return process->usage_script;

@@ -75,6 +75,9 @@ enum host_shell process_shell(const struct process *process);
 /* Shell, for the caller's own scripts on that host: sets $ids to the pids of the process and its descendants. */
 const char *process_ids_script(const struct process *process);
 
+/* Shell for HOST_USER that prints one line: the pid from which all of its processes descend, or 0. */
+const char *process_root_script(const struct process *process);
+
 /* One round trip, and no fork while it runs. */
 bool process_poll(struct process *process, struct process_end *end, struct error *err);
 /* Returns when the command has ended, or with PROCESS_RUNNING after TIMEOUT_S. */

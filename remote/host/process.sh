@@ -242,9 +242,10 @@ process_prepare() {
     true >"$1" && true >"$1.signal" && true >"$1.log" && process_mark
 }
 
-# process_run STATE ID FOLDER TEXT [reaped]. Its error output ends with its fate.
+# process_run STATE ID FOLDER TEXT [reaped]. Its error output ends with its fate. It leaves the name of STATE where
+# those who know only this shell's pid can find it.
 process_run() {
-    process_prepare "$@" || return
+    process_prepare "$@" && echo "$1" >"$journal/process-of-$$" || return
     process_since=$process_newest
     process_watch "$@"
     process_end "$2" "$process_since" || return
@@ -296,6 +297,27 @@ process_judge() {
 process_poll() {
     process_judge "$1" "$2"
     echo "process-end $process_fate"
+}
+
+# Moves $process_pid on to its reaper, if it has one. Fails if it has ended.
+process_climb() {
+    [ -n "$process_pid" ] && { read -r process_stat <"/proc/$process_pid/stat"; } 2>/dev/null || return
+    # shellcheck disable=SC2086
+    set -- ${process_stat##*) }
+    { read -r process_line <"/proc/$2/comm"; } 2>/dev/null && [ "$process_line" = perfexp-reaper ] && process_pid=$2
+    return 0
+}
+
+# process_root STATE ID: prints the pid of its reaper or, without one, its own; or 0.
+process_root() {
+    process_judge "$1" "$2"
+    process_climb || process_pid=0
+    echo "$process_pid"
+}
+
+# process_root_in FILE: sets $process_pid likewise, from what process_run left there. Fails if that has ended.
+process_root_in() {
+    read -r process_file <"$1" && process_read "$process_file" && process_climb
 }
 
 # process_show PID: as process_usage's grep would, for a process that is known to be ours.

@@ -93,7 +93,7 @@ static bool ended_unwaited(const struct member *ended, const struct snapshot *ol
     return before && after && after->child_faults == before->child_faults;
 }
 
-struct usage usage_between(const char *before, const char *after)
+struct usage usage_between(const char *before, const char *after, long our_forks)
 {
     struct arena arena = {0};
     struct snapshot old = read_snapshot(&arena, before), new = read_snapshot(&arena, after);
@@ -104,7 +104,7 @@ struct usage usage_between(const char *before, const char *after)
         ended += gone;
         usage.cpu_lost |= gone && ended_unwaited(each, &old, &new);
         /* Children that both began and ended in between show only in the pids that were given out. */
-        usage.cpu_lost |= each->ignores_children && labs(new.newest_pid - old.newest_pid) > FEW_FORKS;
+        usage.cpu_lost |= each->ignores_children && labs(new.newest_pid - old.newest_pid) > FEW_FORKS + our_forks;
     }
     usage.replaced = MIN(ended, new.count + ended - old.count);
     if (isfinite(new.clock_s - old.clock_s)) {

@@ -12,6 +12,7 @@ struct usage {
     size_t replaced;   /* how many ended while others began */
 };
 
-struct usage usage_between(const char *before, const char *after);
+/* OUR_FORKS is how many processes perfexp itself may have started on that machine in between. */
+struct usage usage_between(const char *before, const char *after, long our_forks);
 
 #endif

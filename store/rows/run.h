@@ -21,7 +21,8 @@ struct store_run {
     size_t shard, shards; /* 2 and 8 for --shard 2/8; else both 0 */
     const char *design;   /* ? for people: "first-and-last + ladder" */
     uint64_t seed;
-    bool imported; /* from a CSV file */
+    bool imported;  /* from a CSV file */
+    size_t layouts; /* that its builds rotate through, or 0 */
     struct factor *factors;
     size_t factor_count;
     struct store_exclusion *exclusions;

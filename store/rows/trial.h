@@ -6,6 +6,7 @@
 
 #include "base/artefact.h"
 #include "base/buffer.h"
+#include "store/rows/series.h"
 
 enum store_purpose {
     STORE_MEASURE, /* only these reach the view `results` and the analysis */
@@ -22,6 +23,8 @@ struct store_cell {
 struct store_metric {
     const char *name;
     double value; /* finite */
+    /* A host's counter, or what a hook or a service printed. A pattern takes it only if it matches no other kind. */
+    bool secondary;
 };
 
 struct store_evidence {
@@ -58,14 +61,15 @@ struct store_trial {
     const char *testbed; /* which test bed ran it, by the name under which its facts are stored; NULL is "" */
     double started_s;    /* clock_wall_s, or 0 if unknown */
     double duration_s;
-    const char *cause; /* why it failed, or NULL. A failed trial's metrics are not stored */
+    const char *cause; /* why it failed, or NULL. A failed trial's metrics and series are not stored */
 
     struct store_metric *metrics;
     struct store_evidence *evidence;
     struct store_flag *flags;
     struct store_boot *boots;
     struct store_artefact *artefacts;
-    size_t metric_count, evidence_count, flag_count, boot_count, artefact_count;
+    struct store_series *series;
+    size_t metric_count, evidence_count, flag_count, boot_count, artefact_count, series_count;
 
     /* Set by the store. */
     int64_t id;     /* unique in the file */

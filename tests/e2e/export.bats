@@ -55,9 +55,10 @@ rows() {
 }
 
 @test "every table comes in every format, and every chart is well-formed SVG" {
+    local elsewhere='why|curve|load-curve|timeline' # why.bats and counters.bats have data for these
     needs xmllint
     sample_run
-    for name in $(choices table); do
+    for name in $(choices table | xargs -n 1 | grep -vxE "$elsewhere"); do
         perfexp export --table "$name" -o table.json
         jq -e '.rows | length > 0' table.json
         perfexp export --table "$name" | grep -q -e '---'
@@ -67,7 +68,7 @@ rows() {
         grep -q firewall "table.$extension"
     done
     equals "$(cksum table.* | cut -d' ' -f1 | sort -u | wc -l)" 7
-    for name in $(choices chart); do
+    for name in $(choices chart | xargs -n 1 | grep -vxE "$elsewhere"); do
         perfexp export --chart "$name" -o chart.svg
         xmllint --noout chart.svg
     done

@@ -8,7 +8,7 @@ LOADS=$ROOT/tests/fixtures/loads
 
 flags() {
     query "select distinct c.name || ' ' || f.name from trial_flags f join trials t on t.id = f.trial
-           join cells c on c.id = t.cell where f.name not in ('client-bound', 'throttled') order by 1" | xargs
+           join cells c on c.id = t.cell where f.name not in ('client-bound', 'throttled', 'neighbour', 'unsteady') order by 1" | xargs
 }
 
 cells_with_numbers() {

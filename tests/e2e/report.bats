@@ -53,7 +53,7 @@ page() {
     run -0 perfexp report -o run.html
     equals "$output" run.html
     equals "$(sed -n 's/^<h2 id="\([^"]*\)".*/\1/p' run.html | xargs)" \
-        'findings try-another-order charts flame-graphs tables failures-and-warnings evidence to-reproduce-it'
+        'findings try-another-order charts flame-graphs tables limits-and-curves failures-and-warnings evidence to-reproduce-it'
     contains "$(cat run.html)" 'name: sample # &lt;/code&gt;&lt;/pre&gt;'
     contains "$(cat run.html)" 'perfexp run sample.yaml'
     contains "$(cat run.html)" 'Where firewall and tuned meet'

@@ -42,6 +42,15 @@ views() {
     done
 }
 
+@test "the view of series has format 2's seconds, and format 1's rates after a migration" {
+    cp "$FIXTURES/format-2.db" .
+    equals "$(sqlite3 format-2.db 'SELECT * FROM series' | xargs)" \
+        '1|1|server|server_retransmits|0|3.0 1|1|server|server_retransmits|4|0.5'
+    sqlite3 perfexp.db "INSERT INTO trial_artefacts VALUES (1, 'timeline', CAST('1010' || char(10) || '1020' || char(10) AS BLOB))"
+    perfexp edit 1 --note migrated
+    equals "$(sqlite3 perfexp.db 'SELECT * FROM series' | xargs)" '1|1|client|rps|0|1010.0 1|1|client|rps|1|1020.0'
+}
+
 @test "every reading command works on a read-only file system, and leaves a writable folder as it was" {
     # shellcheck disable=SC2016 # for the inner shell
     commands='for command in runs show "show --logs" analyze "export --table trials" "push --to influx --dry-run"; do

@@ -57,7 +57,7 @@ static struct store_trial new_trial(enum store_purpose purpose, size_t round, un
 
 static void add_metric(struct store_trial *trial, const char *name, double value)
 {
-    *ARENA_PUSH(&arena, trial->metrics, trial->metric_count) = (struct store_metric){name, value};
+    *ARENA_PUSH(&arena, trial->metrics, trial->metric_count) = (struct store_metric){name, value, false};
 }
 
 static void add_artefact(struct store_trial *trial, const char *name, struct buffer *text)

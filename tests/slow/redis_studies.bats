@@ -10,6 +10,7 @@ shortened() {
     /sbin/ldconfig -p | grep -q libmimalloc.so.2 || skip "mimalloc is not installed"
     perfexp init "$1"
     sed -i -E 's|make -C src test (.*)|make -C src all \1 \&\& ./runtest --single unit/other --clients 1|' matrix.yaml
+    sed -i -E 's/layouts: [0-9]+/layouts: 2/' matrix.yaml
     [[ -z ${REDIS_ARCHIVE-} ]] || sed -i "s|url: .*|url: file://$REDIS_ARCHIVE|" matrix.yaml
     run perfexp run matrix.yaml --set rounds=2 --set load.warmup=0 --set load.duration=100ms "${@:2}"
     [[ $output != *"cannot download"* ]] || skip "Redis's archive cannot be downloaded; set REDIS_ARCHIVE"

@@ -75,7 +75,7 @@ static inline int64_t add_run(struct store *store, struct store_run run)
 static inline struct store_trial sample_trial(size_t round, size_t cell, double rps)
 {
     struct store_trial trial = {.round = round, .cell = sample_cell(NULL, cell), .cause = rps > 0 ? NULL : "crashed"};
-    *ARENA_PUSH(&arena, trial.metrics, trial.metric_count) = (struct store_metric){"rps", rps};
+    *ARENA_PUSH(&arena, trial.metrics, trial.metric_count) = (struct store_metric){"rps", rps, false};
     return trial;
 }
 

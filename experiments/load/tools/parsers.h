@@ -12,6 +12,7 @@ struct perfexp_load_report {
     struct reading reading;
     const char *failure; /* or NULL */
     const struct node *settings, *tls;
+    const char *search; /* as ARTEFACT_SEARCH has it; "" without one */
     double busiest_thread_share;
 };
 /* The JSON line of server/contract/load.h. */

@@ -26,8 +26,37 @@ static bool parse_counts(struct arena *arena, json_t *json, struct reading *read
     if (first && reading->error_kinds)
         reading->error_kinds = arena_printf(arena, "%s, the first being %s", reading->error_kinds, first);
     reading->errors = errors;
+    reading->timeouts = json_number_value(json_object_get(json_object_get(json, "errors_by_kind"), "timeout"));
     reading->counted = true;
     return reading->requests >= 0 && errors >= 0 && reading->rps >= 0;
+}
+
+static void parse_series(struct arena *arena, json_t *json, struct reading *reading)
+{
+    static const char *const names[] = {"rps", "errors", "p50_us", "p99_us"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        json_t *list = json_object_get(json, arena_printf(arena, "%s_by_second", names[i]));
+        struct store_series series = {.metric = names[i], .count = json_array_size(list)};
+        series.values = ARENA_NEW(arena, double, series.count);
+        for (size_t second = 0; second < series.count; second++) {
+            json_t *value = json_array_get(list, second);
+            series.values[second] = json_is_number(value) ? json_number_value(value) : NAN;
+        }
+        *ARENA_PUSH(arena, reading->series, reading->series_count) = series;
+    }
+}
+
+static const char *parse_search(struct arena *arena, json_t *steps)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        double rate, rps, p50, p99;
+        int met;
+        if (json_unpack(json_array_get(steps, i), "{sF sF sF sF sb}", "rate", &rate, "rps", &rps, "p50_us", &p50,
+                        "p99_us", &p99, "met", &met) == 0)
+            buffer_printf(&text, ARTEFACT_SEARCH_LINE, rate, rps, p50, p99, met);
+    }
+    return buffer_finish(&text, arena);
 }
 
 static struct node *parse_texts(struct arena *arena, json_t *object)
@@ -78,10 +107,9 @@ static bool parse_report(struct arena *arena, json_t *json, struct perfexp_load_
     report->settings = parse_texts(arena, json_object_get(json, "settings"));
     report->tls = parse_texts(arena, json_object_get(json, "tls"));
 
-    json_t *value;
-    size_t second;
-    json_array_foreach(json_object_get(json, "rps_by_second"), second, value) *
-        ARENA_PUSH(arena, reading->timeline, reading->second_count) = json_number_value(value);
+    if (!json_object_get(json, "slo_steps")) /* whose seconds are those of one step, and not of the window */
+        parse_series(arena, json, reading);
+    report->search = parse_search(arena, json_object_get(json, "slo_steps"));
     static const char *const others[] = {"slo_rps",         "resent", "reconnects", "handshakes", "resumed_handshakes",
                                          "handshakes_per_s"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -151,6 +179,11 @@ static void write_defaults(const struct load_settings *settings, struct job_clie
         client_word(client, "--expect=" JSON_ANSWER);
 }
 
+static size_t step_of(const struct phase *phase)
+{
+    return phase->requests ? 1 : store_series_step(phase->duration_s);
+}
+
 static void write_mix(const struct job *job, struct job_client *client)
 {
     for (size_t i = 0; i < node_count(job->settings.mix); i++) {
@@ -186,6 +219,8 @@ static void write_pace(const struct job *job, struct job_client *client, const s
         client_word(client, "--requests=%" PRId64, job_part(job, client, phase->requests));
     else
         client_word(client, "--duration=%.6fs", phase->duration_s);
+    if (step_of(phase) > 1)
+        client_word(client, "--step=%zus", step_of(phase));
     client_word(client, "--warmup=%.6fs", phase->warmup_s);
     if (settings->timeout_s > 0)
         client_word(client, "--timeout=%.6fs", settings->timeout_s);
@@ -271,6 +306,10 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
     client->reading = report.reading;
     if (!phase->measured)
         return true;
+    for (size_t i = 0; i < client->reading.series_count; i++)
+        client->reading.series[i].step_s = step_of(phase);
+    if (*report.search)
+        job_artefact(job, ARTEFACT_SEARCH, report.search);
     /* A search's window holds all its steps, and its counts are those of one. */
     client->reading.window_requests = job->settings.slo ? 0 : report.reading.requests + report.reading.errors;
     if (report.busiest_thread_share > 0.95 && client->threads < (int64_t)client->cpu_count)
@@ -322,6 +361,7 @@ const struct tool perfexp_load_tool = {
                                         {"--duration", "load.duration"},
                                         {"--requests", "load.requests"},
                                         {"--warmup", "load.warmup"},
+                                        {"--step", NULL},
                                         {"--pipeline", "load.pipeline"},
                                         {"--backend", "load.backend"},
                                         {"--pin", "load.pin"},

@@ -4,6 +4,10 @@
 #include "base/units.h"
 #include "experiments/report/findings/words.h"
 
+/* A difference between two builds may come from their layouts if it is below the first, and matters above the second.
+ */
+static const double LUCK_PCT = 10, TRIFLE_PCT = 1;
+
 static void say_what_was_dropped(const struct speaker *speaker)
 {
     const struct analysis_flags *flags = &speaker->part->flags;
@@ -183,6 +187,34 @@ static void say_unmeasured_levels(const struct speaker *speaker)
             words_join(speaker->arena, names, speaker->most), names.count == 1 ? "it" : "them");
 }
 
+static bool may_be_luck(const struct number *number)
+{
+    return (number->lo > 0 || number->hi < 0) && fabs(number->pct) < LUCK_PCT && fabs(number->pct) >= TRIFLE_PCT;
+}
+
+/* In an interaction with a change that is no build, the luck cancels. */
+static void say_one_layout(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    const struct factor *factors = part->data->factors;
+    struct word_list names = {0};
+    for (const struct change *change = part->changes; change < part->changes + part->change_count; change++)
+        if (factors[change->factor].layouts == 1 && may_be_luck(&change->effect))
+            words_add(speaker->arena, &names, "%s (%s)", change->title, words_gain(speaker, &change->effect));
+    for (size_t i = 0; i < part->pair_count; i++) {
+        const struct pair *pair = &part->pairs[i];
+        size_t a = factors[pair->a->factor].layouts, b = factors[pair->b->factor].layouts;
+        if (a && b && (a == 1 || b == 1) && may_be_luck(&pair->interaction))
+            words_add(speaker->arena, &names, "%s (%s)", pair->name, words_gain(speaker, &pair->interaction));
+    }
+    if (names.count)
+        say(speaker, TOPIC_ONE_LAYOUT,
+            "%s may be the luck of where a build's code lies, as every round ran the same binaries. Set "
+            "`build.layouts` "
+            "to the number of rounds.",
+            words_join(speaker->arena, names, speaker->most));
+}
+
 void say_cautions(const struct speaker *speaker)
 {
     say_failures(speaker);
@@ -191,6 +223,7 @@ void say_cautions(const struct speaker *speaker)
     if (speaker->part->change_count)
         say_direction(speaker);
     say_flagged(speaker);
+    say_one_layout(speaker);
     say_unmeasured_levels(speaker);
     say_what_was_dropped(speaker);
     say_flags(speaker);

@@ -116,6 +116,9 @@ static const char *meaning_of(const char *flag)
     static const char *const meanings[][2] = {
         {"client-bound", " (the client may be the limit)"},
         {"throttled", " (a host was held back)"},
+        {"unsteady", " (the rate rose, fell or stalled while it was measured)"},
+        {"neighbour", " (other processes took the CPUs)"},
+        {"saturated", " (the load fell short of its rate)"},
         {"disturbed", " (an earlier trial left something running)"},
         {"restarted", " (workers were replaced while they were measured)"},
         {"starved", " (some connections never got an answer)"},
@@ -157,11 +160,11 @@ void say_flagged(const struct speaker *speaker)
         for (size_t i = 0; i < count; i++)
             words_add(speaker->arena, &cells, "%s", i <= speaker->most ? words_cell(speaker, flagged->cells[i]) : "");
         const char *where = count == part->cells ? "every cell" : words_join(speaker->arena, cells, speaker->most);
+        const char *verb = text_equal(flagged->name, "neighbour") ? "had a" : flagged->trials == 1 ? "was" : "were";
         const char *text = arena_printf(
             speaker->arena, "%s of the %s %s %s%s, %sin %s.%s", units_grouped((int64_t)flagged->trials).text,
-            words_count(speaker->arena, part->trials, "trial"), flagged->trials == 1 ? "was" : "were", flagged->name,
-            meaning_of(flagged->name), count < flagged->cell_count ? "mostly " : "", where,
-            doubts_of(speaker, flagged));
+            words_count(speaker->arena, part->trials, "trial"), verb, flagged->name, meaning_of(flagged->name),
+            count < flagged->cell_count ? "mostly " : "", where, doubts_of(speaker, flagged));
         say_coded(speaker, flagged->mostly_count ? TOPIC_FLAG : TOPIC_RARE_FLAG, flagged->name, text);
     }
 }

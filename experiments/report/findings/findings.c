@@ -23,6 +23,7 @@ static void say_all_but_cautions(const struct speaker *speaker)
     say_advice(speaker);
     say_conditions(speaker);
     say_account(speaker);
+    say_bottlenecks(speaker);
     say_results(speaker);
     say_interactions(speaker);
     say_open_questions(speaker);

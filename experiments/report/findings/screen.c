@@ -72,6 +72,11 @@ void screen_line(const struct screen *screen, const char *format, ...)
     va_end(arguments);
 }
 
+void screen_item(const struct screen *screen, const char *text)
+{
+    fputs(wrapped(screen, "- ", text), screen->out);
+}
+
 static size_t count_lines(const char *text)
 {
     size_t count = 0;
@@ -135,7 +140,7 @@ void screen_findings(const struct screen *screen, struct findings findings)
                                            : "\n%s\n",
                     heading);
         }
-        fputs(wrapped(screen, "- ", findings.items[i].text), screen->out);
+        screen_item(screen, findings.items[i].text);
     }
 }
 

@@ -6,6 +6,8 @@
 
 /* A paragraph, wrapped. */
 void screen_line(const struct screen *screen, const char *format, ...) PRINTF_LIKE(2);
+/* One item of a list. */
+void screen_item(const struct screen *screen, const char *text);
 /* The few lines above the tables: the most prominent of FINDINGS, in their order. Returns the others. */
 struct findings screen_lead(const struct screen *screen, struct findings findings);
 /* Lists under headings, each after an empty line. */

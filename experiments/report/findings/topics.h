@@ -39,11 +39,13 @@ enum prominence {
     X(CONDITION, "condition", RESULT, MAIN)                        \
     X(ACCOUNT, "account", RESULT, MAIN)                            \
     X(CEILING, "ceiling", RESULT, WARNING)                         \
+    X(HELD_BACK, "held-back", RESULT, MAIN)                        \
     X(SAVINGS, "savings", RESULT, MAIN)                            \
     X(INTERACTION, "interaction", RESULT, MAIN)                    \
     X(ORDER_MATTERS, "order-matters", RESULT, MAIN)                \
     X(BEST_ORDER, "best-order", ADVICE, MAIN)                      \
     X(MORE_CONDITIONS, "condition", RESULT, DETAIL)                \
+    X(BOTTLENECK, "bottleneck", RESULT, DETAIL)                    \
     X(LEVELS, "levels-ranked", RESULT, DETAIL)                     \
     X(HURTS, "hurts", RESULT, DETAIL)                              \
     X(NEEDED, "needed", ADVICE, DETAIL)                            \
@@ -65,6 +67,7 @@ enum prominence {
     X(FLAG, NULL, CAUTION, WARNING)                                \
     X(FIXED_ORDER, "fixed-order", CAUTION, WARNING)                \
     X(FEW_ROUNDS, "few-rounds", CAUTION, WARNING)                  \
+    X(ONE_LAYOUT, "one-layout", CAUTION, WARNING)                  \
     X(LEVELS_UNMEASURED, "levels-unmeasured", CAUTION, WARNING)    \
     X(BASELINE, "baseline-moved", CAUTION, WARNING)                \
     X(CONSTRAINTS, "constraints-found", CAUTION, DETAIL)           \

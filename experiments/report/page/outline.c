@@ -1,4 +1,5 @@
 /* What a report says, and in which order. */
+#include "base/choices.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/report/catalogue.h"
@@ -198,6 +199,29 @@ static bool add_charts(struct outline *outline, struct error *err)
     return ok;
 }
 
+/* Those that the data allow, each with its table. */
+static bool add_curves(struct outline *outline, struct error *err)
+{
+    const struct writeup *writeup = outline->whole;
+    bool begun = false;
+    for (const char *const *name = CHOICES("why", "curve", "load-curve", "tradeoff", "timeline"); *name; name++) {
+        struct table table = {.arena = writeup->arena};
+        if (!catalogue_find(catalogue_tables, *name)->build(writeup, &table, err)) {
+            if (err->kind != ERROR_INPUT)
+                return false;
+            continue;
+        }
+        if (!begun)
+            outline->format->section(&outline->document, "Limits and curves");
+        begun = true;
+        if (!text_equal(*name, "why") &&
+            !add_chart(outline, writeup, 0, catalogue_find(catalogue_charts, *name)->draw, *name, err))
+            return false;
+        add_table(outline, &table, *name);
+    }
+    return true;
+}
+
 static void add_mechanisms(struct outline *outline, const struct profiles *profiles, const struct analysis *part)
 {
     const struct pair **pairs;
@@ -356,7 +380,8 @@ bool page_write(const struct page_request *request, struct page_file **files, si
     add_findings(&outline);
     bool empty = !has_numbers(request->writeup->analyses);
     bool ok = add_explorers(&outline, err) && (empty || add_charts(&outline, err)) && add_profiles(&outline, err) &&
-              (empty || add_tables(&outline, err)) && add_warnings(&outline, err) && add_evidence(&outline, err);
+              (empty || (add_tables(&outline, err) && add_curves(&outline, err))) && add_warnings(&outline, err) &&
+              add_evidence(&outline, err);
     if (ok) {
         add_recipe(&outline);
         document_finish(document, outline.format);

@@ -22,7 +22,7 @@ static void make_file(void)
     run.exclusion_count = 1;
     run.id = add_run(store, run);
     struct store_trial trial = sample_trial(1, 0, 10);
-    *ARENA_PUSH(&arena, trial.metrics, trial.metric_count) = (struct store_metric){"GET.rps", 5};
+    *ARENA_PUSH(&arena, trial.metrics, trial.metric_count) = (struct store_metric){"GET.rps", 5, false};
     add_trial(store, run.id, trial);
     add_trial(store, run.id, sample_trial(1, 1, 20));
     add_trial(store, run.id, sample_trial(2, 1, 0));

@@ -181,12 +181,12 @@ TEST(usage_counts_each_process_once_and_knows_when_time_was_lost)
     const char *before = arena_printf(&arena, "%s%s", member(7, 7, 1, 0, 10, 0), member(9, 9, 7, 0, 5, 0));
     const char *thread = member(8, 7, 1, 50, 20, 25), *young = member(11, 11, 7, 0, 10, 0);
     struct usage usage =
-        usage_between(before, arena_printf(&arena, "%s%s%s", member(7, 7, 1, 50, 20, 25), thread, young));
+        usage_between(before, arena_printf(&arena, "%s%s%s", member(7, 7, 1, 50, 20, 25), thread, young), 0);
     assert_near(usage.cpu_s, 0.40, 1e-9);
     assert_near(usage.peak_bytes, 200 * 1024, 0.5);
     assert_int_equal(usage.replaced, 1);
     assert_false(usage.cpu_lost);
-    assert_true(usage_between(before, arena_printf(&arena, "%s%s", member(7, 7, 1, 0, 20, 0), young)).cpu_lost);
+    assert_true(usage_between(before, arena_printf(&arena, "%s%s", member(7, 7, 1, 0, 20, 0), young), 0).cpu_lost);
 }
 
 TEST(a_flood_is_drained_and_takes_no_disk)

@@ -10,7 +10,7 @@ static const struct message sent = {
     .text = "",
     .trial = {.round = 2,
               .cell = {"a=on", (const uint16_t[]){1}, 1},
-              .metrics = (struct store_metric[]){{"rps", 0.1 + 0.2}},
+              .metrics = (struct store_metric[]){{"rps", 0.1 + 0.2, false}},
               .metric_count = 1,
               .evidence = (struct store_evidence[]){{"server", "before", "it's", NULL, "caf\xe9", "applied"}},
               .evidence_count = 1,

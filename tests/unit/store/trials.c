@@ -11,7 +11,7 @@ static struct store_trial full_trial(void)
     *ARENA_PUSH(&arena, trial.boots, trial.boot_count) = (struct store_boot){"server", "b1"};
     *ARENA_PUSH(&arena, trial.artefacts, trial.artefact_count) =
         (struct store_artefact){"load.log", "\0\xff hunter22", 11};
-    *ARENA_PUSH(&arena, trial.artefacts, trial.artefact_count) = (struct store_artefact){ARTEFACT_TIMELINE, "122\n", 4};
+    *ARENA_PUSH(&arena, trial.artefacts, trial.artefact_count) = (struct store_artefact){ARTEFACT_SEARCH, "122\n", 4};
     return trial;
 }
 

@@ -1,51 +1,123 @@
 #include "tests/support/unit.h"
 
+#include <math.h>
+
 #include "base/cpus.h"
-#include "experiments/trial/counters.h"
+#include "experiments/trial/counters/sample.h"
+#include "store/rows/series.h"
 
-static const char before[] = "cpu  0 0 0 0 0 0 0 0 0 0\n"
-                             "cpu0 10 0 10 100 0 0 0 0 5 0\n"
-                             "cpu1 10 0 10 100 0 0 0 0 0 0\n"
-                             "allowance bw_in_allowance_exceeded 3\n"
-                             "allowance pps_allowance_exceeded 100\n";
-static const char after[] = "cpu  9 9 9 9 9 9 9 9 9 9\n"
-                            "cpu0 40 0 30 110 10 0 20 10 30 0\n"
-                            "cpu1 10 0 10 200 0 0 0 0 0 0\n"
-                            "allowance bw_in_allowance_exceeded 3\n"
-                            "allowance pps_allowance_exceeded 112\n";
+static const char opening[] = "sample 100.00\n"
+                              "cpu0 10 0 10 100 0 0 0 0 50\n"
+                              "cpu1 10 0 10 100 0 0 0 0 70\n"
+                              "disk 1000\n"
+                              "context_switches 1000\nretransmits 5\ndrops 9\ncpu_pressure_pct 0\n"
+                              "role 0 100 10 0 \nthread 8 0 0 0\nthread 7 0 0 10\n"
+                              "allowance bw_in_allowance_exceeded 3\n"
+                              "allowance pps_allowance_exceeded 100\n";
+static const char closing[] = "sample 102.00\n"
+                              "cpu0 70 0 50 120 20 0 40 20 80\n"
+                              "cpu1 10 0 10 300 0 0 0 0 75\n"
+                              "disk 1500\n"
+                              "context_switches 1900\nretransmits 12\ndrops 0\ncpu_pressure_pct 200000\n"
+                              "role 0 200 30 2 \nthread 7 800000000 400000000 50\nthread 8 200000000 0 5\n"
+                              "allowance bw_in_allowance_exceeded 3\n"
+                              "allowance pps_allowance_exceeded 112\n";
 
-static struct counter_change compare(const char *old, const char *new, const char *cpu_list, struct arena *arena)
+static struct arena arena;
+
+static struct counter_values change(const char *first, const char *last, const char *cpus, bool shared)
 {
-    cpu_set_t cpus;
-    assert_true(cpus_parse(cpu_list, &cpus));
-    return counters_compare(old, new, &cpus, arena);
+    struct subject subject = {.shared = shared};
+    assert_true(cpus_parse(cpus, &subject.cpus));
+    struct samples samples = samples_parse(&arena, first, last);
+    assert_true(samples.count >= 2);
+    return samples_change(samples.items, samples.items + samples.count - 1, &subject);
 }
 
 TEST(only_the_given_cpus_count)
 {
-    struct arena arena = {0};
-    struct counter_change first = compare(before, after, "0", &arena), both = compare(before, after, "0-1", &arena);
-    assert_near(first.busy, 0.7, 1e-12);
-    assert_near(first.stolen, 0.1, 1e-12);
-    assert_near(both.busy, 0.35, 1e-12);
-    assert_near(compare(before, after, "7", &arena).ticks, 0, 0);
-    arena_release(&arena);
+    struct counter_values first = change(opening, closing, "0", false), both = change(opening, closing, "0-1", false);
+    const double expected[][2] = {{COUNTER_CPU, 70},    {COUNTER_STEAL, 10},   {COUNTER_USER, 30},
+                                  {COUNTER_SYSTEM, 20}, {COUNTER_SOFTIRQ, 20}, {COUNTER_IOWAIT, 10}};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        assert_near(first.of[(int)expected[i][0]], expected[i][1], 1e-9);
+        assert_near(both.of[(int)expected[i][0]], expected[i][1] / 2, 1e-9);
+    }
+    assert_near(both.of[COUNTER_BUSIEST_CPU], 70, 1e-9);
+    assert_true(isnan(change(opening, closing, "7", false).of[COUNTER_CPU]));
+}
+
+TEST(what_a_host_does_not_give_or_resets_is_unknown)
+{
+    struct counter_values values = change(opening, closing, "0", false);
+    assert_near(values.of[COUNTER_RETRANSMITS], 7, 0);
+    assert_near(values.of[COUNTER_CPU_PRESSURE], 10, 1e-9);
+    assert_near(values.of[COUNTER_DISK_BUSY], 25, 1e-9);
+    assert_true(isnan(values.of[COUNTER_DROPS]) && isnan(values.of[COUNTER_IO_PRESSURE]));
+    assert_true(isnan(values.of[COUNTER_THROTTLED]));
+    assert_int_equal(samples_parse(&arena, opening, "").count, 0);
+}
+
+TEST(a_role_that_shares_its_machine_gets_its_own_counts)
+{
+    struct counter_values alone = change(opening, closing, "0", false), shared = change(opening, closing, "0", true);
+    assert_near(alone.of[COUNTER_CONTEXT_SWITCHES], 900, 0);
+    assert_near(shared.of[COUNTER_CONTEXT_SWITCHES], 45, 0);
+    assert_near(shared.of[COUNTER_INTERRUPTS], 30, 0);
+    assert_near(shared.of[COUNTER_PAGE_FAULTS], 20, 0);
+    assert_near(shared.of[COUNTER_BUSIEST_THREAD], 40, 1e-9);
+    assert_near(shared.of[COUNTER_RUN_QUEUE], 20, 1e-9);
+}
+
+TEST(threads_that_ended_leave_their_counts_unknown)
+{
+    struct counter_values values = change(opening, "sample 102\nrole 0 200 30 2\nthread 8 200000000 0 5\n", "0", true);
+    assert_true(isnan(values.of[COUNTER_CONTEXT_SWITCHES]) && isnan(values.of[COUNTER_BUSIEST_THREAD]));
+    assert_near(values.own_cpu_s, 1, 1e-9);
+}
+
+TEST(a_busy_thread_that_moves_between_cpus_is_seen)
+{
+    struct counter_values values = change("sample 1\ncpu0 0 0 0 0 0 0 0 0\ncpu1 0 0 0 0 0 0 0 0\n",
+                                          "sample 3\ncpu0 100 0 0 100 0 0 0 0\ncpu1 100 0 0 100 0 0 0 0\n"
+                                          "sample 2\ncpu0 100 0 0 0 0 0 0 0\ncpu1 0 0 0 100 0 0 0 0\n",
+                                          "0-1", false);
+    assert_near(values.of[COUNTER_CPU], 50, 1e-9);
+    assert_near(values.of[COUNTER_BUSIEST_CPU], 100, 1e-9);
 }
 
 TEST(only_allowances_that_rose_are_named)
 {
-    struct arena arena = {0};
-    assert_string_equal(compare(before, after, "0", &arena).throttled, "pps_allowance_exceeded +12");
-    assert_string_equal(compare(after, after, "0", &arena).throttled, "");
-    assert_null(compare("cpu0 1 0 0 0", "cpu0 2 0 0 0", "0", &arena).throttled);
-    arena_release(&arena);
+    assert_string_equal(samples_allowances_exceeded(&arena, opening, closing), "pps_allowance_exceeded +12");
+    assert_string_equal(samples_allowances_exceeded(&arena, closing, closing), "");
+    assert_null(samples_allowances_exceeded(&arena, "cpu0 1 0 0 0", "cpu0 2 0 0 0"));
+}
+
+TEST(a_long_window_is_thinned)
+{
+    assert_true(store_series_step(128.2) == 1 && store_series_points(128.2) == 128);
+    assert_true(store_series_step(3600) == 32 && store_series_points(3600) == 113);
+    struct store_series all[100];
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        all[i] = (struct store_series){.step_s = 1, .values = ARENA_NEW(&arena, double, 127), .count = 127};
+        all[i].values[0] = 4;
+        all[i].values[2] = NAN;
+        all[i].values[3] = 6;
+    }
+    store_series_thin(all, COUNT_OF(all));
+    assert_true(all[99].step_s == 2 && all[99].count == 64 && all[99].values[0] == 2 && all[99].values[1] == 6);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_given_cpus_count),
+        cmocka_unit_test(what_a_host_does_not_give_or_resets_is_unknown),
+        cmocka_unit_test(a_role_that_shares_its_machine_gets_its_own_counts),
+        cmocka_unit_test(threads_that_ended_leave_their_counts_unknown),
+        cmocka_unit_test(a_busy_thread_that_moves_between_cpus_is_seen),
         cmocka_unit_test(only_allowances_that_rose_are_named),
+        cmocka_unit_test(a_long_window_is_thinned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
