@@ -2,7 +2,7 @@
  * of perfexp-load.
  *
  * A server here answers in the order of arrival, and spends a fixed time on each request. A closed loop measures that
- * time, with all that the system adds to it. Open loops then keep the server 70% busy. The exit status is 1 if the mean
+ * time. Open loops then keep the server 70% busy. The exit status is 1 if the mean
  * or p99 is more than 10% from the theory's. */
 #include <arpa/inet.h>
 #include <err.h>
@@ -19,15 +19,16 @@
 #define TOLERANCE 0.1
 
 enum {
-    WORK_US = 1500,
+    SERVICE_US = 1200,
     CONNECTIONS = 64, /* so many that no request waits for one */
     CALIBRATION_REQUESTS = 2000,
-    POISSON_REQUESTS = 40000,
+    POISSON_REQUESTS = 56000,
 };
 
 struct server {
     int listener;
     size_t cpu;
+    uint64_t free_ns; /* when its last service ended, or it last found nothing to do */
 };
 
 struct result {
@@ -39,11 +40,14 @@ static void opened(struct loop *loop, struct link *link)
     (void)loop, (void)link;
 }
 
+/* Reading a request and answering the one before it are part of the service time, so that they do not add to it. */
 static size_t received(struct loop *loop, struct link *link, struct span input)
 {
+    struct server *server = loop->settings.owner;
     if (!memmem(input.at, input.length, "\r\n\r\n", 4))
         return 0;
-    for (uint64_t end_ns = system_now_ns() + WORK_US * NS_PER_US; system_now_ns() < end_ns;)
+    server->free_ns += SERVICE_US * NS_PER_US;
+    while (system_now_ns() < server->free_ns)
         continue;
     link_transmit(loop, link, SPAN("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"));
     return input.length;
@@ -54,14 +58,15 @@ static size_t received(struct loop *loop, struct link *link, struct span input)
 static void *serve(void *argument)
 {
     static const struct loop_handlers handlers = {.opened = opened, .received = received};
-    const struct server *server = argument;
-    struct loop_settings settings = {.backend = "epoll", .handlers = &handlers, .receive_bytes = 4096};
+    struct server *server = argument;
+    struct loop_settings settings = {.backend = "epoll", .handlers = &handlers, .owner = server, .receive_bytes = 4096};
     struct loop loop;
     struct error error;
     if (system_pin(server->cpu, &error) && loop_open(&loop, &settings, &error)) {
         loop_listen(&loop, server->listener);
-        while (loop_turn(&loop, 0, &error))
-            continue;
+        for (uint64_t before_ns = 0; loop_turn(&loop, 0, &error); before_ns = server->free_ns)
+            if (server->free_ns == before_ns)
+                server->free_ns = system_now_ns();
     }
     errx(1, "the server stopped: %s", error.message);
 }

@@ -43,6 +43,16 @@ builds_and_runs() {
     holds "$READY" '.scanner == "portable" and .optimization == "-O1" and .lto == "off" and (.compiler | test("^clang"))'
 }
 
+@test "without OpenSSL both build, and refuse TLS" {
+    mkdir -p hidden/openssl
+    echo '#error absent' >hidden/openssl/ssl.h
+    CC=cc CFLAGS='-O0 -Ihidden' builds_and_runs
+    run -1 "./a server" --address 127.0.0.1 --port 0 --tls --cert cert.pem --key key.pem
+    contains "$output" "this build has no TLS"
+    run -1 "./a load" --insecure "https://127.0.0.1:$PORT/"
+    contains "$output" "this build has no TLS"
+}
+
 @test "the request path allocates nothing" {
     needs valgrind
     sh "$ROOT/server/build.sh" server server
