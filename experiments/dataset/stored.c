@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "base/utf8.h"
 #include "base/word_list.h"
+#include "experiments/dataset/stored_kinds.h"
 #include "experiments/dataset/stored_trials.h"
 
 enum {
@@ -175,6 +176,7 @@ bool stored_read(struct origin *origin, int64_t id, const char *metric, struct e
     if (!origin->limits && !store_get_state(origin->store, id, STORE_LIMITS_KEY, origin->arena, &origin->limits, err))
         return false;
     find_sweeps(&origin->record);
+    stored_kinds_fill(run, &origin->record, origin->arena);
     origin->has_flags = origin->record.flag_count > 0;
     if (!metric)
         origin_set_metric(origin, run->metric ? run->metric : ORIGIN_USUAL_METRIC);

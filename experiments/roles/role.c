@@ -40,7 +40,8 @@ static struct role service_role(const char *name, const struct node *program, co
         .name = name,
         .host = name,
         .port = (int)node_integer(program, "port", DEFAULT_PORT),
-        .user = node_text(program, "user", NULL),
+        .user = node_text(node_get(program, "user"), "if_root", node_text(program, "user", NULL)),
+        .user_if_root = node_get(node_get(program, "user"), "if_root") != NULL,
         .speaks_tls =
             node_switch(node_get(program, "options"), "tls", false) || node_get(node_get(program, "ready"), "https"),
         .runs = !program || program->type == NODE_MAP,

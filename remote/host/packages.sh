@@ -33,6 +33,8 @@ packages_providing() {
     *:openssl/ssl.h) echo openssl-devel ;;
     apt:h2load) echo nghttp2-client ;;
     *:h2load) echo nghttp2 ;;
+    dnf:pgbench | yum:pgbench) echo postgresql-contrib ;;
+    *:pgbench) echo postgresql ;;
     apt:redis-benchmark) echo redis-tools ;;
     *:redis-benchmark) packages_local_name redis ;;
     *) echo "$2" ;;
