@@ -19,10 +19,10 @@
 #define TOLERANCE 0.1
 
 enum {
-    SERVICE_US = 1200,
+    SERVICE_US = 1000,
     CONNECTIONS = 64, /* so many that no request waits for one */
     CALIBRATION_REQUESTS = 2000,
-    POISSON_REQUESTS = 56000,
+    POISSON_REQUESTS = 42000,
 };
 
 struct server {
