@@ -41,7 +41,7 @@ static bool set_up(struct bed *bed, const struct role *role, const struct node *
 {
     double deadline_s = node_seconds(node_get(settings, "deadlines"), "build", 0);
     struct names programs = {.arena = &bed->arena};
-    if (bed_host_of(bed, role)->host->traits.launched)
+    if (bed_host_of(bed, role)->host->traits.allow_install)
         needs_of_role(bed->plan->matrix, role->name, bed->testbed.client_count, &programs);
     return setup_host(bed_host_of(bed, role)->journal, role->setup, &programs, deadline_s, &bed->listener, err);
 }

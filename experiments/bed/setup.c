@@ -75,7 +75,9 @@ static bool install(struct setup *setup, const char *manager, const char *names,
                              .script = arena_printf(&setup->arena, "packages_install %s %s", manager, names),
                              .what = arena_printf(&setup->arena, "installing %s", names),
                              .timeout_s = setup->deadline_s};
-    bool ok = host_become_root(setup->host, err) && host_run(&call, err) && host_succeeded(&call, err);
+    if (!host_become_root(setup->host, err))
+        return error_wrap(err, "cannot install %s", names);
+    bool ok = host_run(&call, err) && host_succeeded(&call, err);
     host_call_release(&call);
     return ok;
 }

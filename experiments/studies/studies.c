@@ -54,7 +54,10 @@ const char *study_on_hosts(const struct study *study, const char *server, const 
         buffer_add_text(&text, "  clients:\n");
     for (size_t i = 0; i < client_count; i++)
         add_host(&text, client_count > 1 ? "    - " : "  client: ", clients[i]);
-    buffer_add_text(&text, "  # allow: [reboot, insecure]   # consent to reboots, and to settings that lower security");
+    buffer_add_text(&text,
+                    "  # Consent to installing a missing compiler or tuning tool. Add `reboot` for reboots, and\n"
+                    "  # `insecure` for settings that lower security.\n"
+                    "  allow: [install]");
     buffer_add_text(&text, strchrnul(line + 1, '\n'));
     return buffer_finish(&text, arena);
 }

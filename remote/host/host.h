@@ -17,8 +17,7 @@ struct host_traits {
     bool unisolated; /* shares this machine's network too: nothing may be tuned */
     bool emulated;   /* a guest whose timings mean nothing */
     bool local;      /* is on this machine, so it has no zone */
-    bool launched;   /* for this run, so perfexp installs what it needs there */
-    bool allow_reboot, allow_insecure, allow_cross_zone;
+    bool allow_reboot, allow_insecure, allow_cross_zone, allow_install;
 };
 
 struct host {

@@ -98,6 +98,7 @@ static void outline(const struct node *options, struct testbed_outline *outline)
     outline->traits.allow_reboot = allows(options, "reboot");
     outline->traits.allow_insecure = allows(options, "insecure");
     outline->traits.allow_cross_zone = allows(options, "cross-zone");
+    outline->traits.allow_install = allows(options, "install");
 }
 
 static void check_zones(const struct node *options, struct problems *problems)

@@ -11,7 +11,7 @@ static const struct testbed_kind *const named_kinds[] = {&lab_kind, &vm_kind, &e
 /* The kinds that a name alone selects, ending with NULL. Any other scalar is a file's path. */
 static const char *const testbed_names[] = {"lab", "vm", NULL};
 
-static const char *const consents[] = {"reboot", "insecure", "cross-zone", NULL};
+static const char *const consents[] = {"reboot", "insecure", "cross-zone", "install", NULL};
 
 static const struct schema testbed_rows[] = {
     {"server", SCHEMA_MAP, "The host that runs the server.", .rows = hosts_host_rows},

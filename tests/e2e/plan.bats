@@ -120,7 +120,7 @@ EOF
     for study in $studies; do
         perfexp init "$study" -o "$study.yaml"
         perfexp plan "$study.yaml" >/dev/null
-        perfexp init "$study" --server a --client b -o - | sed 's/^  # allow:/  allow:/' >hosts.yaml
+        perfexp init "$study" --server a --client b -o - | sed 's/allow: .install/&, reboot, insecure/' >hosts.yaml
         run -0 perfexp plan hosts.yaml --format json
         equals "$(field 'p["testbed"]')" hosts
     done

@@ -111,3 +111,16 @@ END
     run -1 perfexp check m.yaml
     said 'sudo dnf install nghttp2, or name that in setup_client.packages'
 }
+
+@test "a study that init wrote for bare hosts installs the compiler, and only with that consent" {
+    host_with dnf rpm
+    rm -f bin/cc
+    perfexp init firewalls --server box -o m.yaml
+    run -1 perfexp check m.yaml --without firewall --set "server.port=$(free_port)"
+    equals "$(sort -u calls)" 'install -y gcc glibc-devel'
+    rm calls
+    sed -i '/allow: .install/d' m.yaml
+    run -1 perfexp check m.yaml --without firewall --set "server.port=$(free_port)"
+    said 'sudo dnf install gcc glibc-devel'
+    [[ ! -e calls ]]
+}

@@ -168,7 +168,7 @@ static void close_cloud(struct testbed *testbed)
 
 const struct testbed_kind ec2_kind = {
     .name = "ec2",
-    .traits = {.launched = true, .allow_reboot = true, .allow_insecure = true},
+    .traits = {.allow_reboot = true, .allow_insecure = true, .allow_install = true},
     .outline = testbed_outline_own,
     .check = ec2_options_check,
     .open = open_cloud,
