@@ -15,6 +15,7 @@
     ROW(bisect)       \
     ROW(export)       \
     ROW(report)       \
+    ROW(verify)       \
     ROW(profile)      \
     ROW(push)         \
     ROW(import)       \

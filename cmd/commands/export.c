@@ -2,9 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cmd/export_config.h"
 #include "cmd/overrides.h"
 #include "cmd/publishing.h"
 #include "cmd/terminal.h"
+#include "experiments/production/export.h"
 #include "experiments/report/catalogue.h"
 #include "experiments/report/formats/format.h"
 #include "experiments/report/profiles/views.h"
@@ -24,6 +26,15 @@ static const struct flag export_flags[] = {
      .help = "The chart to draw.",
      .choices = (const char *const[]){"ladder", "first-last", "effects", "conditions", "pairs", "interaction",
                                       "latency", "trials", "metrics", "flame", "flame-diff", NULL}},
+    {.name = "config",
+     .value = "FORMAT",
+     .help = "Write a cell's settings so that they last, into the folder that -o names.",
+     .choices = (const char *const[]){CONFIG_FORMATS(NAME) NULL}},
+    {.name = "host",
+     .value = "ROLE",
+     .help = "With --config: whose host: server (the default), client, or a service.",
+     .choices = (const char *const[]){"server", "client", NULL},
+     .takes_others = true},
     {.name = "format",
      .value = "FORMAT",
      .help = "By default what the extension of -o says; else text for a table and svg for a chart. The last two are "
@@ -37,8 +48,8 @@ static const struct flag export_flags[] = {
     {.name = "pair", .value = "A,B", .help = "The pair for interaction or mechanism (default: the clearest)."},
     {.name = "cell",
      .value = "A=on,B=off",
-     .help =
-         "A cell for latency or flame, or one of the two for flame-diff or functions; also baseline or recommended.",
+     .help = "A cell for --config, latency or flame, or one of the two for flame-diff or functions; also baseline or "
+             "recommended.",
      .repeatable = true},
     {0},
 };
@@ -95,7 +106,10 @@ static bool read_request(const struct invocation *call, struct request *request,
     const char *table = flag_value(call, "table", NULL), *chart = flag_value(call, "chart", NULL);
     if (!table == !chart)
         return error_input(
-            err, "give one of --table and --chart, as in --table effects; 'perfexp export --help' lists them");
+            err,
+            "give one of --table, --chart and --config, as in --table effects; 'perfexp export --help' lists them");
+    if (flag_given(call, "host"))
+        return error_input(err, "--host goes with --config");
     request->item = catalogue_find(table ? catalogue_tables : catalogue_charts, table ? table : chart);
     request->path = flag_value(call, "output", NULL);
     request->format = flag_value(call, "format", default_format(request));
@@ -162,6 +176,8 @@ static bool open_source(const struct invocation *call, const struct catalogue_it
 
 static bool export(struct invocation *call, struct error *err)
 {
+    if (flag_given(call, "config"))
+        return export_config(call, err);
     struct request request;
     struct source source;
     if (!read_request(call, &request, err) || !open_source(call, request.item, &source, err))
@@ -179,11 +195,14 @@ const struct command export_command = {
     .name = "export",
     .operands = "[SOURCE]",
     .most = 1,
-    .summary = "Write a table or a chart for a write-up",
+    .summary = "Write a table or a chart, or a cell's settings for production",
     .description =
         "Writes one table or one chart. Tables for people carry intervals and only the digits that those "
         "support; csv and json carry full precision, and --table trials --format csv reads back as a SOURCE. "
-        "With --metric rps,p99_us the ladder has latency beside throughput.\n\n" SOURCE_HELP,
+        "With --metric rps,p99_us the ladder has latency beside throughput.\n\n"
+        "--config writes a cell of a run, by default the recommended one, as files for a host, a TuneD profile or an "
+        "Ansible role. Each setting has its measured gain beside it, and what the format cannot hold is "
+        "listed.\n\n" SOURCE_HELP,
     .flags = {export_flags, source_flags, db_flags},
     .run = export,
 };

@@ -2,44 +2,17 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cmd/experiment.h"
 #include "cmd/show/show.h"
+#include "cmd/stored_matrix.h"
 #include "experiments/roles/host_tunings.h"
-#include "remote/testbeds/testbed.h"
 #include "remote/tunings/tuning.h"
-
-static bool refuse_masked(const struct show *show, struct error *err)
-{
-    return error_input(err,
-                       "the value of a secret was also text of the matrix of run %" PRId64
-                       ", and was stored as ***, so "
-                       "the script would be wrong; give the secret another value, and run the matrix again",
-                       show->run.id);
-}
 
 static bool resolve_cell(const struct show *show, const struct node **settings, struct error *err)
 {
-    const struct store_run *run = &show->run;
-    if (!run->matrix_text)
-        return error_input(err, "run %" PRId64 " was imported, so it has no matrix to make a script from", run->id);
-    struct matrix_request request = validate_rows();
-    request.path = run->matrix_path;
-    request.text = run->matrix_text;
-    request.sets = run->sets;
-    request.set_count = run->set_count;
-    request.withouts = run->withouts;
-    request.without_count = run->without_count;
-    request.stored = true;
-    struct problems problems = {.arena = show->arena};
-    const struct matrix *matrix = matrix_read(&request, &problems);
-    if (problems.count && strstr(run->matrix_text, "***"))
-        return refuse_masked(show, err);
-    if (problems.count)
-        return error_input(err, "the matrix of run %" PRId64 " cannot be read here:\n%s", run->id,
-                           problems_text(&problems));
+    const struct matrix *matrix;
     struct cell cell;
-    if (!cell_parse(matrix, show->cell, &cell, err))
-        return strstr(run->matrix_text, "***") && matrix->secret_count && refuse_masked(show, err);
+    if (!stored_matrix_read(&show->run, show->cell, show->arena, &matrix, &cell, err))
+        return false;
     *settings = matrix_resolve(matrix, &cell, show->arena);
     return true;
 }
@@ -82,17 +55,16 @@ bool show_script(struct show *show, const char *host, struct error *err)
     if (!resolve_cell(show, &settings, err))
         return false;
     struct roles roles = roles_of(settings, 1, show->arena);
-    const struct role *asked = roles_find(&roles, testbed_client_number(host) ? "client" : host),
-                      *end = roles.items + roles.count;
-    if (!asked)
-        return error_input(err, "--host cannot be '%s'; give one of: %s", host, roles_names(&roles, show->arena));
+    const struct role *asked, *end = roles.items + roles.count;
+    if (!stored_matrix_role(&roles, host, show->arena, &asked, err))
+        return false;
     const struct node *tune = NULL;
     for (const struct role *role = roles.items; role < end; role++)
         if (text_equal(role->host, asked->host))
             tune = host_tunings_join(tune, role->tune, show->arena);
     const char *tunings = tuning_script(show->arena, tune);
     if (strstr(tunings, "***") && node_count(node_get(settings, "secrets")))
-        return refuse_masked(show, err);
+        return stored_matrix_refuse_masked(&show->run, err);
 
     struct buffer script = {0};
     buffer_add_text(&script, "#!/bin/sh\n");

@@ -309,6 +309,8 @@ struct number analysis_gain(const struct analysis *analysis, uint64_t from, uint
 double analysis_quick_gain(const struct analysis *analysis, uint64_t set, enum tier *tier);
 /* The gain of one of `data->cells` over the baseline cell. */
 struct number analysis_cell_gain(const struct analysis *analysis, size_t cell);
+/* The gain from any cell to another, each given by its levels. */
+struct number analysis_levels_gain(const struct analysis *analysis, const uint16_t *from, const uint16_t *to);
 /* NUMBER with an interval that allows for its having been picked as the best of CHOICES. */
 struct number analysis_picked(const struct analysis *analysis, struct number number, double choices);
 /* Whether a condition's gain is beyond the margin, and not by chance. */

@@ -28,7 +28,7 @@ static struct cell cell_of(const struct dataset *data, const uint16_t *levels)
     return cell;
 }
 
-static struct number difference(const struct analysis *analysis, const uint16_t *from, const uint16_t *to)
+struct number analysis_levels_gain(const struct analysis *analysis, const uint16_t *from, const uint16_t *to)
 {
     size_t count = analysis->data->factor_count;
     if (count && memcmp(from, to, count * sizeof *from) != 0) {
@@ -45,7 +45,7 @@ static struct priced_cell price(const struct analysis *analysis, const uint16_t 
     const uint16_t *reference = analysis->reference.levels ? analysis->reference.levels : levels;
     return (struct priced_cell){
         arena_copy(analysis->data->arena, levels, analysis->data->factor_count * sizeof *levels),
-        amount_of(analysis, &level), difference(analysis, reference, levels)};
+        amount_of(analysis, &level), analysis_levels_gain(analysis, reference, levels)};
 }
 
 /* What CHANGE gains beside the other factors' LEVELS, towards the better; NAN unless it has earned a place there. */
@@ -99,7 +99,7 @@ static bool is_plainly_worse(const struct analysis *analysis, const struct cell 
 {
     if (engine_place(analysis, from->levels) == DATASET_NONE || engine_place(analysis, to->levels) == DATASET_NONE)
         return false;
-    struct number step = difference(analysis, from->levels, to->levels);
+    struct number step = analysis_levels_gain(analysis, from->levels, to->levels);
     return analysis->sign * step.est < -quantities_margin(analysis) &&
            !(step.p >= analysis->alpha / (double)analysis->change_count);
 }
@@ -214,7 +214,7 @@ static void find_order(const struct analysis *analysis, struct recommendation *r
 static void look_for_better(const struct analysis *analysis, struct recommendation *recommended)
 {
     const struct priced_cell *best = analysis->best_measured;
-    struct number lead = difference(analysis, recommended->cell.levels, best->levels);
+    struct number lead = analysis_levels_gain(analysis, recommended->cell.levels, best->levels);
     lead = analysis_picked(analysis, lead, (double)analysis->cells);
     if (lead.p < analysis->alpha && analysis->sign * lead.est > quantities_margin(analysis))
         recommended->surely_better = best;

@@ -44,7 +44,7 @@ void files_check_names(const struct node *files, struct problems *problems)
     }
 }
 
-static const struct node *local_path(const struct node *file)
+const struct node *files_local_path(const struct node *file)
 {
     return file->type == NODE_SCALAR ? file : node_get(file, "path");
 }
@@ -62,7 +62,7 @@ static void check_expanded(const struct node *name, const struct variables *vari
 
 static void check_file(const struct node *file, const struct variables *variables, struct problems *problems)
 {
-    const struct node *path = local_path(file), *expand = node_get(file, "expand");
+    const struct node *path = files_local_path(file), *expand = node_get(file, "expand");
     struct stat status;
     if (!path == !node_get(file, "text"))
         problems_add(problems, file->place,
@@ -89,7 +89,7 @@ static bool pin_variant(void *context, const struct cell *cell, const struct nod
     bool ok = true;
     for (const struct role *role = roles.items; role < roles.items + roles.count; role++) {
         for (size_t i = 0; ok && i < node_count(role->files); i++) {
-            const struct node *path = local_path(role->files->items[i]);
+            const struct node *path = files_local_path(role->files->items[i]);
             ok = !path || node_get(local->digests, path->text) || local_files_check(local, path->text, err);
         }
     }
@@ -115,28 +115,35 @@ static const char *reference_at(const char *text, const struct node *names)
 
 /* One pass, so that a value which holds ${...} stays as it is. */
 static void expand(struct buffer *out, const struct buffer *in, const struct node *names,
-                   const struct deployment *deployment)
+                   const struct variables *variables)
 {
     for (size_t i = 0; i < in->length;) {
-        const char *name = reference_at(in->data + i, names),
-                   *value = name ? variables_get(&deployment->variables, name) : NULL;
+        const char *name = reference_at(in->data + i, names), *value = name ? variables_get(variables, name) : NULL;
         buffer_add(out, value ? value : in->data + i, value ? strlen(value) : 1);
         i += value ? strlen(name) + strlen("${}") : 1;
     }
 }
 
+bool files_render(const struct node *file, const struct variables *variables, struct buffer *out, unsigned *mode,
+                  struct error *err)
+{
+    struct buffer raw = {0};
+    const struct node *path = files_local_path(file);
+    buffer_add_text(&raw, node_text(file, "text", ""));
+    bool ok = !path || file_read(path->text, MOST_EXPANDED_BYTES, &raw, err);
+    expand(out, &raw, node_get(file, "expand"), variables);
+    if (text_starts(buffer_text(out), "#!"))
+        *mode |= 0111;
+    buffer_release(&raw);
+    return ok;
+}
+
 static bool send_text(const struct deployment *deployment, const struct node *file, const char *remote, unsigned mode,
                       struct error *err)
 {
-    struct buffer raw = {0}, filled = {0};
-    const struct node *path = local_path(file);
-    buffer_add_text(&raw, node_text(file, "text", ""));
-    bool ok = !path || file_read(path->text, MOST_EXPANDED_BYTES, &raw, err);
-    expand(&filled, &raw, node_get(file, "expand"), deployment);
-    if (text_starts(buffer_text(&filled), "#!"))
-        mode |= 0111;
-    ok = ok && host_upload(deployment->host, buffer_text(&filled), filled.length, remote, mode, err);
-    buffer_release(&raw);
+    struct buffer filled = {0};
+    bool ok = files_render(file, &deployment->variables, &filled, &mode, err) &&
+              host_upload(deployment->host, buffer_text(&filled), filled.length, remote, mode, err);
     buffer_release(&filled);
     return ok;
 }
@@ -144,7 +151,7 @@ static bool send_text(const struct deployment *deployment, const struct node *fi
 static bool send_file(const struct deployment *deployment, const struct node *file, const char *remote,
                       struct error *err)
 {
-    const struct node *path = local_path(file);
+    const struct node *path = files_local_path(file);
     struct stat status = {.st_mode = 0644};
     if (path && stat(path->text, &status) != 0)
         return error_input(err, "'%s' has gone since the run began", path->text);
@@ -227,7 +234,7 @@ bool files_place(struct placed_files *placed, const struct deployment *deploymen
         before = NULL;
     bool ok = remove_stale(deployment, before, wanted, &next.arena, err);
     for (size_t i = 0; ok && i < node_count(role->files); i++) {
-        const struct node *file = role->files->items[i], *path = local_path(file);
+        const struct node *file = role->files->items[i], *path = files_local_path(file);
         const char *remote = arena_printf(&next.arena, "%s/./%s", deployment->files_folder, file->key);
         if (differs(before, wanted, file->key) &&
             (!send_file(deployment, file, remote, err) || (path && !local_files_check(local, path->text, err))))

@@ -14,6 +14,13 @@ void files_check(const struct node *files, const struct variables *variables, st
 /* Notes what the plan's local files hold now, since a trial may first need one hours later. */
 bool files_pin(const struct plan *plan, struct local_files *local, struct error *err);
 
+/* The node that names the local file or folder of FILE, an item of `files`; NULL if it has `text`. */
+const struct node *files_local_path(const struct node *file);
+/* Adds FILE's content to OUT, with those of its `expand` filled in that are among VARIABLES. A script's MODE gets the
+ * bits to run it. */
+bool files_render(const struct node *file, const struct variables *variables, struct buffer *out, unsigned *mode,
+                  struct error *err);
+
 /* What the FILES_DIR of each role on one host holds, so that a trial sends only what differs. Zero is nothing. */
 struct placed_files {
     struct placed_folder *folders;

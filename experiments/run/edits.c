@@ -40,20 +40,24 @@ static bool add_named(struct edits *edits, const char *path, struct error *err)
     return status.st_size > MOST_HASHED_BYTES || digest_file(edits->arena, path, &file->hex, err);
 }
 
+bool edits_add_declared(struct edits *edits, const struct matrix *matrix, const char *path, struct error *err)
+{
+    struct arena *arena = edits->arena;
+    char real[PATH_MAX];
+    const char *folder =
+        arena_printf(arena, "%s/", realpath(dirname(arena_text(arena, matrix->path)), real) ? real : "");
+    struct input_file *file = ARENA_PUSH(arena, edits->files, edits->count);
+    *file = (struct input_file){path, .name = text_starts(path, folder) ? path + strlen(folder) : path};
+    return digest_path(arena, path, matrix->path, DIGEST_LINKS_FOLLOWED, &file->hex, err);
+}
+
 bool edits_open(struct edits *edits, const struct matrix *matrix, struct arena *arena, struct error *err)
 {
     *edits = (struct edits){.arena = arena};
     struct matrix_inputs inputs = matrix_inputs(matrix, arena);
-    char real[PATH_MAX];
-    const char *folder =
-        arena_printf(arena, "%s/", realpath(dirname(arena_text(arena, matrix->path)), real) ? real : "");
-    for (size_t i = 0; i < inputs.declared.count; i++) {
-        const char *path = inputs.declared.texts[i];
-        struct input_file *file = ARENA_PUSH(arena, edits->files, edits->count);
-        *file = (struct input_file){path, .name = text_starts(path, folder) ? path + strlen(folder) : path};
-        if (!digest_path(arena, path, matrix->path, DIGEST_LINKS_FOLLOWED, &file->hex, err))
+    for (size_t i = 0; i < inputs.declared.count; i++)
+        if (!edits_add_declared(edits, matrix, inputs.declared.texts[i], err))
             return false;
-    }
     bool lab = text_equal(testbed_outline(matrix->testbeds[0]).kind, "lab");
     for (size_t i = 0; i < inputs.named.count; i++)
         if ((lab || !is_the_systems(inputs.named.texts[i])) && !add_named(edits, inputs.named.texts[i], err))

@@ -21,6 +21,8 @@ struct edits {
 
 /* Reads the matrix's local files as they are now. */
 bool edits_open(struct edits *edits, const struct matrix *matrix, struct arena *arena, struct error *err);
+/* Reads just one of them, into edits that have only their arena set. */
+bool edits_add_declared(struct edits *edits, const struct matrix *matrix, const char *path, struct error *err);
 /* Records with RUN those that it has no record of, and which are watched no longer. */
 bool edits_store(const struct edits *edits, struct store *store, int64_t run, struct error *err);
 /* *CHANGED names the files that differ from RUN's record, and with RESOLVED, the keys of that text which differ from

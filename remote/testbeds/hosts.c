@@ -163,6 +163,8 @@ static bool open_host(struct testbed *testbed, const struct testbed_request *req
         return error_wrap(err, "cannot use '%s' (%s)", host->name, wish.typed);
     host->target = wish.typed;
     host->address = node_text(node, "address", NULL);
+    if (request->only_reads)
+        host->work = host->cache = "/";
     host->zone = node_text(node, "zone", NULL);
     host->traits.local = ssh_target_is_loopback(&target);
     return host_open(host, &target, testbed_peer(testbed, host), 0, err);

@@ -37,6 +37,7 @@ struct testbed_request {
     size_t index;            /* which of the outline's `count`, from 0 */
     /* A mapping whose keys name the hosts for services, or NULL. Existing hosts must include them all. */
     const struct node *services;
+    bool only_reads; /* existing hosts get no folders, so `work` and `cache` must not be used */
     /* Hears of slow steps as they begin, until the test bed is closed, such as building the guests' image. May be NULL.
      */
     void (*on_progress)(void *context, const char *text);

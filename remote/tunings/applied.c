@@ -154,7 +154,7 @@ static void prove(struct proof *proof, const struct setting *setting, const stru
     struct tuning_evidence *evidence = &proof->evidence;
     *evidence = (struct tuning_evidence){.setting = setting->name, .wanted = setting->wanted};
     evidence->observed = note ? arena_printf(arena, "%s (%s)", observed, note) : observed;
-    bool matches = all_items(setting, &proof->now, &want, setting->matches);
+    bool matches = proof->matches = all_items(setting, &proof->now, &want, setting->matches);
     proof->unchanged = same_values(&proof->old, &proof->now);
     bool already = matches && proof->unchanged;
     /* Nothing is lost by a refused write of the value that a knob has anyway. */

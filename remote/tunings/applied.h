@@ -32,6 +32,7 @@ struct proof {
     struct tuning_evidence evidence;
     const char *inert; /* why, for TUNING_NO_EFFECT */
     bool unchanged;    /* it reads as it did before */
+    bool matches;      /* it reads as wanted, whatever else is wrong */
 };
 
 /* NODE has passed tuning_check. CPUS are the host's. APPLIED must stay in place. */

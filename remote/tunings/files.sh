@@ -101,8 +101,11 @@ files_write() {
     esac
 }
 
+# With $files_unwritten set, no write came before to say what each file should hold.
 files_report() {
-    [ "$files_mode" = keep ] || files_say "$now" "$files_value"
+    [ "$files_mode" != keep ] || return 0
+    [ -z "${files_unwritten-}" ] || [ -z "$files_wanted" ] || files_say want "$files_wanted"
+    files_say "$now" "$files_value"
 }
 
 files_apply() {

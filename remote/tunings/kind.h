@@ -8,6 +8,7 @@
 
 #include "base/names.h"
 #include "base/schema.h"
+#include "remote/tunings/items.h"
 
 struct setting {
     const struct node *node; /* where the matrix says it */
@@ -20,13 +21,18 @@ struct setting {
     bool (*matches)(const char *wanted, const char *observed);
     /* Optional: whether a value that does not match is the kernel's rounding of the one wanted. */
     bool (*near)(const char *wanted, const char *observed);
-    const char *cure; /* optional: for a value that is wrong when read back */
+    const char *cure;   /* optional: for a value that is wrong when read back */
+    const char *caveat; /* optional: as in items.h */
 
     bool host_wide; /* reaches beyond a network namespace */
     bool insecure;  /* needs consent */
     bool cuts_ssh;  /* may, so a new login must confirm it */
     bool indirect;  /* a matching value is not the whole proof, so it does not excuse a failure */
     bool drifts;    /* the host may change it as soon as it is undone */
+
+    size_t plain_at; /* set by recipe_add: where its part of the plain script starts */
+    struct tuning_declaration *declarations;
+    size_t declaration_count;
 };
 
 struct recipe {
@@ -95,6 +101,9 @@ void recipe_line(struct buffer *out, const char *function, ...) __attribute__((s
 void recipe_call(struct recipe *recipe, const char *stem, ...) __attribute__((sentinel));
 /* Likewise with FUNCTION in both: for those that only gather files for files.sh. */
 void recipe_gather(struct recipe *recipe, const char *function, ...) __attribute__((sentinel));
+/* Says the latest setting in a form that has a configuration file of its own. Without one, an export runs the plain
+ * script at each boot. */
+void recipe_declare(struct recipe *recipe, enum tuning_form form, const char *key, const char *value);
 /* Says that the host needs PROGRAM, which packages.sh can find the package of. */
 void recipe_needs(struct recipe *recipe, const char *program);
 /* Reports a problem at NODE's key. */

@@ -28,6 +28,7 @@ const char *recipe_add(struct recipe *recipe, struct setting setting)
     buffer_add_text(&asked, recipe->context ? recipe->context : "");
     node_write(&asked, setting.node, true);
     setting.asked = buffer_finish(&asked, recipe->arena);
+    setting.plain_at = recipe->plain.length;
     if (!setting.matches)
         setting.matches = values_match;
     *ARENA_PUSH(recipe->arena, recipe->settings, recipe->count) = setting;
@@ -71,6 +72,13 @@ void recipe_gather(struct recipe *recipe, const char *function, ...)
     add_line(&recipe->apply, function, "", words);
     add_line(&recipe->read, function, "", words);
     va_end(words);
+}
+
+void recipe_declare(struct recipe *recipe, enum tuning_form form, const char *key, const char *value)
+{
+    struct setting *setting = &recipe->settings[recipe->count - 1];
+    *ARENA_PUSH(recipe->arena, setting->declarations, setting->declaration_count) =
+        (struct tuning_declaration){form, key, value};
 }
 
 void recipe_needs(struct recipe *recipe, const char *program)

@@ -4,11 +4,6 @@
 
 extern const struct embedded_file remote_files[];
 
-enum {
-    STEP_TIMEOUT_S = 300,          /* systemd gives a service 90 s to start or stop */
-    OUTPUT_CAP = 16 * 1024 * 1024, /* rule sets are read back whole */
-};
-
 static bool asks_anything(const struct node *tune)
 {
     for (size_t i = 0; i < node_count(tune); i++)
@@ -27,7 +22,7 @@ static bool check_allowed(const struct host *host, const struct node *tune, stru
     return true;
 }
 
-static void load_libraries(struct host *host, const struct node *tune)
+void tuner_load_libraries(struct host *host, const struct node *tune)
 {
     host_load(host, embedded_text(remote_files, "remote/tunings/tuner.sh"));
     host_load(host, embedded_text(remote_files, "remote/tunings/files.sh"));
@@ -63,7 +58,7 @@ bool tuner_steps_make(struct tuner *const *tuners, const struct node *const *tun
         step->tune = tunes[i];
         if (!check_allowed(host, step->tune, arena, err))
             return false;
-        load_libraries(host, step->tune);
+        tuner_load_libraries(host, step->tune);
     }
     return true;
 }
@@ -71,7 +66,7 @@ bool tuner_steps_make(struct tuner *const *tuners, const struct node *const *tun
 void tuner_step_set(struct tuner_step *step, const char *what, const char *body, struct arena *arena)
 {
     struct host *host = step->tuner->host;
-    load_libraries(host, NULL);
+    tuner_load_libraries(host, NULL);
     const char *change =
         arena_printf(arena, "tuning_enter %s %s %s\n%s\ntuning_leave", shell_quote(arena, host->address),
                      host->traits.allow_insecure ? "yes" : "no", host->traits.confined ? "yes" : "no", body);
@@ -80,8 +75,8 @@ void tuner_step_set(struct tuner_step *step, const char *what, const char *body,
                                     .shell = HOST_ROOT,
                                     .script = journal_script(step->tuner->journal, arena, change),
                                     .what = what,
-                                    .timeout_s = STEP_TIMEOUT_S,
-                                    .cap = OUTPUT_CAP};
+                                    .timeout_s = TUNER_TIMEOUT_S,
+                                    .cap = TUNER_OUTPUT_CAP};
 }
 
 /* Waits until some are done, and keeps only the others in CALLS. */

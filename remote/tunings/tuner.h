@@ -1,9 +1,14 @@
-/* What the tuner's files share: tuner.c, step.c, move.c and boot.c. */
+/* What the tuner's files share: tuner.c, step.c, move.c, read.c and boot.c. */
 #ifndef REMOTE_TUNINGS_TUNER_H
 #define REMOTE_TUNINGS_TUNER_H
 
 #include "remote/host/journal_scripts.h"
 #include "remote/tunings/history.h"
+
+enum {
+    TUNER_TIMEOUT_S = 300,               /* systemd gives a service 90 s to start or stop */
+    TUNER_OUTPUT_CAP = 16 * 1024 * 1024, /* rule sets are read back whole */
+};
 
 struct tuner {
     struct arena arena;
@@ -31,6 +36,8 @@ struct tuner_step {
     struct host_call call;    /* with no script if this host has nothing to do */
 };
 
+/* Gives the host's shells the functions that TUNE's recipes call. */
+void tuner_load_libraries(struct host *host, const struct node *tune);
 /* Gives each machine among TUNERS one step, with its tune. TUNES may be NULL. Fails if a machine is asked for two
  * different things, or for what its traits forbid. */
 bool tuner_steps_make(struct tuner *const *tuners, const struct node *const *tunes, size_t *count, struct arena *arena,

@@ -20,12 +20,17 @@ say() {
     printf '@\t%s\t%s\t%s\t%s\n' "$1" "$2" "${4-}" "$3"
 }
 
-# tuning_enter ADDRESS INSECURE CONFINED: starts a change. The last two are the host's traits, as yes or no.
-tuning_enter() {
+# tuning_prepare ADDRESS INSECURE CONFINED: the last two are the host's traits, as yes or no.
+tuning_prepare() {
     tuning_address=$1 tuning_insecure=$2 tuning_confined=$3 files_list='' files_paths=''
     umask 022 # the guard reads our entries
     export LC_ALL=C
     set +f
+}
+
+# tuning_enter ADDRESS INSECURE CONFINED: starts a change.
+tuning_enter() {
+    tuning_prepare "$@"
     echo "$journal_boot $$" >>"$journal/busy"
 }
 

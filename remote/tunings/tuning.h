@@ -53,6 +53,11 @@ struct tuning_listener {
 
 /* ---- On hosts ---- */
 
+/* Reads TUNE's settings as root, with no journal and no change, and tells LISTENER of each. One that is as wanted is
+ * TUNING_ALREADY or TUNING_NO_EFFECT. One that merely has another value is TUNING_ADJUSTED if that is near, and else
+ * TUNING_FAILED with no `problem`. */
+bool tuning_read(struct host *host, const struct node *tune, const struct tuning_listener *listener, struct error *err);
+
 struct tuner;
 
 /* Touches no host, and needs no privilege until a TUNE asks for something. The interface that carries the load is the

@@ -27,10 +27,11 @@ follow() {
     follow order-from-a-spreadsheet 6
 }
 
-@test "tune an nginx on two existing hosts" {
+@test "tune an nginx on two existing hosts, and take the result to production" {
     needs nginx
     sshd_start_network web loader
     follow tune-nginx 7 in_network
+    follow go-to-production 3 in_network
 }
 
 @test "gate a pull request" {

@@ -165,7 +165,7 @@ END
     PW=postgres run perfexp run m.yaml
     contains "${lines[0]}" 'The value of the secret PW is also text of the matrix'
     run -2 perfexp show --cell tuned=on --script
-    contains "$output" 'the script would be wrong'
+    contains "$output" 'the settings would be wrong'
     run -0 perfexp show --cell tuned=off --script
     PW=postgres run perfexp check m.yaml
     contains "$output" 'The value of the secret PW'

@@ -5,19 +5,14 @@ load ../support/guests
 
 # provide PACKAGE...: without starting them, and with a DHCP server for the interface `taker`.
 provide() {
-    apt-config dump | grep '^Acquire::Check' | ssh server sudo tee /etc/apt/apt.conf.d/dates >/dev/null
     ssh server sudo sh -e <<END
-printf '#!/bin/sh\\nexit 101\\n' >/usr/sbin/policy-rc.d && chmod +x /usr/sbin/policy-rc.d
 mkdir -p /run/systemd/network && cd /run/systemd/network && rm -f taker.network
 printf '[Match]\\nName=giver\\n[Network]\\nAddress=10.7.0.1/24\\nDHCPServer=yes\\n[DHCPServer]\\nEmitRouter=no\\n' >giver.network
 [ ! -e /sys/class/net/giver ] || ip link del giver
 ip link add giver type veth peer name taker
 systemctl restart systemd-networkd
 END
-    (($#)) || return 0
-    ssh server "[ -e updated ] || sudo apt-get update -qq --error-on=any && touch updated" ||
-        skip "the guest cannot reach Debian's archive"
-    ssh server sudo DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+    (($# == 0)) || guest_installs "$@"
 }
 
 has_address() {

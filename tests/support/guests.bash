@@ -78,6 +78,16 @@ patiently() {
     done
 }
 
+# guest_installs PACKAGE...: in the server, without starting them.
+guest_installs() {
+    ! ssh server dpkg -s "$@" >/dev/null 2>&1 || return 0
+    apt-config dump | grep '^Acquire::Check' | ssh server sudo tee /etc/apt/apt.conf.d/dates >/dev/null
+    printf '#!/bin/sh\nexit 101\n' | ssh server sudo install /dev/stdin /usr/sbin/policy-rc.d
+    ssh server "[ -e updated ] || sudo apt-get update -qq --error-on=any && touch updated" ||
+        skip "the guest cannot reach Debian's archive"
+    ssh server sudo DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+}
+
 # factors <<<YAML: a matrix that only tunes the server.
 factors() {
     printf '%s\n' 'name: guest' "testbed: $GUESTS/server.yaml" 'server: none' 'load: {command: echo METRIC rps 1}' \

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "remote/tunings/kind.h"
 
+static const char TASK_CAVEAT[] = "A rule for tasks holds only for processes that start after it is set.";
+
 static void add_rule(struct recipe *recipe, const struct node *node)
 {
     static const char *const shapes[] = {"never,[a-z]*", "always,[a-z]*", "[a-z]*,never*", "[a-z]*,always*", NULL};
@@ -19,6 +21,7 @@ static void add_rule(struct recipe *recipe, const struct node *node)
     const char *name = recipe_add(recipe, (struct setting){.node = node,
                                                            .name = arena_printf(arena, "rules.%s", node->key),
                                                            .cure = "write the rule as `auditctl -l` lists it",
+                                                           .caveat = strstr(words[0], "task") ? TASK_CAVEAT : NULL,
                                                            .host_wide = true,
                                                            .insecure = silences == present});
     struct buffer quoted = {0};

@@ -17,8 +17,10 @@ static void expand(struct recipe *recipe, const struct node *node)
                                                                .indirect = true});
         recipe_call(recipe, "custom", name, value, node_text(item, "read", ""), apply, node_text(item, "undo", ""),
                     node_switch(item, "lasting", false) ? "lasting" : "runtime", NULL);
-        buffer_printf(&recipe->plain, "OLD=$(sh -c %s) VALUE=%s sh -c %s\n",
-                      shell_quote(arena, node_text(item, "read", "")), shell_quote(arena, value),
+        buffer_printf(&recipe->plain,
+                      "value=%s\nold=$(VALUE=$value sh -c %s)\n"
+                      "[ \"$old\" = \"$value\" ] || OLD=$old VALUE=$value sh -c %s\n",
+                      shell_quote(arena, value), shell_quote(arena, node_text(item, "read", "")),
                       shell_quote(arena, apply));
     }
 }

@@ -2,8 +2,10 @@
 
 # custom_show SETTING VALUE READ: sets $custom_value.
 custom_show() {
-    custom_value=$(VALUE=$2 sh -c "$3" 2>"$journal/custom") && return
-    say failed "$1" "\`read\` exited with status $?: $(tail -c 400 "$journal/custom")"
+    custom_errors=/dev/null # on a host that is only read, which has no journal
+    [ -z "$journal" ] || custom_errors=$journal/custom
+    custom_value=$(VALUE=$2 sh -c "$3" 2>"$custom_errors") && return
+    say failed "$1" "\`read\` exited with status $?${journal:+: }$(tail -c 400 "$custom_errors")"
     return 1
 }
 

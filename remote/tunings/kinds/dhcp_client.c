@@ -2,6 +2,12 @@
 #include "remote/tunings/kind.h"
 
 static const char STOP_SCRIPT[] =
+    "# At a boot, the client must first have got the address.\n"
+    "waits=0\n"
+    "until [ -n \"$(ip -o -4 addr show dev \"$dev\")\" ]; do\n"
+    "    [ $((waits += 1)) -le 60 ] || { echo \"$dev has no address, so its DHCP client stays\" >&2 && exit 1; }\n"
+    "    sleep 1\n"
+    "done\n"
     "# Safe only where the address is fixed. Its lifetime comes first, or it would vanish with its lease.\n"
     "for address in $(ip -o -4 addr show dev \"$dev\" dynamic | awk '{print $4}'); do\n"
     "    ip addr change \"$address\" dev \"$dev\" valid_lft forever preferred_lft forever\n"
@@ -13,6 +19,9 @@ static const char STOP_SCRIPT[] =
     ">&2\n"
     "done\n";
 
+static const char STOP_CAVEAT[] = "This ends only dhclient, and is safe only where the address is fixed. Under "
+                                  "systemd-networkd, NetworkManager or dhcpcd, give the interface a static address.";
+
 static void expand(struct recipe *recipe, const struct node *node)
 {
     const char *interface = recipe_interface(recipe, node);
@@ -23,6 +32,7 @@ static void expand(struct recipe *recipe, const struct node *node)
     const char *name = recipe_add(recipe, (struct setting){.node = state,
                                                            .name = "state",
                                                            .cure = "`ss -p --packet` on the host shows who listens",
+                                                           .caveat = stop ? STOP_CAVEAT : NULL,
                                                            .cuts_ssh = stop});
     if (!stop)
         recipe_needs(recipe, "dhclient");

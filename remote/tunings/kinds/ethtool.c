@@ -30,7 +30,7 @@ static const char *value_of(struct recipe *recipe, const struct group *group, co
 static void add_group(struct recipe *recipe, const struct group *group, const struct node *map, const char *interface)
 {
     struct arena *arena = recipe->arena;
-    struct buffer pairs = {0};
+    struct buffer pairs = {0}, plain = {0};
     for (size_t i = 0; i < map->count; i++) {
         const struct node *item = map->items[i];
         if (!recipe_check_name(recipe, item, "_-", "an ethtool setting"))
@@ -44,10 +44,21 @@ static void add_group(struct recipe *recipe, const struct group *group, const st
                                     .cure = "the driver may not allow it, or it depends on a setting that is off",
                                     .cuts_ssh = group->resets_link});
         buffer_printf(&pairs, " %s %s", item->key, value);
+        /* As ethtool_is_moot: a driver that cannot adapt would refuse the whole call. */
+        bool receives = text_equal(item->key, "adaptive-rx");
+        if ((receives || text_equal(item->key, "adaptive-tx")) && text_equal(value, "off"))
+            buffer_printf(
+                &recipe->plain,
+                "! ethtool -c \"$dev\" 2>/dev/null | grep -q '^Adaptive.* %s: on' || ethtool -C \"$dev\" %s off\n",
+                receives ? "RX" : "TX", item->key);
+        else
+            buffer_printf(&plain, " %s %s", item->key, value);
     }
     const char *text = buffer_finish(&pairs, arena);
     recipe_call(recipe, "ethtool", group->name, group->option, group->setter, interface, text, NULL);
-    buffer_printf(&recipe->plain, "ethtool -%s \"$dev\"%s\n", group->setter, text);
+    if (plain.length) /* 80 is the status for having nothing to change */
+        buffer_printf(&recipe->plain, "ethtool -%s \"$dev\"%s || [ $? = 80 ]\n", group->setter, plain.data);
+    buffer_release(&plain);
 }
 
 static void expand(struct recipe *recipe, const struct node *node)

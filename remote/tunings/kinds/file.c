@@ -59,6 +59,8 @@ static void expand(struct recipe *recipe, const struct node *node)
                                                                .insecure = name_among(item->key, protections),
                                                                .cuts_ssh = !name_among(item->key, harmless)});
         recipe_call(recipe, "file", name, item->key, item->text, NULL);
+        if (text_starts(item->key, "/sys/"))
+            recipe_declare(recipe, TUNING_SYSFS, item->key, item->text);
         buffer_add_text(&recipe->plain, "for file in ");
         add_glob(&recipe->plain, item->key, recipe->arena);
         buffer_printf(&recipe->plain, "; do printf '%%s\\n' %s >\"$file\"; done\n",

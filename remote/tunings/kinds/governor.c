@@ -6,6 +6,7 @@ static void add_files(struct recipe *recipe, const char *name, const char *cpu, 
 {
     const char *pattern = arena_printf(recipe->arena, "/sys/devices/system/cpu/cpu%s/cpufreq/scaling_governor", cpu);
     recipe_gather(recipe, "files_glob", name, pattern, governor, NULL);
+    recipe_declare(recipe, TUNING_SYSFS, pattern, governor);
     buffer_printf(&recipe->plain, "echo %s | tee %s >/dev/null\n", shell_quote(recipe->arena, governor), pattern);
 }
 

@@ -75,10 +75,13 @@ static void add_tables(struct recipe *recipe, const struct node *node, const cha
         recipe_line(&recipe->apply, "iptables_apply", name, program, item->key, text, NULL);
         recipe_line(&recipe->read, "iptables_read", name, program, item->key, NULL);
         if (absent)
-            buffer_printf(
-                &recipe->plain,
-                "printf '*%s\\nCOMMIT\\n' | %s-restore\nif %s -V | grep -qv nf_tables; then rmmod %.*s_%s; fi\n",
-                item->key, program, program, (int)strcspn(program, "s"), program, item->key);
+            buffer_printf(&recipe->plain,
+                          "if %s-save | grep -x '[*]%s' >/dev/null; then\n"
+                          "    printf '*%s\\nCOMMIT\\n' | %s-restore\n"
+                          "    if %s -V | grep -qv nf_tables; then rmmod %.*s_%s; fi\n"
+                          "fi\n",
+                          program, item->key, item->key, program, program, (int)strcspn(program, "s"), program,
+                          item->key);
         else
             buffer_printf(&recipe->plain, "printf '%%s\\n' %s | %s-restore\n", shell_quote(arena, text), program);
     }

@@ -176,6 +176,7 @@ static void expand(struct recipe *recipe, const struct node *node)
                                                                .indirect = true,
                                                                .drifts = true});
         recipe_call(recipe, "kernel_args", name, item->key, NULL);
+        recipe_declare(recipe, TUNING_KERNEL_ARGUMENT, item->key, line.count ? wanted : "");
         if (line.count)
             add_effect(recipe, name, item, line.words[line.count - 1]);
         else

@@ -22,7 +22,9 @@ static const char *add_parameters(struct recipe *recipe, const struct node *node
                                                 .cuts_ssh = true});
         recipe_line(&recipe->read, "files_add", name,
                     arena_printf(arena, "/sys/module/%s/parameters/%s", module, item->key), "", NULL);
-        buffer_printf(&words, " %s", shell_quote(arena, arena_printf(arena, "%s=%s", item->key, item->text)));
+        const char *word = arena_printf(arena, "%s=%s", item->key, item->text);
+        recipe_declare(recipe, TUNING_MODULE_PARAMETER, module, word);
+        buffer_printf(&words, " %s", shell_quote(arena, word));
     }
     return buffer_finish(&words, arena);
 }
@@ -49,6 +51,7 @@ static void expand(struct recipe *recipe, const struct node *node)
                                                 .insecure = absent && name_among(module, firewalls),
                                                 .cuts_ssh = true,
                                                 .indirect = true});
+        recipe_declare(recipe, TUNING_MODULE, module, state);
         const char *parameters = add_parameters(recipe, item, module);
         buffer_printf(&recipe->apply, "module_apply %s %s %s%s\n", shell_quote(arena, name), module, state, parameters);
         recipe_line(&recipe->read, "module_read", name, module, NULL);

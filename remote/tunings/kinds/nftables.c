@@ -136,6 +136,7 @@ static void expand(struct recipe *recipe, const struct node *node)
                      strstr(text, "add @") || strstr(text, "update @");
         recipe_line(&recipe->apply, "nftables_apply", name, title, text, NULL);
         recipe_line(&recipe->read, "nftables_read", name, title, fills ? "-st" : "-s", NULL);
+        recipe_declare(recipe, TUNING_NFTABLES, title, text);
         buffer_printf(&recipe->plain, "printf '%%s\\n' %s | nft -f -\n", shell_quote(arena, text));
     }
 }

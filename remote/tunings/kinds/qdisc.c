@@ -76,9 +76,13 @@ static const char *add(struct recipe *recipe, const struct node *node)
 static void add_plain(struct buffer *out, const char *root, const char *children)
 {
     buffer_add_text(out, "tc qdisc del dev \"$dev\" root 2>/dev/null || true\n");
-    if (text_equal(children, "noqueue"))
-        buffer_add_text(out, "sysctl -w net.core.default_qdisc=noqueue\n");
-    if (!text_equal(root, "default"))
+    if (text_equal(children, "noqueue")) /* as qdisc_set_noqueue */
+        buffer_add_text(out, "usual=$(sysctl -n net.core.default_qdisc) status=0\n"
+                             "sysctl -qw net.core.default_qdisc=noqueue\n"
+                             "tc qdisc replace dev \"$dev\" root handle 1: mq || status=$?\n"
+                             "sysctl -qw \"net.core.default_qdisc=$usual\"\n"
+                             "[ $status = 0 ]\n");
+    else if (!text_equal(root, "default"))
         buffer_printf(out, "tc qdisc replace dev \"$dev\" root handle 1: %s\n", root);
     if (*children && !text_equal(children, "noqueue"))
         buffer_printf(out,

@@ -21,7 +21,15 @@ static void expand(struct recipe *recipe, const struct node *node)
         if (!stop && text_equal(item->key, "irqbalance"))
             recipe_needs(recipe, "irqbalance");
         recipe_call(recipe, "service", name, item->key, item->text, NULL);
-        recipe_line(&recipe->plain, stop ? "systemctl stop" : "systemctl start", item->key, NULL);
+        const char *unit = shell_quote(recipe->arena, item->key);
+        /* The mask lasts until the next boot. Red Hat's auditd needs its init script, and the unit may not exist. */
+        if (stop)
+            buffer_printf(&recipe->plain,
+                          "systemctl -q mask --runtime %s\n"
+                          "systemctl stop %s || ! systemctl -q is-active %s || service %s stop\n",
+                          unit, unit, unit, unit);
+        else
+            buffer_printf(&recipe->plain, "systemctl -q unmask --runtime %s\nsystemctl start %s\n", unit, unit);
     }
 }
 

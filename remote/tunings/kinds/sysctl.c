@@ -146,6 +146,7 @@ static void expand(struct recipe *recipe, const struct node *node)
                                                                .cuts_ssh = name_among(path, cutting)});
         const char *mode = save_coupled(recipe, name, path);
         recipe_gather(recipe, "files_add", name, arena_printf(arena, "/proc/sys/%s", path), item->text, mode, NULL);
+        recipe_declare(recipe, TUNING_SYSCTL, item->key, item->text);
         recipe_line(&recipe->plain, "sysctl -w", arena_printf(arena, "%s=%s", item->key, item->text), NULL);
     }
 }

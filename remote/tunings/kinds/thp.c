@@ -7,6 +7,7 @@ static void expand(struct recipe *recipe, const struct node *node)
         const char *name = recipe_add(recipe, (struct setting){.node = item, .name = item->key, .host_wide = true});
         const char *path = arena_printf(recipe->arena, "/sys/kernel/mm/transparent_hugepage/%s", item->key);
         recipe_gather(recipe, "files_add", name, path, item->text, NULL);
+        recipe_declare(recipe, TUNING_SYSFS, path, item->text);
         buffer_printf(&recipe->plain, "echo %s >%s\n", item->text, path);
     }
 }
