@@ -48,6 +48,15 @@ struct invocation {
 /* In help's order; ends with NULL. */
 extern const struct command *const commands[];
 
+/* A group of the help. It has the commands from its first to the next group's. */
+struct command_task {
+    const char *title;
+    const struct command *first;
+};
+
+/* Ends with {0}. */
+extern const struct command_task command_tasks[];
+
 /* --db FILE, and --format text|json. */
 extern const struct flag db_flags[], format_flags[];
 

@@ -31,10 +31,14 @@ void help_overview(FILE *out)
 {
     fputs("perfexp runs combinations of tunings and builds on real hosts, and says what each is worth,\n"
           "which of them interact, and in which order to make them.\n\n"
-          "Usage: perfexp COMMAND [ARGUMENTS] [FLAGS]\n\nCommands:\n",
+          "Usage: perfexp COMMAND [ARGUMENTS] [FLAGS]\n",
           out);
-    for (size_t i = 0; commands[i]; i++)
+    const struct command_task *task = command_tasks;
+    for (size_t i = 0; commands[i]; i++) {
+        if (commands[i] == task->first)
+            fprintf(out, "\n%s:\n", task++->title);
         fprintf(out, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
+    }
     fputs("\nStart with 'perfexp init && perfexp run matrix.yaml'. Every command takes --help.\n"
           "Exit status: 0 done, 1 the work failed, 2 bad usage or input, 3 a gate failed, 130 interrupted.\n",
           out);

@@ -120,3 +120,10 @@ EOF
     run -2 perfexp manual tcsh
     contains "$output" "bash zsh fish"
 }
+
+@test "the help groups the commands by task" {
+    perfexp --help | awk '/^[A-Z].*:$/ { task = $1 } /^  [a-z]/ { print task, $1 }' >tasks
+    equals "$(grep -E ' (init|check|run|analyze|bisect|verify)$' tasks | xargs)" \
+        'Prepare init Prepare check Measure: run Understand analyze Catch bisect Publish verify'
+    run -1 grep '^ ' tasks
+}
