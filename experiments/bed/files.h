@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_BED_FILES_H
 #define EXPERIMENTS_BED_FILES_H
 
+#include "experiments/bed/certificate.h"
 #include "experiments/bed/local_files.h"
 #include "experiments/design/design.h"
 #include "experiments/roles/deployment.h"
@@ -20,6 +21,12 @@ const struct node *files_local_path(const struct node *file);
  * bits to run it. */
 bool files_render(const struct node *file, const struct variables *variables, struct buffer *out, unsigned *mode,
                   struct error *err);
+
+/* The names that a role which gets a certificate has it under. */
+#define FILES_CERT ".perfexp-cert.pem"
+#define FILES_KEY ".perfexp-key.pem"
+/* The role's `files` together with those that perfexp adds: the load's, and CERTIFICATE unless that is NULL. */
+const struct node *files_of_role(const struct role *role, const struct certificate *certificate, struct arena *arena);
 
 /* What the FILES_DIR of each role on one host holds, so that a trial sends only what differs. Zero is nothing. */
 struct placed_files {

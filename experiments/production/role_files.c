@@ -89,7 +89,7 @@ static void note_unfilled(struct config_export *self, struct cell_setting *setti
             words_add(self->arena, &unfilled, "${%s}", names->items[i]->text);
     if (unfilled.count)
         words_add(self->arena, &self->notes,
-                  "Fill in %s in %s: secrets, addresses and a trial's folders are not exported.",
+                  "Fill in %s in %s: secrets, addresses and a trial's own paths are not exported.",
                   words_join(self->arena, unfilled, unfilled.count), setting->written_to);
 }
 

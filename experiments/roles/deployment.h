@@ -16,6 +16,7 @@ struct deployment {
     const struct build *build;  /* or NULL */
     struct variables variables; /* secrets included */
     const struct node *deadlines;
+    const char *account;     /* that a service with a `user` runs as, once that is found; else NULL */
     struct process *process; /* of a service, while it runs; else NULL */
 };
 
@@ -33,6 +34,12 @@ static inline struct process_spec deployment_spec(const struct deployment *deplo
 {
     return (struct process_spec){
         .command = command, .folder = deployment->trial_folder, .variables = deployment->variables};
+}
+
+/* The path of the file NAME in its FILES_DIR. */
+static inline const char *deployment_file(const struct deployment *deployment, const char *name, struct arena *arena)
+{
+    return arena_printf(arena, "%s/%s", deployment->files_folder, name);
 }
 
 /* The deployment of the role with that name, or NULL. */

@@ -7,6 +7,8 @@
 #include "experiments/bed/setup.h"
 #include "experiments/builds/build.h"
 #include "experiments/trial/container.h"
+#include "experiments/trial/service_data.h"
+#include "experiments/trial/service_verify.h"
 #include "remote/testbeds/testbed.h"
 #include "remote/tunings/tuning.h"
 #include "server/contract/server.h"
@@ -38,6 +40,7 @@ static void check_library(const struct node *library, struct problems *problems)
 
 static const struct schema ready_rows[] = {
     {"http", SCHEMA_TEXT, "A path that answers with status 2xx once the server is ready.", .check = check_http_path},
+    {"https", SCHEMA_TEXT, "The same over TLS, which `http` also uses if the load does.", .check = check_http_path},
     {"command", SCHEMA_TEXT,
      .help = "A command that is run until it exits with 0: on the client for the server, and on a service's own host."},
     {0},
@@ -57,9 +60,16 @@ static const struct schema preload_forms[] = {
 };
 
 static const struct schema command_row = {.type = SCHEMA_TEXT};
-static const struct schema verify_forms[] = {
-    {.type = SCHEMA_TEXT},
-    {.type = SCHEMA_NAMED, .each = &command_row},
+
+static const struct schema user_rows[] = {
+    {"if_root", SCHEMA_TEXT, "The account for a program that refuses to run as root, where the login is root.",
+     .required = true, .check = check_user},
+    {0},
+};
+
+static const struct schema user_forms[] = {
+    {.type = SCHEMA_TEXT, .check = check_user},
+    {.type = SCHEMA_MAP, .rows = user_rows},
     {0},
 };
 
@@ -73,9 +83,12 @@ static const struct schema server_rows[] = {
     {"preload", SCHEMA_EITHER, "Libraries on the host for LD_PRELOAD; a relative path starts at $BUILD_DIR.",
      .rows = preload_forms},
     {"verify", SCHEMA_EITHER,
-     "A command, or a mapping of named commands, that must exit with 0 on the server's host once it is ready.",
-     .rows = verify_forms},
-    {"user", SCHEMA_TEXT, "The account that it runs as; by default the login's.", .check = check_user},
+     "A command, or named ones, that must exit with 0 on the server's host; with `expect`, it must print that.",
+     .rows = service_verify_forms},
+    {"data", SCHEMA_EITHER, "A command that fills $DATA_DIR once; each trial gets a fresh copy.",
+     .rows = service_data_forms},
+    {"user", SCHEMA_EITHER, "The account that it runs as, or {if_root: ACCOUNT}; by default the login's.",
+     .rows = user_forms},
     {"container", SCHEMA_MAP, "Run the server in a container, with Docker or Podman.", .rows = container_rows},
     {0},
 };
@@ -134,11 +147,15 @@ void service_check(const struct role *service, struct problems *problems)
         problems_add(problems, options->key_place,
                      "'options' are perfexp-server's, but this cell runs another server; put them in its command, or "
                      "remove them with 'options: !unset'");
+    for (const char *const *name = server_tls_options; *name; name++)
+        if (node_get(options, *name) && !node_switch(options, "tls", false))
+            problems_add(problems, node_get(options, *name)->key_place,
+                         "'%s' has no effect without TLS; add `tls: on` to the options", *name);
     if (service->user && node_get(service->program, "container"))
         problems_add(problems, node_get(service->program, "user")->key_place,
                      "'user' is an account of the host, not of a container; give the container 'args: [--user=%s]'",
                      service->user);
     if (ready && ready->type == NODE_MAP && ready->count != 1)
         problems_add(problems, ready->place,
-                     "'ready' takes either 'http' or 'command'; in a patch, write 'ready: !replace {...}'");
+                     "'ready' takes one of 'http', 'https' and 'command'; in a patch, write 'ready: !replace {...}'");
 }

@@ -11,7 +11,7 @@ bool command_parse_line(struct arena *arena, const char *line, struct reading *r
 struct perfexp_load_report {
     struct reading reading;
     const char *failure; /* or NULL */
-    const struct node *settings;
+    const struct node *settings, *tls;
     double busiest_thread_share;
 };
 /* The JSON line of server/contract/load.h. */
@@ -25,8 +25,13 @@ struct wrk_report {
 bool wrk_parse(struct arena *arena, const char *out, struct wrk_report *report, struct error *err);
 
 bool h2load_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err);
-/* Lines `MICROSECONDS COUNT`, as h2load_latencies.awk prints them. */
-bool h2load_parse_latencies(struct arena *arena, const char *text, struct reading *reading, struct error *err);
+bool pgbench_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err);
+/* With --histogram. */
+bool sysbench_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err);
+/* The summary that k6_script.js prints. */
+bool k6_parse(struct arena *arena, const char *out, struct reading *reading, struct error *err);
+/* Lines `MICROSECONDS COUNT`, as request_log.awk prints them. */
+bool request_log_parse(struct arena *arena, const char *text, struct reading *reading, struct error *err);
 
 enum {
     REDIS_COLUMNS = 7

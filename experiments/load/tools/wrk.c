@@ -18,6 +18,8 @@ static const char LOOKING_SCRIPT[] = "seen = 0\n"
                                      "  if seen == 8 then os.exit(0) end\n"
                                      "end\n";
 
+const char *const wrk_tls_keys[] = {"ca", "verify", NULL};
+
 const struct tool_flag wrk_flags[] = {
     {"-t", "load.threads"},     {"--threads", "load.threads"},
     {"-c", "load.connections"}, {"--connections", "load.connections"},
@@ -61,13 +63,7 @@ void wrk_check(const struct load_settings *settings, const struct tool_plan *pla
 {
     (void)plan;
     const char *name = settings->tool->name, *key = scripted_key(settings);
-    static const char *const times[] = {"duration", "timeout"};
-    for (size_t i = 0; i < COUNT_OF(times); i++) {
-        double seconds = node_seconds(settings->typed, times[i], 0);
-        if (fabs(seconds - round(seconds)) > 1e-9)
-            problems_add(problems, load_place(settings, times[i]), "%s counts in whole seconds; make the %s %.0fs",
-                         name, times[i], ceil(seconds));
-    }
+    load_check_whole_seconds(settings, problems);
     if (key && user_script(settings))
         problems_add(problems, load_place(settings, key),
                      "%s runs one script, and '%s' needs perfexp's own; remove the key and do that in yours", name,
@@ -152,7 +148,7 @@ bool wrk_look(struct job *job, struct error *err)
     return (double)redirects <= job->request->max_errors * (double)replies ||
            error_set(err,
                      "%zu of the first %zu replies from %s had the status %s, which %s would count as a right answer; "
-                     "set load.path to where it leads, or use perfexp-load with `args: [--expect-status, %s]`",
+                     "set load.path to where it leads, or use perfexp-load with `expect_status: %s`",
                      redirects, replies, job->url, status, job->settings.tool->name, status);
 }
 
@@ -200,6 +196,7 @@ const struct tool wrk_tool = {
     .version_flag = "--version",
     .how_to_get = "install the package wrk, or add `setup_client: {packages: [wrk]}`",
     .keys = (const char *const[]){WRK_KEYS, NULL},
+    .tls_keys = wrk_tls_keys,
     .flags = wrk_flags,
     .even_threads = true,
     .hides_unserved = true,
