@@ -10,6 +10,7 @@
     ROW(profile)                                                  \
     ROW(hold)                                                     \
     TASK("Understand the result", analyze)                        \
+    ROW(why)                                                      \
     ROW(orderings)                                                \
     ROW(show)                                                     \
     TASK("Catch regressions", compare)                            \
