@@ -98,6 +98,7 @@ static void outline(const struct node *options, struct testbed_outline *outline)
     outline->traits.allow_reboot = allows(options, "reboot");
     outline->traits.allow_insecure = allows(options, "insecure");
     outline->traits.allow_cross_zone = allows(options, "cross-zone");
+    outline->traits.allow_install = allows(options, "install");
 }
 
 static void check_zones(const struct node *options, struct problems *problems)
@@ -162,6 +163,8 @@ static bool open_host(struct testbed *testbed, const struct testbed_request *req
         return error_wrap(err, "cannot use '%s' (%s)", host->name, wish.typed);
     host->target = wish.typed;
     host->address = node_text(node, "address", NULL);
+    if (request->only_reads)
+        host->work = host->cache = "/";
     host->zone = node_text(node, "zone", NULL);
     host->traits.local = ssh_target_is_loopback(&target);
     return host_open(host, &target, testbed_peer(testbed, host), 0, err);
