@@ -52,6 +52,7 @@ enum counter {
 #define METRIC_WINDOW "window_s"
 #define METRIC_WARMUP "warmup_s"
 #define METRIC_OFFERED "offered_rps"
+#define METRIC_ENOUGH "enough_rps" /* with random arrivals, the least that counts as the rate offered */
 
 extern const char *const counter_names[COUNTER_COUNT];
 /* The values of the matrix's `counters`, which perf counts; ends with NULL. */

@@ -26,7 +26,7 @@ struct role {
 struct bottleneck_rules {
     struct role *roles;
     size_t role_count;
-    size_t window, offered, rps, searched;
+    size_t window, offered, enough, rps, searched;
 };
 
 /* One trial. A comparison with a value that it lacks is false. */
@@ -45,10 +45,16 @@ static size_t position_of(const char *const *metrics, size_t count, const char *
     return DATASET_NONE;
 }
 
+double bottleneck_enough_rps(double offered, double enough)
+{
+    return isnan(enough) ? BOTTLENECK_RATE_MET * offered : enough;
+}
+
 const struct bottleneck_rules *bottleneck_rules(struct arena *arena, const char *const *metrics, size_t count)
 {
     struct bottleneck_rules rules = {.window = position_of(metrics, count, METRIC_WINDOW),
                                      .offered = position_of(metrics, count, METRIC_OFFERED),
+                                     .enough = position_of(metrics, count, METRIC_ENOUGH),
                                      .rps = position_of(metrics, count, "rps"),
                                      .searched = position_of(metrics, count, "slo_rps")};
     const char *ending = counter_metric(arena, "", counter_names[COUNTER_SOFTIRQ]);
@@ -219,7 +225,7 @@ struct bottleneck bottleneck_find(const struct bottleneck_rules *rules, const do
     if (!isnan(value_at(&look, rules->searched)) &&
         conclude(&look, BOTTLENECK_UNKNOWN, "its counters are of a whole search, at many rates"))
         return look.found;
-    if (rps >= BOTTLENECK_RATE_MET * offered &&
+    if (rps >= bottleneck_enough_rps(offered, value_at(&look, rules->enough)) &&
         conclude(&look, "rate", "%.0f of the %.0f requests a second that were offered were answered", rps, offered))
         return look.found;
     for (size_t i = 0; i < COUNT_OF(in_order); i++)

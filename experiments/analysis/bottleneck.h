@@ -15,6 +15,9 @@ struct bottleneck {
 
 struct bottleneck_rules;
 
+/* The least rate that is not saturated. ENOUGH is the trial's METRIC_ENOUGH, or NAN. */
+double bottleneck_enough_rps(double offered, double enough);
+
 /* For trials that have these metrics. NULL if no host's counters are among them. */
 const struct bottleneck_rules *bottleneck_rules(struct arena *arena, const char *const *metrics, size_t count);
 /* VALUES has one for each of those metrics, or NAN. Without an ARENA there is no evidence. */

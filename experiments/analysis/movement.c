@@ -93,7 +93,7 @@ static bool is_worth_testing(const struct dataset *data, const struct dataset_me
 {
     const char *name = metric->name;
     enum counter_form form = counter_form_of(name, NULL);
-    if (text_equal(name, METRIC_WINDOW) ||
+    if (text_equal(name, METRIC_WINDOW) || text_equal(name, METRIC_ENOUGH) ||
         (form == COUNTER_TOTAL &&
          dataset_find_metric(data, arena_printf(data->arena, "%s" COUNTER_PER_REQUEST, name)) != DATASET_NONE))
         return false;

@@ -116,10 +116,15 @@ static bool warm_up(struct job *job, struct phase *measured, struct error *err)
 }
 
 /* Requests that fall due at random are fewer than the rate asks for as often as they are more. */
+static double enough_rps(const struct job *job, const struct reading *total)
+{
+    double by_chance = job->settings.poisson ? 3 / sqrt(fmax(total->requests, 1)) : 0;
+    return BOTTLENECK_RATE_MET * job->settings.rate / (1 + by_chance);
+}
+
 static bool is_saturated(const struct job *job, const struct reading *total)
 {
-    double by_chance = job->settings.poisson ? 3 / sqrt(total->requests) : 0;
-    return total->rps * (1 + by_chance) < BOTTLENECK_RATE_MET * job->settings.rate;
+    return total->rps < enough_rps(job, total);
 }
 
 static bool check_errors(const struct job *job, const struct reading *total, struct error *err)
@@ -257,6 +262,8 @@ static bool conclude(struct job *job, struct error *err)
                  units_grouped((int64_t)job->settings.rate).text);
     keep_distributions(job, &total);
     add_secondary(job, &total, METRIC_OFFERED, job->settings.rate);
+    if (job->settings.poisson)
+        add_secondary(job, &total, METRIC_ENOUGH, enough_rps(job, &total));
     add_secondary(job, &total, METRIC_WARMUP, job->warmed_s);
     job->result->metrics = total.metrics;
     job->result->metric_count = total.metric_count;

@@ -54,6 +54,19 @@ END
     said 'more than max_errors'
 }
 
+@test "random arrivals that are few by chance have still met their rate" {
+    matrix <<'END'
+seed: 1
+load: {connections: 4, arrivals: poisson, warmup: 0, duration: 500ms}
+factors:
+  offer: {levels: {low: {load: {rate: 40}}, mid: {load: {rate: 60}}, high: {load: {rate: 80}}}}
+END
+    run -0 perfexp run m.yaml --set rounds=2
+    run -0 perfexp export --table load-curve --format json
+    jq -e '.rows | any(.rps < 0.95 * .offered_rps) and all(.saturated == "no")' <<<"$output"
+    equals "$(perfexp why --format json | jq -c '[.cells[] | [.limit, .agreeing]] | unique')" '[["rate",2]]'
+}
+
 # padded SIZE: a program that is no server, whose build pads its code by that much.
 padded() {
     mkdir -p app

@@ -26,7 +26,7 @@ static const double ALIKE = 1.03; /* the steps of a cell's searches are one poin
 
 struct load_point {
     struct interval figures[FIGURES];
-    bool missed_goal;
+    bool saturated, missed_goal;
 };
 
 struct load_line {
@@ -47,9 +47,9 @@ struct load_curve {
     size_t count;
 };
 
-static bool is_saturated(const struct load_point *point)
+static bool falls_short(const struct load_point *point, double enough)
 {
-    return point->figures[RPS].value < BOTTLENECK_RATE_MET * point->figures[OFFERED].value;
+    return point->figures[RPS].value < bottleneck_enough_rps(point->figures[OFFERED].value, enough);
 }
 
 static bool differ_only_in(const struct dataset *data, size_t a, size_t b, size_t factor)
@@ -98,7 +98,7 @@ static bool read_sweep(struct load_curve *curve, struct error *err)
 {
     const struct writeup *writeup = curve->writeup;
     const struct dataset *data = writeup->analyses->data;
-    struct interval *means[FIGURES];
+    struct interval *means[FIGURES], *enough;
     if (!means_of_metric(writeup, METRIC_OFFERED, &means[OFFERED], err))
         return false;
     size_t named = dataset_find_factor(data, "rate"); /* all that a CSV file may have */
@@ -111,12 +111,16 @@ static bool read_sweep(struct load_curve *curve, struct error *err)
     for (size_t i = RPS; i < FIGURES; i++)
         if (!means_of_metric(writeup, figure_names[i], &means[i], err))
             return false;
+    if (!means_of_metric(writeup, METRIC_ENOUGH, &enough, err))
+        return false;
     for (size_t cell = 0; cell < data->cell_count; cell++) {
         if (!isfinite(means[OFFERED][cell].value + means[RPS][cell].value))
             continue;
         struct load_line *line = line_of(curve, cell);
-        *ARENA_PUSH(writeup->arena, line->points, line->count) = (struct load_point){
+        struct load_point point = {
             .figures = {means[OFFERED][cell], means[RPS][cell], means[P50][cell], means[P99][cell]}};
+        point.saturated = falls_short(&point, enough[cell].value);
+        *ARENA_PUSH(writeup->arena, line->points, line->count) = point;
     }
     for (size_t i = 0; i < curve->count; i++)
         qsort(curve->lines[i].points, curve->lines[i].count, sizeof *curve->lines->points, by_offered);
@@ -165,6 +169,8 @@ static void join_steps(const struct writeup *writeup, struct load_line *line)
                 seen[i] = (struct sighting){steps[i].round, steps[i].figures[figure]};
             point.figures[figure] = means_of(writeup->analyses->data, seen + start, end - start, true);
         }
+        /* A step that met its goals had no growing queue, though random arrivals may have left it short. */
+        point.saturated = point.missed_goal && falls_short(&point, NAN);
         *ARENA_PUSH(writeup->arena, line->points, line->count) = point;
     }
 }
@@ -232,10 +238,10 @@ static struct plot_line plot_line_of(struct arena *arena, const struct load_line
     struct plot_line drawn = {.name = name, .style = (index + 1) % PLOT_MOST_LINES};
     for (const struct load_point *point = line->points; point < line->points + line->count; point++)
         if (point->figures[figure].value > 0)
-            *ARENA_PUSH(arena, drawn.points, drawn.count) = (struct plot_point){
-                point->figures[RPS], point->figures[figure], is_saturated(point) || point->missed_goal,
-                .tip = arena_printf(arena, "offered %s a second",
-                                    digits_plain(round(point->figures[OFFERED].value)).value)};
+            *ARENA_PUSH(arena, drawn.points, drawn.count) =
+                (struct plot_point){point->figures[RPS], point->figures[figure], point->saturated || point->missed_goal,
+                                    .tip = arena_printf(arena, "offered %s a second",
+                                                        digits_plain(round(point->figures[OFFERED].value)).value)};
     return drawn;
 }
 
@@ -295,7 +301,7 @@ bool tables_load_curve(const struct writeup *writeup, struct table *table, struc
             table_number(table, round(point->figures[OFFERED].value));
             for (size_t i = RPS; i < FIGURES; i++)
                 table_value(table, point->figures[i], isfinite(point->figures[i].value) ? TIER_MEASURED : TIER_UNKNOWN);
-            table_text(table, is_saturated(point) ? "yes" : "no")->tone = is_saturated(point) ? TABLE_BAD : TABLE_FAINT;
+            table_text(table, point->saturated ? "yes" : "no")->tone = point->saturated ? TABLE_BAD : TABLE_FAINT;
             table_text(table, swept ? NULL : point->missed_goal ? "no" : "yes");
         }
     }

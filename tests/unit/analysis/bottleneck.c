@@ -38,6 +38,7 @@ TEST(each_rule_names_its_limit_and_the_doubtful_are_unknown)
     static const char *const cases[][2] = {
         {"", "waiting"},
         {"offered_rps=1020 server_cpu_pct=95", "rate"},
+        {"offered_rps=1100 enough_rps=950", "rate"},
         {"offered_rps=2000 server_cpu_pct=95", "server-cpu"},
         {"server_cpu_pct=60 server_steal_pct=38", "server-cpu"},
         {"server_cpu_pct=40 server_throttled_pct=60", "server-cpu"},
