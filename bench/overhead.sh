@@ -2,7 +2,8 @@
 # perfexp's own time for a trial, against a script that takes five steps through an OpenSSH ControlMaster. Both use the
 # same two sshds over TCP, the same server and the same 1 ms of load, in alternating batches. Logins are left out on
 # both sides: the script's two, and perfexp's first round, in which it confirms each new setting over a new connection.
-# Each batch also runs the matrix with a service on a third host, and again with that host tuned as the server's is.
+# A window that short has no counters, so each batch repeats both sides with 100 ms of load, which has. It also runs
+# the matrix with a service on a third host, and again with that host tuned as the server's is.
 #   bench/overhead.sh [SYSCTLS (1, at most 20)] [BATCHES (9)]
 # shellcheck disable=SC2029 # remote commands are put together here
 # shellcheck source=bench/common.bash
@@ -48,6 +49,7 @@ EOF
     done
 }
 write_matrix >m.yaml
+write_matrix | sed 's/duration: 1ms/duration: 100ms/' >counted.yaml
 write_matrix backend >service.yaml
 write_matrix backend tuned >tuned.yaml
 
@@ -63,35 +65,46 @@ for trial in \$(seq $trials); do
     on server "/sbin/sysctl -qw $(printf "%s=\$value " "${knobs[@]}")"
     on server "/sbin/sysctl -n ${knobs[*]}" >/dev/null
     pid=\$(on server "$BUILD/perfexp-server --port 8080 --threads 1 >/dev/null 2>&1 & echo \\\$!")
-    on client "$BUILD/perfexp-load -t 1 -c 1 -d 1ms --backend epoll http://10.9.0.2:8080/json" >/dev/null 2>&1 || true
+    on client "$BUILD/perfexp-load -t 1 -c 1 -d \${1}ms --backend epoll http://10.9.0.2:8080/json" >/dev/null 2>&1 || true
     on server "kill \$pid"
 done
 echo \$(((\$(date +%s%N) - start) / $trials))
 on -O exit server 2>/dev/null && on -O exit client 2>/dev/null
 EOF
 
-# overhead_ms MATRIX
+# overhead_ms MATRIX WINDOW_MS
 overhead_ms() {
     rm -f perfexp.db*
     # In 1 ms an answer may not come at all. Such a trial takes every step all the same.
     in_network perfexp run "$1" >log 2>&1 || grep -q 'trials\? failed;' log || { cat log >&2 && exit 1; }
-    sqlite3 perfexp.db 'SELECT 1000 * (max(started) - min(started)) / (count(*) - 1) - 1 FROM trials WHERE round > 1'
+    sqlite3 perfexp.db "SELECT 1000 * (max(started) - min(started)) / (count(*) - 1) - $2 FROM trials WHERE round > 1"
+}
+
+# peer_ms WINDOW_MS
+peer_ms() {
+    in_network sh peer "$1" | awk -v window="$1" '{ print $1 / 1e6 - window }'
 }
 
 for ((batch = 0; batch < batches; batch++)); do
-    ours=$(overhead_ms m.yaml)
-    theirs=$(in_network sh peer | awk '{ print $1 / 1e6 - 1 }')
-    service=$(overhead_ms service.yaml)
-    tuned=$(overhead_ms tuned.yaml)
-    echo "$ours $theirs $service $tuned" | awk '{ print $1, $2, $1 / $2, $3, $3 / $1 - 1, $4, $4 / $1 - 1 }' >>times.txt
+    ours=$(overhead_ms m.yaml 1)
+    theirs=$(peer_ms 1)
+    counted=$(overhead_ms counted.yaml 100)
+    (($(sqlite3 perfexp.db 'SELECT count(*) FROM series') > 0)) || { echo 'the trials have no counters' >&2 && exit 1; }
+    theirs_long=$(peer_ms 100)
+    service=$(overhead_ms service.yaml 1)
+    tuned=$(overhead_ms tuned.yaml 1)
+    echo "$ours $theirs $service $tuned $counted $theirs_long" |
+        awk '{ print $1, $2, $1 / $2, $3, $3 / $1 - 1, $4, $4 / $1 - 1, $5, $6, $5 / $6 }' >>times.txt
 done
 
 column() { cut -d ' ' -f "$1" times.txt; }
+# spread COLUMN [TARGET]
 spread() {
-    printf '%.2f (%.2f to %.2f); the target is 0.50 or less' \
+    printf "%.2f (%.2f to %.2f); the target is ${2-0.50} or less" \
         "$(column "$1" | median)" "$(column "$1" | sort -g | head -n 1)" "$(column "$1" | sort -g | tail -n 1)"
 }
 printf 'sysctls: %d; medians of %d alternating batches of %d trials\n' "$count" "$batches" "$trials"
 printf 'perfexp %.1f ms, script %.1f ms, ratio %s\n' "$(column 1 | median)" "$(column 2 | median)" "$(spread 3)"
+printf 'with counters %.1f ms, script %.1f ms, ratio %s\n' "$(column 8 | median)" "$(column 9 | median)" "$(spread 10 0.60)"
 printf 'with a service %.1f ms, which adds %s\n' "$(column 4 | median)" "$(spread 5)"
 printf 'with a tuned service %.1f ms, which adds %s\n' "$(column 6 | median)" "$(spread 7)"
