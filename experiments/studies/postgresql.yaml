@@ -76,5 +76,6 @@ factors:
     set: load.connections
     values: [4, 16]
 
+# Each change alone, and last. `full` also tells which of them interact, in 96 cells where this has 28.
 design: [first-and-last, one-at-a-time]
 rounds: 3
