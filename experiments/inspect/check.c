@@ -184,7 +184,7 @@ static bool rehearse(struct checker *self, struct rehearsal *level, const struct
         return false;
     level->without = without;
     level->failed = false; /* to see whether the listener below hears of the tunings' failure */
-    bool tuned = bed_tune(&self->bed, settings, &(struct tuning_listener){on_evidence, self}, err);
+    bool tuned = bed_tune(&self->bed, settings, &(struct tuning_listener){on_evidence, .context = self}, err);
     if (!(level->failed && err->kind == ERROR_FAILED) && !survive(self, tuned, level->subject, err))
         return false;
     level->failed |= !built;

@@ -74,11 +74,20 @@ static void record_tuning(void *context, const struct tuning_evidence *seen)
                       seen->setting, seen->wanted, seen->observed);
 }
 
+static void record_undone(void *context, const struct host *host, const char *setting, const char *observed)
+{
+    struct recorder *recorder = ((const struct witness *)context)->recorder;
+    const char *name = arena_printf(recorder->arena, "%s" EVIDENCE_NOT_SET, setting);
+    recorder_add_evidence(recorder,
+                          (struct store_evidence){host->name, EVIDENCE_UNDONE, name, NULL, observed, "observed"});
+}
+
 static bool tune(struct trial *trial, struct error *err)
 {
     struct recorder *recorder = &trial->recorder;
     struct witness witness = {recorder, "before"};
-    bool ok = bed_tune(trial->bed, trial->settings, &(struct tuning_listener){record_tuning, &witness}, err);
+    bool ok =
+        bed_tune(trial->bed, trial->settings, &(struct tuning_listener){record_tuning, &witness, record_undone}, err);
     for (const struct bed_host *held = trial->bed->hosts; held < trial->bed->hosts + trial->bed->host_count; held++) {
         struct store_boot boot = {held->host->name, arena_text(recorder->arena, tuner_boot_id(held->tuner))};
         *ARENA_PUSH(recorder->arena, recorder->trial.boots, recorder->trial.boot_count) = boot;
@@ -289,7 +298,7 @@ static bool measure(struct trial *trial, struct error *err)
     trial->metric_lacking = load.metric_lacking;
     struct witness witness = {&trial->recorder, "after"};
     return ok && prove_services_again(trial, err) &&
-           bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness}, err);
+           bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness, NULL}, err);
 }
 
 /* ---- The end ---- */

@@ -202,6 +202,12 @@ struct tuning_evidence applied_recheck(const struct applied *applied, size_t ind
     return evidence;
 }
 
+const char *applied_undone_value(const struct setting *setting, const struct readbacks *readbacks, struct arena *arena)
+{
+    struct readbacks values = values_of(readbacks, setting, "undone", arena);
+    return values.count ? summary(&values, arena) : NULL;
+}
+
 bool applied_check_undone(const struct applied *applied, const struct readbacks *readbacks, struct error *err)
 {
     struct arena arena = {0};

@@ -45,6 +45,8 @@ void applied_prove(struct applied *applied, const struct readbacks *readbacks);
 /* The evidence for setting INDEX in a later reading. Its text lives in ARENA or in APPLIED. */
 struct tuning_evidence applied_recheck(const struct applied *applied, size_t index, const struct readbacks *readbacks,
                                        struct arena *arena);
+/* What SETTING read as after its undo, or NULL if it was not read. */
+const char *applied_undone_value(const struct setting *setting, const struct readbacks *readbacks, struct arena *arena);
 /* Fails if a setting was read after its undo and is not as it was found. */
 bool applied_check_undone(const struct applied *applied, const struct readbacks *readbacks, struct error *err);
 

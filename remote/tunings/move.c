@@ -204,6 +204,18 @@ static bool check_undone(const struct tuner_step *step, const struct move *move,
     return ok;
 }
 
+static void tell_undone(const struct tuning_listener *listener, const struct tuner *tuner,
+                        const struct applied *current, const struct applied *next, const struct readbacks *undone,
+                        struct arena *arena)
+{
+    for (size_t i = 0; listener && listener->undone && i < current->recipe.count; i++) {
+        const struct setting *setting = &current->recipe.settings[i];
+        const char *observed = applied_undone_value(setting, undone, arena);
+        if (observed && !applied_find(next, setting->name))
+            listener->undone(listener->context, tuner->host, setting->name, observed);
+    }
+}
+
 static void blame_the_boot(struct readbacks *readbacks, const struct applied *arguments, const char *problem,
                            struct arena *arena)
 {
@@ -231,6 +243,7 @@ static bool settle(struct tuner_step *step, struct move *move, struct verdict *v
             recheck(verdict, tuner, i, &readbacks, arena);
             continue;
         }
+        tell_undone(verdict->listener, tuner, tuner->kinds[i], next, &undone, arena);
         discard(tuner->kinds[i]);
         tuner->kinds[i] = next;
         move->next[i] = NULL;

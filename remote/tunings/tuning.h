@@ -49,6 +49,8 @@ struct tuning_evidence {
 struct tuning_listener {
     void (*evidence)(void *context, const struct tuning_evidence *evidence);
     void *context;
+    /* Optional: a setting that the host had until this move, as it reads after its undo. */
+    void (*undone)(void *context, const struct host *host, const char *setting, const char *observed);
 };
 
 /* ---- On hosts ---- */

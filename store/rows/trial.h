@@ -27,6 +27,10 @@ struct store_metric {
     bool secondary;
 };
 
+/* The phase of a tuning that the trial before had and this one lacks, and what is added to its name. */
+#define EVIDENCE_UNDONE "undone"
+#define EVIDENCE_NOT_SET " (not set)"
+
 struct store_evidence {
     const char *host;  /* "server", "client", "client-2" */
     const char *phase; /* such as "apply", "before" and "after" */
