@@ -98,7 +98,7 @@ static bool abbreviated(const char *word, const struct flag *flag)
 static bool parse_words(struct invocation *call, int argc, char **argv, struct error *err)
 {
     struct parser parser = parser_for(call->command, call->arena);
-    for (;;) {
+    for (optind = 1;;) {
         const char *word = argv[optind];
         int code = getopt_long(argc, argv, parser.letters, parser.options, NULL);
         if (code == -1)

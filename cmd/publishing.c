@@ -7,6 +7,13 @@
 
 #include "base/file.h"
 #include "base/same_file.h"
+#include "cmd/reproduction.h"
+
+const struct flag public_flags[] = {
+    {.name = "public",
+     .help = "Leave out host names, addresses, user names, paths, boot ids and the kernel's command line."},
+    {0},
+};
 
 struct writeup publishing_writeup(const struct invocation *call, const struct source *source)
 {
@@ -14,6 +21,7 @@ struct writeup publishing_writeup(const struct invocation *call, const struct so
         .arena = call->arena,
         .analyses = &source->analyses,
         .record = source->record,
+        .commands = reproduction_commands(call, source->record),
         .pair = flag_value(call, "pair", NULL),
         .x = flag_value(call, "x", NULL),
         .by = flag_value(call, "by", NULL),

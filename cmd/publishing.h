@@ -6,6 +6,9 @@
 #include "experiments/report/page/page.h"
 #include "experiments/report/writeup.h"
 
+/* --public */
+extern const struct flag public_flags[];
+
 /* SOURCE and the call's --order, --cell and --pair. */
 struct writeup publishing_writeup(const struct invocation *call, const struct source *source);
 /* The metrics to show side by side: those that were asked for if they are several, else all that the source has. */

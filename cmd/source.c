@@ -86,6 +86,7 @@ bool source_read(const struct invocation *call, const char *operand, const char 
         .decimal = flag_value(call, "decimal", NULL),
         .scale = flag_value(call, "scale", NULL),
         .limits = flag_value(call, "limits", NULL),
+        .public = flag_given(call, "public"),
     };
     *out = (struct source){.call = call};
     if (!origin_open(&request, call->arena, &out->origin, err))

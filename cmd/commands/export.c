@@ -191,6 +191,6 @@ const struct command export_command = {
         "Writes one table or one chart. Tables for people carry intervals and only the digits that those "
         "support; csv and json carry full precision, and --table trials --format csv reads back as a SOURCE. "
         "With --metric rps,p99_us the ladder has latency beside throughput.\n\n" SOURCE_HELP,
-    .flags = {export_flags, source_flags, db_flags},
+    .flags = {export_flags, public_flags, source_flags, db_flags},
     .run = export,
 };

@@ -1,5 +1,4 @@
 #include "base/text.h"
-#include "cmd/command_line.h"
 #include "cmd/publishing.h"
 #include "experiments/report/page/page.h"
 
@@ -19,7 +18,7 @@ static const struct flag report_flags[] = {
 static bool report(struct invocation *call, struct error *err)
 {
     const char *path = flag_value(call, "output", "report.html");
-    struct page_request request = {.command = command_line(call)};
+    struct page_request request = {0};
     struct source source;
     if (!publishing_choose_format(call->arena, path, &request, err) || !publishing_check_target(call, path, err) ||
         !source_open(call, source_operand(call), &source, err))
@@ -42,8 +41,8 @@ const struct command report_command = {
     .most = 1,
     .summary = "Write the whole report, as one page or as Markdown",
     .description =
-        "Writes the findings, an explorer of orders, charts, flame graphs, tables, failures, evidence and the "
-        "matrix as one page that needs no network, and prints its path.\n\n" SOURCE_HELP,
-    .flags = {report_flags, source_flags, db_flags},
+        "Writes the answer, the findings, an explorer of orders, charts, flame graphs, tables, each cell's trials and "
+        "evidence, and the matrix as one page that needs no network, and prints its path.\n\n" SOURCE_HELP,
+    .flags = {report_flags, public_flags, source_flags, db_flags},
     .run = report,
 };

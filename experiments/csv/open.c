@@ -49,7 +49,8 @@ static bool count_failures(struct sheet *sheet, struct error *err)
 static void describe_file(struct sheet *sheet)
 {
     struct record *record = &sheet->origin->record;
-    record->source = sheet->origin->title = utf8_repaired(sheet->arena, sheet->file.name, strlen(sheet->file.name));
+    record->path = record->source = sheet->origin->title =
+        utf8_repaired(sheet->arena, sheet->file.name, strlen(sheet->file.name));
     const char *base = basename(record->source), *dot = strrchr(base, '.');
     record->name = dot && dot > base ? arena_copy(sheet->arena, base, (size_t)(dot - base)) : base;
     record->finished = true;

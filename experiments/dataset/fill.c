@@ -22,7 +22,8 @@ struct filling {
     double *values;
     bool *is_main;   /* for each of its metrics: whether the run's own `metric` chooses it */
     size_t *limited; /* the position of each limit's metric, likewise */
-    bool imported, every_metric;
+    const struct record *record;
+    bool every_metric;
     const struct bottleneck_rules *bottlenecks; /* or NULL */
     const char *main_metric;                    /* of a run on the log scale, or NULL */
     size_t cpu_use[2]; /* the positions of the client's and the server's, in a file that has no flags */
@@ -173,11 +174,10 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
     size_t cell = dataset_add_cell(data, trial->levels);
     for (size_t i = 0; i < data->metric_count; i++)
         filling->values[i] = value_of(filling, trial, i);
-    int64_t name = filling->imported ? (int64_t)trial->repeat : trial->id;
     struct dataset_row row = {
         .cell = (uint32_t)cell,
         .round = (uint32_t)trial->round,
-        .trial = name,
+        .trial = record_trial_number(filling->record, trial),
         .boot = (uint32_t)trial->boot,
         .flags = flags_of(filling, trial),
         .limited = limited_values(filling, trial),
@@ -236,7 +236,7 @@ static bool fill(const struct origin *origin, const char *metric, bool every_met
         .positions = ARENA_NEW(origin->arena, size_t, record->metric_count + 1),
         .is_main = ARENA_NEW(origin->arena, bool, record->metric_count + 1),
         .values = ARENA_NEW(origin->arena, double, record->metric_count + 1),
-        .imported = origin->run && origin->run->imported,
+        .record = record,
         .every_metric = every_metric,
         .bottlenecks = bottleneck_rules(origin->arena, record->metrics, record->metric_count),
     };

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "experiments/csv/open.h"
 #include "experiments/dataset/stored.h"
+#include "experiments/record/public.h"
 
 static bool is_file(const char *path)
 {
@@ -83,6 +84,10 @@ bool origin_open(const struct origin_request *request, struct arena *arena, stru
                   ? sheet_open(opened, request, err)
                   : origin_find_run(request->source, request->db, &opened->store, &run, err) &&
                         stored_read(opened, run, request->metric, err);
+    if (ok && request->public) {
+        record_make_public(&opened->record, arena);
+        opened->title = redact(opened->record.redactor, opened->title);
+    }
     if (ok)
         *origin = opened;
     else

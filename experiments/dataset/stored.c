@@ -22,6 +22,7 @@ static void describe_run(struct origin *origin)
     origin->record = (struct record){
         .source = arena_printf(origin->arena, "run %" PRId64 " of %s", run->id,
                                utf8_repaired(origin->arena, path, strlen(path))),
+        .path = utf8_repaired(origin->arena, path, strlen(path)),
         .name = run->name,
         .run = run->id,
         .uid = run->uid,
@@ -38,6 +39,7 @@ static void describe_run(struct origin *origin)
         .withouts = run->withouts,
         .without_count = run->without_count,
         .finished = run->finished,
+        .imported = run->imported,
         .started_s = run->started_s,
         .ended_s = run->ended_s,
         .seed = run->seed,

@@ -10,6 +10,11 @@ const struct store_source *record_source_of_ref(const struct record *record, con
     return NULL;
 }
 
+int64_t record_trial_number(const struct record *record, const struct record_trial *trial)
+{
+    return record->imported ? (int64_t)trial->repeat : trial->id;
+}
+
 size_t record_find_metric(const struct record *record, const char *name)
 {
     for (size_t i = 0; i < record->metric_count; i++)

@@ -51,6 +51,7 @@ typedef bool record_visitor(void *context, const struct record_trial *trial, str
 struct record {
     const char *source;                             /* for people: "run 3 of perfexp.db", or the CSV file's path */
     const char *name;                               /* the matrix's, or the CSV file's without folder and extension */
+    const char *path;                               /* of the database or the CSV file */
     int64_t run;                                    /* 0 for a CSV file */
     const char *uid;                                /* ? tells a stored run from those of other files */
     const char *label, *about, *identity, *version; /* ? */
@@ -58,7 +59,7 @@ struct record {
     const char *matrix_path, *matrix_text, *design; /* ? */
     const char *const *sets, *const *withouts;      /* --set and --without, as given */
     size_t set_count, without_count;
-    bool finished;
+    bool finished, imported;
     double started_s, ended_s; /* since 1970, or 0. For a CSV file, started_s is when it was last changed */
     uint64_t seed;
     size_t rounds, first_rounds; /* as planned, and before it was extended; 0 if unknown */
@@ -86,8 +87,12 @@ struct record {
     bool (*each_trial)(const struct record *record, const struct record_query *query, record_visitor *visit,
                        void *context, struct error *err);
     void *reader; /* each_trial's own */
+
+    struct redactor *redactor; /* ? that hid what is private in all of the above; see public.h */
 };
 
+/* The number by which findings and charts know a trial: its own, or its row in the file that it came from. */
+int64_t record_trial_number(const struct record *record, const struct record_trial *trial);
 typedef void record_row_visitor(void *context, size_t row, const struct record_trial *trial);
 /* Gives the trial of each row of DATA, which was filled from this record. QUERY only chooses their parts. */
 bool record_each_row(const struct record *record, const struct dataset *data, struct record_query query,

@@ -2,6 +2,8 @@
 #ifndef EXPERIMENTS_RECORD_REQUEST_H
 #define EXPERIMENTS_RECORD_REQUEST_H
 
+#include <stdbool.h>
+
 struct origin_request {
     const char *source; /* a CSV file, "-" for standard input, or [FILE.db:]RUN; NULL for the latest run */
     const char *db;     /* the file for a RUN that names none */
@@ -11,6 +13,7 @@ struct origin_request {
     const char *decimal; /* "point" or "comma", for a CSV file whose numbers could be read either way */
     const char *scale;
     const char *limits; /* METRIC=BOUND, with <= or >= if need be, parted by commas */
+    bool public;        /* see public.h */
 };
 
 #endif

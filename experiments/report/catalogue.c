@@ -119,8 +119,17 @@ bool catalogue_draw(const struct writeup *writeup, const struct catalogue_item *
     size_t panels = listed ? analyses->part_count : analyses->context_count;
     if (writeup->cell_count || chart->takes & (TAKES_PROFILES | TAKES_ALL_PARTS))
         panels = 1;
+    /* A part with nothing to draw, such as a context that always failed, does not take the others with it. */
+    bool any_trials = false, drawn = false;
     for (size_t i = 0; i < panels; i++)
-        if ((i == 0 || analyses->parts[i].trials) && !chart->draw(writeup, &analyses->parts[i], svg, err))
+        any_trials |= analyses->parts[i].trials > 0;
+    for (size_t i = 0; i < panels; i++) {
+        if (any_trials && !analyses->parts[i].trials)
+            continue;
+        bool ok = chart->draw(writeup, &analyses->parts[i], svg, err);
+        if (!ok && err->kind != ERROR_INPUT)
             return false;
-    return true;
+        drawn |= ok;
+    }
+    return drawn;
 }

@@ -22,8 +22,8 @@ static void set_level(const struct record *record, uint16_t *levels, const struc
     levels[term.factor] = (uint16_t)term.level;
 }
 
-static struct selection selection_of_levels(const struct writeup *writeup, const struct analysis *part,
-                                            const uint16_t *own, const char *name)
+struct selection selection_of_levels(const struct writeup *writeup, const struct analysis *part, const uint16_t *own,
+                                     const char *name)
 {
     const struct record *record = writeup->record;
     uint16_t *levels = ARENA_NEW(writeup->arena, uint16_t, record->factor_count);
@@ -42,6 +42,34 @@ struct selection selection_of_set(const struct writeup *writeup, const struct an
     uint16_t own[DATASET_MAX_FACTORS];
     analysis_levels(part, set, own);
     return selection_of_levels(writeup, part, own, name);
+}
+
+struct selection selection_of_change(const struct writeup *writeup, const struct analysis *part,
+                                     const struct change *change)
+{
+    struct selection selection = selection_of_set(writeup, part, 0, change->name);
+    for (const struct factor *factor = part->data->factors; factor < part->data->factors + part->data->factor_count;
+         factor++)
+        selection.levels[selection_term(writeup->record, factor, 0).factor] = SELECTION_ANY;
+    selection_set(writeup, selection, &part->data->factors[change->factor], change->level);
+    return selection;
+}
+
+void selection_set(const struct writeup *writeup, struct selection selection, const struct factor *factor, size_t level)
+{
+    set_level(writeup->record, selection.levels, factor, level);
+}
+
+const char *selection_pattern(const struct writeup *writeup, struct selection selection)
+{
+    struct buffer pattern = {0};
+    for (size_t f = 0; f < writeup->record->factor_count; f++) {
+        if (selection.levels[f] == SELECTION_ANY)
+            buffer_printf(&pattern, "%s*", f ? "." : "");
+        else
+            buffer_printf(&pattern, "%s%u", f ? "." : "", (unsigned)selection.levels[f]);
+    }
+    return buffer_finish(&pattern, writeup->arena);
 }
 
 static bool find_recommended(const struct writeup *writeup, struct selection *out, struct error *err)

@@ -15,6 +15,17 @@ struct selection {
 /* The cell of a set of PART's factors. */
 struct selection selection_of_set(const struct writeup *writeup, const struct analysis *part, uint64_t set,
                                   const char *name);
+/* Likewise with a level for each of them. */
+struct selection selection_of_levels(const struct writeup *writeup, const struct analysis *part, const uint16_t *own,
+                                     const char *name);
+/* All cells of PART that have the change. */
+struct selection selection_of_change(const struct writeup *writeup, const struct analysis *part,
+                                     const struct change *change);
+/* Holds one of a data set's factors at LEVEL. */
+void selection_set(const struct writeup *writeup, struct selection selection, const struct factor *factor,
+                   size_t level);
+/* "1.*.0": the number of each level, or * for any. */
+const char *selection_pattern(const struct writeup *writeup, struct selection selection);
 /* Reads "a=on,b=off", "baseline", or "recommended" for the first part's. Factors that it leaves out are at their
  * baselines. */
 bool selection_parse(const struct writeup *writeup, const char *text, struct selection *out, struct error *err);

@@ -49,6 +49,20 @@ struct table_column *table_column(struct table *table, enum table_type type, con
     return column;
 }
 
+void table_end_names(struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        table->columns[i].names_rows = true;
+}
+
+void table_link_row(struct table *table, struct table_link link)
+{
+    assert(!table->flow && table->cell_count && table->cell_count % table->column_count == 0);
+    const struct table_link *kept = arena_copy(table->arena, &link, sizeof link);
+    for (size_t i = table->cell_count - table->column_count; i < table->cell_count; i++)
+        table->cells[i].link = kept;
+}
+
 void table_note(struct table *table, const char *format, ...)
 {
     va_list arguments;

@@ -39,6 +39,15 @@ struct table_column {
     const char *key;   /* its name in csv and json; NULL if it is only for people */
     const char *title; /* its heading, with the unit; NULL if it is only for programs */
     const char *group; /* a heading shared with the neighbours that have the same one, or NULL */
+    bool names_rows;   /* see table_end_names */
+    bool has_messages; /* its text is perfexp's own sentences */
+};
+
+/* What a page knows of a row beyond its cells. */
+struct table_link {
+    const char *name;  /* if it is shorter than the row's naming cells; else NULL */
+    const char *cells; /* those that it rests on, as selection_pattern gives them */
+    int64_t trial;     /* or 0 */
 };
 
 struct table_cell {
@@ -47,12 +56,15 @@ struct table_cell {
     struct interval number; /* for programs; NAN where there is none */
     enum tier tier;
     enum table_tone tone;
+    const struct table_link *link; /* of its row, or NULL */
 };
 
 struct table {
     struct arena *arena;
     const char *title; /* optional */
     bool times;        /* people read a change above +200% as "89 times" */
+    /* Set while a report writes it, whose tables have more markup than those for pasting. */
+    const struct code_spans *in_report;
     /* For a table too large to hold: adds the cells while the table is being written, and each row is let go once
      * the next begins. It may be called twice, and must add the same cells each time. */
     bool (*stream)(struct table *table, void *context, struct error *err);
@@ -69,6 +81,10 @@ struct table {
 
 /* The result lasts until the next column is added. */
 struct table_column *table_column(struct table *table, enum table_type type, const char *key, const char *title);
+/* Says that the columns so far name a row, so that a narrow page keeps them in sight. By default the first does. */
+void table_end_names(struct table *table);
+/* For the row that was just completed. */
+void table_link_row(struct table *table, struct table_link link);
 /* A sentence under the table. The same one is not added twice. */
 void table_note(struct table *table, const char *format, ...) PRINTF_LIKE(2);
 

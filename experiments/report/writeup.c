@@ -210,6 +210,14 @@ const char *writeup_lone_baseline(const struct analysis *part)
     return factor ? factor->levels[factor->baseline] : NULL;
 }
 
+const char *writeup_metrics_title(struct arena *arena, const struct analysis *part)
+{
+    const char *baseline = writeup_lone_baseline(part);
+    if (part->data->factor_count != 1)
+        return part->change_count ? "The average effect of each change on each metric" : "Each metric";
+    return arena_printf(arena, "Each metric, as change from %s", baseline ? baseline : "the baseline");
+}
+
 const char *writeup_confidence(struct arena *arena, const struct analysis *part)
 {
     return arena_printf(arena, "%.4g%%", 100 * (1 - part->alpha));

@@ -6,11 +6,23 @@
 #include "experiments/record/record.h"
 #include "experiments/report/table.h"
 
+/* For a reader to paste into a shell. Any may be NULL. */
+struct writeup_commands {
+    const char *source;    /* the words that name this source and its analysis, such as "3 --metric p99_us" */
+    const char *again;     /* writes the same again, from the same trials */
+    const char *measure;   /* made the trials */
+    bool profiles_ladder;  /* and with them profiles of the baseline and each rung */
+    const char *profile;   /* adds profiles to that run, once it is given cells */
+    const char *of_latest; /* writes the same of the run that `measure` has just made */
+};
+
 struct writeup {
     struct arena *arena;
     const struct analyses *analyses;
     const struct record *record;
     const struct table_format *format; /* that tables will be written in; NULL for people */
+    struct writeup_commands commands;
+    bool traceable; /* rows and marks say which cells they rest on, for page/tracer.js */
     /* As typed after the flags of those names. */
     const char *const *orders; /* "a,b,c", or declared, best or worst */
     size_t order_count;
@@ -70,6 +82,8 @@ const char *writeup_title(const struct writeup *writeup, const struct analysis *
  * the lone baseline, which is otherwise NULL, is the baseline's. */
 const char *writeup_change_heading(const struct analysis *part, size_t change);
 const char *writeup_lone_baseline(const struct analysis *part);
+/* Of the table and the map of many metrics. */
+const char *writeup_metrics_title(struct arena *arena, const struct analysis *part);
 /* "95%" */
 const char *writeup_confidence(struct arena *arena, const struct analysis *part);
 /* "95% intervals from 40 trials in 5 rounds", or that there are none. */

@@ -109,9 +109,10 @@ rows() {
 @test "a stored run gives its setup, evidence, failures and latency histograms" {
     sample_run
     equals "$(rows --table setup 'map(select(.item == "kernel"))')" '[{"subject":"server","item":"kernel","value":"6.1.0-made-up"}]'
-    equals "$(rows --table evidence length)" 120
+    equals "$(rows --table evidence length)" 222
     run -0 perfexp export --table evidence --format markdown
-    contains "$output" '| server | sysctl.tuned | on | on | applied | 40 | 80 |'
+    contains "$output" '| server | sysctl.tuned | on | on | applied | 40 | 80 | tuned=on |'
+    contains "$output" '| server.reported.requests |  | 1,000 to 5,015 | observed | 60 | 60 | all |'
     equals "$(rows --table failures 'map([.trials, (.cause | startswith("a|b =1+1"))])')" '[[1,true]]'
     run -0 perfexp export --chart latency --cell recommended
     contains "$output" "tuned=on"

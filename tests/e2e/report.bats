@@ -2,15 +2,9 @@
 load ../support/common
 load ../support/writeup
 
-# page NAME [FLAG...]: the report of a sample, as NAME.html.
-page() {
-    sample "$1"
-    perfexp report "$1.csv" -o "$1.html" "${@:2}"
-}
-
 @test "the explorer follows the mouse and the keyboard, with the numbers of orderings" {
-    page four
-    drive explorer four.html four.csv
+    page four --alpha 0.2
+    drive explorer four.html
 }
 
 @test "the explorer keeps to the matrix's constraints, in each context" {
@@ -27,7 +21,57 @@ page() {
     drive flames report.html
 }
 
-@test "a copy button gives what export does" {
+@test "a row or a mark leads to its cell's trials and readings" {
+    sample_run
+    perfexp report
+    drive tracing report.html
+}
+
+@test "the page opens with the answer, and shows commands as code" {
+    page ladder
+    drive reading ladder.html 'Use all-vcpus'
+    perfexp report ladder.csv -o ladder.md
+    equals "$(sed -n '3p; 5,9{/^!/p}' ladder.md | cut -c -5 | xargs)" '**Use ![The'
+    run -1 grep -F '\`' ladder.md
+}
+
+@test "nothing holds only question marks, a wide range gets a log axis, and an average says that it is one" {
+    page ladder
+    lacks "$(cat ladder.html)" 'data-chart="pairs"'
+    contains "$(cat ladder.html)" 'cannot tell enough for “How each pair interacts'
+    page steep
+    contains "$(cat steep.html)" 'rps (on a log scale)'
+    contains "$(perfexp export steep.csv --chart trials)" 'rps, on a log scale'
+    contains "$(perfexp export steep.csv --chart interaction)" '>×10<'
+    contains "$(perfexp export steep.csv --table metrics)" 'The average effect of each change on each metric'
+    lacks "$(cat steep.html)" 'change from the baseline'
+}
+
+@test "stacks that lack their callers are aligned, and the costliest functions are listed" {
+    sample_run unwalked
+    run -0 perfexp export --chart flame-diff
+    contains "$output" 'The stacks of firewall=on,tuned=on lack their callers'
+    contains "$output" 'ip_output (-88%)'
+    lacks "$output" '(new)'
+    lacks "$output" '>main'
+    perfexp report
+    contains "$(cat report.html)" 'The costliest functions, in µs per request: baseline'
+}
+
+@test "the latency chart draws what there is" {
+    printf '%s\n' a,b,rps,p99_us off,off,9, off,off,8, on,off,, on,off,, off,on,11,70 off,on,12,71 on,on,, on,on,, >one.csv
+    contains "$(perfexp export one.csv --chart latency --cell baseline --cell b=on)" '>baseline (no data)<'
+    contains "$(perfexp export one.csv --chart latency)" '>99%<'
+    run -2 perfexp export one.csv --chart latency --cell a=on
+    contains "$output" 'no trial of these cells worked'
+    sample_run
+    sqlite3 perfexp.db "UPDATE trials SET cause = 'refused' WHERE cell IN (SELECT id FROM cells WHERE name LIKE '%=64')"
+    run -0 perfexp export --chart latency
+    contains "$output" 'at clients=256'
+    lacks "$output" 'at clients=64'
+}
+
+@test "a copy button gives what export does, on a double click too" {
     page two
     perfexp export two.csv --table ladder -o ladder.md
     drive copying two.html ladder.md
@@ -44,6 +88,9 @@ page() {
     page failed
     page hostile
     page one-round
+    page steep
+    sample_run
+    perfexp report
     page flavours --metric '*.rps'
     drive layout ./*.html
 }
@@ -53,7 +100,7 @@ page() {
     run -0 perfexp report -o run.html
     equals "$output" run.html
     equals "$(sed -n 's/^<h2 id="\([^"]*\)".*/\1/p' run.html | xargs)" \
-        'findings try-another-order charts flame-graphs tables limits-and-curves failures-and-warnings evidence to-reproduce-it'
+        'findings try-another-order charts flame-graphs tables limits-and-curves cells-and-trials failures-and-warnings evidence to-reproduce-it'
     contains "$(cat run.html)" 'name: sample # &lt;/code&gt;&lt;/pre&gt;'
     contains "$(cat run.html)" 'perfexp run sample.yaml'
     contains "$(cat run.html)" 'Where firewall and tuned meet'

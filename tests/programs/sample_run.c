@@ -2,7 +2,7 @@
  *
  * `fast` requires `tuned`; `firewall` and `tuned` interact; `clients` is a context. Every latency is 100 us or, for
  * one request in fifty, 5 ms. In the profiles both `firewall` and `tuned` remove nf_hook_slow's 2 us of each request,
- * and `tuned` inlines a function. */
+ * and `tuned` inlines a function. With a second argument, the stacks of `tuned` also lack their callers. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,15 +88,29 @@ static struct store_trial measured(size_t round, unsigned bits, struct random *r
     for (size_t i = 0; i < COUNT_OF(phases); i++)
         *ARENA_PUSH(&arena, trial.evidence, trial.evidence_count) = (struct store_evidence){
             "server", phases[i], "sysctl.tuned", switches[on[TUNED]], switches[on[TUNED]], "applied"};
+    struct store_evidence more[] = {
+        {"server", "server", "server.reported.requests", NULL, arena_printf(&arena, "%zu", 1000 * round + bits),
+         "observed"},
+        on[FIREWALL] ? (struct store_evidence){"server", EVIDENCE_UNDONE, "nftables.wall" EVIDENCE_NOT_SET, NULL,
+                                               "absent", "observed"}
+                     : (struct store_evidence){"server", "before", "nftables.wall", "loaded", "2 rules", "applied"},
+    };
+    for (size_t i = 0; i < (on[FIREWALL] && round % 2 ? 1 : COUNT_OF(more)); i++)
+        *ARENA_PUSH(&arena, trial.evidence, trial.evidence_count) = more[i];
     return trial;
 }
 
-static struct store_trial profiled(unsigned bits)
+static struct store_trial profiled(unsigned bits, bool unwalked)
 {
     struct store_trial trial = new_trial(STORE_PROFILE, 1, bits);
     struct buffer text = {0};
-    buffer_printf(&text, "httpd;main;%sparse 1000\n", trial.cell.levels[TUNED] ? "" : "inlined;");
-    buffer_add_text(&text, "httpd;main;operator<</script>|=1+1 500\nhttpd;main;send;ip_output_[k] 3000\n");
+    if (unwalked && trial.cell.levels[TUNED])
+        buffer_add_text(&text, "httpd;[unknown];parse 200\nhttpd;send;ip_output_[k] 600\n");
+    else
+        buffer_printf(
+            &text,
+            "httpd;main;%sparse 1000\nhttpd;main;operator<</script>|=1+1 500\nhttpd;main;send;ip_output_[k] 3000\n",
+            trial.cell.levels[TUNED] ? "" : "inlined;");
     if (bits == 0)
         buffer_add_text(&text, "httpd;main;send;ip_output_[k];nf_hook_slow_[k] 500\n"
                                "httpd;main;send;ip_output_[k];nf_hook_slow_[k];nft_do_chain_[k] 1500\n");
@@ -129,7 +143,7 @@ int main(int argc, char **argv)
     };
     struct store *store = NULL;
     struct random random = {1};
-    require(argc == 2 && store_open(argv[1], STORE_WRITE, &store, &err) && store_begin(store, &err) &&
+    require(argc >= 2 && store_open(argv[1], STORE_WRITE, &store, &err) && store_begin(store, &err) &&
             store_add_run(store, &run, NULL, &err) && store_add_note(store, run.id, NULL, hostile, &err) &&
             store_add_facts(store, run.id, &(struct store_fact){NULL, "server", "kernel", "6.1.0-made-up"}, 1, &err));
     for (size_t round = 1; round <= run.rounds; round++) {
@@ -140,7 +154,7 @@ int main(int argc, char **argv)
         }
     }
     for (unsigned bits = 0; bits < 4; bits++) {
-        struct store_trial trial = profiled(bits);
+        struct store_trial trial = profiled(bits, argc > 2);
         require(store_add_trial(store, run.id, &trial, &err));
     }
     require(store_finish_run(store, run.id, run.rounds, &err) && store_commit(store, &err));

@@ -11,8 +11,15 @@ sample() {
 }
 
 # Writes perfexp.db; tests/programs/sample_run.c says what is in it.
+# shellcheck disable=SC2120
 sample_run() {
-    "$BUILD/tests/sample_run" perfexp.db
+    "$BUILD/tests/sample_run" perfexp.db "$@"
+}
+
+# page NAME [FLAG...]: the report of a sample, as NAME.html.
+page() {
+    sample "$1"
+    perfexp report "$1.csv" -o "$1.html" "${@:2}"
 }
 
 # readback FORMAT FILE COLUMN
@@ -22,8 +29,10 @@ readback() {
 
 # drive CHECK ARGUMENT...
 drive() {
-    needs chromium
-    python3 "$ROOT/tests/support/writeup/drive.py" "$@" 3>&-
+    local python=python3 browser=chromium
+    [[ ${TEST_BROWSER-} != firefox ]] || python=/usr/bin/python3 browser=firefox-esr # which sees Debian's modules
+    needs "$browser"
+    "$python" "$ROOT/tests/support/writeup/drive.py" "$@" 3>&-
 }
 
 # choices FLAG: what export allows for it.

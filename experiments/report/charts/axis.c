@@ -8,9 +8,19 @@ struct axis axis_new(enum axis_kind kind)
     return (struct axis){.kind = kind, .least = start, .most = start};
 }
 
+struct axis axis_for_values(double least, double most)
+{
+    return axis_new(least > 0 && most > AXIS_WIDEST_LINEAR * least ? AXIS_LOG_VALUE : AXIS_VALUE);
+}
+
+static bool is_logarithmic(const struct axis *axis)
+{
+    return axis->kind == AXIS_MICROSECONDS || axis->kind == AXIS_LOG_VALUE;
+}
+
 void axis_cover(struct axis *axis, double value)
 {
-    if (!isfinite(value) || (axis->kind == AXIS_MICROSECONDS && value <= 0))
+    if (!isfinite(value) || (is_logarithmic(axis) && value <= 0))
         return;
     axis->least = fmin(axis->least, value);
     axis->most = fmax(axis->most, value);
@@ -36,6 +46,9 @@ void axis_cover_intervals(struct axis *axis, const struct interval *intervals, s
     if (axis->kind == AXIS_TIMES) {
         floor = percent_of(ratio_of(axis->least) / 3);
         ceiling = percent_of(ratio_of(axis->most) * 3);
+    } else if (is_logarithmic(axis)) {
+        floor = axis->least / 3;
+        ceiling = axis->most * 3;
     }
     for (size_t i = 0; i < count; i++) {
         if (isfinite(intervals[i].low) && isfinite(intervals[i].high)) {
@@ -72,13 +85,14 @@ static void place_linear(struct axis *axis, double tick_count)
         add_tick(axis, (first + i) * step + 0.0); /* which turns -0 into 0 */
 }
 
-static void place_logarithmic(struct axis *axis)
+static void place_logarithmic(struct axis *axis, double spacing_px)
 {
     axis->least = isnan(axis->least) ? 1 : axis->least / 1.5;
     axis->most = isnan(axis->most) ? 10 : axis->most * 1.5;
     int first = (int)floor(log10(axis->least)), last = (int)floor(log10(axis->most));
-    bool roomy = axis->most / axis->least < 2000;
-    for (int power = first; power <= last; power++) {
+    double decade_px = fabs(axis->to_px - axis->from_px) / log10(axis->most / axis->least);
+    bool roomy = decade_px >= 2 * spacing_px;
+    for (int power = first; power <= last; power += (int)ceil(0.75 * spacing_px / decade_px)) {
         add_tick(axis, pow(10, power));
         add_tick(axis, roomy ? 2 * pow(10, power) : NAN);
         add_tick(axis, roomy ? 5 * pow(10, power) : NAN);
@@ -106,8 +120,8 @@ void axis_place(struct axis *axis, double from_px, double to_px)
     axis->from_px = from_px;
     axis->to_px = to_px;
     double spacing_px = is_upright(axis) ? 30 : 52; /* labels side by side need more room than stacked ones */
-    if (axis->kind == AXIS_MICROSECONDS)
-        place_logarithmic(axis);
+    if (is_logarithmic(axis))
+        place_logarithmic(axis, spacing_px);
     else if (axis->kind == AXIS_TIMES)
         place_times(axis);
     else
@@ -116,7 +130,7 @@ void axis_place(struct axis *axis, double from_px, double to_px)
 
 static double scaled(const struct axis *axis, double value)
 {
-    return axis->kind == AXIS_MICROSECONDS ? log(value) : axis->kind == AXIS_TIMES ? log(ratio_of(value)) : value;
+    return is_logarithmic(axis) ? log(value) : axis->kind == AXIS_TIMES ? log(ratio_of(value)) : value;
 }
 
 double axis_px(const struct axis *axis, double value)
@@ -145,7 +159,7 @@ const char *axis_label(struct arena *arena, const struct axis *axis, double tick
     if (axis->kind == AXIS_PERCENT)
         return arena_printf(arena, "%+.7g%%", tick);
     size_t i = 0;
-    while (fmax(fabs(axis->least), fabs(axis->most)) < scales[i].from)
+    while ((is_logarithmic(axis) ? tick : fmax(fabs(axis->least), fabs(axis->most))) < scales[i].from)
         i++;
     return arena_printf(arena, axis->kind == AXIS_CHANGE ? "%+.7g%s" : "%.7g%s", tick / scales[i].unit,
                         scales[i].suffix);

@@ -7,6 +7,7 @@
 
 enum axis_kind {
     AXIS_VALUE,        /* 200k */
+    AXIS_LOG_VALUE,    /* likewise, on a logarithmic scale */
     AXIS_CHANGE,       /* +200k */
     AXIS_PERCENT,      /* +20% */
     AXIS_TIMES,        /* percentages as ratios, on a logarithmic scale: ×10 */
@@ -14,7 +15,8 @@ enum axis_kind {
 };
 
 enum {
-    AXIS_MOST_TICKS = 24
+    AXIS_MOST_TICKS = 24,
+    AXIS_WIDEST_LINEAR = 8, /* times, from the least value to the greatest */
 };
 
 struct axis {
@@ -27,6 +29,8 @@ struct axis {
 
 /* One that covers nothing yet, but for 0 if it shows changes. */
 struct axis axis_new(enum axis_kind kind);
+/* For values from LEAST to MOST: logarithmic if the smallest would be lost on a linear one. */
+struct axis axis_for_values(double least, double most);
 /* Passes over what is not finite. */
 void axis_cover(struct axis *axis, double value);
 /* Covers the values, and as much of their intervals as leaves the values readable. */

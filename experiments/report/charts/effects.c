@@ -15,19 +15,6 @@ static void draw_estimate(struct svg *svg, const struct axis *axis, struct inter
               svg_classes(svg, tone, solid ? "solid" : "hollow"));
 }
 
-/* Beside +13,000%, a gain of -98% would look like none. */
-static struct axis axis_for(const struct analysis *part, const struct interval *gains, size_t count)
-{
-    double least = 0, most = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = fmin(least, gains[i].value);
-        most = fmax(most, gains[i].value);
-    }
-    struct axis axis = !part->linear && 100 + most > 8 * (100 + least) ? axis_new(AXIS_TIMES) : chart_gain_axis(part);
-    axis_cover_intervals(&axis, gains, count);
-    return axis;
-}
-
 static int better_first(const void *left, const void *right, void *sign)
 {
     const struct change *a = *(const struct change *const *)left, *b = *(const struct change *const *)right;
@@ -79,7 +66,7 @@ bool chart_effects(const struct writeup *writeup, const struct analysis *part, s
         rows[i].detail =
             arena_printf(svg->arena, "%s%s%s", digits.range, *digits.range ? ", " : "", verdict_name(effect->verdict));
     }
-    struct axis axis = axis_for(part, gains, count);
+    struct axis axis = chart_axis_for_gains(part, gains, count);
 
     chart_heading(writeup, part, svg,
                   part->data->factor_count > 1 ? "The average effect of each change" : "The effect of each change");
@@ -88,7 +75,9 @@ bool chart_effects(const struct writeup *writeup, const struct analysis *part, s
         const struct number *effect = &changes[i]->effect;
         const char *tone = chart_tone(part, effect);
         draw_margin(svg, part, &axis, rows[i].y);
+        chart_open_cells(writeup, svg, selection_of_change(writeup, part, changes[i]));
         draw_estimate(svg, &axis, gains[i], rows[i].y, SHAPE_CIRCLE, effect->tier == TIER_MEASURED, tone);
+        chart_close_cells(writeup, svg);
     }
     if (part->data->factor_count > 1)
         svg_note(svg, "Each effect is averaged over all settings of the other factors.");
@@ -117,9 +106,10 @@ bool chart_conditions(const struct writeup *writeup, const struct analysis *part
     for (size_t i = 0; i < part->change_count; i++)
         any_depends |= part->changes[i].conditions.main != NULL;
     const struct condition **conditions = NULL;
+    struct selection *cells = NULL;
     struct row *rows = NULL;
     struct interval *gains = NULL;
-    size_t count = 0, row_count = 0, gain_count = 0;
+    size_t count = 0, row_count = 0, gain_count = 0, cell_count = 0;
     for (const struct change *change = part->changes; change < part->changes + part->change_count; change++) {
         if (!change->conditions.root || change->repeats_earlier || (any_depends && !change->conditions.main))
             continue;
@@ -129,6 +119,7 @@ bool chart_conditions(const struct writeup *writeup, const struct analysis *part
             const struct condition *condition = conditions[row_count];
             struct interval gain = writeup_gain(part, &condition->gain);
             *ARENA_PUSH(svg->arena, gains, gain_count) = gain;
+            *ARENA_PUSH(svg->arena, cells, cell_count) = selection_of_change(writeup, part, change);
             *ARENA_PUSH(svg->arena, rows, row_count) = (struct row){
                 .name = arena_printf(svg->arena, "%s, %s", change->name, when_text(svg->arena, part, condition)),
                 .figure = chart_gain_text(svg, part, &condition->gain),
@@ -138,12 +129,14 @@ bool chart_conditions(const struct writeup *writeup, const struct analysis *part
     }
     if (!count)
         return error_input(err, "no two measured cells differ in one change alone, so there are no conditions");
-    struct axis axis = axis_for(part, gains, count);
+    struct axis axis = chart_axis_for_gains(part, gains, count);
     chart_heading(writeup, part, svg, "When each change pays");
     rows_draw(svg, rows, count, &axis, chart_gain_caption(svg, part));
     for (size_t i = 0; i < count; i++) {
         draw_margin(svg, part, &axis, rows[i].y);
+        chart_open_cells(writeup, svg, cells[i]);
         draw_estimate(svg, &axis, gains[i], rows[i].y, SHAPE_CIRCLE, true, chart_tone(part, &conditions[i]->gain));
+        chart_close_cells(writeup, svg);
     }
     svg_note(svg, "Each gain is the average over the measured cells that differ in that change alone.");
     if (any_depends)
@@ -166,15 +159,20 @@ static const char *describe_gap(const struct number *gap)
     }
 }
 
-static void draw_credit(struct svg *svg, const struct analysis *part, const struct axis *axis,
-                        const struct credit *credit, double y)
+static void draw_credit(const struct writeup *writeup, struct svg *svg, const struct analysis *part,
+                        const struct axis *axis, const struct credit *credit, double y)
 {
     struct interval first = writeup_gain(part, &credit->first), last = writeup_gain(part, &credit->last);
     const char *tone = chart_tone(part, &credit->gap);
     struct point from = {axis_px(axis, first.value), y - 6}, to = {axis_px(axis, last.value), y + 6};
     svg_line(svg, from, to, svg_classes(svg, tone, "dotted"));
+    uint64_t own = UINT64_C(1) << credit->target->factor;
+    chart_open_cells(writeup, svg, selection_of_set(writeup, part, credit->before_first | own, NULL));
     draw_estimate(svg, axis, first, from.y, SHAPE_CIRCLE, false, tone);
+    chart_close_cells(writeup, svg);
+    chart_open_cells(writeup, svg, selection_of_set(writeup, part, credit->before_last | own, NULL));
     draw_estimate(svg, axis, last, to.y, SHAPE_SQUARE, true, tone);
+    chart_close_cells(writeup, svg);
 }
 
 bool chart_first_last(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
@@ -201,12 +199,12 @@ bool chart_first_last(const struct writeup *writeup, const struct analysis *part
         rows[i].detail =
             credit->before_first == credit->before_last ? "has only one place" : describe_gap(&credit->gap);
     }
-    struct axis axis = axis_for(part, gains, 2 * count);
+    struct axis axis = chart_axis_for_gains(part, gains, 2 * count);
 
     chart_heading(writeup, part, svg, "What each change gives when made first, and when made last");
     svg_legend(svg, legend, COUNT_OF(legend));
     rows_draw(svg, rows, count, &axis, chart_gain_caption(svg, part));
     for (size_t i = 0; i < count; i++)
-        draw_credit(svg, part, &axis, &part->credits[i], rows[i].y);
+        draw_credit(writeup, svg, part, &axis, &part->credits[i], rows[i].y);
     return true;
 }

@@ -13,9 +13,11 @@ struct tile {
     const struct analysis *part;
     const struct number *number; /* NULL leaves the place empty */
     const char *name;
+    struct selection cells;
 };
 
 struct heat_map {
+    const struct writeup *writeup;
     const char **row_names, **column_names;
     size_t row_count, column_count;
     struct tile *tiles; /* row by row */
@@ -26,9 +28,11 @@ struct heat_map {
     double greatest;
 };
 
-static struct heat_map new_map(struct arena *arena, size_t rows, size_t columns)
+static struct heat_map new_map(const struct writeup *writeup, size_t rows, size_t columns)
 {
+    struct arena *arena = writeup->arena;
     return (struct heat_map){
+        .writeup = writeup,
         .row_names = ARENA_NEW(arena, const char *, rows),
         .column_names = ARENA_NEW(arena, const char *, columns),
         .row_count = rows,
@@ -41,7 +45,7 @@ static struct heat_map new_map(struct arena *arena, size_t rows, size_t columns)
 static const char *tile_text(struct svg *svg, const struct heat_map *map, const struct tile *tile)
 {
     const struct number *number = tile->number;
-    svg->tiers_seen[number->tier] = true;
+    svg->tiers_seen[number_known(number) ? number->tier : TIER_UNKNOWN] = true;
     if (tile->part->linear && !map->in_percent)
         return chart_gain_text(svg, tile->part, number);
     struct digits full = digits_percent((struct interval){number->pct, number->pct_lo, number->pct_hi});
@@ -101,6 +105,7 @@ static void draw_tile(struct svg *svg, const struct heat_map *map, const struct 
     const struct number *number = tile->number;
     enum table_tone tone = writeup_tone(tile->part, number);
     struct point middle = {box.x + box.width / 2, box.y + box.height / 2};
+    chart_open_cells(map->writeup, svg, tile->cells);
     svg_open_tip(svg, arena_printf(svg->arena, "%s: %s, %s", tile->name,
                                    writeup_gain_full(svg->arena, tile->part, number), verdict_name(number->verdict)));
     if (tone == TABLE_PLAIN) {
@@ -119,6 +124,7 @@ static void draw_tile(struct svg *svg, const struct heat_map *map, const struct 
         svg_text(svg, (struct point){middle.x, middle.y + (roomy ? 0 : 6)}, "small middle", tile_text(svg, map, tile));
     }
     svg_close_tip(svg);
+    chart_close_cells(map->writeup, svg);
 }
 
 /* Slanted names run down to the left when they are under the tiles, and up to the left when they are over them. */
@@ -180,14 +186,16 @@ bool chart_pairs(const struct writeup *writeup, const struct analysis *part, str
     /* The first factor's changes are never the second of a pair, nor the last factor's the first. */
     size_t first_row = part->data->factors[0].level_count - 1;
     size_t columns = part->change_count - (part->data->factors[part->data->factor_count - 1].level_count - 1);
-    struct heat_map map = new_map(svg->arena, part->change_count - first_row, columns);
+    struct heat_map map = new_map(writeup, part->change_count - first_row, columns);
     for (size_t i = 0; i < part->pair_count; i++) {
         const struct pair *pair = &part->pairs[i];
         size_t row = (size_t)(pair->b - part->changes) - first_row, column = (size_t)(pair->a - part->changes);
         map.row_names[row] = pair->b->name;
         map.column_names[column] = pair->a->name;
+        struct selection both = selection_of_change(writeup, part, pair->a);
+        selection_set(writeup, both, &part->data->factors[pair->b->factor], pair->b->level);
         map.tiles[row * columns + column] = (struct tile){
-            part, &pair->interaction, arena_printf(svg->arena, "%s with %s", pair->a->name, pair->b->name)};
+            part, &pair->interaction, arena_printf(svg->arena, "%s with %s", pair->a->name, pair->b->name), both};
     }
     lay_out(svg, &map);
     chart_heading(writeup, part, svg,
@@ -203,7 +211,7 @@ bool chart_metrics(const struct writeup *writeup, const struct analysis *part, s
     const struct analyses *analyses = writeup->analyses;
     if (!chart_needs_changes(part, err))
         return false;
-    struct heat_map map = new_map(svg->arena, analyses->metric_count, part->change_count);
+    struct heat_map map = new_map(writeup, analyses->metric_count, part->change_count);
     map.in_percent = true;
     for (size_t row = 0; row < map.row_count; row++) {
         const struct analysis *metric = &part[row * analyses->context_count];
@@ -212,13 +220,12 @@ bool chart_metrics(const struct writeup *writeup, const struct analysis *part, s
             const struct change *change = &metric->changes[column];
             map.column_names[column] = writeup_change_heading(metric, column);
             map.tiles[row * map.column_count + column] = (struct tile){
-                metric, &change->effect, arena_printf(svg->arena, "%s with %s", metric->metric->name, change->name)};
+                metric, &change->effect, arena_printf(svg->arena, "%s with %s", metric->metric->name, change->name),
+                selection_of_change(writeup, metric, change)};
         }
     }
     lay_out(svg, &map);
-    const char *baseline = writeup_lone_baseline(part);
-    const char *title =
-        arena_printf(svg->arena, "Every metric, as change from %s", baseline ? baseline : "the baseline");
+    const char *title = writeup_metrics_title(svg->arena, part);
     svg_heading(svg, writeup_title(writeup, part, title), writeup_sample(svg->arena, part));
     draw_legend(svg, part, "better", "worse", "the same");
     draw_column_names(svg, &map, true);

@@ -6,7 +6,7 @@
 enum {
     PLOT_HEIGHT = 240,
     AXIS_ROOM = 46,
-    LABEL_HEIGHT = 30,
+    LABEL_HEIGHT = 33,
 };
 
 struct label {
@@ -38,20 +38,42 @@ static void draw_labels(struct svg *svg, struct label *labels, size_t count, str
     double shift = fmax(plot.y - top, 0) + fmin(plot.y + plot.height - 6 - bottom, 0); /* back beside the plot */
     for (size_t i = 0; i < count; i++) {
         labels[i].y += shift;
-        svg_text(svg, (struct point){x, labels[i].y - 6}, svg_classes(svg, "bold", labels[i].classes),
+        svg_text(svg, (struct point){x, labels[i].y - 7}, svg_classes(svg, "bold", labels[i].classes),
                  labels[i].figure);
-        svg_text(svg, (struct point){x, labels[i].y + 7}, "small soft", labels[i].detail);
+        svg_text(svg, (struct point){x, labels[i].y + 8}, "small soft", labels[i].detail);
     }
 }
 
-static void draw_point(struct svg *svg, const struct axis *axis, double x, struct interval gain, enum shape shape,
-                       const char *colour)
+struct drawing {
+    const struct writeup *writeup;
+    const struct analysis *part;
+    const struct pair *pair;
+    bool averaged; /* over the other factors, which are else at their baselines */
+    struct axis axis;
+};
+
+static void draw_point(struct svg *svg, const struct drawing *drawing, double x, struct interval gain, bool with_a,
+                       bool with_b)
 {
-    axis_draw_interval(svg, axis, gain, x, colour);
-    svg_shape(svg, (struct point){x, axis_px(axis, gain.value)}, shape, svg_classes(svg, "solid", colour));
+    const struct writeup *writeup = drawing->writeup;
+    const struct change *a = drawing->pair->a, *b = drawing->pair->b;
+    const struct factor *of_a = &drawing->part->data->factors[a->factor],
+                        *of_b = &drawing->part->data->factors[b->factor];
+    struct selection cells = drawing->averaged ? selection_of_change(writeup, drawing->part, a)
+                                               : selection_of_set(writeup, drawing->part, 0, NULL);
+    selection_set(writeup, cells, of_a, with_a ? a->level : of_a->baseline);
+    selection_set(writeup, cells, of_b, with_b ? b->level : of_b->baseline);
+    const char *colour = with_b ? "series1" : "series0";
+    chart_open_cells(writeup, svg, cells);
+    axis_draw_interval(svg, &drawing->axis, gain, x, colour);
+    svg_shape(svg, (struct point){x, axis_px(&drawing->axis, gain.value)}, with_b ? SHAPE_SQUARE : SHAPE_CIRCLE,
+              svg_classes(svg, "solid", colour));
+    chart_close_cells(writeup, svg);
 }
 
-static void draw_lines(struct svg *svg, const struct analysis *part, const struct pair *pair, struct box plot)
+/* Every label has room of its own beside the lines: B's on their left, and the others on their right. Returns the box
+ * that the lines lie in. */
+static struct box draw_lines(struct svg *svg, struct drawing *drawing)
 {
     enum {
         A,
@@ -59,36 +81,44 @@ static void draw_lines(struct svg *svg, const struct analysis *part, const struc
         EXPECTED,
         OBSERVED
     };
+    const struct analysis *part = drawing->part;
+    const struct pair *pair = drawing->pair;
     const struct interval gains[] = {writeup_gain(part, &pair->a_alone), writeup_gain(part, &pair->b_alone),
                                      writeup_gain(part, &pair->expected), writeup_gain(part, &pair->observed)};
-    struct axis axis = chart_gain_axis(part);
-    axis_cover_intervals(&axis, gains, COUNT_OF(gains));
-    double left = plot.x + 24, right = plot.x + plot.width - 24;
-    axis_draw_upright(svg, &axis, plot);
-    double ys[COUNT_OF(gains)], zero = axis_px(&axis, 0);
+    const char *of_b = chart_gain_text(svg, part, &pair->b_alone);
+    struct label labels[] = {
+        {chart_gain_text(svg, part, &pair->observed), "together", "series1", gains[OBSERVED].value},
+        {chart_gain_text(svg, part, &pair->expected), "if separate", "series1", gains[EXPECTED].value},
+        {chart_gain_text(svg, part, &pair->a_alone), "just this", "soft", gains[A].value},
+    };
+    double label_room = lettering_width(labels[1].detail, LETTERING_SMALL),
+           b_room = lettering_width(of_b, LETTERING_BOLD);
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        label_room = fmax(label_room, lettering_width(labels[i].figure, LETTERING_BOLD));
+    struct box plot = {SVG_MARGIN + AXIS_ROOM, svg->y + 16, svg->width - 2 * SVG_MARGIN - AXIS_ROOM - label_room - 8,
+                       PLOT_HEIGHT};
+    double left = plot.x + b_room + 16, right = plot.x + plot.width - 8;
+    drawing->axis = chart_axis_for_gains(part, gains, COUNT_OF(gains));
+    axis_draw_upright(svg, &drawing->axis, plot);
+    double ys[COUNT_OF(gains)], zero = axis_px(&drawing->axis, 0);
     for (size_t i = 0; i < COUNT_OF(gains); i++)
-        ys[i] = axis_px(&axis, gains[i].value);
+        ys[i] = axis_px(&drawing->axis, gains[i].value);
 
     svg_line(svg, (struct point){left, ys[B]}, (struct point){right, ys[EXPECTED]}, "series1 dashed");
     svg_line(svg, (struct point){left, zero}, (struct point){right, ys[A]}, "series0 thick");
     svg_line(svg, (struct point){left, ys[B]}, (struct point){right, ys[OBSERVED]}, "series1 thick");
     svg_shape(svg, (struct point){right, ys[EXPECTED]}, SHAPE_SQUARE, "hollow series1");
-    draw_point(svg, &axis, left, (struct interval){0, NAN, NAN}, SHAPE_CIRCLE, "series0");
-    draw_point(svg, &axis, right, gains[A], SHAPE_CIRCLE, "series0");
-    draw_point(svg, &axis, left, gains[B], SHAPE_SQUARE, "series1");
-    draw_point(svg, &axis, right, gains[OBSERVED], SHAPE_SQUARE, "series1");
+    draw_point(svg, drawing, left, (struct interval){0, NAN, NAN}, false, false);
+    draw_point(svg, drawing, right, gains[A], true, false);
+    draw_point(svg, drawing, left, gains[B], false, true);
+    draw_point(svg, drawing, right, gains[OBSERVED], true, true);
 
-    struct label labels[] = {
-        {chart_gain_text(svg, part, &pair->observed), "together", "series1", ys[OBSERVED]},
-        {chart_gain_text(svg, part, &pair->expected), "if separate", "series1", ys[EXPECTED]},
-        {chart_gain_text(svg, part, &pair->a_alone), "just this", "soft", ys[A]},
-    };
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        labels[i].y = axis_px(&drawing->axis, labels[i].y);
     draw_labels(svg, labels, COUNT_OF(labels), plot);
-    /* B's own label goes on the side that no line leaves towards, if the other line leaves room there. */
-    bool rises = fmin(ys[OBSERVED], ys[EXPECTED]) < ys[B] - 10;
-    bool below = ys[B] + 20 < plot.y + plot.height && (ys[B] > zero || (rises && ys[B] + 30 < zero));
-    svg_text(svg, (struct point){left - 16, ys[B] + (below ? 15 : -15)}, "bold series1",
-             chart_gain_text(svg, part, &pair->b_alone));
+    svg_box(svg, (struct box){plot.x, ys[B] - 8, b_room + 10, 16}, "paper"); /* over the grid */
+    svg_text(svg, (struct point){left - 9, ys[B]}, "bold end series1", of_b);
+    return plot;
 }
 
 static void draw_sides(struct svg *svg, const struct pair *pair, struct box plot)
@@ -144,9 +174,7 @@ bool chart_interaction(const struct writeup *writeup, const struct analysis *par
                   arena_printf(svg->arena, "%s with %s%s", a, b,
                                part->data->factor_count > 2 && can_be_drawn(averaged) ? ", on average" : ""));
     svg_legend(svg, legend, COUNT_OF(legend));
-    struct box plot = {SVG_MARGIN + AXIS_ROOM, svg->y + 16, svg->width - 2 * SVG_MARGIN - AXIS_ROOM - 76, PLOT_HEIGHT};
-    draw_lines(svg, part, pair, plot);
-    draw_sides(svg, pair, plot);
+    draw_sides(svg, pair, draw_lines(svg, &(struct drawing){writeup, part, pair, .averaged = can_be_drawn(averaged)}));
     const char *others = part->data->factor_count == 2 ? ""
                          : can_be_drawn(averaged)      ? ", averaged over the other factors"
                                                        : ", with the other factors at their baselines";

@@ -9,6 +9,7 @@ enum {
 };
 
 struct waterfall {
+    const struct writeup *writeup;
     const struct analysis *part;
     const struct ladder *ladder;
     struct row *rows; /* the baseline, the steps, and the end */
@@ -56,14 +57,17 @@ static void name_rows(struct svg *svg, struct waterfall *chart)
     }
     const struct ladder_step *last = &chart->ladder->steps[count - 1];
     chart->rows[count + 1] = (struct row){
-        .name = count == 1 ? "result" : "all changes",
+        .name = count == 1                         ? "result"
+                : count < part->data->factor_count ? "together"
+                                                   : "all changes",
         .figure = writeup_amount_text(svg->arena, last->value),
         .detail = last->fails ? "always failed" : writeup_gain_full(svg->arena, part, &last->cumulative),
         .strong = true,
     };
 }
 
-/* Bars must start at zero, but small steps would vanish on such an axis. Then the ends become points. */
+/* Bars must start at zero, but small steps would vanish on such an axis, and a logarithmic one has none. Then the ends
+ * become points. */
 static void choose_axis(struct svg *svg, struct waterfall *chart)
 {
     size_t count = chart->ladder->step_count;
@@ -72,9 +76,14 @@ static void choose_axis(struct svg *svg, struct waterfall *chart)
         intervals[i] = reach(chart, i);
     intervals[count] = writeup_amount(chart->part->baseline);
     intervals[count + 1] = writeup_amount(value_before(chart, count));
-    chart->axis = axis_new(AXIS_VALUE);
+    double least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; i < count + 2; i++) {
+        least = fmin(least, intervals[i].value);
+        most = fmax(most, intervals[i].value);
+    }
+    chart->axis = chart->part->linear ? axis_new(AXIS_VALUE) : axis_for_values(least, most);
     axis_cover_intervals(&chart->axis, intervals, count + 2);
-    chart->from_zero = chart->axis.least < 0.6 * chart->axis.most;
+    chart->from_zero = chart->axis.kind == AXIS_VALUE && chart->axis.least < 0.6 * chart->axis.most;
     if (chart->from_zero)
         axis_cover(&chart->axis, 0);
 }
@@ -93,13 +102,24 @@ static const char *fill(enum tier tier)
     return tier == TIER_MEASURED ? "solid" : "pale";
 }
 
-static void draw_end(struct svg *svg, const struct waterfall *chart, struct amount value, double y)
+static void open_rung(struct svg *svg, const struct waterfall *chart, size_t steps)
 {
+    uint64_t set = 0;
+    for (size_t i = 0; i < steps; i++)
+        set |= UINT64_C(1) << chart->ladder->steps[i].factor;
+    chart_open_cells(chart->writeup, svg, selection_of_set(chart->writeup, chart->part, set, NULL));
+}
+
+static void draw_end(struct svg *svg, const struct waterfall *chart, size_t steps, double y)
+{
+    struct amount value = value_before(chart, steps);
+    open_rung(svg, chart, steps);
     if (chart->from_zero)
         draw_bar(svg, chart, (struct interval){.high = value.value}, y, svg_classes(svg, fill(value.tier), "plain"));
     else
         svg_shape(svg, (struct point){axis_px(&chart->axis, value.value), y}, SHAPE_CIRCLE, fill(value.tier));
     axis_draw_interval(svg, &chart->axis, writeup_amount(value), y, "");
+    chart_close_cells(chart->writeup, svg);
 }
 
 static void draw_bars(struct svg *svg, const struct waterfall *chart)
@@ -109,15 +129,30 @@ static void draw_bars(struct svg *svg, const struct waterfall *chart)
         double x = axis_px(&chart->axis, value_before(chart, i).value);
         svg_line(svg, (struct point){x, chart->rows[i].y}, (struct point){x, chart->rows[i + 1].y}, "plain");
     }
-    draw_end(svg, chart, chart->part->baseline, chart->rows[0].y);
+    draw_end(svg, chart, 0, chart->rows[0].y);
     for (size_t i = 0; i < count; i++) {
         const struct ladder_step *step = &chart->ladder->steps[i];
         struct interval span = {.low = value_before(chart, i).value, .high = step->value.value};
         double y = chart->rows[i + 1].y;
+        open_rung(svg, chart, i + 1);
         draw_bar(svg, chart, span, y, svg_classes(svg, fill(step->gain.tier), chart_tone(chart->part, &step->gain)));
         axis_draw_interval(svg, &chart->axis, reach(chart, i), y, "");
+        chart_close_cells(chart->writeup, svg);
     }
-    draw_end(svg, chart, value_before(chart, count), chart->rows[count + 1].y);
+    draw_end(svg, chart, count, chart->rows[count + 1].y);
+}
+
+static void draw(struct svg *svg, struct waterfall chart, const char *title)
+{
+    name_rows(svg, &chart);
+    choose_axis(svg, &chart);
+    chart_heading(chart.writeup, chart.part, svg, title);
+    const char *scale = chart.axis.kind == AXIS_LOG_VALUE ? " (on a log scale)"
+                        : chart.from_zero                 ? ""
+                                                          : " (the axis does not start at 0)";
+    rows_draw(svg, chart.rows, chart.ladder->step_count + 2, &chart.axis,
+              arena_printf(svg->arena, "%s%s", chart.part->metric->name, scale));
+    draw_bars(svg, &chart);
 }
 
 bool chart_ladder(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
@@ -125,17 +160,18 @@ bool chart_ladder(const struct writeup *writeup, const struct analysis *part, st
     struct named_orders orders;
     if (!chart_needs_changes(part, err) || !writeup_orders(writeup, part, false, &orders, err))
         return false;
-    for (size_t i = 0; i < orders.count; i++) {
-        struct waterfall chart = {.part = part, .ladder = orders.items[i].ladder};
-        name_rows(svg, &chart);
-        choose_axis(svg, &chart);
-        const char *order =
-            orders.items[i].typed ? "" : arena_printf(svg->arena, ", in the %s order", orders.items[i].name);
-        chart_heading(writeup, part, svg, arena_printf(svg->arena, "The changes, one after another%s", order));
-        const char *caption = arena_printf(svg->arena, "%s%s", part->metric->name,
-                                           chart.from_zero ? "" : " (the axis does not start at 0)");
-        rows_draw(svg, chart.rows, chart.ladder->step_count + 2, &chart.axis, caption);
-        draw_bars(svg, &chart);
-    }
+    for (const struct named_order *order = orders.items; order < orders.items + orders.count; order++)
+        draw(svg, (struct waterfall){writeup, part, .ladder = order->ladder},
+             order->typed ? "The changes, one after another"
+                          : arena_printf(svg->arena, "The changes, one after another, in the %s order", order->name));
+    return true;
+}
+
+bool chart_recommended(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
+{
+    const struct ladder *order = part->recommended ? part->recommended->order : NULL;
+    if (!order || order->tier >= TIER_ASSUMED || !part->reference_is_baseline)
+        return error_input(err, "no steps lead to a recommended cell");
+    draw(svg, (struct waterfall){writeup, part, .ladder = order}, "The recommended changes, one after another");
     return true;
 }

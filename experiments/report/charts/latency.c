@@ -7,7 +7,6 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "experiments/report/charts/common.h"
-#include "experiments/report/selection.h"
 
 enum {
     MOST_CURVES = 6,
@@ -142,7 +141,8 @@ static bool read_curves(struct curves *curves, struct error *err)
     const struct record *record = curves->record;
     if (!record->each_trial(record, &(struct record_query){0}, match_trial, curves, err))
         return false;
-    for (struct curve *curve = curves->items; record->run && curve < curves->items + curves->count; curve++) {
+    for (struct curve *curve = curves->items; record->run && !*curves->prefix && curve < curves->items + curves->count;
+         curve++) {
         for (size_t i = 0; i < curve->stored_cells.count; i++) {
             struct record_query query = {.cell = curve->stored_cells.texts[i], .artefact = ARTEFACT_HISTOGRAM};
             if (!record->each_trial(record, &query, merge_histogram, curve, err))
@@ -212,49 +212,109 @@ static void draw_percentiles(struct svg *svg, const struct axis *across, struct 
     svg->y = bottom + 34;
 }
 
-static void draw(struct svg *svg, const struct curves *curves, struct axis *across, struct axis *up)
+static void draw(const struct writeup *writeup, struct svg *svg, const struct curves *curves, struct axis *across,
+                 struct axis *up)
 {
     struct legend_item legend[MOST_CURVES];
     for (size_t i = 0; i < curves->count; i++)
         legend[i] = look_of(svg, &curves->items[i], i);
     svg_legend(svg, legend, curves->count);
     struct box plot = {SVG_MARGIN + AXIS_ROOM, svg->y + 4, svg->width - 2 * SVG_MARGIN - AXIS_ROOM - 6, PLOT_HEIGHT};
-    across->most += 0.1;
+    across->most = (across->most < 2 ? ceil(across->most - 1e-9) : across->most) + 0.1; /* p75 and p95 have no tick */
     across->from_px = plot.x;
     across->to_px = plot.x + plot.width;
     axis_draw_upright(svg, up, plot);
     draw_percentiles(svg, across, plot);
-    for (size_t i = 0; i < curves->count; i++)
+    for (size_t i = 0; i < curves->count; i++) {
+        chart_open_cells(writeup, svg, curves->items[i].cell);
         draw_curve(svg, &curves->items[i], i, across, up);
+        chart_close_cells(writeup, svg);
+    }
+}
+
+/* That of METRIC, as "GET." of GET.rps, if it has percentiles; else none, or that of the first that has. */
+static const char *choose_prefix(struct arena *arena, const struct record *record, const char *metric)
+{
+    const char *chosen = NULL;
+    for (size_t m = 0; m < record->metric_count; m++) {
+        const char *name = record->metrics[m], *dot = strrchr(name, '.'), *rest = dot ? dot + 1 : name;
+        for (size_t i = 0; i < COUNT_OF(reported); i++) {
+            if (!text_equal(rest, reported[i].name))
+                continue;
+            const char *prefix = arena_copy(arena, name, (size_t)(rest - name));
+            if (dot && text_starts(metric, prefix))
+                return prefix;
+            chosen = chosen && dot ? chosen : prefix;
+        }
+    }
+    return chosen ? chosen : "";
+}
+
+static bool any_has_points(struct arena *arena, struct curves *curves)
+{
+    bool any = false;
+    for (struct curve *curve = curves->items; curve < curves->items + curves->count; curve++) {
+        trace(arena, curve);
+        any |= curve->point_count > 0;
+    }
+    return any;
+}
+
+/* For a design that has no rung of the ladder, or whose rungs all failed. */
+static void choose_measured(const struct writeup *writeup, const struct analysis *part, struct curves *curves)
+{
+    curves->count = 0;
+    for (size_t i = 0; i < part->data->cell_count && curves->count < MOST_CURVES; i++) {
+        struct selection cell = selection_of_levels(writeup, part, part->data->cells[i].levels, NULL);
+        cell.name = selection_name(writeup, cell.levels);
+        if (part->summaries[i].used)
+            add_curve(writeup, curves, cell);
+    }
+}
+
+static bool refuse(const struct curves *curves, struct error *err)
+{
+    size_t trials = 0;
+    for (size_t i = 0; i < curves->count; i++)
+        trials += curves->items[i].trials;
+    if (!trials)
+        return error_input(err, "no trial of these cells worked; `perfexp export --table cells` lists those that did");
+    return error_input(err, "these cells have neither latency histograms nor metrics such as %sp50_us or %sp99_us",
+                       curves->prefix, curves->prefix);
 }
 
 bool chart_latency(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
 {
-    const char *metric = part->metric->name, *dot = strrchr(metric, '.');
     struct curves curves = {
         .record = writeup->record,
-        .prefix = dot ? arena_copy(svg->arena, metric, (size_t)(dot + 1 - metric)) : "",
+        .prefix = choose_prefix(svg->arena, writeup->record, part->metric->name),
     };
     if (!choose_cells(writeup, part, &curves, err) || !read_curves(&curves, err))
         return false;
+    bool drawable = any_has_points(svg->arena, &curves);
+    if (!drawable && !writeup->cell_count) {
+        choose_measured(writeup, part, &curves);
+        if (!read_curves(&curves, err))
+            return false;
+        drawable = any_has_points(svg->arena, &curves);
+    }
+    if (!drawable)
+        return refuse(&curves, err);
     struct axis across = axis_new(AXIS_CHANGE), up = axis_new(AXIS_MICROSECONDS);
-    bool drawable = false, from_histograms = true;
+    bool from_histograms = true;
     for (struct curve *curve = curves.items; curve < curves.items + curves.count; curve++) {
-        trace(svg->arena, curve);
         for (size_t i = 0; i < curve->point_count; i++) {
             axis_cover(&across, curve->points[i].x);
             axis_cover(&up, curve->points[i].y);
         }
-        drawable |= curve->point_count > 1;
         from_histograms &= !curve->point_count || has_histogram(curve);
     }
-    if (!drawable)
-        return error_input(err, "these cells have neither latency histograms nor metrics such as %sp50_us and %sp99_us",
-                           curves.prefix, curves.prefix);
-    svg_heading(svg,
-                writeup->cell_count ? "Latency by percentile" : writeup_title(writeup, part, "Latency by percentile"),
+    const char *title = *curves.prefix ? arena_printf(svg->arena, "Latency of %.*s by percentile",
+                                                      (int)strlen(curves.prefix) - 1, curves.prefix)
+                                       : "Latency by percentile";
+    svg_heading(svg, writeup->cell_count ? title : writeup_title(writeup, part, title),
                 from_histograms ? "all requests of each cell's trials together; lower is better"
                                 : "the geometric mean of what each cell's trials reported; lower is better");
-    draw(svg, &curves, &across, &up);
+    draw(writeup, svg, &curves, &across, &up);
     return true;
 }

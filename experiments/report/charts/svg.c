@@ -16,6 +16,14 @@ bool svg_is_narrow(const struct svg *svg)
     return svg->width < (SVG_WIDE + SVG_NARROW) / 2.0;
 }
 
+bool svg_knows_nothing(const struct svg *svg)
+{
+    for (enum tier tier = TIER_MEASURED; tier < TIER_UNKNOWN; tier++)
+        if (svg->tiers_seen[tier])
+            return false;
+    return svg->tiers_seen[TIER_UNKNOWN];
+}
+
 void svg_text(struct svg *svg, struct point at, const char *classes, const char *text)
 {
     if (!is_placed(at) || !text || !*text)

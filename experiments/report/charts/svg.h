@@ -44,6 +44,8 @@ enum shape {
 };
 
 bool svg_is_narrow(const struct svg *svg);
+/* Whether it has estimates, and every one is "?". */
+bool svg_knows_nothing(const struct svg *svg);
 
 /* What has a coordinate that is not finite is not drawn, so an unknown number needs no care. Text is centred on AT.y.
  */

@@ -61,11 +61,12 @@ static void draw_round_means(struct svg *svg, const struct analysis *part, struc
     }
 }
 
-/* A pixel is drawn once, which bounds the file whatever the number of trials. */
-static void draw_dots(struct svg *svg, const struct analysis *part, struct box plot, const struct axis *axis,
-                      const double *values)
+/* A pixel is drawn once, which bounds the file whatever the number of trials. A page also gets each dot's trial. */
+static void draw_dots(const struct writeup *writeup, struct svg *svg, const struct analysis *part, struct box plot,
+                      const struct axis *axis, const double *values)
 {
     size_t count = part->data->row_count;
+    struct buffer trials = {0};
     int columns_seen[PANEL_HEIGHT + 2] = {0};
     buffer_printf(&svg->body, "<path class=\"line series1 %s\" d=\"", count > MANY_TRIALS ? "specks" : "dots");
     for (size_t row = 0; row < count; row++) {
@@ -76,11 +77,15 @@ static void draw_dots(struct svg *svg, const struct analysis *part, struct box p
             continue;
         columns_seen[y] = x;
         buffer_printf(&svg->body, "M%d %.0fh.1", x, plot.y + y);
+        buffer_printf(&trials, "%s%jd", trials.length ? " " : "", (intmax_t)part->data->rows[row].trial);
     }
+    if (writeup->traceable)
+        buffer_printf(&svg->body, "\" data-trials=\"%s", buffer_text(&trials));
+    buffer_release(&trials);
     buffer_add_text(&svg->body, "\"/>\n");
 }
 
-static void draw_failures(struct svg *svg, const struct analysis *part, struct box plot)
+static void draw_failures(const struct writeup *writeup, struct svg *svg, const struct analysis *part, struct box plot)
 {
     double last_x = 0, y = svg->y + 6;
     svg_text(svg, (struct point){plot.x - 6, y}, "small bad end", "failed");
@@ -88,7 +93,10 @@ static void draw_failures(struct svg *svg, const struct analysis *part, struct b
         double x = row_x(part, plot, (double)row);
         if (isfinite(part->metric->values[row]) || x < last_x + 2)
             continue;
+        if (writeup->traceable)
+            buffer_printf(&svg->body, "<g data-trial=\"%jd\">", (intmax_t)part->data->rows[row].trial);
         svg_shape(svg, (struct point){x, y}, SHAPE_CROSS, "line thick bad");
+        chart_close_cells(writeup, svg);
         last_x = x;
     }
     svg->y += 16;
@@ -108,8 +116,8 @@ static const double *find_departures(struct arena *arena, const struct analysis 
     return any ? departures : NULL;
 }
 
-static struct box draw_panel(struct svg *svg, const struct analysis *part, const char *title, struct axis *axis,
-                             const double *values)
+static struct box draw_panel(const struct writeup *writeup, struct svg *svg, const struct analysis *part,
+                             const char *title, struct axis *axis, const double *values)
 {
     svg_note(svg, title);
     struct box plot = {SVG_MARGIN + AXIS_ROOM, round(svg->y + 8), svg->width - 2 * SVG_MARGIN - AXIS_ROOM,
@@ -119,7 +127,7 @@ static struct box draw_panel(struct svg *svg, const struct analysis *part, const
     if (shows_rounds(part, plot))
         draw_bands(svg, part, plot);
     axis_draw_upright(svg, axis, plot);
-    draw_dots(svg, part, plot, axis, values);
+    draw_dots(writeup, svg, part, plot, axis, values);
     svg->y = plot.y + plot.height + 8;
     return plot;
 }
@@ -156,13 +164,18 @@ bool chart_trials(const struct writeup *writeup, const struct analysis *part, st
                 started && ended ? arena_printf(svg->arena, "from %s to %s", started, ended) : NULL);
 
     struct axis values = axis_new(AXIS_VALUE), changes = chart_gain_axis(part);
-    struct box plot = draw_panel(svg, part, part->metric->name, &values, part->metric->values);
+    for (size_t row = 0; row < part->data->row_count; row++)
+        axis_cover(&values, part->metric->values[row]);
+    values = part->linear ? values : axis_for_values(values.least, values.most);
+    const char *title =
+        arena_printf(svg->arena, "%s%s", part->metric->name, values.kind == AXIS_LOG_VALUE ? ", on a log scale" : "");
+    struct box plot = draw_panel(writeup, svg, part, title, &values, part->metric->values);
     if (part->failed)
-        draw_failures(svg, part, plot);
+        draw_failures(writeup, svg, part, plot);
     const double *departures = find_departures(svg->arena, part);
     if (departures) {
         bool rounds = shows_rounds(part, plot);
-        plot = draw_panel(svg, part,
+        plot = draw_panel(writeup, svg, part,
                           rounds ? "against its cell's mean; a line is a round's average" : "against its cell's mean",
                           &changes, departures);
         if (rounds)

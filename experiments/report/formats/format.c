@@ -26,12 +26,17 @@ void format_add_title(struct table_writer *writer, size_t column, format_escaper
     escape(&writer->out, group ? arena_printf(&writer->arena, "%s: %s", group, title) : title);
 }
 
+const char *format_notes(struct table_writer *writer)
+{
+    return text_join(&writer->arena, writer->notes, writer->note_count, " ");
+}
+
 void format_add_notes(struct table_writer *writer, const char *before, const char *after, format_escaper *escape)
 {
     if (writer->note_count == 0)
         return;
     buffer_add_text(&writer->out, before);
-    escape(&writer->out, text_join(&writer->arena, writer->notes, writer->note_count, " "));
+    escape(&writer->out, format_notes(writer));
     buffer_add_text(&writer->out, after);
 }
 

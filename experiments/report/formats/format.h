@@ -53,7 +53,9 @@ typedef void format_escaper(struct buffer *out, const char *text);
 void format_add_cell(struct table_writer *writer, const struct table_cell *cell, format_escaper *escape);
 /* Adds the column's title, after its group, for a format in which a heading cannot span columns. */
 void format_add_title(struct table_writer *writer, size_t column, format_escaper *escape);
-/* Adds the notes as one paragraph, between BEFORE and AFTER, unless there are none. */
+/* The notes as one paragraph. */
+const char *format_notes(struct table_writer *writer);
+/* Adds them between BEFORE and AFTER, unless there are none. */
 void format_add_notes(struct table_writer *writer, const char *before, const char *after, format_escaper *escape);
 
 /* One value of a row, for programs. A column of estimates has four, and any other column one. */

@@ -1,6 +1,7 @@
 /* One <table>, to paste into a page. It is aligned without a style sheet, and has classes for one. */
 #include <string.h>
 
+#include "experiments/report/formats/code_spans.h"
 #include "experiments/report/formats/escape.h"
 #include "experiments/report/formats/format.h"
 
@@ -30,7 +31,13 @@ static void add_groups(struct table_writer *writer)
 static void begin(struct table_writer *writer)
 {
     struct buffer *out = &writer->out;
-    buffer_add_text(out, "<table>\n");
+    size_t names = 0;
+    while (names < writer->column_count && writer->columns[names].names_rows)
+        names++;
+    if (writer->table->in_report && names > 1)
+        buffer_printf(out, "<table data-names=\"%zu\">\n", names);
+    else
+        buffer_add_text(out, "<table>\n");
     if (writer->table->title) {
         buffer_add_text(out, "<caption>");
         escape_html(out, writer->table->title);
@@ -50,6 +57,22 @@ static void begin(struct table_writer *writer)
     buffer_add_text(out, "</tr>\n</thead>\n<tbody>\n");
 }
 
+static void open_row(struct table_writer *writer, const struct table_link *link)
+{
+    struct buffer *out = &writer->out;
+    buffer_add_text(out, "<tr");
+    if (link)
+        buffer_printf(out, " data-cells=\"%s\"", link->cells);
+    if (link && link->trial)
+        buffer_printf(out, " data-trial=\"%jd\"", (intmax_t)link->trial);
+    if (link && link->name) {
+        buffer_add_text(out, " data-name=\"");
+        escape_xml(out, link->name);
+        buffer_add_char(out, '"');
+    }
+    buffer_add_char(out, '>');
+}
+
 static void row(struct table_writer *writer, const struct table_cell *cells)
 {
     static const char *const classes[] = {
@@ -59,13 +82,16 @@ static void row(struct table_writer *writer, const struct table_cell *cells)
         [TABLE_FAINT] = " class=\"faint\"",
     };
     struct buffer *out = &writer->out;
-    buffer_add_text(out, "<tr>");
+    open_row(writer, cells->link);
     for (size_t i = 0; i < writer->column_count; i++) {
         const struct table_column *column = &writer->columns[i];
         bool is_long = !format_aligns_right(column) && cells[i].text && strlen(cells[i].text) > LONGEST_UNWRAPPED;
         buffer_printf(out, "<td%s%s>", format_aligns_right(column) ? alignment(column) : "",
                       is_long ? " class=\"long\"" : classes[cells[i].tone]);
-        escape_html(out, cells[i].text);
+        if (column->has_messages)
+            code_spans_html(writer->table->in_report, out, cells[i].text, escape_html);
+        else
+            escape_html(out, cells[i].text);
         buffer_add_text(out, "</td>");
         if (column->type == TABLE_ESTIMATE)
             buffer_printf(out, "<td class=\"range\">%s</td>", cells[i].range ? cells[i].range : "");
@@ -76,7 +102,11 @@ static void row(struct table_writer *writer, const struct table_cell *cells)
 static void end(struct table_writer *writer)
 {
     buffer_add_text(&writer->out, "</tbody>\n</table>\n");
-    format_add_notes(writer, "<p class=\"note\">", "</p>\n", escape_html);
+    if (writer->note_count == 0)
+        return;
+    buffer_add_text(&writer->out, "<p class=\"note\">");
+    code_spans_html(writer->table->in_report, &writer->out, format_notes(writer), escape_html);
+    buffer_add_text(&writer->out, "</p>\n");
 }
 
 const struct table_format table_format_html = {

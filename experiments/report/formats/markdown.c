@@ -1,4 +1,5 @@
 /* A table of GitHub-flavoured Markdown. */
+#include "experiments/report/formats/code_spans.h"
 #include "experiments/report/formats/escape.h"
 #include "experiments/report/formats/format.h"
 
@@ -24,14 +25,21 @@ static void row(struct table_writer *writer, const struct table_cell *cells)
 {
     for (size_t i = 0; i < writer->column_count; i++) {
         buffer_add_text(&writer->out, i ? " | " : "| ");
-        format_add_cell(writer, &cells[i], escape_markdown);
+        if (writer->columns[i].has_messages)
+            code_spans_markdown(writer->table->in_report, &writer->out, cells[i].text);
+        else
+            format_add_cell(writer, &cells[i], escape_markdown);
     }
     buffer_add_text(&writer->out, " |\n");
 }
 
 static void end(struct table_writer *writer)
 {
-    format_add_notes(writer, "\n", "\n", escape_markdown);
+    if (writer->note_count == 0)
+        return;
+    buffer_add_char(&writer->out, '\n');
+    code_spans_markdown(writer->table->in_report, &writer->out, format_notes(writer));
+    buffer_add_char(&writer->out, '\n');
 }
 
 const struct table_format table_format_markdown = {

@@ -1,4 +1,5 @@
-/* What outline.c writes a report through, so that one outline serves HTML and Markdown. All text is plain text. */
+/* What outline.c writes a report through, so that one outline serves HTML and Markdown. All text is plain text,
+ * and sentences may have code_spans.h's. */
 #ifndef EXPERIMENTS_REPORT_PAGE_DOCUMENT_H
 #define EXPERIMENTS_REPORT_PAGE_DOCUMENT_H
 
@@ -6,6 +7,7 @@
 
 #include "experiments/report/charts/svg.h"
 #include "experiments/report/findings/findings.h"
+#include "experiments/report/formats/code_spans.h"
 #include "experiments/report/page/page.h"
 
 struct document {
@@ -15,6 +17,8 @@ struct document {
     struct buffer body;
     const char **sections;
     size_t section_count;
+    size_t opening_length; /* of the body before its first section */
+    struct code_spans spans;
     bool has_flames;
     struct page_file *files;
     size_t file_count;
@@ -27,6 +31,8 @@ struct document_format {
     void (*paragraph)(struct document *document, const char *text, bool aside);
     /* A warning that points to the section of that title. */
     void (*pointer)(struct document *document, const char *text, const char *section);
+    /* The few that a reader came for. */
+    void (*answer)(struct document *document, struct findings findings);
     void (*findings)(struct document *document, struct findings findings);
     void (*code)(struct document *document, const char *language, const char *text);
     void (*table)(struct document *document, struct table *table);
@@ -36,6 +42,8 @@ struct document_format {
     void (*fold)(struct document *document, const char *summary);
     /* NULL if the format runs no scripts. DATA is the JSON of explorer.h. */
     void (*explorer)(struct document *document, const char *data);
+    /* Likewise with that of tracer.h. */
+    void (*tracer)(struct document *document, const char *data);
     /* Puts the whole text into OUT. */
     void (*finish)(struct document *document, struct buffer *out);
 };

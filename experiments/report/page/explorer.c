@@ -91,14 +91,15 @@ static void add_sets(struct explorer *explorer)
     buffer_release(&states);
 }
 
-static void add_step(struct explorer *explorer, uint64_t set, size_t factor)
+/* [TEXT, INTERVAL, TONE] */
+static void add_gain(struct explorer *explorer, uint64_t from, uint64_t to)
 {
     static const char *const tones[] = {[TABLE_PLAIN] = "", [TABLE_GOOD] = "good", [TABLE_BAD] = "bad"};
     const struct analysis *part = explorer->part;
-    struct number gain = analysis_gain(part, set, set | UINT64_C(1) << factor);
+    struct number gain = analysis_gain(part, from, to);
     struct digits digits = writeup_digits(part, writeup_gain(part, &gain));
-    buffer_printf(&explorer->out, "\"%ju,%zu\":[\"%s%s\",\"%s\",\"%s\"]", (uintmax_t)set, factor, digits.value,
-                  table_tier_mark(gain.tier), digits.range, tones[writeup_tone(part, &gain)]);
+    buffer_printf(&explorer->out, "[\"%s%s\",\"%s\",\"%s\"]", digits.value, table_tier_mark(gain.tier), digits.range,
+                  tones[writeup_tone(part, &gain)]);
 }
 
 static void add_steps(struct explorer *explorer)
@@ -114,8 +115,8 @@ static void add_steps(struct explorer *explorer)
             if (next == set || !(explorer->complete || explorer->wanted[set * explorer->count + f]) ||
                 !analysis_allows(part, set) || !analysis_allows(part, next))
                 continue;
-            buffer_add_text(&explorer->out, separator);
-            add_step(explorer, set, f);
+            buffer_printf(&explorer->out, "%s\"%ju,%zu\":", separator, (uintmax_t)set, f);
+            add_gain(explorer, set, next);
             reached[next] = true;
             separator = ",";
         }
@@ -140,6 +141,7 @@ const char *explorer_data(const struct writeup *writeup, const struct analysis *
     };
     buffer_add_char(&explorer.out, '{');
     add_text(&explorer, "metric", part->metric->name);
+    add_text(&explorer, "source", writeup->commands.source);
     add_text(&explorer, "context", writeup_context(writeup, part));
     add_text(&explorer, "sample", writeup_sample(writeup->arena, part));
     add_text(&explorer, "predicted", table_tier_note(TIER_PREDICTED));
@@ -148,7 +150,9 @@ const char *explorer_data(const struct writeup *writeup, const struct analysis *
     add_orders(&explorer, orders);
     add_sets(&explorer);
     add_steps(&explorer);
-    buffer_printf(&explorer.out, "\"linear\":%s,\"baseline\":%.9g}", part->linear ? "true" : "false",
+    buffer_add_text(&explorer.out, "\"total\":");
+    add_gain(&explorer, 0, analysis_all(part));
+    buffer_printf(&explorer.out, ",\"linear\":%s,\"baseline\":%.9g}", part->linear ? "true" : "false",
                   part->baseline.value);
     return buffer_finish(&explorer.out, writeup->arena);
 }

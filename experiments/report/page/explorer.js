@@ -1,13 +1,7 @@
 // Lets the reader reorder the changes. The data come from explorer.c; a set of changes is a bit mask.
 (() => {
   'use strict';
-
-  function make(name, className, parent, text) {
-    const element = parent.appendChild(document.createElement(name));
-    if (className) element.className = className;
-    if (text !== undefined) element.textContent = text;
-    return element;
-  }
+  const WIDEST_LINEAR = 8;
 
   const shellWord = text => /^[\w.,:+@/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -61,10 +55,13 @@
     }
   }
 
-  // Gives a function from a number to its place, in percent, between the least and the greatest of NUMBERS.
-  function scale(numbers) {
+  // Gives a function from a number to its place, in percent, between the least and the greatest of NUMBERS. If
+  // SIZE makes ratios of them, and those lie far apart, the scale is logarithmic, as in the charts.
+  function scale(numbers, size) {
     const least = numbers.reduce((a, b) => Math.min(a, b)), most = numbers.reduce((a, b) => Math.max(a, b));
-    return number => 100 * (number - least) / (most - least || 1);
+    const logarithmic = size && size(most) > WIDEST_LINEAR * size(least);
+    const along = logarithmic ? number => Math.log(size(number)) : number => number;
+    return Object.assign(number => 100 * (along(number) - along(least)) / (along(most) - along(least) || 1), {logarithmic});
   }
 
   function stretch(element, from, to) {
@@ -76,8 +73,8 @@
     constructor(root) {
       const prices = this.prices = new Prices(JSON.parse(root.querySelector('script').textContent));
       const ends = prices.changes.flatMap((change, i) => [prices.gain(change.least, i), prices.gain(change.most, i)]);
-      this.placeValue = scale(prices.gains.map((_, set) => prices.value(set)));
-      this.placeGain = scale([0, ...ends]);
+      this.placeValue = scale(prices.gains.map((_, set) => prices.value(set)), !prices.linear && (value => value));
+      this.placeGain = scale([0, ...ends], !prices.linear && (percent => 100 + percent));
       this.sequence = prices.orders[0].sequence;
 
       if (prices.context) make('h3', '', root, `At ${prices.context}`);
@@ -85,6 +82,7 @@
       this.addHeadings(root);
       this.list = make('ol', '', root);
       this.rows = prices.changes.map((change, i) => this.addRow(change, i));
+      this.addTotal(make('div', 'row total', root));
       this.score = make('p', 'score', root);
       this.command = make('code', 'command', make('p', 'note', root));
       this.notes = make('p', 'note', root);
@@ -110,9 +108,26 @@
     addHeadings(root) {
       const headings = make('div', 'row headings', root), baseline = make('div', 'row baseline', root);
       const titles = {name: 'Change', gain: 'Gain here', value: this.prices.metric, track: 'Ladder', range: 'Gain at any place'};
+      if (this.placeValue.logarithmic) titles.track += ' (log scale)';
+      if (this.placeGain.logarithmic) titles.range += ' (log scale)';
       for (const [className, title] of Object.entries(titles)) make('span', className, headings, title);
       make('span', 'name', baseline, 'baseline');
       make('span', 'value', baseline, this.prices.valueText(0) + (this.prices.fails(0) ? ' !' : ''));
+    }
+
+    addTotal(row) {
+      const all = this.prices.gains.length - 1, [text, range, tone] = this.prices.total;
+      make('b', '', make('span', 'name', row), 'total');
+      const gain = make('span', 'gain', row);
+      make('b', tone, gain, text);
+      make('small', '', gain, range);
+      make('b', '', make('span', 'value', row), this.prices.valueText(all) + (this.prices.fails(all) ? ' !' : ''));
+    }
+
+    // It stays marked without the focus, which a browser shows only to those who use the keyboard.
+    select(change) {
+      this.rows.forEach((row, i) => row.item.setAttribute('aria-current', i === change));
+      this.rows[change].item.focus({preventScroll: true});
     }
 
     addRow(change, index) {
@@ -139,6 +154,7 @@
       make('span', '', summary, `order-free ${change.credit}`);
       rail.style.visibility = change.ranged ? '' : 'hidden';
 
+      item.addEventListener('focusin', () => this.select(index));
       item.addEventListener('keydown', event => this.press(event, index));
       item.addEventListener('pointerdown', event => this.drag(event, index));
       return {item, value, bar, figures: [gain, value, range], text: make('b', '', gain), interval: make('small', '', gain), dot: make('i', 'dot', rail)};
@@ -156,15 +172,17 @@
     drag(start, change) {
       const item = this.rows[change].item;
       if (start.button || start.target.closest('button') || (start.pointerType === 'touch' && !start.target.closest('.name'))) return;
-      const follow = event => {
-        const others = this.sequence.filter(other => other !== change).map(other => this.rows[other].item.getBoundingClientRect());
-        this.move(change, others.filter(box => box.top + box.height / 2 < event.clientY).length);
-      };
+      // The places are those that the rows had at the start, or rows of unequal heights would swap back and forth.
+      const bottoms = this.sequence.slice(0, -1).map(other => this.rows[other].item.getBoundingClientRect().bottom + scrollY);
+      const follow = event => this.move(change, bottoms.filter(bottom => bottom < event.pageY).length);
+      this.select(change);
       item.setPointerCapture(start.pointerId);
       item.classList.add('dragged');
       item.addEventListener('pointermove', follow);
+      item.addEventListener('pointerup', follow);
       item.addEventListener('lostpointercapture', () => {
         item.removeEventListener('pointermove', follow);
+        item.removeEventListener('pointerup', follow);
         item.classList.remove('dragged');
       }, {once: true});
     }
@@ -182,6 +200,7 @@
       while (reached !== place && !this.prices.permits(placedAt(reached))) reached += Math.sign(place - target);
       this.sequence = placedAt(reached);
       this.show(change);
+      this.select(change);
       this.speech.textContent = reached === target
         ? `${name} is now step ${reached + 1}, and gives ${this.rows[change].text.textContent}.`
         : `The constraints rule out making ${name} ${target < place ? 'earlier' : 'later'} than step ${reached + 1}.`;
@@ -211,7 +230,7 @@
     }
 
     // The row that is HELD stays in the document, or it would lose the focus and the pointer.
-    show(held = this.sequence[0]) {
+    show(held = this.sequence.find(change => this.rows[change].item === document.activeElement) ?? this.sequence[0]) {
       const prices = this.prices, items = this.sequence.map(change => this.rows[change].item);
       const place = this.sequence.indexOf(held);
       items[place].before(...items.slice(0, place));
@@ -224,7 +243,7 @@
       }
       prices.orders.forEach((order, i) => this.presets[i].setAttribute('aria-pressed', `${order.sequence}` === `${this.sequence}`));
       this.score.textContent = `Mean gain in hand while the work is under way: ${prices.gainText(prices.score(this.sequence))}.`;
-      this.command.textContent = `perfexp orderings --order ${shellWord(this.sequence.map(change => prices.changes[change].factor).join(','))}`;
+      this.command.textContent = `perfexp orderings ${prices.source} --order ${shellWord(this.sequence.map(change => prices.changes[change].factor).join(','))}`;
       this.showNotes(allIntervals);
     }
   }

@@ -1,4 +1,5 @@
 /* The report as one page that needs no network. */
+#include "base/choices.h"
 #include "experiments/report/files.h"
 #include "experiments/report/formats/escape.h"
 #include "experiments/report/formats/format.h"
@@ -11,6 +12,13 @@ static void add_element(struct buffer *out, const char *opening, const char *tex
     buffer_add_text(out, closing);
 }
 
+static void add_sentences(struct document *document, const char *opening, const char *text, const char *closing)
+{
+    buffer_add_text(&document->body, opening);
+    code_spans_html(&document->spans, &document->body, text, escape_xml);
+    buffer_add_text(&document->body, closing);
+}
+
 static void add_link(struct document *document, struct buffer *out, const char *section)
 {
     buffer_printf(out, "<a href=\"#%s\">%s</a>", document_anchor(document, section), section);
@@ -18,13 +26,15 @@ static void add_link(struct document *document, struct buffer *out, const char *
 
 static void section(struct document *document, const char *title)
 {
+    if (document->section_count == 0)
+        document->opening_length = document->body.length;
     *ARENA_PUSH(document->arena, document->sections, document->section_count) = title;
     buffer_printf(&document->body, "<h2 id=\"%s\">%s</h2>\n", document_anchor(document, title), title);
 }
 
 static void paragraph(struct document *document, const char *text, bool aside)
 {
-    add_element(&document->body, aside ? "<p class=\"note\">" : "<p>", text, "</p>\n");
+    add_sentences(document, aside ? "<p class=\"note\">" : "<p>", text, "</p>\n");
 }
 
 static void pointer(struct document *document, const char *text, const char *target)
@@ -32,6 +42,12 @@ static void pointer(struct document *document, const char *text, const char *tar
     add_element(&document->body, "<p class=\"alert\">", text, " See ");
     add_link(document, &document->body, target);
     buffer_add_text(&document->body, ".</p>\n");
+}
+
+static void answer(struct document *document, struct findings list)
+{
+    for (size_t i = 0; i < list.count; i++)
+        add_sentences(document, "<p class=\"answer\">", list.items[i].text, "</p>\n");
 }
 
 static void findings(struct document *document, struct findings list)
@@ -44,7 +60,7 @@ static void findings(struct document *document, struct findings list)
     };
     buffer_add_text(&document->body, "<ul class=\"findings\">\n");
     for (size_t i = 0; i < list.count; i++)
-        add_element(&document->body, openings[list.items[i].kind], list.items[i].text, "</li>\n");
+        add_sentences(document, openings[list.items[i].kind], list.items[i].text, "</li>\n");
     buffer_add_text(&document->body, "</ul>\n");
 }
 
@@ -63,7 +79,9 @@ static void table(struct document *document, struct table *content)
     } copies[] = {{"Markdown", &table_format_markdown}, {"LaTeX", &table_format_latex}};
     struct buffer *out = &document->body;
     buffer_add_text(out, "<div class=\"block\"><div class=\"scroll\" tabindex=\"0\">\n");
+    content->in_report = &document->spans;
     table_render(content, &table_format_html, out);
+    content->in_report = NULL;
     buffer_add_text(out, "</div><script type=\"application/json\">{");
     for (size_t i = 0; i < COUNT_OF(copies); i++) {
         struct buffer text = {0};
@@ -104,6 +122,14 @@ static void explorer(struct document *document, const char *data)
                   data);
 }
 
+static void tracer(struct document *document, const char *data)
+{
+    buffer_printf(&document->body,
+                  "<noscript><p class=\"note\">With JavaScript, you can choose a cell here.</p></noscript>\n"
+                  "<div class=\"tracer\" hidden><script type=\"application/json\">%s</script></div>\n",
+                  data);
+}
+
 static void add_head(const struct document *document, struct buffer *out)
 {
     /* Uploads know a report by its generator, and leave it out. The policy holds the page to making no request. */
@@ -123,14 +149,17 @@ static void add_head(const struct document *document, struct buffer *out)
 static void finish(struct document *document, struct buffer *out)
 {
     add_head(document, out);
-    add_element(out, "<body>\n<header>\n<h1>", document->title, "</h1>\n<nav>");
+    add_element(out, "<body>\n<header>\n<h1>", document->title, "</h1>\n</header>\n<main>\n");
+    buffer_add(out, document->body.data, document->opening_length);
+    buffer_add_text(out, "<nav>");
     for (size_t i = 0; i < document->section_count; i++)
         add_link(document, out, document->sections[i]);
-    buffer_add_text(out, "</nav>\n</header>\n<main>\n");
-    buffer_add(out, document->body.data, document->body.length);
+    buffer_add_text(out, "</nav>\n");
+    buffer_add_text(out, buffer_text(&document->body) + document->opening_length);
     buffer_add_text(out, "</main>\n<script>\n");
-    buffer_add_text(out, report_file("page/page.js"));
-    buffer_add_text(out, report_file("page/explorer.js"));
+    for (const char *const *name = CHOICES("page/page.js", "page/explorer.js", "page/tracer.js", "page/narrow.js");
+         *name; name++)
+        buffer_add_text(out, report_file(*name));
     if (document->has_flames)
         svg_add_script(out);
     buffer_add_text(out, "</script>\n</body>\n</html>\n");
@@ -141,11 +170,13 @@ const struct document_format document_html = {
     .section = section,
     .paragraph = paragraph,
     .pointer = pointer,
+    .answer = answer,
     .findings = findings,
     .code = code,
     .table = table,
     .figure = figure,
     .fold = fold,
     .explorer = explorer,
+    .tracer = tracer,
     .finish = finish,
 };

@@ -14,6 +14,13 @@ static void add_block(struct buffer *out, const char *opening, const char *text,
     buffer_add_text(out, closing);
 }
 
+static void add_sentences(struct document *document, const char *opening, const char *text, const char *closing)
+{
+    buffer_add_text(&document->body, opening);
+    code_spans_markdown(&document->spans, &document->body, text);
+    buffer_add_text(&document->body, closing);
+}
+
 static void section(struct document *document, const char *title)
 {
     add_block(&document->body, "\n## ", title, "\n");
@@ -22,7 +29,7 @@ static void section(struct document *document, const char *title)
 static void paragraph(struct document *document, const char *text, bool aside)
 {
     (void)aside;
-    add_block(&document->body, "\n", text, "\n");
+    add_sentences(document, "\n", text, "\n");
 }
 
 static void pointer(struct document *document, const char *text, const char *target)
@@ -31,11 +38,17 @@ static void pointer(struct document *document, const char *text, const char *tar
     buffer_printf(&document->body, " See [%s](#%s).\n", target, document_anchor(document, target));
 }
 
+static void answer(struct document *document, struct findings list)
+{
+    for (size_t i = 0; i < list.count; i++)
+        add_sentences(document, "\n**", list.items[i].text, "**\n");
+}
+
 static void findings(struct document *document, struct findings list)
 {
     buffer_add_char(&document->body, '\n');
     for (size_t i = 0; i < list.count; i++)
-        add_block(&document->body, "- ", list.items[i].text, "\n");
+        add_sentences(document, "- ", list.items[i].text, "\n");
 }
 
 static void code(struct document *document, const char *language, const char *text)
@@ -49,6 +62,7 @@ static void code(struct document *document, const char *language, const char *te
 static void table(struct document *document, struct table *content)
 {
     buffer_add_char(&document->body, '\n');
+    content->in_report = &document->spans;
     table_render(content, &table_format_markdown, &document->body);
 }
 
@@ -89,6 +103,7 @@ const struct document_format document_markdown = {
     .section = section,
     .paragraph = paragraph,
     .pointer = pointer,
+    .answer = answer,
     .findings = findings,
     .code = code,
     .table = table,

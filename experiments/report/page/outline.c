@@ -5,6 +5,8 @@
 #include "experiments/report/catalogue.h"
 #include "experiments/report/page/document.h"
 #include "experiments/report/page/explorer.h"
+#include "experiments/report/page/recipe.h"
+#include "experiments/report/page/tracer.h"
 #include "experiments/report/profiles/views.h"
 
 enum {
@@ -13,6 +15,7 @@ enum {
     MOST_ROWS = 1024,    /* of a table */
     MOST_OPEN_ROWS = 45, /* a longer table starts folded */
     MOST_FUNCTIONS = 15,
+    MOST_ANSWERS = 3,
 };
 
 static const char warnings_section[] = "Failures and warnings";
@@ -20,23 +23,46 @@ static const char warnings_section[] = "Failures and warnings";
 struct outline {
     struct document document;
     const struct document_format *format;
-    const char *command;
     const struct writeup *whole;
     struct writeup lead;    /* the first metric alone */
     struct writeup metrics; /* every metric */
     size_t context_count;   /* those that are drawn */
     struct findings cautions;
+    struct profiles profiles;
+    const char *first_picture; /* the name of the chart that stands with the answer, or NULL */
+    size_t first_context;      /* and its context */
 };
 
-static void add_table(struct outline *outline, struct table *table, const char *name)
+static void leave_out(struct outline *outline, const char *title)
 {
-    size_t rows = table->cell_count / table->column_count;
-    if (rows == 0)
-        return;
+    outline->format->paragraph(
+        &outline->document, arena_printf(outline->document.arena, "These trials cannot tell enough for “%s”.", title),
+        true);
+}
+
+/* Whether it has estimates, and every one is "?". */
+static bool knows_nothing(const struct table *table)
+{
+    bool unknown = false;
+    for (size_t i = 0; i < table->cell_count; i++) {
+        const struct table_column *column = &table->columns[i % table->column_count];
+        if (column->type != TABLE_ESTIMATE || !column->title || !table->cells[i].text)
+            continue;
+        if (table->cells[i].tier != TIER_UNKNOWN)
+            return false;
+        unknown = true;
+    }
+    return unknown;
+}
+
+/* The whole table has ROWS. */
+static void add_first_rows(struct outline *outline, struct table *table, const char *name, size_t rows)
+{
     if (rows > MOST_ROWS) {
         table->cell_count = MOST_ROWS * table->column_count;
-        table_note(table, "These are the first %s rows; `perfexp export --table %s` gives all.",
-                   units_grouped(MOST_ROWS).text, name);
+        table_note(table, "These are the first %s rows; `perfexp export %s --table %s%s` gives all.",
+                   units_grouped(MOST_ROWS).text, outline->whole->commands.source, name,
+                   outline->whole->record->redactor ? " --public" : "");
     }
     if (rows > MOST_OPEN_ROWS)
         outline->format->fold(&outline->document, arena_printf(table->arena, "%s (%s rows)", table->title,
@@ -44,6 +70,14 @@ static void add_table(struct outline *outline, struct table *table, const char *
     outline->format->table(&outline->document, table);
     if (rows > MOST_OPEN_ROWS)
         outline->format->fold(&outline->document, NULL);
+}
+
+static void add_table(struct outline *outline, struct table *table, const char *name)
+{
+    if (knows_nothing(table))
+        leave_out(outline, table->title);
+    else if (table->cell_count)
+        add_first_rows(outline, table, name, table->cell_count / table->column_count);
 }
 
 static bool build_table(struct outline *outline, const struct writeup *writeup, table_builder *build, const char *name,
@@ -56,21 +90,34 @@ static bool build_table(struct outline *outline, const struct writeup *writeup, 
     return true;
 }
 
-/* A chart with nothing to draw is left out, which is no failure. */
-static bool add_chart(struct outline *outline, const struct writeup *writeup, size_t context, chart_drawer *draw,
-                      const char *name, struct error *err)
+/* Fails with ERROR_INPUT if there is nothing to draw. *UNKNOWN is the title of a chart that would hold only "?". */
+static bool draw_chart(struct outline *outline, const struct writeup *writeup, size_t context, chart_drawer *draw,
+                       const char *name, const char **unknown, struct error *err)
 {
     const struct analysis *part = &writeup->analyses->parts[context];
     struct svg wide = {.arena = writeup->arena, .width = SVG_WIDE}, narrow = {.arena = wide.arena, .width = SVG_NARROW};
     bool both = outline->format->wants_narrow_charts;
     bool drawn = draw(writeup, part, &wide, err) && (!both || draw(writeup, part, &narrow, err));
-    if (drawn)
+    *unknown = drawn && svg_knows_nothing(&wide) ? wide.title : NULL;
+    if (drawn && !*unknown)
         outline->format->figure(&outline->document,
                                 context ? arena_printf(wide.arena, "%s-%zu", name, context + 1) : name, &wide,
                                 both ? &narrow : NULL);
     buffer_release(&wide.body);
     buffer_release(&narrow.body);
-    return drawn || err->kind == ERROR_INPUT;
+    return drawn;
+}
+
+/* A chart with nothing to draw is left out, which is no failure. */
+static bool add_chart(struct outline *outline, const struct writeup *writeup, size_t context, chart_drawer *draw,
+                      const char *name, struct error *err)
+{
+    const char *unknown = NULL;
+    bool ok = (context == outline->first_context && text_equal(name, outline->first_picture)) ||
+              draw_chart(outline, writeup, context, draw, name, &unknown, err) || err->kind == ERROR_INPUT;
+    if (unknown)
+        leave_out(outline, unknown);
+    return ok;
 }
 
 static const char *count_of(struct arena *arena, size_t count, const char *noun)
@@ -91,7 +138,33 @@ static void point_to_warnings(struct outline *outline)
                                  warnings_section);
 }
 
-static void add_findings(struct outline *outline)
+/* The first of these charts that can be drawn, in the first context that has trials. */
+static bool add_first_picture(struct outline *outline, struct error *err)
+{
+    const struct analysis *parts = outline->lead.analyses->parts;
+    size_t context = 0;
+    while (context + 1 < outline->context_count && !parts[context].trials)
+        context++;
+    const struct {
+        const char *name;
+        chart_drawer *draw;
+    } charts[] = {{"recommended", chart_recommended},
+                  {"effects", chart_effects},
+                  {"ladder", chart_ladder},
+                  {"trials", chart_trials}};
+    for (size_t i = 0; i < COUNT_OF(charts) && !outline->first_picture; i++) {
+        const char *unknown;
+        bool drawn = draw_chart(outline, &outline->lead, context, charts[i].draw, charts[i].name, &unknown, err);
+        if (!drawn && err->kind != ERROR_INPUT)
+            return false;
+        outline->first_picture = drawn && !unknown ? charts[i].name : NULL;
+    }
+    outline->first_context = context;
+    return true;
+}
+
+/* The answer and its picture, and then the other findings. */
+static bool add_findings(struct outline *outline, struct error *err)
 {
     struct document *document = &outline->document;
     const struct writeup *writeup = outline->whole;
@@ -102,19 +175,30 @@ static void add_findings(struct outline *outline)
 
     if (writeup->record->about)
         outline->format->paragraph(document, writeup->record->about, false);
+    struct findings answer = {all.items, all.count > 0};
+    while (answer.count < first.count && answer.count < MOST_ANSWERS &&
+           topic_rows[all.items[answer.count].topic].prominence == PROMINENCE_HEADLINE)
+        answer.count++;
+    outline->format->answer(document, answer);
+    if (first.count)
+        point_to_warnings(outline);
+    if (!add_first_picture(outline, err))
+        return false;
+    if (outline->first_picture && outline->format->tracer)
+        outline->format->paragraph(document, "Choose a mark in any chart to see the trials behind it.", true);
     outline->format->section(document, "Findings");
     /* A caution that may overturn the findings stands with them. */
     struct findings shown = {0};
-    for (size_t i = 0; i < all.count; i++)
+    for (size_t i = answer.count; i < all.count; i++)
         if (!first.count || i < first.count || topic_rows[all.items[i].topic].prominence <= PROMINENCE_WARNING)
             *ARENA_PUSH(writeup->arena, shown.items, shown.count) = all.items[i];
-    outline->format->findings(document, shown);
-    if (first.count)
-        point_to_warnings(outline);
+    if (shown.count)
+        outline->format->findings(document, shown);
     outline->format->paragraph(document,
                                arena_printf(writeup->arena, "From %s: %s.", writeup->record->source,
                                             findings_basis(writeup->arena, writeup->analyses)),
                                true);
+    return true;
 }
 
 /* It also checks the orders that were asked for, which a chart would pass over. */
@@ -260,9 +344,9 @@ static void add_difference(struct outline *outline, const struct profiles *profi
 static bool add_profiles(struct outline *outline, struct error *err)
 {
     struct document *document = &outline->document;
-    struct profiles profiles;
-    if (!profiles_load(&outline->lead, &profiles, err))
+    if (!profiles_load(&outline->lead, &outline->profiles, err))
         return false;
+    const struct profiles profiles = outline->profiles;
     if (profiles.count == 0)
         return true;
     outline->format->section(document, "Flame graphs");
@@ -278,6 +362,9 @@ static bool add_profiles(struct outline *outline, struct error *err)
         if (i)
             outline->format->fold(document, svg.title);
         outline->format->figure(document, arena_printf(document->arena, "flame-%zu", i + 1), &svg, NULL);
+        struct table table = {.arena = document->arena};
+        functions_list(&table, &profiles, &profiles.items[i], MOST_FUNCTIONS);
+        add_table(outline, &table, "functions");
         if (i)
             outline->format->fold(document, NULL);
     }
@@ -299,6 +386,24 @@ static bool add_tables(struct outline *outline, struct error *err)
            (outline->metrics.analyses->metric_count < 2 ||
             build_table(outline, &outline->metrics, tables_metrics, "metrics", err)) &&
            build_table(outline, lead, tables_cells, "cells", err);
+}
+
+static bool add_trials(struct outline *outline, struct error *err)
+{
+    const struct writeup *writeup = outline->whole;
+    struct table table = {.arena = writeup->arena};
+    const char *data;
+    if (writeup->record->trial_count == 0)
+        return true;
+    if (!tables_first_trials(writeup, &table, MOST_ROWS, err) ||
+        (outline->format->tracer && !tracer_data(writeup, &outline->document.spans, &data, err)))
+        return false;
+    outline->format->section(&outline->document, "Cells and trials");
+    if (outline->format->tracer)
+        outline->format->tracer(&outline->document, data);
+    size_t held = table.cell_count / table.column_count;
+    add_first_rows(outline, &table, "trials", held < MOST_ROWS ? held : writeup->record->trial_count);
+    return true;
 }
 
 static bool add_warnings(struct outline *outline, struct error *err)
@@ -326,24 +431,22 @@ static bool add_evidence(struct outline *outline, struct error *err)
     return build_table(outline, outline->whole, tables_setup, "setup", err);
 }
 
-static void add_recipe(struct outline *outline)
+static void keep_backticks(struct document *document, const struct record *record)
 {
-    struct document *document = &outline->document;
-    const struct record *record = outline->whole->record;
-    outline->format->section(document, "To reproduce it");
-    if (record->matrix_text) {
-        const char *path = record->matrix_path ? record->matrix_path : "The matrix";
-        outline->format->paragraph(document, arena_printf(document->arena, "%s:", path), false);
-        outline->format->code(document, "yaml", record->matrix_text);
+    code_spans_keep(&document->spans, record->label, document->arena);
+    for (size_t i = 0; i < record->metric_count; i++)
+        code_spans_keep(&document->spans, record->metrics[i], document->arena);
+    for (const struct factor *factor = record->factors; factor < record->factors + record->factor_count; factor++) {
+        code_spans_keep(&document->spans, factor->name, document->arena);
+        for (size_t i = 0; i < factor->level_count; i++)
+            code_spans_keep(&document->spans, factor->levels[i], document->arena);
     }
-    outline->format->code(document, "sh",
-                          arena_printf(document->arena, "%s%s%s", record->command ? record->command : "",
-                                       record->command ? "\n" : "", outline->command));
 }
 
 static void begin(struct outline *outline, const struct page_request *request)
 {
-    const struct writeup *writeup = request->writeup;
+    struct writeup *writeup = arena_copy(request->writeup->arena, request->writeup, sizeof *writeup);
+    writeup->traceable = request->format->tracer != NULL;
     const struct record *record = writeup->record;
     struct analyses *first = ARENA_NEW(writeup->arena, struct analyses, 1);
     *first = *writeup->analyses;
@@ -352,7 +455,6 @@ static void begin(struct outline *outline, const struct page_request *request)
     *outline = (struct outline){
         .document = {.arena = writeup->arena, .title = record->name, .stem = request->stem},
         .format = request->format,
-        .command = request->command,
         .whole = writeup,
         .lead = *writeup,
         .metrics = *writeup,
@@ -362,6 +464,7 @@ static void begin(struct outline *outline, const struct page_request *request)
     outline->metrics.analyses = request->all_metrics;
     if (record->label)
         outline->document.title = arena_printf(writeup->arena, "%s: %s", record->name, record->label);
+    keep_backticks(&outline->document, record);
 }
 
 static bool has_numbers(const struct analyses *analyses)
@@ -377,13 +480,12 @@ bool page_write(const struct page_request *request, struct page_file **files, si
     struct outline outline;
     struct document *document = &outline.document;
     begin(&outline, request);
-    add_findings(&outline);
     bool empty = !has_numbers(request->writeup->analyses);
-    bool ok = add_explorers(&outline, err) && (empty || add_charts(&outline, err)) && add_profiles(&outline, err) &&
-              (empty || (add_tables(&outline, err) && add_curves(&outline, err))) && add_warnings(&outline, err) &&
-              add_evidence(&outline, err);
+    bool ok = add_findings(&outline, err) && add_explorers(&outline, err) && (empty || add_charts(&outline, err)) &&
+              add_profiles(&outline, err) && (empty || (add_tables(&outline, err) && add_curves(&outline, err))) &&
+              add_trials(&outline, err) && add_warnings(&outline, err) && add_evidence(&outline, err);
     if (ok) {
-        add_recipe(&outline);
+        recipe_add_to(document, outline.format, outline.whole, &outline.profiles);
         document_finish(document, outline.format);
     }
     buffer_release(&document->body);

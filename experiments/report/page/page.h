@@ -12,7 +12,7 @@ struct page_request {
     const struct analyses *all_metrics; /* for the `metrics` table and heat map */
     const struct document_format *format;
     const char *stem; /* the report's file name without folder or extension, which its other files' names start with */
-    const char *command; /* that made the report */
+    const char *command; /* that made a history's page */
 };
 
 struct page_file {

@@ -1,3 +1,11 @@
+// For this and the other scripts of the page.
+function make(name, className, parent, text) {
+  const element = parent.appendChild(document.createElement(name));
+  if (className) element.className = className;
+  if (text !== undefined) element.textContent = text;
+  return element;
+}
+
 // Copy buttons, and printing with everything unfolded.
 (() => {
   'use strict';
@@ -14,26 +22,31 @@
     return copied;
   }
 
-  function addButton(bar, label, flavours) {
-    const button = bar.appendChild(document.createElement('button'));
-    button.textContent = label;
-    button.addEventListener('click', () => {
-      button.textContent = copy(flavours()) ? 'Copied' : 'Cannot copy';
-      setTimeout(() => { button.textContent = label; }, 1500);
-    });
+  // The outcome is told after the last button, so that none moves under the pointer.
+  function addButtons(bar, buttons) {
+    let timer;
+    for (const [label, done, flavours] of buttons) {
+      make('button', '', bar, label).addEventListener('click', () => {
+        outcome.textContent = copy(flavours) ? done : 'Cannot copy';
+        clearTimeout(timer);
+        timer = setTimeout(() => { outcome.textContent = ''; }, 2500);
+      });
+    }
+    const outcome = make('output', '', bar);
   }
 
   for (const block of document.querySelectorAll('.block')) {
-    const bar = block.appendChild(document.createElement('div'));
-    const code = block.querySelector('code'), data = block.querySelector('script');
-    bar.className = 'copy';
+    const bar = make('div', 'copy', block), code = block.querySelector('pre code'), data = block.querySelector('script');
     if (code) {
-      addButton(bar, 'Copy', () => ({'text/plain': code.textContent}));
+      addButtons(bar, [['Copy', 'Copied', {'text/plain': code.textContent}]]);
       continue;
     }
     const texts = JSON.parse(data.textContent);
-    for (const [format, text] of Object.entries(texts)) addButton(bar, `Copy as ${format}`, () => ({'text/plain': text}));
-    addButton(bar, 'Copy as a table', () => ({'text/html': block.firstElementChild.innerHTML, 'text/plain': texts.Markdown}));
+    const html = block.firstElementChild.innerHTML.replace(/<(tr|table)( data-\w+="[^"]*")+>/g, '<$1>');
+    addButtons(bar, [
+      ...Object.entries(texts).map(([format, text]) => [`Copy as ${format}`, `Copied as ${format}`, {'text/plain': text}]),
+      ['Copy as a table', 'Copied as a table', {'text/html': html, 'text/plain': texts.Markdown}],
+    ]);
   }
 
   let folded = [];

@@ -228,8 +228,10 @@ void flame_draw_difference(struct svg *svg, const struct profiles *profiles, con
     svg_heading(svg, arena_printf(svg->arena, "What changed from %s to %s", before->name, after->name),
                 arena_printf(svg->arena, "%s → %s %s in all; each stack is drawn at the greater of its two costs",
                              three_digits(before->total).value, three_digits(after->total).value, profiles->unit));
+    if (alignment) {
+        svg_note(svg, alignment);
+        svg->y += 8;
+    }
     svg_legend(svg, legend, COUNT_OF(legend));
     draw_frames(&flame);
-    if (alignment)
-        svg_note(svg, alignment);
 }

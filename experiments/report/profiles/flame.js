@@ -58,20 +58,24 @@
           make(SVG, 'text', frame.element, {x: 3, y: 11.5}).textContent = frame.name;
       }
       reset.disabled = !target;
+      find();
     }
 
     function find() {
       const text = search.value.toLowerCase();
-      let covered = 0, end = -Infinity;
+      let covered = 0, end = -Infinity, count = 0, outside = 0;
       for (const frame of frames) {
         const matches = text !== '' && frame.name.toLowerCase().includes(text);
         frame.element.classList.toggle('found', matches);
+        count += matches;
+        outside += matches && frame.element.classList.contains('away');
         if (matches && frame.x >= end - SLACK) { // a match above another is counted with it
           covered += frame.width;
           end = frame.x + frame.width;
         }
       }
       found = !text ? '' : covered ? `Matches cover ${(100 * covered / width).toFixed(1)}% of the graph.` : 'No match.';
+      if (outside) found += ` ${outside === count ? 'All' : `${outside} of ${count}`} ${outside === 1 && count > 1 ? 'lies' : 'lie'} outside the zoom.`;
       say();
     }
 
@@ -100,7 +104,7 @@
     }
 
     for (const frame of frames) {
-      frame.element.addEventListener('click', () => { select(frame); zoom(frame); });
+      frame.element.addEventListener('click', () => { zoom(frame); select(frame); if (found) say(); });
       frame.element.addEventListener('pointerenter', () => say(frame));
     }
     group.classList.add('live');

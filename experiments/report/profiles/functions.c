@@ -182,7 +182,7 @@ static void column_cost(struct table *table, const struct profiles *profiles, en
 
 void functions_list(struct table *table, const struct profiles *profiles, const struct profile *profile, size_t limit)
 {
-    table->title = arena_printf(table->arena, "CPU time in %s: %s", profiles->unit, profile->name);
+    table->title = arena_printf(table->arena, "The costliest functions, in %s: %s", profiles->unit, profile->name);
     columns_function(table);
     column_cost(table, profiles, TABLE_NUMBER, "total", "Cost");
     column_cost(table, profiles, TABLE_NUMBER, "own", "In its own code");
@@ -221,7 +221,7 @@ void functions_explain(struct table *table, const struct profiles *profiles, con
     column_cost(table, profiles, TABLE_ESTIMATE, "departure", "Departure");
     column_cost(table, profiles, TABLE_ESTIMATE, "own_departure", "In its own code");
     table_note(table,
-               "The departure is from two savings that add up; below zero, both changes remove the same work. "
+               "The departure is from two savings that add up; above zero, both changes remove the same work. "
                "With neither, the cell is %s.",
                square.neither->name);
     add_rows(table, profiles, &comparison, limit);
@@ -244,9 +244,8 @@ static const struct profile *with_level(const struct writeup *writeup, const str
 static const char *square_command(const struct writeup *writeup, struct selection base, struct dataset_term a,
                                   struct dataset_term b)
 {
-    const char *path = writeup->record->matrix_path;
     struct buffer command = {0};
-    buffer_printf(&command, "perfexp profile %s", path ? shell_quote(writeup->arena, path) : "MATRIX");
+    buffer_add_text(&command, writeup->commands.profile ? writeup->commands.profile : "perfexp profile MATRIX");
     for (unsigned corner = 0; corner < 4; corner++) {
         uint16_t *levels = arena_copy(writeup->arena, base.levels, writeup->record->factor_count * sizeof *levels);
         levels[a.factor] = corner & 1 ? (uint16_t)a.level : levels[a.factor];
@@ -278,6 +277,6 @@ bool functions_find_square(const struct writeup *writeup, const struct analysis 
             return profiles_comparable(out->neither, out->a, err) && profiles_comparable(out->neither, out->b, err) &&
                    profiles_comparable(out->neither, out->both, err);
     }
-    return error_input(err, "the four combinations of %s and %s have not all been profiled; run: %s", pair->a->name,
+    return error_input(err, "the four combinations of %s and %s have not all been profiled; run `%s`", pair->a->name,
                        pair->b->name, square_command(writeup, base, a, b));
 }

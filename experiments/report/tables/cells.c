@@ -3,6 +3,7 @@
 
 #include "base/cell_name.h"
 #include "base/text.h"
+#include "experiments/report/selection.h"
 #include "experiments/report/tables/columns.h"
 #include "experiments/report/tables/tables.h"
 
@@ -56,6 +57,11 @@ static void add_cell(const struct writeup *writeup, struct table *table, const s
     table_number(table, summary->max);
     table_number(table, summary->sd);
     table_text(table, summary->failed ? cell->cause : NULL);
+    if (!writeup->traceable)
+        return;
+    struct selection selection = selection_of_levels(writeup, part, cell->levels, NULL);
+    table_link_row(table, (struct table_link){selection_name(writeup, selection.levels),
+                                              .cells = selection_pattern(writeup, selection)});
 }
 
 /* A factor may be called `mean`, and no two keys may be the same. */
@@ -88,6 +94,7 @@ bool tables_cells(const struct writeup *writeup, struct table *table, struct err
     size_t first_factor = table->column_count;
     for (size_t f = 0; f < data->factor_count; f++)
         table_column(table, TABLE_TEXT, data->factors[f].name, data->factors[f].name);
+    table_end_names(table);
     table_column(table, TABLE_NUMBER, "trials", "Trials");
     table_column(table, TABLE_NUMBER, "failed", failed ? "Failed" : NULL);
     table_column(table, TABLE_ESTIMATE, "mean", "Mean");

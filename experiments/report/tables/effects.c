@@ -33,9 +33,11 @@ static void cells_saving(struct table *table, const struct analysis *part, size_
 bool tables_effects(const struct writeup *writeup, struct table *table, struct error *err)
 {
     (void)err;
-    table->title = arena_printf(table->arena, "Effect of each change on %s", columns_subject(writeup));
+    table->title = arena_printf(table->arena, "%s of each change on %s",
+                                is_averaged(writeup, 1) ? "Average effect" : "Effect", columns_subject(writeup));
     columns_part(writeup, table);
     table_column(table, TABLE_TEXT, "change", "Change");
+    table_end_names(table);
     table_column(table, TABLE_TEXT, "factor", NULL);
     table_column(table, TABLE_TEXT, "level", NULL);
     columns_gain(writeup, table, "effect", is_averaged(writeup, 1) ? "Average effect" : "Effect", NULL);
@@ -43,7 +45,8 @@ bool tables_effects(const struct writeup *writeup, struct table *table, struct e
     if (has_savings(writeup))
         table_column(table, TABLE_NUMBER, NULL,
                      arena_printf(table->arena, "Saves%s", writeup_per_work(table->arena, writeup->analyses->parts)));
-    table_note(table, "An effect is averaged over all settings of the other factors.");
+    if (is_averaged(writeup, 1))
+        table_note(table, "An effect is averaged over all settings of the other factors.");
     columns_note_basis(writeup, table);
     note_if_too_many(writeup, table);
 
@@ -72,6 +75,7 @@ bool tables_conditions(const struct writeup *writeup, struct table *table, struc
     columns_part(writeup, table);
     table_column(table, TABLE_TEXT, "change", "Change");
     table_column(table, TABLE_PROSE, "when", "When");
+    table_end_names(table);
     columns_gain(writeup, table, "gain", "Average gain", NULL);
     table_column(table, TABLE_NUMBER, "comparisons", "Comparisons");
     table_note(table, "A comparison is two measured cells that differ in that change alone.");
@@ -131,6 +135,7 @@ bool tables_pairs(const struct writeup *writeup, struct table *table, struct err
     columns_part(writeup, table);
     table_column(table, TABLE_TEXT, "a", "A");
     table_column(table, TABLE_TEXT, "b", "B");
+    table_end_names(table);
     const char *group = is_averaged(writeup, 2) ? "Averaged over the other factors" : NULL;
     columns_gain(writeup, table, "a_alone", "A without B", group);
     columns_gain(writeup, table, "b_alone", "B without A", group);
@@ -179,6 +184,7 @@ bool tables_credit(const struct writeup *writeup, struct table *table, struct er
         arena_printf(table->arena, "What each change is worth to %s, by its place", columns_subject(writeup));
     columns_part(writeup, table);
     table_column(table, TABLE_TEXT, "change", "Change");
+    table_end_names(table);
     columns_gain(writeup, table, "first", "Made first", NULL);
     columns_gain(writeup, table, "last", "Made last", NULL);
     columns_gain(writeup, table, "gap", "Gap", NULL);

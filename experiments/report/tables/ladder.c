@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "experiments/report/selection.h"
 #include "experiments/report/tables/columns.h"
 #include "experiments/report/tables/tables.h"
 
@@ -68,6 +69,7 @@ static bool add_ladder(const struct writeup *writeup, struct table *table, const
     for (size_t m = 1; m < count; m++)
         if (!follow(writeup, lead, order.ladder, &lead[m * stride], &ladders[m], err))
             return false;
+    uint64_t set = 0;
     for (size_t rung = 0; rung <= order.ladder->step_count; rung++) {
         cells_context(writeup, table, lead);
         table_text(table, order.name);
@@ -77,6 +79,10 @@ static bool add_ladder(const struct writeup *writeup, struct table *table, const
             cells_rung(table, &lead[m * stride], ladders[m], rung, count > 1);
             cells_gain(table, &lead[m * stride], rung ? &ladders[m]->steps[rung - 1].cumulative : NULL);
         }
+        set |= rung ? UINT64_C(1) << order.ladder->steps[rung - 1].factor : 0;
+        if (writeup->traceable)
+            table_link_row(table, (struct table_link){
+                                      .cells = selection_pattern(writeup, selection_of_set(writeup, lead, set, NULL))});
     }
     return true;
 }
@@ -90,6 +96,7 @@ bool tables_ladder(const struct writeup *writeup, struct table *table, struct er
     table_column(table, TABLE_TEXT, "order", writeup->order_count > 1 ? "Order" : NULL);
     table_column(table, TABLE_NUMBER, "step", "Step");
     table_column(table, TABLE_TEXT, "change", "Change");
+    table_end_names(table);
     for (size_t m = 0; m < count; m++) {
         const char *metric = analyses->parts[m * analyses->context_count].metric->name;
         const char *prefix = count > 1 ? arena_printf(table->arena, "%s:", metric) : "";
@@ -132,6 +139,7 @@ static void columns_in_turn(const struct writeup *writeup, struct table *table)
     table_column(table, TABLE_TEXT, "order", "Order");
     table_column(table, TABLE_NUMBER, "step", "Step");
     table_column(table, TABLE_TEXT, "change", "Change");
+    table_end_names(table);
     columns_rung(writeup, table, "", "Value", NULL);
     columns_gain(writeup, table, "total", "So far", NULL);
     table_column(table, TABLE_NUMBER, "score_pct", NULL);
@@ -141,6 +149,7 @@ static void add_side_by_side(const struct writeup *writeup, struct table *table,
                              struct named_orders orders)
 {
     table_column(table, TABLE_NUMBER, NULL, "Step");
+    table_end_names(table);
     for (size_t i = 0; i < orders.count; i++) {
         table_column(table, TABLE_TEXT, NULL, "Change")->group = orders.items[i].name;
         columns_rung(writeup, table, "", part->metric->name, orders.items[i].name);

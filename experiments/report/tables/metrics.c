@@ -48,9 +48,9 @@ static void add_wide(const struct writeup *writeup, struct table *table)
 bool tables_metrics(const struct writeup *writeup, struct table *table, struct error *err)
 {
     (void)err;
-    table->title =
-        writeup->analyses->parts[0].change_count ? "Every metric, as change from the baseline" : "Every metric";
+    table->title = writeup_metrics_title(table->arena, writeup->analyses->parts);
     columns_part(writeup, table);
+    table_end_names(table);
     table->columns[0].title = "Metric";
     table_column(table, TABLE_TEXT, "better", "Better");
     const char *baseline = writeup_lone_baseline(writeup->analyses->parts);

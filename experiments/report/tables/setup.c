@@ -123,6 +123,7 @@ bool tables_setup(const struct writeup *writeup, struct table *table, struct err
     table->title = "Setup";
     table_column(table, TABLE_TEXT, "subject", "Subject");
     table_column(table, TABLE_TEXT, "item", "Item");
+    table_end_names(table);
     table_column(table, TABLE_PROSE, "value", "Value");
     add_run(table, record);
     add_method(table, writeup);
@@ -144,7 +145,7 @@ bool tables_failures(const struct writeup *writeup, struct table *table, struct 
     table_column(table, TABLE_PROSE, "cell", "Cell");
     table_column(table, TABLE_NUMBER, "trials", "Trials");
     table_column(table, TABLE_NUMBER, "first_trial", "First");
-    table_column(table, TABLE_PROSE, "cause", "Cause");
+    table_column(table, TABLE_PROSE, "cause", "Cause")->has_messages = true;
     size_t listed = 0;
     for (size_t i = 0; i < record->failure_count; i++) {
         table_text(table, record->failures[i].cell);

@@ -14,5 +14,7 @@ table_builder tables_cells, tables_effects, tables_conditions, tables_pairs, tab
     tables_orderings, tables_metrics;
 /* These do. */
 table_builder tables_trials, tables_evidence, tables_setup, tables_failures;
+/* Holds the first MOST rows of tables_trials, and does not stream. */
+bool tables_first_trials(const struct writeup *writeup, struct table *table, size_t most, struct error *err);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "experiments/report/formats/format.h"
+#include "experiments/report/selection.h"
 #include "experiments/report/tables/tables.h"
 
 enum {
@@ -13,11 +14,12 @@ enum {
 };
 
 struct listing {
+    const struct writeup *writeup;
     const struct record *record;
     size_t *metrics; /* the record's, in the order of the columns */
     struct table *table;
     struct arena scratch;
-    size_t count;
+    size_t count, most;
 };
 
 static bool is_plain_word(const char *text)
@@ -81,6 +83,8 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
     struct listing *listing = context;
     const struct record *record = listing->record;
     struct table *table = listing->table;
+    if (listing->count == listing->most)
+        return true;
     table_count(table, trial->id);
     table_number(table, trial->round ? (double)trial->round : NAN);
     for (size_t f = 0; f < record->factor_count; f++)
@@ -92,6 +96,13 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
     table_text(table, trial->flag_count ? text_join(&listing->scratch, trial->flags, trial->flag_count, " ") : NULL);
     table_text(table, trial->cause);
     table_number(table, trial->boot ? (double)trial->boot : NAN);
+    if (listing->writeup->traceable)
+        table_link_row(table,
+                       (struct table_link){
+                           arena_printf(table->arena, "%jd · %s", (intmax_t)trial->id,
+                                        selection_name(listing->writeup, trial->levels)),
+                           selection_pattern(listing->writeup, (struct selection){.levels = (uint16_t *)trial->levels}),
+                           record_trial_number(record, trial)});
     if (++listing->count % 256 == 0)
         arena_release(&listing->scratch);
     return true;
@@ -112,7 +123,8 @@ bool tables_trials(const struct writeup *writeup, struct table *table, struct er
     (void)err;
     const struct record *record = writeup->record;
     struct listing *listing = ARENA_NEW(table->arena, struct listing, 1);
-    *listing = (struct listing){.record = record, .metrics = ARENA_NEW(table->arena, size_t, record->metric_count)};
+    *listing = (struct listing){writeup, record, .most = SIZE_MAX,
+                                .metrics = ARENA_NEW(table->arena, size_t, record->metric_count)};
     table->title = "Trials, in the order in which they ran";
     table->stream = stream_trials;
     table->context = listing;
@@ -121,11 +133,22 @@ bool tables_trials(const struct writeup *writeup, struct table *table, struct er
     table_column(table, TABLE_NUMBER, "round", "Round");
     for (size_t f = 0; f < record->factor_count; f++)
         table_column(table, TABLE_TEXT, factor_key(writeup, &record->factors[f]), record->factors[f].name);
+    table_end_names(table);
     add_metric_columns(writeup, table, listing->metrics);
     table_column(table, TABLE_TEXT, "trial:started", record->run ? "Started" : NULL);
     table_column(table, TABLE_TEXT, "trial:testbed", NULL);
     table_column(table, TABLE_TEXT, "trial:flags", record->flag_count ? "Flags" : NULL);
-    table_column(table, TABLE_PROSE, "trial:cause", record->failed_count ? "Failure" : NULL);
+    table_column(table, TABLE_PROSE, "trial:cause", record->failed_count ? "Failure" : NULL)->has_messages = true;
     table_column(table, TABLE_NUMBER, "trial:boot", NULL);
     return true;
+}
+
+bool tables_first_trials(const struct writeup *writeup, struct table *table, size_t most, struct error *err)
+{
+    if (!tables_trials(writeup, table, err))
+        return false;
+    struct listing *listing = table->context;
+    listing->most = most;
+    table->stream = NULL;
+    return stream_trials(table, listing, err);
 }

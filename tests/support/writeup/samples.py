@@ -67,7 +67,7 @@ REDIS_TESTS = ("PING_INLINE PING_MBULK SET GET INCR LPUSH RPUSH LPOP RPOP SADD H
 SAMPLES = {
     "four": lambda: switches(FOUR, full(4), 5, four_gains),
     "two": lambda: switches(FOUR[:2], full(2), 5, lambda c: 0.22 * c[0] + 0.1 * c[1] + 0.11 * c[0] * c[1]),
-    
+    "steep": lambda: switches(FOUR[:3], full(3), 5, lambda c: 2.6 * c[0] + 0.1 * c[1] + 1.2 * c[2] + 0.6 * c[0] * c[2]),
     "sixteen": sixteen,
     "failed": lambda: switches(FOUR, full(4), 5, four_gains,
                                lambda cell, turn: cell == (1, 1, 0, 0) or (turn == 3 and cell[2:] == (1, 1))),
