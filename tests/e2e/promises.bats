@@ -58,3 +58,9 @@ setup() {
     equals "$(sql "SELECT CAST(value AS INTEGER) FROM results WHERE metric = 'rps' ORDER BY value" | xargs)" \
         '101 102 201 202 301 302 601 602'
 }
+
+@test "a script that was written for the first release prints what it printed then" {
+    needs git make jq sqlite3
+    run -0 sh job.sh
+    diff job.txt - <<<"$output"
+}
