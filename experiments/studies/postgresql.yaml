@@ -5,8 +5,10 @@ about: Which of PostgreSQL's usual tuning settings matter for pgbench's transact
 
 testbed: lab
 
-setup: {packages: [postgresql]}
-setup_client: {packages: [postgresql]}   # which has pgbench
+setup:
+  packages: {apt: [postgresql], dnf: [postgresql, postgresql-server, postgresql-contrib], pacman: [postgresql]}
+setup_client:   # pgbench and pg_isready
+  packages: {apt: [postgresql], dnf: [postgresql, postgresql-contrib], pacman: [postgresql]}
 
 env:   # PostgreSQL's defaults
   SHARED_BUFFERS: 128MB
@@ -51,7 +53,8 @@ server:
   verify:
     shared_buffers: {command: '"$FILES_DIR/show" shared_buffers', expect: $SHARED_BUFFERS}
     synchronous_commit: {command: '"$FILES_DIR/show" synchronous_commit', expect: $SYNCHRONOUS_COMMIT}
-    wal_compression: {command: '"$FILES_DIR/show" wal_compression', expect: $WAL_COMPRESSION}
+    # From release 15, `on` is shown as pglz.
+    wal_compression: {command: '"$FILES_DIR/show" wal_compression | sed s/pglz/on/', expect: $WAL_COMPRESSION}
     max_wal_size: {command: '"$FILES_DIR/show" max_wal_size', expect: $MAX_WAL_SIZE}
 
 load: {tool: pgbench, warmup: 1s, duration: 2s}
@@ -67,7 +70,7 @@ factors:
     env: {SYNCHRONOUS_COMMIT: "off"}
   wal-compression:
     about: Compress whole pages in the write-ahead log
-    env: {WAL_COMPRESSION: pglz}
+    env: {WAL_COMPRESSION: "on"}
   wal-size:
     about: Let the write-ahead log grow further between checkpoints
     env: {MAX_WAL_SIZE: 8GB}

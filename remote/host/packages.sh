@@ -33,7 +33,7 @@ packages_providing() {
     *:openssl/ssl.h) echo openssl-devel ;;
     apt:h2load) echo nghttp2-client ;;
     *:h2load) echo nghttp2 ;;
-    dnf:pgbench | yum:pgbench) echo postgresql-contrib ;;
+    dnf:pgbench | yum:pgbench) packages_local_name postgresql-contrib ;;
     *:pgbench) echo postgresql ;;
     apt:redis-benchmark) echo redis-tools ;;
     *:redis-benchmark) packages_local_name redis ;;
@@ -41,13 +41,13 @@ packages_providing() {
     esac
 }
 
-# packages_local_name PACKAGE: Amazon Linux 2023 shares dnf's lists, but has Redis under another name.
+# packages_local_name PACKAGE: Amazon Linux 2023 shares dnf's lists, but puts the release into some names.
 packages_local_name() {
-    if [ "$1" = redis ] && grep -qsx 'PLATFORM_ID="platform:al2023"' /etc/os-release; then
-        echo redis6
-    else
-        printf '%s\n' "$1"
-    fi
+    case $(grep -sx 'PLATFORM_ID=.*' /etc/os-release):$1 in
+    *:al2023\":redis) echo redis6 ;;
+    *:al2023\":postgresql | *:al2023\":postgresql-*) echo "postgresql15${1#postgresql}" ;;
+    *) printf '%s\n' "$1" ;;
+    esac
 }
 
 # packages_lacking MANAGER PROGRAM...: prints the packages for those that are not there. A C header may be among them.

@@ -124,3 +124,27 @@ END
     said 'sudo dnf install gcc glibc-devel'
     [[ ! -e calls ]]
 }
+
+# bare_host PLATFORM: a host of that name with dnf, which has no package and can get none.
+bare_host() {
+    sshd_prepare
+    local layer=$SSH_DIR/$1/root
+    mkdir -p "$layer/etc" "$layer/usr/bin"
+    echo "PLATFORM_ID=\"platform:$1\"" >"$layer/etc/os-release"
+    : >"$layer/usr/bin/apt-get"
+    printf '#!/bin/sh\necho "asked to $*" >&2\nexit 1\n' >"$layer/usr/bin/dnf"
+    chmod +x "$layer/usr/bin/dnf"
+    ln -s false "$layer/usr/bin/rpm"
+    sshd_start_login "$1" 'tester ALL=(ALL) NOPASSWD: ALL'
+}
+
+@test "Rocky Linux 9 and Amazon Linux 2023 are asked for packages by their own names" {
+    bare_host el9
+    perfexp init postgresql --server el9
+    run -1 perfexp run matrix.yaml
+    said 'asked to install -y postgresql postgresql-server postgresql-contrib'
+    bare_host al2023
+    sed -i 's|postgresql-server,|& redis,|' matrix.yaml
+    run -1 perfexp run matrix.yaml --testbed '{server: {ssh: al2023}}'
+    said 'asked to install -y postgresql15 postgresql15-server redis6 postgresql15-contrib'
+}

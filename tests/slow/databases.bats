@@ -31,9 +31,23 @@ sysbench_script() {
     perfexp run matrix.yaml --set 'setup.packages=[]' --set 'setup_client.packages=[]' --set rounds=1 --set design=ladder \
         --without clients --set load.warmup=0 --set load.duration=1s
     equals "$(query 'select count(*) from trials where cause not null') $(observed server.data | wc -l)" '0 1'
-    equals "$(observed server.verify.synchronous_commit | xargs), $(observed server.verify.wal_compression | xargs)" 'off on, off pglz'
+    equals "$(observed server.verify.synchronous_commit | xargs), $(observed server.verify.wal_compression | xargs)" 'off on, off on'
     equals "$(observed server.verify.max_wal_size | xargs)" '1GB 8GB'
     equals "$(observed server.verify.shared_buffers | xargs)" '128MB 4GB'
+}
+
+@test "the study postgresql runs on release 13, which Rocky Linux 9 has" {
+    local old=$BUILD/conda/postgresql-13
+    needs micromamba
+    [[ -d $old ]] || micromamba create --quiet --yes --prefix "$old" --channel conda-forge postgresql=13 >/dev/null ||
+        skip "PostgreSQL 13 cannot be installed"
+    perfexp init postgresql
+    sed -i "s|/usr/lib/postgresql/\*/bin|$old/bin|" matrix.yaml
+    perfexp run matrix.yaml --set 'setup.packages=[]' --set 'setup_client.packages=[]' --set rounds=1 --set design=ladder \
+        --set "env.PATH=$old/bin:/usr/bin:/bin" --set env.SCALE=1 --without clients --without buffers --set load.duration=1s \
+        --set "server.verify.release={command: '\"\$FILES_DIR/show\" server_version | cut -d . -f 1', expect: '13'}"
+    equals "$(observed server.verify.wal_compression | xargs)" 'off on'
+    contains "$(query "select observed from evidence where setting = 'load.tool'")" ' 13.'
 }
 
 @test "an ordinary user runs the study postgresql" {
