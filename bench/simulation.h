@@ -42,7 +42,7 @@ struct experiment {
 static inline void require(bool ok, const struct error *err)
 {
     if (!ok) {
-        fprintf(stderr, "verdicts: %s\n", err->message);
+        fprintf(stderr, "%s\n", err->message);
         exit(1);
     }
 }

@@ -103,7 +103,7 @@ bool cluster_run(const struct invocation *call, struct error *err)
     const char *db = flag_db(call);
     request.db = *db == '/' ? db : arena_printf(call->arena, "%s/%s", absolute(".", call->arena), db);
     if (!read_consent(call, &request.allowed, err) || !load_for_nodes(call, &request, &experiment, err) ||
-        !running_can_shard(experiment.matrix, request.shards, err))
+        !running_can_shard(experiment.plan, request.shards, err))
         return false;
     request.matrix = experiment.matrix;
     interrupt_catch();

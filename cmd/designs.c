@@ -5,6 +5,10 @@
 #include "base/text.h"
 #include "base/units.h"
 
+enum {
+    MANY_CHANGES = 8
+};
+
 static const struct {
     const char *word, *meaning;
 } questions[QUESTION_COUNT] = {
@@ -41,8 +45,14 @@ struct table designs_cost_table(const struct designs *designs, struct arena *are
         const struct design_option *option = &designs->items[i];
         const struct estimate *estimate = &option->estimate;
         add_name(&table, designs, i);
-        table_count(&table, (int64_t)option->plan->cell_count);
-        table_count(&table, (int64_t)estimate->trials);
+        if (option->plan->goal)
+            table_text(&table, "as needed");
+        else
+            table_count(&table, (int64_t)option->plan->cell_count);
+        if (estimate->trials)
+            table_count(&table, (int64_t)estimate->trials);
+        else
+            table_text(&table, "unknown");
         table_printf(&table, "%s%s", estimate->builds_at_most ? "up to " : "",
                      units_grouped((int64_t)estimate->builds).text);
         table_count(&table, (int64_t)estimate->boots);
@@ -97,11 +107,9 @@ static void add_advice(struct table *table, const struct designs *designs)
             table_note(table, "To learn %s, use `design: %s` (%s cells).", questions[wanted[w]].meaning,
                        cheapest->plan->design, units_grouped((int64_t)cheapest->plan->cell_count).text);
     }
-    if (designs->change_count > ANALYSIS_MAX_FACTORS)
-        table_note(table,
-                   "With more than %d factors, the analysis gives only total, first, last, gap and steps, "
-                   "whatever the design.",
-                   ANALYSIS_MAX_FACTORS);
+    if (designs->change_count >= MANY_CHANGES && !designs->items[0].plan->goal)
+        table_note(table, "With so many factors, a `budget` goes further: `design: search` finds the best cell, and "
+                          "`design: adaptive` says what each change does.");
 }
 
 static void add_legend(struct table *table)
@@ -109,7 +117,9 @@ static void add_legend(struct table *table)
     struct buffer legend = {0};
     for (size_t i = 0; i < QUESTION_COUNT; i++)
         buffer_printf(&legend, "%s%s: %s", i ? "; " : "", questions[i].word, questions[i].meaning);
-    table_note(table, "%s. A prediction supposes that no three changes interact.", buffer_text(&legend));
+    table_note(table,
+               "%s. A prediction comes from a model, and its interval is the wider, the less the cells can tell.",
+               buffer_text(&legend));
     buffer_release(&legend);
 }
 
@@ -122,6 +132,8 @@ struct table designs_answer_table(const struct designs *designs, struct arena *a
     table_column(&table, TABLE_PROSE, NULL, "Cannot answer");
     for (size_t i = 0; i < designs->count; i++) {
         const struct design_option *option = &designs->items[i];
+        if (option->plan->goal)
+            continue;
         add_name(&table, designs, i);
         if (option->worked_out)
             table_text(&table, list_questions(&option->coverage, TIER_MEASURED, TIER_MEASURED, arena));
@@ -142,8 +154,9 @@ json_t *design_option_json(const struct design_option *option)
     for (enum question question = 0; option->worked_out && question < QUESTION_COUNT; question++)
         json_object_set_new(tiers, question_name(question),
                             json_string(tier_name(option->coverage.answers[question].tier)));
-    return json_pack("{s:s, s:I, s:I, s:I, s:b, s:I, s:o, s:o}", "design", option->plan->design, "cells",
-                     (json_int_t)option->plan->cell_count, "trials", (json_int_t)estimate->trials, "builds",
+    return json_pack("{s:s, s:o, s:o, s:I, s:b, s:I, s:o, s:o}", "design", option->plan->design, "cells",
+                     option->plan->goal ? json_null() : json_integer((json_int_t)option->plan->cell_count), "trials",
+                     estimate->trials ? json_integer((json_int_t)estimate->trials) : json_null(), "builds",
                      (json_int_t)estimate->builds, "builds_at_most", estimate->builds_at_most, "boots",
                      (json_int_t)estimate->boots, "seconds",
                      isnan(estimate->seconds) ? json_null() : json_real(estimate->seconds), "answers", tiers);

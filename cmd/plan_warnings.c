@@ -73,9 +73,6 @@ static void warn_of_levels(struct warner *warner)
 static const char *obstacle_to(const struct warner *warner, const size_t factors[2])
 {
     struct plan_size size = plan_size_of(warner->matrix);
-    if (size.factors > ANALYSIS_MAX_FACTORS)
-        return arena_printf(warner->arena, "no pair is analysed above %d factors. Hold some with --without",
-                            ANALYSIS_MAX_FACTORS);
     if (size.pairs > ANALYSIS_MAX_PAIRS)
         return arena_printf(warner->arena,
                             "the levels make more than %s pairs. Use fewer, or mark a sweep as `context`",
@@ -104,6 +101,8 @@ struct plan_warnings plan_warnings_of(const struct design_option *chosen, struct
         warn(&warner, TOPIC_DIRECTION,
              "It is a guess that a higher %s is better. Set `better: higher` or `better: lower`.",
              warner.matrix->metric);
+    if (chosen->plan->goal)
+        return warner.warnings;
     warn_of_rounds(&warner);
     warn_of_levels(&warner);
     warn_of_pairs(&warner);

@@ -26,6 +26,8 @@ static void describe(const struct progress *progress, struct buffer *line)
         buffer_printf(line, ", %zu failed", now->failed);
     if (each_s > 0 && done < now->total)
         buffer_printf(line, ", %s left", units_duration(ceil(each_s * (double)(now->total - done))).text);
+    if (now->outlook && done < now->total)
+        buffer_printf(line, ". %s", now->outlook);
 }
 
 static void draw(struct progress *progress)

@@ -30,7 +30,9 @@ bool running_perform(const struct invocation *call, struct run_request *request,
     if (!ok && outcome->run && (request->measure || request->chooser) && !outcome->finished && err->kind != ERROR_INPUT)
         terminal_note("Run %" PRId64 " is unfinished. The same command resumes it%s%s.", outcome->run,
                       request->fresh ? ", without --fresh" : "",
-                      outcome->failed && request->measure ? "; add --retry-failed to run its failed trials again" : "");
+                      outcome->failed && request->measure && !request->plan->goal
+                          ? "; add --retry-failed to run its failed trials again"
+                          : "");
     else if (!ok && outcome->finished)
         terminal_note("All trials of run %" PRId64 " are stored, and 'perfexp analyze %" PRId64
                       "' prints the findings.",
@@ -45,8 +47,14 @@ bool running_verdict(const struct run_outcome *outcome, bool can_retry, struct e
                      text_plural(outcome->failed), outcome->run, can_retry ? ", and --retry-failed tries again" : "");
 }
 
-bool running_can_shard(const struct matrix *matrix, size_t shards, struct error *err)
+bool running_can_shard(const struct plan *plan, size_t shards, struct error *err)
 {
+    const struct matrix *matrix = plan->matrix;
+    if (plan->goal)
+        return error_input(
+            err,
+            "a shard cannot see the other shards' trials, which `design: %s` needs; give one run several test beds",
+            plan->design);
     if (matrix->auto_rounds)
         return error_input(err,
                            "a shard cannot see the other shards' trials, which 'rounds: auto' needs; set a number");

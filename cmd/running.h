@@ -11,7 +11,7 @@ bool running_perform(const struct invocation *call, struct run_request *request,
                      struct error *err);
 /* The error for a run some of whose trials failed; true if none did. */
 bool running_verdict(const struct run_outcome *outcome, bool can_retry, struct error *err);
-bool running_can_shard(const struct matrix *matrix, size_t shards, struct error *err);
+bool running_can_shard(const struct plan *plan, size_t shards, struct error *err);
 /* Reads the value of a --cell, which the matrix's constraints must allow. */
 bool running_parse_cell(const struct matrix *matrix, const char *text, struct cell *cell, struct error *err);
 

@@ -52,7 +52,7 @@ bool store_finish_run(struct store *store, int64_t run, size_t rounds, struct er
 
 /* Sets trial->id and trial->attempt. The cell need not be a planned one. It costs one fsync. */
 bool store_add_trial(struct store *store, int64_t run, struct store_trial *trial, struct error *err);
-/* Marks the round's measuring trials as replaced. Call it before another test bed runs a half-done round again, so
+/* Marks the round's own measuring trials as replaced. Call it before another test bed runs a half-done round again, so
  * that a round never mixes two test beds, not even if that one is interrupted too. */
 bool store_void_round(struct store *store, int64_t run, size_t round, struct error *err);
 
@@ -68,6 +68,9 @@ bool store_set_state(struct store *store, int64_t run, const char *key, const ch
 
 /* The key of the state that says why a run ended unfinished. Resuming it clears that. */
 #define STORE_FAILURE_KEY "failure"
+/* The `testbed` of a trial that was taken over from another run, and the key of the state that names that run. Its
+ * repeat is 1 where its round is to measure the cell again. */
+#define STORE_REUSED "reused"
 /* Of the state that holds the matrix's limits, as --limits takes them. */
 #define STORE_LIMITS_KEY "limits"
 
@@ -143,9 +146,10 @@ const struct store_outcome *store_round_find(const struct store_round *round, co
 
 /* Of the measuring trials that were not replaced. */
 struct store_totals {
-    size_t trials, failed;      /* `trials` counts the failed ones too */
-    size_t rounds;              /* that have any */
-    size_t aside, aside_failed; /* of those: set aside, and so left out of all that follows */
+    size_t trials, failed;        /* `trials` counts the failed ones too */
+    size_t rounds;                /* that have any */
+    size_t reused, reused_beside; /* of those; and of these, the ones that leave their cell's slot free */
+    size_t aside, aside_failed;   /* of those: set aside, and so left out of all that follows */
 };
 bool store_get_totals(struct store *store, int64_t run, struct store_totals *totals, struct error *err);
 

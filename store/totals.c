@@ -9,7 +9,8 @@ bool store_get_totals(struct store *store, int64_t run, struct store_totals *tot
     *totals = (struct store_totals){0};
     struct sql_rows rows = SQL_ROWS(
         store,
-        "SELECT count(*), count(cause), count(DISTINCT nullif(round, 0)), count(reason), count(cause || reason)"
+        "SELECT count(*), count(cause), count(DISTINCT nullif(round, 0)), count(reason), count(cause || reason),"
+        " total(testbed = '" STORE_REUSED "'), total(testbed = '" STORE_REUSED "' AND repeat)"
         " FROM trials t LEFT JOIN set_aside a ON a.run = t.run AND trial = id"
         " WHERE t.run = ? AND purpose = 'measure' AND NOT replaced",
         sql_integer(run));
@@ -19,6 +20,8 @@ bool store_get_totals(struct store *store, int64_t run, struct store_totals *tot
         totals->rounds = sql_get_size(&rows);
         totals->aside = sql_get_size(&rows);
         totals->aside_failed = sql_get_size(&rows);
+        totals->reused = sql_get_size(&rows);
+        totals->reused_beside = sql_get_size(&rows);
     }
     return sql_check(store, err);
 }

@@ -122,7 +122,9 @@ bool store_add_trial(struct store *store, int64_t run, struct store_trial *trial
 bool store_void_round(struct store *store, int64_t run, size_t round, struct error *err)
 {
     sql_begin(store);
-    SQL_RUN(store, "UPDATE trials SET replaced = 1 WHERE run = ? AND purpose = 'measure' AND round = ?",
+    SQL_RUN(store,
+            "UPDATE trials SET replaced = 1 WHERE run = ? AND purpose = 'measure' AND round = ? AND testbed <> "
+            "'" STORE_REUSED "'",
             sql_integer(run), sql_integer(round));
     return sql_end(store, err);
 }

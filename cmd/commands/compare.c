@@ -95,7 +95,7 @@ static bool find_failure(struct store *store, struct store_run *run, struct aren
         !store_get_failures(store, run->id, 1, arena, &failures, &count, err))
         return false;
     if (!run->failure && count && totals.failed == totals.trials &&
-        totals.trials >= MIN(run->planned_cells, FUTILE_TRIALS))
+        totals.trials >= (run->planned_cells ? MIN(run->planned_cells, FUTILE_TRIALS) : FUTILE_TRIALS))
         run->failure = failures->cause;
     return true;
 }

@@ -22,27 +22,59 @@ static void print_table(struct table table)
     table_print(&table, stdout, terminal_style());
 }
 
+static const char *describe_budget(const struct design_option *chosen, struct arena *arena)
+{
+    const struct plan *plan = chosen->plan;
+    const struct dataset *data = plan_dataset(plan->matrix, arena);
+    size_t trials = chosen->estimate.trials, contexts = choice_context_count(data);
+    size_t least = choice_least_budget(plan->goal, data);
+    struct buffer text = {0};
+    if (plan->matrix->budget.trials)
+        buffer_printf(&text, "a budget of %s.", words_count(arena, trials, "trial"));
+    else
+        buffer_printf(&text, "a budget of %s, for %s%s.", units_duration(plan->matrix->budget.seconds).text,
+                      trials ? "at most " : "", trials ? words_count(arena, trials, "trial") : "as many trials as fit");
+    if (plan->goal == CHOICE_SEARCH)
+        buffer_printf(
+            &text, " The search looks for the best cell, and its last %s measure that and the baseline afresh.",
+            trials ? words_count(arena, contexts * choice_confirming_trials(trials / contexts), "trial") : "trials");
+    else
+        buffer_add_text(&text, " It should give each change's effect, the pairs that matter and order-free credit, and "
+                               "stops early if no verdict is left open.");
+    buffer_printf(&text, " These factors need %zu trials or more, and %s about %zu.", least,
+                  plan->goal == CHOICE_SEARCH ? "the best cell is usually found within"
+                                              : "the large effects and pairs are usually settled within",
+                  choice_ample_budget(plan->goal, data));
+    return buffer_finish(&text, arena);
+}
+
 static void print_summary(const struct design_option *chosen, struct arena *arena)
 {
     const struct matrix *matrix = chosen->plan->matrix;
     const struct estimate *estimate = &chosen->estimate;
-    const char *up_to = matrix->auto_rounds ? "up to " : "";
+    bool auto_rounds = matrix->auto_rounds && !chosen->plan->goal;
+    const char *up_to = auto_rounds ? "up to " : "";
     struct buffer text = {0};
-    buffer_printf(&text, "%s: %s in %s%s, %s%s.\n", matrix->name, words_count(arena, chosen->plan->cell_count, "cell"),
-                  up_to, words_count(arena, matrix->rounds, "round"), up_to,
-                  words_count(arena, estimate->trials, "trial"));
+    if (chosen->plan->goal)
+        buffer_printf(&text, "%s: %s\n", matrix->name, describe_budget(chosen, arena));
+    else
+        buffer_printf(
+            &text, "%s: %s in %s%s, %s%s.\n", matrix->name, words_count(arena, chosen->plan->cell_count, "cell"), up_to,
+            words_count(arena, matrix->rounds, "round"), up_to, words_count(arena, estimate->trials, "trial"));
     buffer_printf(&text, "Test bed: %s", testbed_outline(matrix->testbeds[0]).kind);
     if (estimate->testbeds > 1)
         buffer_printf(&text, "; %zu of them share the rounds", estimate->testbeds);
     if (isnan(estimate->seconds))
         buffer_add_text(&text, ". The time is unknown, as the load runs for as long as it takes.");
+    else if (chosen->plan->goal && !matrix->budget.trials)
+        buffer_add_text(&text, ". The budget covers builds and starting the server too, which leave fewer trials.");
     else
         buffer_printf(&text, ". Time: %s%s, not counting builds or starting the server.", *up_to ? up_to : "about ",
                       design_option_time(chosen, arena));
     if (estimate->boots)
         buffer_printf(&text, "\nThere are %s%s, reckoned at %s each.", up_to,
                       words_count(arena, estimate->boots, "boot"), units_duration(ESTIMATE_BOOT_S).text);
-    if (matrix->auto_rounds)
+    if (auto_rounds)
         buffer_add_text(&text, "\nThe run stops after 5, 10 or 20 rounds, as soon as no verdict is undecided.");
     const char *bill = bill_of(chosen->plan, BILL_ROUNDS, arena).text;
     if (bill)
@@ -90,7 +122,7 @@ static void print_text(const struct designs *designs, struct arena *arena)
     if (plan->matrix->factor_count > 0)
         print_table(factor_table(plan, arena));
     print_table(designs_cost_table(designs, arena));
-    if (designs->change_count > 1)
+    if (designs->change_count > 1 && !plan->goal)
         print_table(designs_answer_table(designs, arena));
 }
 
@@ -113,6 +145,16 @@ static json_t *bill_json(const struct plan *plan, struct arena *arena)
         return json_null();
     return json_pack("{s:I, s:o?, s:f}", "instances", (json_int_t)bill.instances, "instance_hours",
                      json_real(bill.instance_hours), "most_instance_hours", bill.most_hours);
+}
+
+/* null for a design whose cells are fixed. */
+static json_t *budget_json(const struct plan *plan, struct arena *arena)
+{
+    if (!plan->goal)
+        return json_null();
+    const struct dataset *data = plan_dataset(plan->matrix, arena);
+    return json_pack("{s:I, s:I}", "least_trials", (json_int_t)choice_least_budget(plan->goal, data), "ample_trials",
+                     (json_int_t)choice_ample_budget(plan->goal, data));
 }
 
 static json_t *warnings_json(const struct design_option *chosen, struct arena *arena)
@@ -143,6 +185,7 @@ static bool print_json(const struct designs *designs, struct arena *arena, struc
     json_object_update_new(result, json_pack("{s:o, s:o, s:o}", "factors", factors, "held", held, "designs", options));
     json_object_update_new(result, json_pack("{s:o, s:b}", "warnings", warnings_json(&designs->items[0], arena),
                                              "better_guessed", plan_guesses_direction(matrix)));
+    json_object_set_new(result, "budget", budget_json(plan, arena));
     json_object_set_new(result, "ec2", bill_json(plan, arena));
     return terminal_json(result, err);
 }
@@ -178,7 +221,7 @@ static bool print_settings(const struct invocation *call, const struct plan *pla
         return false;
     if (!cell_parse(plan->matrix, typed, &cell, err))
         return error_wrap(err, "--cell");
-    if (!plan_find(plan, &cell, NULL))
+    if (plan->goal ? matrix_excludes(plan->matrix, &cell) != NULL : !plan_find(plan, &cell, NULL))
         terminal_warn("this cell is not in the plan");
     struct buffer text = {0};
     node_write(&text, matrix_resolve(plan->matrix, &cell, call->arena), false);
@@ -194,6 +237,10 @@ static bool run_plan(struct invocation *call, struct error *err)
         return false;
     if (flag_given(call, "cell"))
         return print_settings(call, experiment.plan, err);
+    if (flag_given(call, "cells") && experiment.plan->goal)
+        return error_input(
+            err, "`design: %s` chooses its cells as it runs, so there are none to name yet; leave out --cells",
+            experiment.plan->design);
     if (flag_given(call, "cells")) {
         print_cells(experiment.plan, flag_json(call));
         return true;

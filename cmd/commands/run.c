@@ -12,6 +12,9 @@ static const struct flag flags[] = {
     {.name = "label", .value = "LABEL", .help = "A name for the run, which then works wherever its number does."},
     {.name = "fresh", .help = "Start a new run, even if an unfinished one could be resumed."},
     {.name = "retry-failed", .help = "Run the failed trials of the latest run again."},
+    {.name = "reuse",
+     .value = "RUN",
+     .help = "Take over that run's trials of cells whose settings are the same, and measure only some of those again."},
     {.name = "pilot", .help = "Only measure the noise, with an A/A test, and say how many rounds the margin needs."},
     {.name = "profile", .help = "Afterwards, profile the baseline and each rung in extra trials, for flame graphs."},
     {.name = "shard", .value = "I/N", .help = "Take every Nth round, from the Ith, into perfexp-I-of-N.db or --db."},
@@ -29,7 +32,7 @@ static bool read_shard(const struct invocation *call, struct run_request *reques
     request->shards = (size_t)shards;
     if (!flag_given(call, "db"))
         request->db = arena_printf(call->arena, "perfexp-%zu-of-%zu.db", request->shard, request->shards);
-    return running_can_shard(request->plan->matrix, request->shards, err);
+    return running_can_shard(request->plan, request->shards, err);
 }
 
 static bool refuse_together(const struct invocation *call, struct error *err)
@@ -37,7 +40,8 @@ static bool refuse_together(const struct invocation *call, struct error *err)
     static const char *const pairs[][2] = {
         {"fresh", "retry-failed"}, {"pilot", "retry-failed"}, {"pilot", "shard"},   {"pilot", "profile"},
         {"slurm", "pilot"},        {"slurm", "shard"},        {"slurm", "profile"}, {"slurm", "fresh"},
-        {"slurm", "retry-failed"}, {"slurm", "keep"}};
+        {"slurm", "retry-failed"}, {"slurm", "keep"},         {"reuse", "pilot"},   {"reuse", "shard"},
+        {"reuse", "slurm"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (flag_given(call, pairs[i][0]) && flag_given(call, pairs[i][1]))
             return error_input(err, "--%s and --%s do not go together; keep one", pairs[i][0], pairs[i][1]);
@@ -54,11 +58,19 @@ static bool run(struct invocation *call, struct error *err)
     struct experiment experiment;
     if (!experiment_load(call, &experiment, err))
         return false;
+    if (experiment.plan->goal && flag_given(call, "retry-failed"))
+        return error_input(err,
+                           "`design: %s` learns from failed trials, and chooses what to run again itself; raise "
+                           "`budget` in place of --retry-failed",
+                           experiment.plan->design);
+    struct matrix_request rows = validate_rows();
     struct run_request request = {
         .plan = experiment.plan,
         .label = flag_value(call, "label", NULL),
         .fresh = flag_given(call, "fresh"),
         .retry_failed = flag_given(call, "retry-failed"),
+        .reuse = flag_value(call, "reuse", NULL),
+        .rows = &rows,
         .pilot = flag_given(call, "pilot"),
         .measure = !flag_given(call, "pilot"),
     };
@@ -70,7 +82,7 @@ static bool run(struct invocation *call, struct error *err)
         return false;
     bool printed = request.pilot ? pilot_print(call, experiment.plan, &outcome, err)
                                  : source_print_run(call->arena, request.db, outcome.run, flag_json(call), err);
-    return printed && running_verdict(&outcome, request.measure, err);
+    return printed && running_verdict(&outcome, request.measure && !experiment.plan->goal, err);
 }
 
 const struct command run_command = {
@@ -83,7 +95,8 @@ const struct command run_command = {
         "Runs every planned cell once in each round, in a shuffled order, stores each trial, and prints the findings. "
         "However it ends, the hosts are left as they were found.\n\n"
         "After an interruption the same command resumes the run. After a finished run it starts a new one, unless "
-        "'rounds' was raised, which extends it. Editing what is measured starts a new run; editing a comment does not.",
+        "'rounds' or 'budget' was raised, which extends it. Editing what is measured starts a new run; editing a "
+        "comment does not.",
     .flags = {flags, cluster_flags, cloud_flags, experiment_flags, db_flags, format_flags},
     .run = run,
 };

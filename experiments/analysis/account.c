@@ -71,7 +71,7 @@ static bool list_cells(struct judge *judge, struct arena *scratch)
         const uint16_t *levels = data->cells[cell->cell].levels;
         for (size_t f = 0; f < data->factor_count; f++)
             if (levels[f] != data->factors[f].baseline)
-                cells->changes[next++] = (uint16_t)columns_change(&analysis->engine->columns, f, levels[f]);
+                cells->changes[next++] = (uint16_t)engine_change(analysis, f, levels[f]);
         cells->values[place] = analysis->linear ? log(cell->mean) : cell->mean;
         cells->centre += cells->values[place] / (double)fit->count;
         double variance =
@@ -157,6 +157,7 @@ static size_t fit_rules(struct judge *judge, struct candidate *candidates)
 {
     const struct analysis *analysis = judge->analysis;
     bool is_time = analysis->sign < 0 && analysis->metric->kind.sort == METRIC_TIME;
+    /* A search crowds its cells at the top, which looks like a ceiling. */
     const struct {
         enum account account;
         enum rule_form form;
@@ -165,7 +166,8 @@ static size_t fit_rules(struct judge *judge, struct candidate *candidates)
         {ACCOUNT_MULTIPLIES, FORM_LOGARITHMS_ADD, true},
         {is_time ? ACCOUNT_TIME_ADDS : ACCOUNT_UNITS_ADD, FORM_VALUES_ADD, true},
         {ACCOUNT_TIME_ADDS, FORM_INVERSES_ADD, analysis->sign > 0},
-        {ACCOUNT_CEILING, FORM_CAPPED, judge->cells.count > judge->cells.change_count + 3},
+        {ACCOUNT_CEILING, FORM_CAPPED,
+         judge->cells.count > judge->cells.change_count + 3 && !analysis->data->settings.chosen},
     };
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
@@ -213,7 +215,7 @@ static enum account choose(const struct judge *judge, const struct candidate *ca
     enum account failing = shows_interaction(analysis, false) ? ACCOUNT_NONE : ACCOUNT_UNKNOWN;
     bool leads = count < 2 || candidates[1].score - candidates->score >= CLEAR_LEAD;
     /* A rule with exceptions must still explain more pairs than it fails to. */
-    double pairs = (double)analysis->engine->columns.pair_count;
+    double pairs = (double)analysis_possible_pairs(analysis);
     if (best->exception_count &&
         (best->form == FORM_LOGARITHMS_ADD || !leads || 3 * (double)best->exception_count > pairs))
         return failing;
@@ -290,8 +292,6 @@ void account_find(struct analysis *analysis)
         for (size_t i = 0; i < analysis->change_count; i++)
             if (!analysis_tells_condition(analysis, &analysis->changes[i]))
                 analysis->changes[i].conditions.group = 0;
-    } else {
-        aliases_find(analysis);
     }
     explain_pairs(analysis, named ? &candidates->fit : NULL);
     arena_release(&scratch);

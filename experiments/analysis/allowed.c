@@ -1,43 +1,13 @@
 #include "experiments/analysis/allowed.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 enum {
-    MOST_COMBINATIONS = 1 << 18,
-    MOST_NOT_RUN = 4096, /* each costs a model's row in every sum */
+    MOST_BLOCKS = 4096,
+    MOST_REPAIRS = 200,
 };
 
-bool allowed_has(const struct allowed *allowed, const uint16_t *levels)
-{
-    return !dataset_excluded(allowed->exclusions, allowed->exclusion_count, levels);
-}
-
-static void list_combinations(struct allowed *allowed, const size_t *places)
-{
-    const struct dataset *data = allowed->data;
-    size_t total = 1, not_run = 0;
-    for (size_t f = 0; f < data->factor_count; f++) {
-        allowed->strides[f] = (uint32_t)total;
-        total *= data->factors[f].level_count;
-    }
-    uint32_t *found = memory_new(total, sizeof *found);
-    uint16_t levels[DATASET_MAX_FACTORS] = {0};
-    for (size_t next = 0; next < total && not_run <= MOST_NOT_RUN; next++, dataset_next_levels(data, levels)) {
-        found[next] = ALLOWED_NEVER;
-        if (!allowed_has(allowed, levels))
-            continue;
-        size_t cell = dataset_find_cell(data, levels), place = cell == DATASET_NONE ? cell : places[cell];
-        found[next] = place == DATASET_NONE ? ALLOWED_NOT_RUN : (uint32_t)place;
-        not_run += place == DATASET_NONE;
-        *ARENA_PUSH(data->arena, allowed->combinations, allowed->combination_count) = (uint32_t)next;
-    }
-    if (not_run <= MOST_NOT_RUN)
-        allowed->places = arena_copy(data->arena, found, total * sizeof *found);
-    free(found);
-}
-
-struct allowed allowed_of(const struct dataset *data, struct dataset_term *failing, size_t failing_count,
-                          const size_t *places)
+struct allowed allowed_of(const struct dataset *data, struct dataset_term *failing, size_t failing_count)
 {
     struct allowed allowed = {.data = data};
     for (size_t i = 0; i < data->exclusion_count; i++)
@@ -45,36 +15,111 @@ struct allowed allowed_of(const struct dataset *data, struct dataset_term *faili
     for (size_t i = 0; i < failing_count; i++)
         *ARENA_PUSH(data->arena, allowed.exclusions, allowed.exclusion_count) =
             (struct dataset_exclusion){&failing[i], 1};
-    if (allowed.exclusion_count && dataset_combinations(data) <= MOST_COMBINATIONS)
-        list_combinations(&allowed, places);
     return allowed;
 }
 
-size_t allowed_level(const struct allowed *allowed, size_t combination, size_t factor)
+bool allowed_has(const struct allowed *allowed, const uint16_t *levels)
 {
-    return (uint32_t)combination / allowed->strides[factor] % (uint32_t)allowed->data->factors[factor].level_count;
+    return !dataset_excluded(allowed->exclusions, allowed->exclusion_count, levels);
 }
 
-size_t allowed_step(const struct allowed *allowed, struct dataset_term change)
+bool allowed_repair(const struct allowed *allowed, uint16_t *levels, uint64_t kept, struct random *random)
 {
-    return (change.level - allowed->data->factors[change.factor].baseline) * allowed->strides[change.factor];
-}
-
-size_t allowed_origins(const struct allowed *allowed, const struct dataset_term *changes, size_t count, uint32_t *out)
-{
-    const struct factor *factors = allowed->data->factors;
-    struct dataset_term a = changes[0], b = changes[count - 1];
-    size_t a_step = allowed_step(allowed, a), b_step = count > 1 ? allowed_step(allowed, b) : 0, found = 0;
-    for (size_t i = 0; i < allowed->combination_count; i++) {
-        size_t origin = allowed->combinations[i];
-        if (allowed_level(allowed, origin, a.factor) != factors[a.factor].baseline ||
-            allowed_level(allowed, origin, b.factor) != factors[b.factor].baseline ||
-            allowed->places[origin + a_step] == ALLOWED_NEVER || allowed->places[origin + b_step] == ALLOWED_NEVER ||
-            allowed->places[origin + a_step + b_step] == ALLOWED_NEVER)
-            continue;
-        if (out)
-            out[found] = (uint32_t)origin;
-        found++;
+    const struct dataset_exclusion *end = allowed->exclusions + allowed->exclusion_count;
+    for (size_t repairs = 0; repairs < MOST_REPAIRS; repairs++) {
+        const struct dataset_exclusion *broken = allowed->exclusions;
+        while (broken < end && !dataset_excluded(broken, 1, levels))
+            broken++;
+        if (broken == end || !broken->term_count)
+            return broken == end;
+        size_t f = broken->terms[random_below(random, broken->term_count)].factor;
+        size_t count = allowed->data->factors[f].level_count;
+        if (!(kept >> f & 1))
+            levels[f] = (uint16_t)((levels[f] + 1 + random_below(random, count - 1)) % count);
     }
-    return found;
+    return false;
+}
+
+/* NULL if the block has all of the factor's levels. */
+static const struct model_mix *mix_in(struct model_term block, size_t factor)
+{
+    for (size_t m = 0; m < block.count; m++)
+        if (block.mixes[m].factor == factor)
+            return &block.mixes[m];
+    return NULL;
+}
+
+static size_t levels_left(const struct dataset *data, struct model_term block, size_t factor)
+{
+    const struct model_mix *mix = mix_in(block, factor);
+    return mix ? mix->count : data->factors[factor].level_count;
+}
+
+static bool has_level(struct model_term block, struct dataset_term term)
+{
+    const struct model_mix *mix = mix_in(block, term.factor);
+    for (size_t i = 0; mix && i < mix->count; i++)
+        if (mix->levels[i] == term.level)
+            return true;
+    return !mix;
+}
+
+/* The part of BLOCK in which TERM holds, or else the rest. */
+static struct model_term narrowed(struct arena *arena, const struct dataset *data, struct model_term block,
+                                  struct dataset_term term, bool holds)
+{
+    const struct model_mix *old = mix_in(block, term.factor);
+    size_t had = levels_left(data, block, term.factor), count = 0;
+    uint16_t *levels = ARENA_NEW(arena, uint16_t, holds ? 1 : had);
+    for (size_t i = 0; i < had; i++)
+        if (((old ? old->levels[i] : i) == term.level) == holds)
+            levels[count++] = old ? old->levels[i] : (uint16_t)i;
+    struct model_mix *mixes = ARENA_NEW(arena, struct model_mix, block.count + 1);
+    for (size_t m = 0; m < block.count; m++)
+        mixes[m] = block.mixes[m];
+    mixes[old ? (size_t)(old - block.mixes) : block.count] = (struct model_mix){term.factor, levels, .count = count};
+    return (struct model_term){block.weight * (double)count / (double)had, mixes, block.count + !old};
+}
+
+/* The narrowest factor is split first, so that the many exclusions of one `requires` make only two blocks. */
+static void subtract(struct arena *arena, const struct dataset *data, struct model_term block,
+                     const struct dataset_exclusion *exclusion, struct model_sum *out)
+{
+    for (size_t t = 0; t < exclusion->term_count; t++) {
+        if (!has_level(block, exclusion->terms[t])) {
+            *ARENA_PUSH(arena, out->terms, out->count) = block;
+            return;
+        }
+    }
+    for (;;) {
+        const struct dataset_term *next = NULL;
+        for (const struct dataset_term *term = exclusion->terms; term < exclusion->terms + exclusion->term_count;
+             term++) {
+            size_t left = levels_left(data, block, term->factor);
+            next = left > 1 && (!next || left < levels_left(data, block, next->factor)) ? term : next;
+        }
+        if (!next)
+            return;
+        struct model_term rest = narrowed(arena, data, block, *next, false);
+        *ARENA_PUSH(arena, out->terms, out->count) = rest;
+        block = narrowed(arena, data, block, *next, true);
+    }
+}
+
+struct model_sum allowed_mean(const struct allowed *allowed, struct arena *arena, double *cells)
+{
+    struct model_sum blocks = {0};
+    *ARENA_PUSH(arena, blocks.terms, blocks.count) = (struct model_term){.weight = dataset_combinations(allowed->data)};
+    for (size_t i = 0; i < allowed->exclusion_count && blocks.count <= MOST_BLOCKS; i++) {
+        struct model_sum fewer = {0};
+        for (size_t b = 0; b < blocks.count; b++)
+            subtract(arena, allowed->data, blocks.terms[b], &allowed->exclusions[i], &fewer);
+        blocks = fewer;
+    }
+    *cells = blocks.count > MOST_BLOCKS ? NAN : 0;
+    for (size_t b = 0; b < blocks.count; b++)
+        *cells += blocks.terms[b].weight;
+    for (size_t b = 0; b < blocks.count; b++)
+        blocks.terms[b].weight /= *cells;
+    return blocks;
 }

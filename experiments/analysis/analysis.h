@@ -8,11 +8,13 @@
 #include "experiments/analysis/dataset.h"
 #include "experiments/analysis/number.h"
 #include "experiments/analysis/numeric.h"
+#include "experiments/model/model.h"
 
 enum {
-    ANALYSIS_MAX_FACTORS = 16,   /* above it there are no effects, pairs, credits or best order */
+    ANALYSIS_MAX_FACTORS = 16,   /* above it there is no best order, and only the pairs among so many */
     ANALYSIS_MAX_CHANGES = 2048, /* above it there is no analysis */
-    ANALYSIS_MAX_PAIRS = 2016,   /* above it there are no pairs, and nothing is predicted */
+    ANALYSIS_MAX_PAIRS = 2016,   /* above it only the factors' targets are paired */
+    ANALYSIS_FEW_NUMBERS = 8,    /* a factor with more is told as a curve, and not level by level */
 };
 
 /* How the standard errors were found. */
@@ -22,6 +24,7 @@ enum method {
     METHOD_WELCH,
     METHOD_POOLED,
     METHOD_LENTH,
+    METHOD_MODEL,
     METHOD_NONE,
 };
 const char *method_name(enum method method);
@@ -48,13 +51,15 @@ struct level_set {
     size_t count;
 };
 
+bool level_set_has(struct level_set set, size_t level);
+
 /* A comparison is two measured cells that differ in one change alone. A change's comparisons form a tree of
  * conditions: the root has them all, and a condition is split in two where the change pays differently. */
 struct condition {
     struct condition *parent, *sides[2]; /* NULL for the root, and for a leaf */
     struct level_set *when;              /* all that holds here, by factor; empty for the root */
     size_t when_count;
-    size_t comparisons;
+    size_t comparisons; /* 0 where they were too few, and the model stood in */
     struct number gain; /* their mean */
     double p;           /* the gain's own or, without repeats, from how well the comparisons agree; or NAN */
     bool sure;          /* of a leaf: its gain is clear of 0, though there are many leaves */
@@ -130,7 +135,7 @@ struct pair {
     bool by_construction; /* one overrides a setting of the other */
     bool ruled_out;       /* the constraints forbid one of its four combinations */
     bool in_group;        /* it is only an average of three or more changes that act together */
-    uint64_t mimics; /* three other factors, whose acting together these cells cannot tell from this pair; else 0 */
+
     enum account explained_by; /* ACCOUNT_UNKNOWN if nothing explains it */
 };
 
@@ -183,6 +188,33 @@ struct recommendation {
     uint64_t changed, needed;   /* the factors that it changes; and those of them that are there for another's sake */
     const struct ladder *order; /* the best one for those changes, or NULL */
     const struct priced_cell *surely_better; /* a measured cell that beats it by more than the margin, or NULL */
+    struct number *adds; /* for each factor that it changes: its gain over the same cell without that */
+};
+
+enum shape_kind {
+    SHAPE_UNCLEAR,
+    SHAPE_FLAT,    /* no value differs from the best by more than the margin */
+    SHAPE_SLOPE,   /* it is best at one end */
+    SHAPE_PLATEAU, /* it is as good over a stretch that reaches one end */
+    SHAPE_PEAK,    /* it is worse at both ends */
+};
+const char *shape_name(enum shape_kind kind);
+
+/* How the metric goes with a factor whose levels are numbers, averaged over the other factors. */
+struct factor_shape {
+    size_t factor;
+    enum shape_kind kind;
+    size_t best, from, to; /* levels: those from `from` up to `to` are within the margin of the best */
+    size_t ends[2];        /* the least and the greatest level that have a result */
+    struct number over[2]; /* the best's gain over each of them */
+    bool falls[2];         /* that gain is beyond the margin, and not chance */
+};
+
+/* The trials that were taken over from an earlier run. */
+struct reuse {
+    size_t trials, cells;
+    size_t measured_again; /* of those cells */
+    struct number shift;   /* of those, from then to now; it is taken out */
 };
 
 /* The trials that carry one of the data set's flags. */
@@ -214,6 +246,7 @@ struct analysis_flags {
     bool rounds_ignored, dropped, drift, outlier, bimodal;
     size_t dropped_rounds, dropped_cells;
     size_t outlier_row, outlier_count; /* the worst one, in `data->rows` */
+    size_t *stalls, stall_count;       /* the rows that the model of a chosen design took for accidents */
     size_t bimodal_cell;
     bool exact;                       /* there are intervals, and the trials show no noise at all */
     bool few_rounds;                  /* so few that an interval may be very wide or, by chance, too narrow */
@@ -253,12 +286,14 @@ struct analysis {
     struct priced_cell reference;
     bool reference_is_baseline;
     struct number total;
-    bool complete;          /* there are at most ANALYSIS_MAX_FACTORS factors; else effects and shapley are unknown */
+
     struct change *changes; /* by factor, then by level; numbers in their order */
     size_t change_count;
     struct pair *pairs;
     size_t pair_count;
-    bool pairs_omitted;     /* because of either limit */
+    bool pairs_omitted;          /* some are, because of either limit */
+    struct factor_shape *shapes; /* of the factors whose levels are numbers */
+    size_t shape_count;
     struct credit *credits; /* one for each factor */
 
     enum tier order_tier;          /* also covers the smallest set */
@@ -273,6 +308,11 @@ struct analysis {
     struct explanation explanation;
     const struct recommendation *recommended; /* NULL if the trials cannot tell a gain from noise */
     const struct priced_cell *best_measured;  /* the top one, by luck or not; NULL if no cell has a result */
+    /* A search's choice, from the trials that confirm it alone; else NULL. */
+    const struct priced_cell *confirmed;
+    size_t confirming_pairs;
+    bool beyond_limits; /* no cell is known to keep them */
+    struct reuse reuse;
 
     struct engine *engine; /* private */
 };
@@ -298,6 +338,16 @@ size_t analysis_repeats(const struct analysis *analysis);
 
 /* Whether the factor is three commits or more, of which the findings name the steps. */
 bool analysis_sweeps_commits(const struct analysis *analysis, size_t factor);
+/* Whether it has more than ANALYSIS_FEW_NUMBERS levels that are numbers. */
+bool analysis_has_many_numbers(const struct analysis *analysis, size_t factor);
+/* Of changes of different factors, analysed or not. */
+size_t analysis_possible_pairs(const struct analysis *analysis);
+/* Whether its cells are single trials here and there, which only the model can compare. */
+bool analysis_is_scattered(const struct analysis *analysis);
+/* NULL if no number needed it. */
+const struct model *analysis_model(const struct analysis *analysis);
+/* The mean of a limit's metric in a cell, or NAN if no trial of it has one. */
+double analysis_limited(const struct analysis *analysis, const uint16_t *levels, size_t limit);
 /* Whether one rule explains the cells. */
 bool analysis_has_account(const struct analysis *analysis);
 /* Whether the change's main condition says something that the account does not. */

@@ -96,14 +96,6 @@ static struct level_set levels_in(const struct tree *tree, struct gains gains, s
     return (struct level_set){factor, levels, count};
 }
 
-static bool set_holds(struct level_set set, size_t level)
-{
-    for (size_t i = 0; i < set.count; i++)
-        if (set.levels[i] == level)
-            return true;
-    return false;
-}
-
 /* Moves to the front the gains that match every one of SETS, and returns how many they are. */
 static size_t gather(const struct tree *tree, struct gains gains, const struct level_set *sets, size_t set_count)
 {
@@ -111,7 +103,7 @@ static size_t gather(const struct tree *tree, struct gains gains, const struct l
     for (size_t i = 0; i < gains.count; i++) {
         struct gain gain = gains.items[i];
         size_t held = 0;
-        while (held < set_count && set_holds(sets[held], gain_level(tree->analysis, gain, sets[held].factor)))
+        while (held < set_count && level_set_has(sets[held], gain_level(tree->analysis, gain, sets[held].factor)))
             held++;
         if (held == set_count) {
             gains.items[i] = gains.items[count];
@@ -139,7 +131,7 @@ static void divide(const struct tree *tree, struct gains gains, const struct spl
 static bool repeats_earlier(const struct tree *tree, size_t factor)
 {
     const struct analysis *analysis = tree->analysis;
-    const struct change *first = &analysis->changes[analysis->engine->columns.first_change[factor]];
+    const struct change *first = &analysis->changes[analysis->engine->first_change[factor]];
     return first->repeats_earlier && analysis->data->factors[factor].level_count == 2;
 }
 
@@ -155,7 +147,7 @@ static void name_sides(const struct tree *tree, struct node *sides, size_t facto
         struct level_set first = levels_in(tree, sides[0].gains, f, tree->scratch);
         bool apart = true;
         for (size_t i = 0; apart && i < sides[1].gains.count; i++)
-            apart = !set_holds(first, gain_level(tree->analysis, sides[1].gains.items[i], f));
+            apart = !level_set_has(first, gain_level(tree->analysis, sides[1].gains.items[i], f));
         for (size_t side = 0; apart && side < 2; side++)
             *ARENA_PUSH(arena, sides[side].own, sides[side].own_count) = levels_in(tree, sides[side].gains, f, arena);
     }
@@ -210,8 +202,7 @@ static int by_factor(const void *left, const void *right)
     return (a->factor > b->factor) - (a->factor < b->factor);
 }
 
-/* Adds OWN to the condition's sets. A later split on a factor only narrows an earlier one. */
-static void narrow(struct arena *arena, struct condition *condition, const struct level_set *own, size_t count)
+void conditions_narrow(struct arena *arena, struct condition *condition, const struct level_set *own, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         size_t at = 0;
@@ -235,8 +226,8 @@ static void describe(const struct tree *tree, struct node *node, double *most_ex
     condition->gain = gains_mean(tree->analysis, &node->gains, 1);
     condition->p = gains_p(tree->analysis, node->gains, &condition->gain);
     if (condition->parent) {
-        narrow(arena, condition, condition->parent->when, condition->parent->when_count);
-        narrow(arena, condition, node->own, node->own_count);
+        conditions_narrow(arena, condition, condition->parent->when, condition->parent->when_count);
+        conditions_narrow(arena, condition, node->own, node->own_count);
         double count = (double)condition->comparisons, whole = (double)conditions->root->comparisons;
         double explained =
             squares_between(count * condition->gain.est, count, whole * conditions->root->gain.est, whole);
@@ -263,13 +254,8 @@ static bool is_within(const struct condition *condition, const struct condition 
     return condition != NULL;
 }
 
-static void describe_the_rest(const struct tree *tree, struct gains all)
+void conditions_describe_rest(const struct analysis *analysis, struct conditions *conditions)
 {
-    struct conditions *conditions = &tree->change->conditions;
-    struct gains main = ((const struct node *)conditions->main)->gains;
-    size_t before = (size_t)(main.items - all.items);
-    struct gains rest[] = {{all.items, before}, {main.items + main.count, all.count - before - main.count}};
-    conditions->otherwise = gains_mean(tree->analysis, rest, COUNT_OF(rest));
     double largest = -1;
     for (size_t i = 0; i < conditions->leaf_count; i++) {
         const struct condition *leaf = conditions->leaves[i];
@@ -278,8 +264,17 @@ static void describe_the_rest(const struct tree *tree, struct gains all)
             largest = fabs(leaf->gain.est);
         }
     }
-    conditions->little_otherwise =
-        largest <= fmax(quantities_margin(tree->analysis), fabs(conditions->main->gain.est) / 5);
+    conditions->little_otherwise = largest <= fmax(quantities_margin(analysis), fabs(conditions->main->gain.est) / 5);
+}
+
+static void describe_the_rest(const struct tree *tree, struct gains all)
+{
+    struct conditions *conditions = &tree->change->conditions;
+    struct gains main = ((const struct node *)conditions->main)->gains;
+    size_t before = (size_t)(main.items - all.items);
+    struct gains rest[] = {{all.items, before}, {main.items + main.count, all.count - before - main.count}};
+    conditions->otherwise = gains_mean(tree->analysis, rest, COUNT_OF(rest));
+    conditions_describe_rest(tree->analysis, conditions);
 }
 
 static struct node *other_side(const struct node *node)
@@ -326,7 +321,7 @@ static void find_tree(struct analysis *analysis, struct change *change, struct g
     grow(&tree, root, 0, 1);
     change->conditions.root = &root->condition;
     describe(&tree, root, &(double){0});
-    if (change->companion_count && !number_known(&change->effect) && analysis->complete)
+    if (change->companion_count && !number_known(&change->effect))
         change->effect = root->condition.gain;
     if (!change->conditions.main)
         return;
@@ -335,8 +330,18 @@ static void find_tree(struct analysis *analysis, struct change *change, struct g
     change->conditions.saving_s = gains_steady_saving_s(analysis, gains);
 }
 
+/* Where the comparisons are none, or too few to judge by without repeats. */
+static bool needs_model(const struct analysis *analysis, const struct change *change, struct gains gains)
+{
+    return change->effect.tier == TIER_PREDICTED && (!gains.count || analysis_is_scattered(analysis));
+}
+
 void conditions_find(struct analysis *analysis)
 {
+    for (size_t i = 0; i < analysis->change_count; i++)
+        analysis->changes[i].conditions = (struct conditions){.otherwise = number_unknown(), .saving_s = NAN};
+    if (analysis->data->settings.depth == DEPTH_VERDICTS)
+        return;
     struct arena lists = {0};
     /* All companions are found before any tree is grown. */
     struct gains *gains = ARENA_NEW(&lists, struct gains, analysis->change_count);
@@ -344,8 +349,9 @@ void conditions_find(struct analysis *analysis)
         gains[i] = gains_of(analysis, &analysis->changes[i], &lists);
     for (size_t i = 0; i < analysis->change_count; i++) {
         struct arena scratch = {0};
-        analysis->changes[i].conditions = (struct conditions){.otherwise = number_unknown(), .saving_s = NAN};
-        if (gains[i].count)
+        if (needs_model(analysis, &analysis->changes[i], gains[i]))
+            predicted_conditions_find(analysis, &analysis->changes[i]);
+        else if (gains[i].count)
             find_tree(analysis, &analysis->changes[i], gains[i], &scratch);
         arena_release(&scratch);
     }
@@ -354,16 +360,17 @@ void conditions_find(struct analysis *analysis)
 
 const struct condition *conditions_leaf(const struct change *change, const uint16_t *levels)
 {
-    const struct node *node = (const struct node *)change->conditions.root;
-    while (node && node->condition.sides[0]) {
+    const struct condition *node = change->conditions.root;
+    while (node && node->sides[0]) {
         /* Where several factors part the sides alike, a cell that was not measured goes with most of them. */
         size_t votes[2] = {0};
         for (size_t side = 0; side < 2; side++)
-            for (size_t i = 0; i < side_of(node, side)->own_count; i++)
-                votes[side] += set_holds(side_of(node, side)->own[i], levels[side_of(node, side)->own[i].factor]);
-        node = side_of(node, votes[1] > votes[0]);
+            for (const struct level_set *set = node->sides[side]->when;
+                 set < node->sides[side]->when + node->sides[side]->when_count; set++)
+                votes[side] += level_set_has(*set, levels[set->factor]);
+        node = node->sides[votes[1] > votes[0]];
     }
-    return node ? &node->condition : NULL;
+    return node;
 }
 
 bool change_has_many_comparisons(const struct change *change)

@@ -43,8 +43,7 @@ static void count_part(struct answer *answers, const struct analysis *part)
     for (size_t i = 0; i < part->pair_count; i++)
         if (!part->pairs[i].ruled_out)
             count_number(&answers[QUESTION_PAIRS], &part->pairs[i].interaction);
-    if (part->pairs_omitted)
-        count_tier(&answers[QUESTION_PAIRS], TIER_UNKNOWN);
+
     count_tier(&answers[QUESTION_ORDER], part->no_order ? TIER_UNKNOWN : part->order_tier);
 }
 
@@ -72,6 +71,7 @@ struct coverage planning_coverage(const struct dataset *plan)
     struct dataset data = *plan;
     data.arena = &scratch;
     data.settings = dataset_new(&scratch, "")->settings;
+    data.settings.depth = DEPTH_TIERS;
     data.metrics = &(struct dataset_metric){.name = "plan"};
     data.metric_count = 1;
     data.rows = NULL;
@@ -83,7 +83,7 @@ struct coverage planning_coverage(const struct dataset *plan)
     struct analyses analyses;
     struct error too_many_levels;
     if (analyses_run(&data, &analyses, &too_many_levels)) {
-        coverage.complete = analyses.parts[0].complete;
+
         for (size_t p = 0; p < analyses.part_count; p++) {
             count_part(coverage.answers, &analyses.parts[p]);
             add_partners(coverage.partners, plan, &analyses.parts[p]);

@@ -45,6 +45,16 @@ struct dataset_cell {
     const char *cause;      /* why its latest failed trial failed, or NULL */
 };
 
+/* The names of the flags that tell a trial's kind. They are no doubts. */
+#define DATASET_REUSED "reused"
+#define DATASET_CONFIRMING "confirming"
+
+enum trial_kind {
+    TRIAL_ORDINARY,
+    TRIAL_REUSED,     /* taken over from an earlier run */
+    TRIAL_CONFIRMING, /* of a search's choice or of its reference, once that was made; one of each in a round */
+};
+
 struct dataset_row {
     uint32_t cell;
     uint32_t round;         /* any number that names it; 0 in every row if there are no rounds */
@@ -53,6 +63,7 @@ struct dataset_row {
     uint32_t flags;         /* bit i: it carries the data set's flags[i] */
     const double *limited;  /* its value of the metric of each of the data set's limits, or NAN */
     const char *bottleneck; /* as in struct bottleneck; NULL if its hosts were not counted */
+    enum trial_kind kind;
 };
 
 /* A sentence that the findings repeat: extended by hand, one host, --set, a column that was left out... */
@@ -68,6 +79,13 @@ struct dataset_limit {
     double min, max; /* infinite where there is none */
 };
 
+/* How much of an analysis is wanted. */
+enum depth {
+    DEPTH_ALL,
+    DEPTH_VERDICTS, /* and order-free credit, but no conditions, orders or advice */
+    DEPTH_TIERS,    /* of made-up values, so no model is fitted */
+};
+
 struct dataset_settings {
     bool linear;       /* gains add, where by default percentages multiply */
     double margin;     /* 0.05 for 5% */
@@ -75,6 +93,9 @@ struct dataset_settings {
     bool sequential;   /* the run was `rounds: auto`, so alpha is shared among its looks */
     size_t extensions; /* how often rounds were added by hand */
     size_t layouts;    /* rounds that are this far apart ran the same binaries; 0 if all did */
+    bool chosen; /* cells were chosen by the results so far, so rounds are no repeats, and rows are in time order */
+    enum depth depth;
+    const double *model_start; /* the `parameters` of a model of nearly the same rows, to save time; or NULL */
 };
 
 struct dataset {

@@ -5,7 +5,7 @@
 
 #include "experiments/analysis/allowed.h"
 #include "experiments/analysis/fit.h"
-#include "experiments/analysis/model.h"
+
 #include "experiments/analysis/rules.h"
 
 struct weight {
@@ -13,29 +13,35 @@ struct weight {
     double value;
 };
 
+enum {
+    WEIGHTS_MOST_LISTED = 256 /* cells that were not run, in one sum */
+};
+
 /* The sum that is being built. There is one for each analysis, and weights_estimate empties it. */
 struct weights {
     struct weight *run; /* each place at most once */
     size_t count;
-    double *missing;     /* the weighted sum of the model rows of the cells that were not run */
-    double missing_size; /* the sum of the sizes of their weights */
-};
-
-/* A model, made when it is first needed. */
-struct stand_in {
-    const struct model *model;
-    double *coefficients;
+    struct arena arena;
+    struct model_sum missing; /* the cells that were not run, or with `whole` all of the sum */
+    bool whole;
+    double missing_size; /* the sum of the sizes of the weights of the cells that were not run */
+    double squares;      /* about what the squares of its weights will add up to, or 0 for those that it has */
+    bool vouched;        /* the cells bear on this very sum, even if they are too few to predict others */
 };
 
 struct engine {
     struct fit fit;
-    struct columns columns;
+    size_t first_change[DATASET_MAX_FACTORS + 1]; /* for each factor, and one beyond the last */
     struct weights weights;
-    struct model_row *rows;       /* for each place, once a model needs them */
-    struct stand_in stand_ins[2]; /* with pairs, and without */
-    const uint16_t **not_run;     /* the levels of each cell that was not run, where those are few; else NULL */
+    struct additive *additive; /* once it is needed */
+
+    bool *known[DATASET_MAX_FACTORS]; /* the levels of which the model can speak */
+    bool predicts;                    /* the cells say enough of interactions for it */
+    double combinations;              /* that are allowed */
+    const uint16_t **not_run;         /* the levels of those that were not run, where they are few; else NULL */
     size_t not_run_count;
     uint16_t *levels; /* [factor * fit.count + place], since contrasts read it one factor at a time */
+    double *limited;  /* [cell * limit_count + limit]: the mean of its metric */
     double *refits;   /* scratch, one for each round */
     double reference; /* what is 100% on the linear scale, or NAN */
     uint16_t targets[DATASET_MAX_FACTORS];
@@ -49,12 +55,6 @@ struct set_weight {
     double value;
 };
 
-/* Weights on the combinations of one or two changes, as [a is on][b is on], averaged over all other factors. */
-struct contrast {
-    const struct change *a, *b; /* b may be NULL */
-    double corners[2][2];
-};
-
 /* weights.c */
 void weights_prepare(const struct analysis *analysis);
 /* No cell may be added twice to one sum. */
@@ -64,13 +64,22 @@ void weights_add_set(const struct analysis *analysis, uint64_t set, double value
 /* These two are whole sums, estimated at once. TERMS may repeat a set. WEAKEST is the last tier to try. */
 struct number weights_of_sets(const struct analysis *analysis, const struct set_weight *terms, size_t count,
                               enum tier weakest);
-struct number weights_of_contrast(const struct analysis *analysis, const struct contrast *contrast, enum tier weakest);
 /* The cell's place, or DATASET_NONE if it was not run. */
 size_t engine_place(const struct analysis *analysis, const uint16_t *levels);
-const struct model_row *engine_rows(const struct analysis *analysis);
+const uint16_t *engine_levels(const struct analysis *analysis, size_t place);
+/* The index among the changes of a level that is not its factor's baseline. */
+size_t engine_change(const struct analysis *analysis, size_t factor, size_t level);
+
+/* prediction.c. Decides whether the model may predict, once `allowed` is known. */
+void prediction_prepare(const struct analysis *analysis);
+const struct model *prediction_model(const struct analysis *analysis);
+/* Whether every level that a term is held to was run, or lies among numbers that were. */
+bool prediction_knows(const struct analysis *analysis, struct model_sum sum);
 
 /* estimate.c */
 struct number weights_estimate(const struct analysis *analysis, enum tier weakest);
+/* The model's number for SUM, whichever of its cells were run. */
+struct number weights_predict(const struct analysis *analysis, struct model_sum sum);
 /* The p of the sum in hand, whose weights add up to 0, with the error from its cells' residuals. It needs rounds. */
 double weights_p_by_residuals(const struct analysis *analysis);
 /* Sets the interval and p from `est`, `se` and `df`. An error of at most EPSILON is none at all. */
@@ -90,8 +99,16 @@ double quantities_margin(const struct analysis *analysis);
 void failures_find(struct analysis *analysis);
 /* conditions.c: each change's tree. */
 void conditions_find(struct analysis *analysis);
+/* predicted_conditions.c: the tree of a change that has too few comparisons, from the model. */
+void predicted_conditions_find(struct analysis *analysis, struct change *change);
+/* Adds OWN to a condition's sets. A later split on a factor only narrows an earlier one. */
+void conditions_narrow(struct arena *arena, struct condition *condition, const struct level_set *own, size_t count);
+/* Sets what `main` leaves to be said of the other leaves. */
+void conditions_describe_rest(const struct analysis *analysis, struct conditions *conditions);
 /* The leaf for a cell with these levels of the other factors. */
 const struct condition *conditions_leaf(const struct change *change, const uint16_t *levels);
+/* pairs.c */
+void pairs_find(struct analysis *analysis);
 /* orders.c: the declared, best and worst orders, Shapley credit and the smallest set. */
 void orders_find(struct analysis *analysis);
 /* The best order of the factors in SET alone, through cells that work; or NULL. */
@@ -105,10 +122,18 @@ size_t verdicts_adjust(struct number **family, size_t count);
 
 /* What follows the verdicts, in this order, each in the file of its name. */
 void account_find(struct analysis *analysis);
-void aliases_find(struct analysis *analysis); /* account_find calls it where no account is named */
+void shapes_find(struct analysis *analysis);
 void recommendation_find(struct analysis *analysis);
 void commit_steps_find(struct analysis *analysis);
 void flagged_find(struct analysis *analysis);
 void passages_find(struct analysis *analysis);
+
+/* limits.c */
+void limits_average(const struct analysis *analysis);
+bool limits_kept(const struct analysis *analysis, const uint16_t *levels);
+/* confirmation.c: a search's choice, from the trials that were run for it afresh. It sets the reference too. */
+void confirmation_find(struct analysis *analysis);
+/* pruning.c: the recommendation where cells are so scattered that only the model can compare them. */
+void pruning_recommend(struct analysis *analysis);
 
 #endif

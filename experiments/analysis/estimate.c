@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "experiments/analysis/additive.h"
 #include "experiments/analysis/distribution.h"
 #include "experiments/analysis/engine.h"
 #include "experiments/analysis/sample.h"
@@ -12,59 +13,6 @@ static const double NO_WEIGHT = 1e-9;
 enum {
     FEW_CELLS = 8
 };
-
-/* The model of a tier, or NULL if there is none. */
-static const struct stand_in *stand_in_for(const struct analysis *analysis, enum tier tier)
-{
-    struct engine *engine = analysis->engine;
-    struct arena *arena = analysis->data->arena;
-    struct stand_in *stand_in = &engine->stand_ins[tier - TIER_PREDICTED];
-    if (tier == TIER_PREDICTED && !engine->columns.paired)
-        return NULL;
-    if (stand_in->model)
-        return stand_in;
-
-    size_t size = tier == TIER_PREDICTED ? engine->columns.count : 1 + engine->columns.change_count;
-    const struct model_row *rows = engine_rows(analysis);
-    stand_in->model = model_new(arena, rows, engine->fit.count, size);
-    stand_in->coefficients = ARENA_NEW(arena, double, size);
-    double *side = memory_new(size, sizeof *side);
-    for (size_t place = 0; place < engine->fit.count; place++)
-        model_row_add(rows[place], engine->fit.cells[place].mean, side, size);
-    model_solve(stand_in->model, side, stand_in->coefficients);
-    free(side);
-    return stand_in;
-}
-
-/* Moves the weight of the cells that were not run onto those that were, spread as thinly as the model allows. */
-static void spread_missing(const struct analysis *analysis, const struct model *model)
-{
-    struct engine *engine = analysis->engine;
-    struct weights *weights = &engine->weights;
-    double *solution = memory_new(model->size, sizeof *solution), *own = memory_new(engine->fit.count, sizeof *own);
-    model_solve(model, weights->missing, solution);
-    for (size_t i = 0; i < weights->count; i++)
-        own[weights->run[i].place] = weights->run[i].value;
-    weights->count = engine->fit.count;
-    for (size_t place = 0; place < weights->count; place++) {
-        double added = model_row_dot(engine->rows[place], solution, model->size);
-        weights->run[place] = (struct weight){place, own[place] + added};
-    }
-    free(own);
-    free(solution);
-}
-
-static enum tier complete_weights(const struct analysis *analysis, enum tier weakest)
-{
-    for (enum tier tier = TIER_PREDICTED; tier <= weakest; tier++) {
-        const struct stand_in *stand_in = stand_in_for(analysis, tier);
-        if (stand_in && model_reaches(stand_in->model, analysis->engine->weights.missing)) {
-            spread_missing(analysis, stand_in->model);
-            return tier;
-        }
-    }
-    return TIER_UNKNOWN;
-}
 
 /* Whether the luck of some build is left in the sum in hand: it cancels where each build's weights add up to 0. */
 static bool rests_on_builds(const struct analysis *analysis)
@@ -231,25 +179,118 @@ double weights_p_by_residuals(const struct analysis *analysis)
     return number.p;
 }
 
-static void evaluate(const struct analysis *analysis, struct number *number)
+static void find_error(const struct analysis *analysis, struct number *number)
 {
     static void (*const errors[])(const struct engine *, struct number *) = {
         [METHOD_BY_ROUND] = error_by_round,        [METHOD_RESIDUALS] = error_by_residuals,
         [METHOD_WELCH] = error_by_welch,           [METHOD_POOLED] = error_by_common_variance,
-        [METHOD_LENTH] = error_by_common_variance,
+        [METHOD_LENTH] = error_by_common_variance, [METHOD_MODEL] = error_by_common_variance,
     };
     const struct engine *engine = analysis->engine;
     number->est = sum_in_hand(engine);
     number->weight_squares = 0;
     for (size_t i = 0; i < engine->weights.count; i++)
         number->weight_squares += engine->weights.run[i].value * engine->weights.run[i].value;
-    if (number->tier != TIER_ASSUMED && analysis->method != METHOD_NONE) {
-        errors[analysis->method](engine, number);
-        if (engine->fit.layouts && rests_on_builds(analysis))
-            error_by_layout(analysis, number);
-        number_infer(number, analysis->alpha, engine->fit.epsilon);
+    if (number->tier == TIER_ASSUMED || analysis->method == METHOD_NONE)
+        return;
+    errors[analysis->method](engine, number);
+    if (engine->fit.layouts && rests_on_builds(analysis))
+        error_by_layout(analysis, number);
+}
+
+/* Puts ADDED, one for each place, on top of the weights that stay. */
+static void add_to_weights(struct engine *engine, double *added)
+{
+    struct weights *weights = &engine->weights;
+    for (size_t i = 0; !weights->whole && i < weights->count; i++)
+        added[weights->run[i].place] += weights->run[i].value;
+    weights->count = 0;
+    for (size_t place = 0; place < engine->fit.count; place++)
+        if (added[place] != 0)
+            weights->run[weights->count++] = (struct weight){place, added[place]};
+}
+
+static const struct additive *additive_of(const struct analysis *analysis)
+{
+    if (!analysis->engine->additive)
+        analysis->engine->additive = additive_fit(analysis);
+    return analysis->engine->additive;
+}
+
+static void assume(const struct analysis *analysis, struct number *number)
+{
+    struct weights *weights = &analysis->engine->weights;
+    double *added = ARENA_NEW(&weights->arena, double, analysis->engine->fit.count);
+    if (!additive_weights(additive_of(analysis), weights->missing, added))
+        return;
+    add_to_weights(analysis->engine, added);
+    number->tier = TIER_ASSUMED;
+    find_error(analysis, number);
+}
+
+static void make_whole(const struct analysis *analysis)
+{
+    struct weights *weights = &analysis->engine->weights;
+    for (size_t i = 0; !weights->whole && i < weights->count; i++)
+        model_sum_add_cell(&weights->arena, &weights->missing, engine_levels(analysis, weights->run[i].place),
+                           analysis->data->factor_count, weights->run[i].value);
+    weights->whole = true;
+}
+
+/* The model moves the weight of the cells that were not run onto those that were. The error is then the noise of that
+ * sum, found as for any other, and what the model would not know even without noise. */
+static void predict_with_weights(const struct analysis *analysis, const struct model *model, struct number *number)
+{
+    struct engine *engine = analysis->engine;
+    double *own = ARENA_NEW(&engine->weights.arena, double, model->count);
+    double *added = ARENA_NEW(&engine->weights.arena, double, engine->fit.count);
+    struct model_estimate estimate = model_estimate(model, engine->weights.missing, own);
+    for (size_t i = 0; i < model->count; i++)
+        added[model->indexes[i]] = own[i];
+    add_to_weights(engine, added);
+    find_error(analysis, number);
+    if (analysis->method == METHOD_NONE)
+        number->se = sqrt(model->noise * number->weight_squares);
+    double noise = number->se * number->se, noise_df = number->df > 0 ? number->df : model->df;
+    number->ignorance = sqrt(estimate.ignorance);
+    number->se = sqrt(noise + estimate.ignorance);
+    number->df = pow(number->se, 4) / (noise * noise / noise_df + estimate.ignorance * estimate.ignorance / model->df);
+}
+
+static void predict(const struct analysis *analysis, struct number *number)
+{
+    struct weights *weights = &analysis->engine->weights;
+    number->tier = TIER_PREDICTED;
+    if (analysis->data->settings.depth == DEPTH_TIERS) {
+        number->est = 0;
+        number->weight_squares =
+            weights->squares > 0 ? weights->squares : weights->missing_size + (double)weights->count;
+        return;
     }
-    number_add_percentages(number, analysis->linear, engine->reference);
+    const struct model *model = prediction_model(analysis);
+    if (analysis->method == METHOD_MODEL)
+        make_whole(analysis);
+    if (!weights->whole || analysis->method <= METHOD_WELCH) {
+        predict_with_weights(analysis, model, number);
+        return;
+    }
+    struct model_estimate estimate = model_estimate(model, weights->missing, NULL);
+    number->est = estimate.value;
+    number->ignorance = number->se = sqrt(estimate.variance);
+    number->df = model->df;
+    number->weight_squares = weights->squares;
+}
+
+/* In a chosen design the trials' drift was taken out by the model, which alone knows how well. */
+static void measure(const struct analysis *analysis, struct number *number)
+{
+    struct weights *weights = &analysis->engine->weights;
+    number->tier = TIER_MEASURED;
+    find_error(analysis, number);
+    if (analysis->method != METHOD_MODEL || weights->count > WEIGHTS_MOST_LISTED)
+        return;
+    make_whole(analysis);
+    number->se = fmax(number->se, sqrt(model_estimate(prediction_model(analysis), weights->missing, NULL).variance));
 }
 
 static double unmeasured_share(const struct weights *weights)
@@ -257,27 +298,43 @@ static double unmeasured_share(const struct weights *weights)
     double size = weights->missing_size;
     for (size_t i = 0; i < weights->count; i++)
         size += fabs(weights->run[i].value);
-    return weights->missing_size / size;
+    return size > 0 ? weights->missing_size / size : 0;
 }
 
 struct number weights_estimate(const struct analysis *analysis, enum tier weakest)
 {
-    struct weights *weights = &analysis->engine->weights;
+    struct engine *engine = analysis->engine;
+    struct weights *weights = &engine->weights;
     struct number number = number_unknown();
-    double unmeasured = 0;
-    number.tier = TIER_MEASURED;
-    if (weights->missing_size > 0) {
-        unmeasured = unmeasured_share(weights);
-        number.tier = complete_weights(analysis, weakest);
-        memset(weights->missing, 0, analysis->engine->columns.count * sizeof *weights->missing);
-    }
+    double unmeasured = unmeasured_share(weights);
+    if (!weights->missing.count)
+        measure(analysis, &number);
+    else if (weakest == TIER_MEASURED || !engine->known[0] || !prediction_knows(analysis, weights->missing))
+        number.tier = TIER_UNKNOWN;
+    else if (engine->predicts || weights->vouched)
+        predict(analysis, &number);
+    else if (weakest == TIER_ASSUMED)
+        assume(analysis, &number);
     if (number_known(&number)) {
         number.unmeasured = unmeasured;
-        evaluate(analysis, &number);
+        if (number_has_interval(&number))
+            number_infer(&number, analysis->alpha, engine->fit.epsilon);
+        number_add_percentages(&number, analysis->linear, engine->reference);
     }
-    weights->count = 0;
-    weights->missing_size = 0;
+    if (analysis->data->settings.depth == DEPTH_VERDICTS && weights->whole)
+        number.sum = model_sum_copy(analysis->data->arena, weights->missing);
+    arena_release(&weights->arena);
+    *weights = (struct weights){.run = weights->run};
     return number;
+}
+
+struct number weights_predict(const struct analysis *analysis, struct model_sum sum)
+{
+    struct weights *weights = &analysis->engine->weights;
+    weights->missing = sum;
+    weights->missing_size = 1;
+    weights->whole = true;
+    return weights_estimate(analysis, TIER_PREDICTED);
 }
 
 struct amount amount_of(const struct analysis *analysis, const struct number *level)
@@ -287,39 +344,38 @@ struct amount amount_of(const struct analysis *analysis, const struct number *le
     return (struct amount){level->tier, exp(level->est), exp(level->lo), exp(level->hi)};
 }
 
-/* Adds SIGN times the set's mean to *KNOWN if it was run, and gives an empty row; else gives its row. */
-static struct model_row mean_or_row(const struct analysis *analysis, uint64_t set, double sign, double *known,
-                                    uint16_t *storage)
-{
-    uint16_t levels[DATASET_MAX_FACTORS];
-    analysis_levels(analysis, set, levels);
-    size_t place = engine_place(analysis, levels);
-    if (place == DATASET_NONE)
-        return columns_row(&analysis->engine->columns, levels, storage);
-    *known += sign * analysis->engine->fit.cells[place].mean;
-    return (struct model_row){0};
-}
-
-/* The weights that spread_missing adds give the same sum as the model's coefficients do, and those need no pass over
- * the cells. */
 double analysis_quick_gain(const struct analysis *analysis, uint64_t set, enum tier *tier)
 {
-    *tier = TIER_MEASURED;
-    if (!set)
-        return 0;
-    uint16_t to_storage[MODEL_LONGEST_ROW], from_storage[MODEL_LONGEST_ROW];
-    double known = 0;
-    struct model_row to = mean_or_row(analysis, set, 1, &known, to_storage);
-    struct model_row from = mean_or_row(analysis, 0, -1, &known, from_storage);
-    if (!to.count && !from.count)
-        return known;
-    for (*tier = TIER_PREDICTED; *tier != TIER_UNKNOWN; ++*tier) {
-        const struct stand_in *stand_in = stand_in_for(analysis, *tier);
-        if (!stand_in || !model_reaches_difference(stand_in->model, to, from))
+    const struct engine *engine = analysis->engine;
+    size_t factor_count = analysis->data->factor_count;
+    uint16_t levels[2][DATASET_MAX_FACTORS];
+    struct model_mix mixes[2][DATASET_MAX_FACTORS];
+    struct model_term terms[2];
+    struct model_sum missing = {terms, 0};
+    double gain = 0;
+    for (size_t end = 0; set && end < 2; end++) {
+        uint16_t *own = levels[missing.count];
+        analysis_levels(analysis, end ? set : 0, own);
+        size_t place = engine_place(analysis, own);
+        if (place != DATASET_NONE) {
+            gain += (end ? 1 : -1) * engine->fit.cells[place].mean;
             continue;
-        size_t size = stand_in->model->size;
-        return known + model_row_dot(to, stand_in->coefficients, size) -
-               model_row_dot(from, stand_in->coefficients, size);
+        }
+        for (size_t f = 0; f < factor_count; f++)
+            mixes[missing.count][f] = (struct model_mix){f, &own[f], .count = 1};
+        terms[missing.count] = (struct model_term){end ? 1 : -1, mixes[missing.count], factor_count};
+        missing.count++;
     }
-    return NAN;
+    if (missing.count && !prediction_knows(analysis, missing))
+        gain = NAN;
+    else if (missing.count && !engine->predicts)
+        gain += additive_value(additive_of(analysis), missing);
+    else
+        for (size_t i = 0; analysis->data->settings.depth != DEPTH_TIERS && i < missing.count; i++)
+            gain += terms[i].weight * model_cell_value(prediction_model(analysis), levels[i]);
+    *tier = !missing.count     ? TIER_MEASURED
+            : isnan(gain)      ? TIER_UNKNOWN
+            : engine->predicts ? TIER_PREDICTED
+                               : TIER_ASSUMED;
+    return gain;
 }

@@ -52,24 +52,25 @@ static void find_failing_levels(struct analysis *analysis, size_t factor)
 {
     const struct dataset *data = analysis->data;
     struct tally *tallies = count_levels(analysis, factor, true);
+    /* A search leaves a failing region at once, so a level may have met nothing else. */
+    size_t fewest = data->settings.chosen ? 3 : 1;
     for (size_t level = 0; level < data->factors[factor].level_count; level++) {
-        if (!tallies[level].failed || tallies[level].failed < tallies[level].tried)
+        if (tallies[level].failed < fewest || tallies[level].failed < tallies[level].tried)
             continue;
         *ARENA_PUSH(data->arena, analysis->failing_levels, analysis->failing_level_count) =
             (struct dataset_term){factor, level};
         if (level != data->factors[factor].baseline)
-            analysis->changes[columns_change(&analysis->engine->columns, factor, level)].always_fails = true;
+            analysis->changes[engine_change(analysis, factor, level)].always_fails = true;
     }
     free(tallies);
 }
 
 static void compare_rates(struct analysis *analysis, size_t factor)
 {
-    const struct columns *columns = &analysis->engine->columns;
     double alpha = analysis->alpha / (double)(2 * analysis->change_count * analysis->engine->part_count);
     struct tally *tallies = count_levels(analysis, factor, false);
     struct tally without = tallies[analysis->data->factors[factor].baseline];
-    for (size_t i = columns->first_change[factor]; i < columns->first_change[factor + 1]; i++) {
+    for (size_t i = analysis->engine->first_change[factor]; i < analysis->engine->first_change[factor + 1]; i++) {
         struct change *change = &analysis->changes[i];
         struct tally with = tallies[change->level];
         change->failed = with.failed;

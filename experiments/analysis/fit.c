@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "experiments/analysis/planning.h"
+#include "experiments/analysis/points.h"
 #include "experiments/analysis/sample.h"
 
 /* Beyond it, a sum of squares overflows. */
@@ -186,35 +187,90 @@ static void find_layouts(const struct dataset *data, struct fit *fit, const stru
     fit->layouts = used > 1 && used < fit->rounds ? layouts : NULL;
 }
 
-static enum method method_with_rounds(const struct fit *fit, struct analysis_flags *flags)
+/* REUSED trials share the error of their round's shift, which the residuals do not show. */
+static enum method method_with_rounds(const struct fit *fit, struct analysis_flags *flags, bool reused)
 {
     if (fit->rounds > PLANNING_FEW_ROUNDS || fit->layouts)
         return METHOD_BY_ROUND;
-    bool apart = fit->count > 1 && !flags->shared_boots && !flags->boots_unknown;
+    bool apart = fit->count > 1 && !reused && !flags->shared_boots && !flags->boots_unknown;
     flags->few_rounds = planning_rounds_are_few(fit->rounds, fit->count, !apart);
     return apart ? METHOD_RESIDUALS : METHOD_BY_ROUND;
 }
 
-static void fit_observations(struct analysis *analysis, struct fit *fit, struct observations *seen)
+/* Takes drift out of SEEN, and leaves out a stall where its cell has other trials. */
+static void correct_by_model(struct analysis *analysis, struct fit *fit, struct observations *seen)
 {
     const struct dataset *data = analysis->data;
-    double *scratch = memory_new(seen->count, sizeof *scratch);
-    summarise(analysis, seen, scratch);
+    struct arena scratch = {0};
+    double *values = ARENA_NEW(&scratch, double, data->row_count);
+    bool *stalled = ARENA_NEW(&scratch, bool, data->row_count);
+    size_t *sound = ARENA_NEW(&scratch, size_t, data->cell_count), kept = 0;
+    for (size_t r = 0; r < data->row_count; r++)
+        values[r] = analysis->linear ? analysis->metric->values[r] : log(analysis->metric->values[r]);
+    struct model_request request = points_of_trials(data->arena, data, values);
+    request.stalls = -analysis->sign;
+    request.for_intervals = true;
+    request.start = data->settings.model_start;
+    const struct model *model = fit->model = model_fit(data->arena, &request);
+    for (size_t i = 0; i < model->count; i++) {
+        size_t row = (size_t)request.points[model->indexes[i]].time;
+        values[row] -= model->shifts[i];
+        stalled[row] = model->discounted[i];
+        sound[data->rows[row].cell] += !stalled[row];
+        if (stalled[row])
+            *ARENA_PUSH(data->arena, analysis->flags.stalls, analysis->flags.stall_count) = row;
+    }
+    for (size_t i = 0; i < seen->count; i++) {
+        struct observation item = seen->items[i];
+        item.z = values[item.row];
+        if (!stalled[item.row] || !sound[item.cell])
+            seen->items[kept++] = item;
+    }
+    seen->count = kept;
+    arena_release(&scratch);
+}
+
+static void fit_chosen(struct analysis *analysis, struct fit *fit, struct observations *seen, double *scratch)
+{
+    correct_by_model(analysis, fit, seen);
+    average(analysis, fit, seen, scratch);
+    analysis->method = METHOD_MODEL;
+    analysis->flags.drift = fit->model->drift > fit->model->noise / 2;
+    fit->variance = fit->model->noise;
+    fit->noise_df = fit->df = fit->model->df;
+    for (struct fitted_cell *cell = fit->cells; cell < fit->cells + fit->count; cell++) {
+        cell->noise = fit->variance;
+        fit->noise += cell->noise / (double)(cell->count * fit->count);
+    }
+}
+
+static void fit_fixed(struct analysis *analysis, struct fit *fit, struct observations *seen, double *scratch)
+{
+    const struct dataset *data = analysis->data;
     fit->rounds = rounds_keep_whole(seen, &analysis->flags);
     average(analysis, fit, seen, scratch);
     if (fit->rounds) {
         run_order_inspect(data, &analysis->flags);
         find_layouts(data, fit, seen);
-        analysis->method = method_with_rounds(fit, &analysis->flags);
+        analysis->method = method_with_rounds(fit, &analysis->flags, analysis->reuse.trials > 0);
         jackknife_rounds(data->arena, fit, seen);
     } else {
         analysis->method = method_without_rounds(data, fit, scratch);
         analysis->flags.rounds_ignored = has_several_rounds(data);
     }
+    flags_raise(analysis, fit, seen);
+}
+
+static void fit_observations(struct analysis *analysis, struct fit *fit, struct observations *seen)
+{
+    double *scratch = memory_new(seen->count, sizeof *scratch);
+    summarise(analysis, seen, scratch);
+    reuse_correct(analysis, seen);
+    bool chosen = analysis->data->settings.chosen && seen->count > 1 && analysis->data->factor_count;
+    (chosen ? fit_chosen : fit_fixed)(analysis, fit, seen, scratch);
     free(scratch);
     analysis->cells = fit->count;
     analysis->rounds = fit->rounds;
-    flags_raise(analysis, fit, seen);
 }
 
 bool fit_cells(struct analysis *analysis, struct fit *fit, struct error *err)
@@ -231,6 +287,6 @@ bool fit_cells(struct analysis *analysis, struct fit *fit, struct error *err)
 
 const char *method_name(enum method method)
 {
-    static const char *const names[] = {"by_round", "residuals", "welch", "pooled", "lenth", "none"};
+    static const char *const names[] = {"by_round", "residuals", "welch", "pooled", "lenth", "model", "none"};
     return names[method];
 }

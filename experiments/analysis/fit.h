@@ -40,8 +40,10 @@ struct fit {
     double *drift;   /* each round's own level; they add up to 0 */
     double *shifts;  /* [place * rounds + round]: how far the cell's mean moves when that round is left out */
 
-    /* pooled and lenth */
+    /* pooled, lenth and model */
     double variance, df;
+
+    const struct model *model; /* of the trials under that method; else of the cells, once it is needed */
 };
 
 /* Also fills the method, the counts, the flags, and the summaries but for their means. */
@@ -50,6 +52,8 @@ bool fit_cells(struct analysis *analysis, struct fit *fit, struct error *err);
 /* rounds.c. If two or more rounds are not short, reduces SEEN to one observation for each cell in each of them,
  * numbers them from 0 and returns how many they are. Otherwise returns 0, and SEEN is as it was. */
 size_t rounds_keep_whole(struct observations *seen, struct analysis_flags *flags);
+/* reuse.c. Shifts the reused observations of each round by how far its cells that were measured again have moved. */
+void reuse_correct(struct analysis *analysis, struct observations *seen);
 /* jackknife.c. Corrects the means for drift, and fills `drift` and `shifts`. */
 void jackknife_rounds(struct arena *arena, struct fit *fit, const struct observations *seen);
 /* flags.c. Looks at the residuals for each cell's noise, and for drift, outliers and two modes. */

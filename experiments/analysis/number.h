@@ -8,8 +8,8 @@
 /* From the strongest to the weakest. */
 enum tier {
     TIER_MEASURED,  /* from cells that were run */
-    TIER_PREDICTED, /* supposes that no three factors interact */
-    TIER_ASSUMED,   /* supposes that no two do; it has no interval */
+    TIER_PREDICTED, /* by the model, whose ignorance is in its interval */
+    TIER_ASSUMED,   /* supposes that no changes interact; it has no interval */
     TIER_UNKNOWN,
 };
 
@@ -37,6 +37,8 @@ struct number {
     double pct, pct_lo, pct_hi;    /* 25 for +25% */
     double unmeasured;             /* the share of its weight that lies on cells that were not run */
     double weight_squares;         /* its variance, if each cell's mean has a variance of 1 */
+    double ignorance;              /* the part of `se` that only more cells would lessen */
+    const struct model_sum *sum;   /* what it is, in an analysis to DEPTH_VERDICTS of a chosen design; else NULL */
     double p_holm;
     enum verdict verdict;
     size_t rounds_needed; /* when undecided: about how many rounds in all would tell; 0 if none would */

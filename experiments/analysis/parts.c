@@ -162,8 +162,10 @@ bool analyses_run(const struct dataset *data, struct analyses *out, struct error
             return false;
     }
     verdicts_give(out);
-    for (struct analysis *part = out->parts; part < out->parts + out->part_count; part++) {
+    for (struct analysis *part = out->parts; data->settings.depth == DEPTH_ALL && part < out->parts + out->part_count;
+         part++) {
         account_find(part);
+        shapes_find(part);
         recommendation_find(part);
         commit_steps_find(part);
         flagged_find(part);

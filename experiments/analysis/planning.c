@@ -101,10 +101,11 @@ size_t planning_next_look(size_t rounds_done)
     return 0;
 }
 
-/* More rounds never give an assumed number an interval. */
+/* More rounds never give an assumed number an interval, nor tell what only more cells could. */
 static bool is_open(const struct number *number)
 {
-    return number->verdict == VERDICT_UNDECIDED && number->tier != TIER_ASSUMED;
+    return number->verdict == VERDICT_UNDECIDED && number->tier != TIER_ASSUMED &&
+           (number->rounds_needed || number->ignorance == 0);
 }
 
 static size_t count_open(const struct analysis *part)

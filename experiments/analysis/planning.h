@@ -28,7 +28,7 @@ struct answer {
 
 struct coverage {
     struct answer answers[QUESTION_COUNT];
-    bool complete; /* false above ANALYSIS_MAX_FACTORS, where effects, pairs, shapley and order are never given */
+
     uint64_t partners[DATASET_MAX_FACTORS]; /* of each factor: those with which some pair will have an interval */
     size_t interaction_count, effect_count; /* the sizes of the two families of verdicts */
 };

@@ -1,8 +1,8 @@
-/* Effects, targets, pairs, and each factor's gain first and last. */
+/* Effects, targets, and each factor's gain first and last. */
 #include <math.h>
 #include <string.h>
 
-#include "experiments/analysis/engine.h"
+#include "experiments/analysis/corners.h"
 #include "experiments/analysis/planning.h"
 
 static void list_changes(struct analysis *analysis)
@@ -23,18 +23,11 @@ static void list_changes(struct analysis *analysis)
     }
 }
 
-static struct number effect_of(const struct analysis *analysis, const struct change *change)
-{
-    struct contrast contrast = {.a = change, .corners = {{-1}, {1}}};
-    return weights_of_contrast(analysis, &contrast, TIER_ASSUMED);
-}
-
 static const struct change *choose_target(const struct analysis *analysis, size_t f)
 {
-    const struct columns *columns = &analysis->engine->columns;
     const struct factor *factor = &analysis->data->factors[f];
-    const struct change *first = analysis->changes + columns->first_change[f];
-    const struct change *end = analysis->changes + columns->first_change[f + 1];
+    const struct change *first = analysis->changes + analysis->engine->first_change[f];
+    const struct change *end = analysis->changes + analysis->engine->first_change[f + 1];
     if (factor->level_count == 2)
         return first;
 
@@ -42,9 +35,9 @@ static const struct change *choose_target(const struct analysis *analysis, size_
         factor->target != factor->baseline ? analysis_change(analysis, f, factor->target) : first;
     for (const struct change *change = first; best->always_fails && change < end; change++)
         best = change;
-    double best_gain = analysis->sign * effect_of(analysis, best).est;
+    double best_gain = analysis->sign * best->effect.est;
     for (const struct change *change = first; change < end; change++) {
-        double gain = analysis->sign * (analysis->complete ? change->effect : effect_of(analysis, change)).est;
+        double gain = analysis->sign * change->effect.est;
         if (isnan(best_gain) ? !isnan(gain) : gain > best_gain + 1000 * analysis->engine->fit.epsilon) {
             best = change;
             best_gain = gain;
@@ -57,8 +50,8 @@ static void find_effects_and_targets(struct analysis *analysis, const struct ana
 {
     const struct dataset *data = analysis->data;
     struct engine *engine = analysis->engine;
-    for (size_t i = 0; analysis->complete && i < analysis->change_count; i++)
-        analysis->changes[i].effect = effect_of(analysis, &analysis->changes[i]);
+    for (size_t i = 0; i < analysis->change_count; i++)
+        analysis->changes[i].effect = corners_gain(analysis, corners_axis(analysis, &analysis->changes[i]));
     uint64_t failing = 0;
     analysis->credits = ARENA_NEW(data->arena, struct credit, data->factor_count);
     for (size_t f = 0; f < data->factor_count; f++) {
@@ -68,66 +61,6 @@ static void find_effects_and_targets(struct analysis *analysis, const struct ana
         failing |= analysis->credits[f].target->always_fails ? set_of(f) : 0;
     }
     engine->rules = rules_of(data, engine->targets, failing);
-}
-
-static bool is_in_a_corner(const struct dataset *data, const struct change *change, struct dataset_term term)
-{
-    return term.factor == change->factor &&
-           (term.level == change->level || term.level == data->factors[term.factor].baseline);
-}
-
-static bool is_ruled_out(const struct allowed *allowed, const struct pair *pair)
-{
-    if (allowed->places) {
-        struct dataset_term terms[] = {{pair->a->factor, pair->a->level}, {pair->b->factor, pair->b->level}};
-        return allowed_origins(allowed, terms, 2, NULL) == 0;
-    }
-    for (size_t i = 0; i < allowed->exclusion_count; i++) {
-        const struct dataset_exclusion *exclusion = &allowed->exclusions[i];
-        size_t inside = 0;
-        for (size_t t = 0; t < exclusion->term_count; t++)
-            inside += is_in_a_corner(allowed->data, pair->a, exclusion->terms[t]) ||
-                      is_in_a_corner(allowed->data, pair->b, exclusion->terms[t]);
-        if (inside == exclusion->term_count)
-            return true;
-    }
-    return false;
-}
-
-static struct pair pair_of(const struct analysis *analysis, const struct change *a, const struct change *b)
-{
-    const struct dataset *data = analysis->data;
-    struct pair pair = {.name = arena_printf(data->arena, "%s:%s", a->name, b->name), .a = a, .b = b};
-    pair.by_construction = set_has(data->factors[a->factor].overrides, b->factor) ||
-                           set_has(data->factors[b->factor].overrides, a->factor);
-    pair.ruled_out = is_ruled_out(&analysis->engine->allowed, &pair);
-    const struct {
-        struct number *number;
-        struct contrast contrast;
-    } sums[] = {
-        {&pair.interaction, {a, b, {{1, -1}, {-1, 1}}}}, {&pair.a_alone, {a, b, {{-1, 0}, {1, 0}}}},
-        {&pair.b_alone, {a, b, {{-1, 1}, {0, 0}}}},      {&pair.expected, {a, b, {{-2, 1}, {1, 0}}}},
-        {&pair.observed, {a, b, {{-1, 0}, {0, 1}}}},
-    };
-    /* The model without pairs would only hand back its own premise, that the two do not interact. */
-    for (size_t i = 0; i < COUNT_OF(sums); i++)
-        *sums[i].number =
-            pair.ruled_out ? number_unknown() : weights_of_contrast(analysis, &sums[i].contrast, TIER_PREDICTED);
-    return pair;
-}
-
-static void find_pairs(struct analysis *analysis)
-{
-    const struct columns *columns = &analysis->engine->columns;
-    analysis->pairs_omitted = !analysis->complete || !columns->paired;
-    if (analysis->pairs_omitted)
-        return;
-    analysis->pairs = ARENA_NEW(analysis->data->arena, struct pair, columns->pair_count);
-    for (size_t i = 0; i < analysis->change_count; i++) {
-        const struct change *a = &analysis->changes[i];
-        for (size_t j = columns->first_change[a->factor + 1]; j < analysis->change_count; j++)
-            analysis->pairs[analysis->pair_count++] = pair_of(analysis, a, &analysis->changes[j]);
-    }
 }
 
 static void find_first_and_last(struct analysis *analysis, size_t f)
@@ -195,7 +128,7 @@ static void find_total(struct analysis *analysis)
 static bool check_size(const struct analysis *analysis, struct error *err)
 {
     const struct dataset *data = analysis->data;
-    if (analysis->engine->columns.change_count <= ANALYSIS_MAX_CHANGES)
+    if (analysis->engine->first_change[data->factor_count] <= ANALYSIS_MAX_CHANGES)
         return true;
     const struct factor *largest = data->factors;
     for (size_t f = 1; f < data->factor_count; f++)
@@ -211,13 +144,17 @@ static bool find_means(struct analysis *out, size_t part_count, struct error *er
 {
     const struct dataset *data = out->data;
     out->engine = ARENA_NEW(data->arena, struct engine, 1);
-    out->engine->columns = columns_of(data->arena, data);
-    out->level_orders = out->engine->columns.orders;
+    struct level_order *orders = ARENA_NEW(data->arena, struct level_order, data->factor_count);
+    for (size_t f = 0; f < data->factor_count; f++) {
+        orders[f] = numeric_order(data->arena, &data->factors[f]);
+        out->engine->first_change[f + 1] = out->engine->first_change[f] + data->factors[f].level_count - 1;
+    }
+    out->level_orders = orders;
     out->engine->part_count = part_count;
     out->linear = data->settings.linear;
     out->sign = out->metric->lower_is_better ? -1 : 1;
     out->alpha = planning_alpha(data->settings);
-    out->complete = data->factor_count <= ANALYSIS_MAX_FACTORS;
+
     if (!check_size(out, err) || !fit_cells(out, &out->engine->fit, err))
         return false;
     weights_prepare(out);
@@ -235,13 +172,15 @@ bool quantities_find(struct analysis *out, size_t part_count, const struct analy
     const struct dataset *data = out->data;
     if (!find_means(out, part_count, err))
         return false;
-    find_baseline(out);
-    find_cell_means(out);
     list_changes(out);
     failures_find(out);
-    out->engine->allowed = allowed_of(data, out->failing_levels, out->failing_level_count, out->engine->fit.places);
+    out->engine->allowed = allowed_of(data, out->failing_levels, out->failing_level_count);
+    prediction_prepare(out);
+    find_baseline(out);
+    if (data->settings.depth == DEPTH_ALL)
+        find_cell_means(out);
     find_effects_and_targets(out, lead);
-    find_pairs(out);
+    pairs_find(out);
     conditions_find(out);
     find_total(out);
     for (size_t f = 0; f < data->factor_count; f++)

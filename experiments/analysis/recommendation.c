@@ -28,16 +28,6 @@ static struct cell cell_of(const struct dataset *data, const uint16_t *levels)
     return cell;
 }
 
-struct number analysis_levels_gain(const struct analysis *analysis, const uint16_t *from, const uint16_t *to)
-{
-    size_t count = analysis->data->factor_count;
-    if (count && memcmp(from, to, count * sizeof *from) != 0) {
-        weights_add_cell(analysis, to, 1);
-        weights_add_cell(analysis, from, -1);
-    }
-    return weights_estimate(analysis, TIER_ASSUMED);
-}
-
 static struct priced_cell price(const struct analysis *analysis, const uint16_t *levels)
 {
     weights_add_cell(analysis, levels, 1);
@@ -70,7 +60,7 @@ static double worth(const struct analysis *analysis, const struct change *change
 static bool is_usable(const struct search *search, const uint16_t *levels)
 {
     const struct analysis *analysis = search->analysis;
-    return allowed_has(&analysis->engine->allowed, levels) &&
+    return allowed_has(&analysis->engine->allowed, levels) && limits_kept(analysis, levels) &&
            !analysis_cell_fails(analysis, dataset_find_cell(analysis->data, levels)) &&
            (!search->only_measured || engine_place(analysis, levels) != DATASET_NONE);
 }
@@ -161,7 +151,9 @@ static int lesser_first(const void *left, const void *right, void *context)
 
 static struct recommendation describe(const struct analysis *analysis, struct cell cell)
 {
-    struct recommendation found = {.cell = price(analysis, cell.levels)};
+    struct recommendation found = {.cell = price(analysis, cell.levels),
+                                   .adds =
+                                       ARENA_NEW(analysis->data->arena, struct number, analysis->data->factor_count)};
     double choices = 1;
     for (size_t f = 0; f < analysis->data->factor_count; f++) {
         const struct factor *factor = &analysis->data->factors[f];
@@ -172,6 +164,9 @@ static struct recommendation describe(const struct analysis *analysis, struct ce
         struct cell bare = with_level(analysis, cell, f, factor->baseline);
         if (isnan(worth(analysis, analysis_change(analysis, f, cell.levels[f]), bare.levels)))
             found.needed |= set_of(f);
+        found.adds[f] = allowed_has(&analysis->engine->allowed, bare.levels)
+                            ? analysis_levels_gain(analysis, bare.levels, cell.levels)
+                            : number_unknown();
     }
     found.cell.gain = analysis_picked(analysis, found.cell.gain, choices);
     return found;
@@ -188,6 +183,8 @@ static struct recommendation search_cells(const struct analysis *analysis, bool 
     struct recommendation below = describe(analysis, settle(&search, analysis->reference.levels));
     double lead = analysis->sign * (above.cell.gain.est - below.cell.gain.est);
     bool baggage = set_size(above.needed) > set_size(below.needed);
+    if (!limits_kept(analysis, below.cell.levels))
+        return above;
     if (baggage && (above.needed == above.changed || !(lead > quantities_margin(analysis))))
         return below;
     return lead < -quantities_margin(analysis) ? below : above;
@@ -228,7 +225,8 @@ static void find_reference_and_best(struct analysis *analysis)
     for (size_t cell = 0; cell < data->cell_count; cell++) {
         used[cell] = analysis->summaries[cell].used;
         double merit = analysis->sign * analysis->summaries[cell].mean.value;
-        if (used[cell] && (best == DATASET_NONE || merit > analysis->sign * analysis->summaries[best].mean.value))
+        if (used[cell] && limits_kept(analysis, data->cells[cell].levels) &&
+            (best == DATASET_NONE || merit > analysis->sign * analysis->summaries[best].mean.value))
             best = cell;
     }
     uint16_t baseline[DATASET_MAX_FACTORS];
@@ -236,6 +234,9 @@ static void find_reference_and_best(struct analysis *analysis)
     analysis->reference_is_baseline = engine_place(analysis, baseline) != DATASET_NONE;
     analysis->reference = price(analysis, data->cells[dataset_nearest_to_baseline(data, used)].levels);
     free(used);
+    analysis->beyond_limits = best == DATASET_NONE;
+    if (analysis->beyond_limits)
+        return;
     struct priced_cell top = price(analysis, data->cells[best].levels);
     top.gain = analysis_picked(analysis, top.gain, (double)analysis->cells - 1);
     analysis->best_measured = arena_copy(data->arena, &top, sizeof top);
@@ -245,16 +246,23 @@ void recommendation_find(struct analysis *analysis)
 {
     if (!analysis->cells)
         return;
+    limits_average(analysis);
     find_reference_and_best(analysis);
-    if (analysis->metric->undirected)
+    confirmation_find(analysis);
+    if (analysis->metric->undirected || analysis->beyond_limits)
         return;
     /* A file that hides some constraints may hide more. */
     const struct dataset *data = analysis->data;
-    bool only_measured = analysis->method == METHOD_NONE || (data->constraints_unstated && data->exclusion_count);
+    bool hides_constraints = data->constraints_unstated && data->exclusion_count;
+    if (analysis->confirmed || (analysis_is_scattered(analysis) && !hides_constraints)) {
+        pruning_recommend(analysis);
+        return;
+    }
+    bool only_measured = analysis->method == METHOD_NONE || hides_constraints;
     struct recommendation found = search_cells(analysis, only_measured);
     if (!number_known(&found.cell.gain))
         found = search_cells(analysis, true);
-    if (found.changed == found.needed && !can_test_a_change(analysis))
+    if (found.changed == found.needed && !can_test_a_change(analysis) && !data->limit_count)
         return;
     /* Gains that were seen elsewhere need not carry over to a cell that nobody ran. */
     if (found.cell.gain.tier != TIER_MEASURED && !(analysis->sign * found.cell.gain.est > 0))

@@ -14,7 +14,7 @@ void analysis_levels(const struct analysis *analysis, uint64_t set, uint16_t *le
 
 const struct change *analysis_change(const struct analysis *analysis, size_t factor, size_t level)
 {
-    return &analysis->changes[columns_change(&analysis->engine->columns, factor, level)];
+    return &analysis->changes[engine_change(analysis, factor, level)];
 }
 
 bool analysis_allows(const struct analysis *analysis, uint64_t set)
@@ -51,14 +51,18 @@ struct number analysis_cell_gain(const struct analysis *analysis, size_t cell)
 {
     uint16_t baseline[DATASET_MAX_FACTORS];
     analysis_levels(analysis, 0, baseline);
-    if (dataset_find_cell(analysis->data, baseline) != cell) {
-        weights_add_cell(analysis, analysis->data->cells[cell].levels, 1);
-        weights_add_cell(analysis, baseline, -1);
-    }
-    return weights_estimate(analysis, TIER_ASSUMED);
+    return analysis_levels_gain(analysis, baseline, analysis->data->cells[cell].levels);
 }
 
 uint64_t pair_factors(const struct pair *pair)
 {
     return set_of(pair->a->factor) | set_of(pair->b->factor);
+}
+
+bool level_set_has(struct level_set set, size_t level)
+{
+    for (size_t i = 0; i < set.count; i++)
+        if (set.levels[i] == level)
+            return true;
+    return false;
 }

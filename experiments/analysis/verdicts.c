@@ -62,14 +62,16 @@ size_t verdicts_adjust(struct number **family, size_t count)
 /* Either would settle it: an interval within the margin, or the value seen so far standing clear of 0. */
 static size_t rounds_needed(const struct analysis *part, const struct number *number, size_t family_size)
 {
-    if (!(number->se > 0))
+    /* Rounds do not lessen what the model does not know. */
+    double unknown = 2 * number->ignorance, margin = part->margin - unknown, size = fabs(number->est) - 1.5 * unknown;
+    if (!(number->se > number->ignorance) || (unknown > 0 && !(margin > 0) && size <= 0))
         return 0;
     size_t so_far = analysis_repeats(part);
-    double sigma = number->se * sqrt((double)so_far);
+    double sigma = sqrt((number->se * number->se - number->ignorance * number->ignorance) * (double)so_far);
     struct dataset_settings next = part->data->settings;
     next.extensions += part->data->stored;
-    size_t to_clear = planning_rounds_to_clear(sigma, 1, part->margin, planning_alpha(next));
-    size_t to_detect = planning_rounds_to_detect(sigma, 1, fabs(number->est), planning_alpha(next), family_size);
+    size_t to_clear = planning_rounds_to_clear(sigma, 1, margin, planning_alpha(next));
+    size_t to_detect = planning_rounds_to_detect(sigma, 1, size, planning_alpha(next), family_size);
     size_t needed = to_clear < to_detect ? to_clear : to_detect;
     return needed > so_far ? needed : so_far + 1;
 }
@@ -145,7 +147,7 @@ void verdicts_give(struct analyses *analyses)
             for (size_t i = 0; i < family->count(part); i++) {
                 struct number *number = family->member(part, i);
                 number->verdict = judge(family, part, number);
-                if (number->verdict == VERDICT_UNDECIDED)
+                if (number->verdict == VERDICT_UNDECIDED && part->method != METHOD_MODEL)
                     number->rounds_needed = rounds_needed(part, number, size);
             }
         }

@@ -1,6 +1,7 @@
 /* The record's factors, metrics and rounds, from the columns that have those roles. */
 #include <math.h>
 
+#include "base/units.h"
 #include "experiments/csv/sheet.h"
 
 static size_t find_baseline(struct column *column)
@@ -19,6 +20,10 @@ static size_t find_baseline(struct column *column)
     return 0;
 }
 
+enum {
+    MOST_TYPED_NUMBERS = 16 /* more were drawn by a program */
+};
+
 /* A level that stands once, beside others that repeat, is most often a slip of the keyboard. */
 static void note_stray_level(struct sheet *sheet, const struct column *column)
 {
@@ -29,7 +34,9 @@ static void note_stray_level(struct sheet *sheet, const struct column *column)
         if (word->uses == 1 && !stray)
             stray = word;
     }
-    if (stray && repeated > 1 && 2 * repeated > column->values.count && !column->marked && !column->declared)
+    bool sampled = stray && column->values.count > MOST_TYPED_NUMBERS && units_parse_number(stray->text, &(double){0});
+    if (stray && !sampled && repeated > 1 && 2 * repeated > column->values.count && !column->marked &&
+        !column->declared)
         origin_note(sheet->origin, "stray-level",
                     "Only row %zu has the level '%s' of '%s'; check that it is spelt as it was meant.",
                     stray->first_place, stray->text, column->name);

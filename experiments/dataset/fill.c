@@ -52,8 +52,9 @@ static void apply_run(const struct store_run *run, struct dataset *data)
     /* An imported run is still a file's rows: there is no matrix whose rounds or design could be changed. */
     data->stored = !run->imported;
     data->settings.linear = text_equal(run->scale, "linear");
-    data->settings.sequential = run->auto_rounds;
-    data->settings.extensions = run->extensions;
+    data->settings.chosen = text_equal(run->design, "search") || text_equal(run->design, "adaptive");
+    data->settings.sequential = run->auto_rounds && !data->settings.chosen;
+    data->settings.extensions = data->settings.chosen ? 0 : run->extensions;
     data->settings.layouts = run->layouts;
     if (run->alpha > 0) {
         data->settings.margin = run->margin;
@@ -138,11 +139,26 @@ static bool add_metrics(const struct origin *origin, const char *metric, struct 
     return data->metric_count || refuse_metric(origin, metric, err);
 }
 
+static enum trial_kind kind_named(const char *flag)
+{
+    return text_equal(flag, DATASET_REUSED)       ? TRIAL_REUSED
+           : text_equal(flag, DATASET_CONFIRMING) ? TRIAL_CONFIRMING
+                                                  : TRIAL_ORDINARY;
+}
+
+static enum trial_kind trial_kind_of(const struct record_trial *trial)
+{
+    enum trial_kind kind = TRIAL_ORDINARY;
+    for (size_t i = 0; i < trial->flag_count && kind == TRIAL_ORDINARY; i++)
+        kind = kind_named(trial->flags[i]);
+    return kind;
+}
+
 static uint32_t flags_of(const struct filling *filling, const struct record_trial *trial)
 {
     uint32_t flags = 0;
     for (size_t i = 0; i < trial->flag_count; i++)
-        flags |= dataset_flag(filling->data, trial->flags[i]);
+        flags |= kind_named(trial->flags[i]) == TRIAL_ORDINARY ? dataset_flag(filling->data, trial->flags[i]) : 0;
     if (filling->cpu_use[0] != DATASET_NONE && filling->cpu_use[1] != DATASET_NONE &&
         trial->values[filling->cpu_use[0]] >= 90 && trial->values[filling->cpu_use[1]] < 90)
         flags |= dataset_flag(filling->data, "client-bound");
@@ -182,8 +198,10 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
         .flags = flags_of(filling, trial),
         .limited = limited_values(filling, trial),
         .bottleneck = filling->bottlenecks ? bottleneck_find(filling->bottlenecks, trial->values, NULL).name : NULL,
+        .kind = trial_kind_of(trial),
     };
     dataset_add_row(data, row, filling->values);
+    data->settings.chosen |= row.kind == TRIAL_CONFIRMING; /* in a file too */
     if (trial->cause && !text_equal(trial->cause, data->cells[cell].cause))
         data->cells[cell].cause = arena_text(data->arena, trial->cause);
     return true;

@@ -11,7 +11,8 @@
 #include "experiments/dataset/stored_trials.h"
 
 enum {
-    LONGEST_QUOTED_SETS = 400
+    LONGEST_QUOTED_SETS = 400,
+    MOST_QUOTED_WITHOUTS = 6,
 };
 
 static void describe_run(struct origin *origin)
@@ -86,7 +87,7 @@ static void note_history(struct origin *origin)
                     units_grouped((int64_t)trials).text, text_plural(trials));
     if (run->set_aside)
         origin_note(origin, "set-aside", "This run is set aside: %s", run->set_aside)->serious = true;
-    if (run->extensions)
+    if (run->extensions && run->planned_cells) /* with none, its rounds were chosen as it went */
         origin_note(origin, "extended",
                     "The run was extended from %zu to %zu rounds. The intervals are widened, since adding rounds after "
                     "a look at the results makes chance findings likelier.",
@@ -102,7 +103,11 @@ static void note_history(struct origin *origin)
         origin_note(origin, "matrix-changed", "The matrix was changed with --set %s.", sets);
     else if (run->set_count)
         origin_note(origin, "matrix-changed", "The matrix was changed with --set; the table `setup` has how.");
-    if (run->without_count)
+    if (run->without_count > MOST_QUOTED_WITHOUTS)
+        origin_note(origin, "matrix-changed",
+                    "The matrix was run without %zu of its factors or levels; the table `setup` has which.",
+                    run->without_count);
+    else if (run->without_count)
         origin_note(origin, "matrix-changed", "The matrix was run --without %s.",
                     text_join(origin->arena, run->withouts, run->without_count, " --without "));
 }

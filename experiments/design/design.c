@@ -3,9 +3,10 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "experiments/design/coverage.h"
 #include "experiments/design/kind.h"
 
-/* ROW(NAME) stands for NAME_design, in kinds/NAME.c. */
+/* ROW(NAME) stands for NAME_design, in kinds/. */
 #define DESIGNS(ROW)    \
     ROW(full)           \
     ROW(one_at_a_time)  \
@@ -13,7 +14,9 @@
     ROW(first_and_last) \
     ROW(fraction)       \
     ROW(permutations)   \
-    ROW(pair)
+    ROW(pair)           \
+    ROW(adaptive)       \
+    ROW(search)
 
 #define DECLARE(name) extern const struct design_kind name##_design;
 #define ADDRESS(name) &name##_design,
@@ -159,6 +162,37 @@ static void choose_cells(struct planner *planner, struct place place)
                      "such as `design: full`, or loosen 'exclude' and 'requires'");
 }
 
+static void check_budget(const struct matrix *matrix, const struct design_kind *kind, struct place place,
+                         struct problems *problems)
+{
+    const struct node *budget = node_get(matrix->resolved, "budget");
+    size_t least = choice_least_budget(kind->goal, plan_dataset(matrix, problems->arena));
+    if (!plan_size_of(matrix).changes)
+        problems_add(problems, place, "`design: %s` has no factor to vary; add one, or use `design: full`", kind->name);
+    else if (!budget)
+        problems_add(problems, place,
+                     "`design: %s` needs a `budget`: a count of trials, here %zu or more, or a time such as 8h",
+                     kind->name, least);
+    else if (matrix->budget.trials && matrix->budget.trials < least)
+        problems_add(problems, budget->place,
+                     "a budget of %zu trials is too small to say anything of these factors; give %zu or more, or vary "
+                     "fewer with --only",
+                     matrix->budget.trials, least);
+}
+
+static void check_chosen(const struct planner *planner, struct place place)
+{
+    for (const struct part *part = planner->parts; part < planner->parts + planner->part_count; part++) {
+        if (part->kind->goal && planner->part_count > 1)
+            problems_add(
+                planner->problems, place,
+                "'%s' chooses its own cells, so it cannot stand in a list; run it after the others, with --reuse",
+                part->kind->name);
+        else if (part->kind->goal)
+            check_budget(planner->matrix, part->kind, place, planner->problems);
+    }
+}
+
 struct plan *plan_make(const struct matrix *matrix, const struct node *design, struct problems *problems)
 {
     struct problems found = {.arena = problems->arena};
@@ -166,6 +200,8 @@ struct plan *plan_make(const struct matrix *matrix, const struct node *design, s
     schema_check(design_row(), design, &found);
     if (found.count == 0)
         read_parts(&planner, design);
+    if (found.count == 0)
+        check_chosen(&planner, design->place);
     if (found.count == 0)
         choose_cells(&planner, design->place);
     for (size_t i = 0; i < found.count; i++)
@@ -176,7 +212,8 @@ struct plan *plan_make(const struct matrix *matrix, const struct node *design, s
         return NULL;
     }
     struct plan *plan = ARENA_NEW(problems->arena, struct plan, 1);
-    *plan = (struct plan){.matrix = matrix, .design = title, .cell_count = planner.cells.count};
+    *plan = (struct plan){
+        .matrix = matrix, .design = title, .goal = planner.parts->kind->goal, .cell_count = planner.cells.count};
     plan->cells = cell_set_keep(&planner.cells, problems->arena);
     for (const struct part *part = planner.parts; part < planner.parts + planner.part_count; part++)
         if (part->kind == &pair_design && part->argument.count == 2)

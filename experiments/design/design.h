@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_DESIGN_DESIGN_H
 #define EXPERIMENTS_DESIGN_DESIGN_H
 
+#include "experiments/choice/choice.h"
 #include "experiments/matrix/matrix.h"
 
 /* Two factors that a `pair` design names. */
@@ -12,10 +13,12 @@ struct asked_pair {
 /* The planned cells, numbered from 0 in an order that depends only on which cells they are. */
 struct plan {
     const struct matrix *matrix;
-    const char *design; /* for people: "first-and-last + ladder" */
+    const char *design;    /* for people: "first-and-last + ladder" */
+    enum choice_goal goal; /* unless it is CHOICE_NONE, the cells are only a sample of those that may run */
     size_t cell_count;
     /* The factors whose levels differ in what needs a reboot. Whoever knows the tunings sets it. */
     uint64_t reboot_factors;
+    uint64_t build_factors; /* likewise, in what is built; only with a goal */
     /* Mappings whose keys are the services of all cells, and those that have a host of their own in any. Likewise. */
     const struct node *services, *service_hosts;
     struct asked_pair *asked_pairs;

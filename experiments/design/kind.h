@@ -33,7 +33,9 @@ struct design_kind {
     bool alone;             /* the name alone selects it */
     struct schema argument; /* a SCHEMA_LIST of factors or a SCHEMA_INTEGER, if it takes one */
     void (*add)(struct space *space, const struct design_argument *argument, struct problems *problems);
+    enum choice_goal goal;
 };
+extern const struct design_kind one_at_a_time_design;
 
 struct space space_new(const struct matrix *matrix, const struct cell *context, const struct cell *targets,
                        struct cell_set *cells, struct arena *arena);

@@ -138,7 +138,9 @@ static void read_named_levels(struct matrix_factor *factor, const struct node *l
 static bool read_range(const struct matrix *matrix, struct matrix_factor *factor, const struct node *node,
                        struct problems *problems)
 {
-    const struct node *values = range_values(node, text_equal(matrix->design->text, "search"), problems);
+    const struct node *design = node_count(matrix->design) == 1 ? matrix->design->items[0] : matrix->design;
+    bool searched = text_equal(design->text, "search") && !factor->context;
+    const struct node *values = range_values(node, searched, problems);
     factor->unit = node_text(node_get(node, "range"), "unit", NULL);
     if (values && node_get(node, "set"))
         return read_sweep(factor, node_get(node, "set"), values, &matrix->layers->rows, problems);

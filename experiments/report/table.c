@@ -31,7 +31,8 @@ const char *table_tier_mark(enum tier tier)
 const char *table_tier_note(enum tier tier)
 {
     static const char *const notes[TIER_UNKNOWN + 1] = {
-        [TIER_PREDICTED] = "† Predicted in part, for cells that were not run; its interval covers noise only.",
+        [TIER_PREDICTED] =
+            "† Predicted in part, for cells that were not run; its interval includes what the model does not know.",
         [TIER_ASSUMED] = "‡ Assumes that the changes do not interact; it was not measured.",
     };
     return notes[tier];

@@ -3,14 +3,6 @@
 #include "base/text.h"
 #include "base/word_list.h"
 
-static bool holds(struct level_set set, size_t level)
-{
-    for (size_t i = 0; i < set.count; i++)
-        if (set.levels[i] == level)
-            return true;
-    return false;
-}
-
 /* +1 if SET is a switch that is on, -1 if it is one that is off, and 0 if it is no switch. */
 static int switch_state(const struct dataset *data, struct level_set set)
 {
@@ -21,16 +13,34 @@ static int switch_state(const struct dataset *data, struct level_set set)
     return dataset_switch_state(factor->levels[set.levels[0]]);
 }
 
+/* "workers from 4 to 16", if the set is three or more numbers with none between them missing; else NULL. */
+static const char *as_stretch(struct arena *arena, const struct factor *factor, struct level_set set)
+{
+    struct level_order order = numeric_order(arena, factor);
+    size_t least = SIZE_MAX, most = 0;
+    for (size_t i = 0; i < set.count; i++) {
+        least = order.ranks[set.levels[i]] < least ? order.ranks[set.levels[i]] : least;
+        most = order.ranks[set.levels[i]] > most ? order.ranks[set.levels[i]] : most;
+    }
+    if (!order.rising || set.count < 3 || most - least + 1 != set.count)
+        return NULL;
+    return arena_printf(arena, "%s from %s to %s", factor->name, factor->levels[order.rising[least]],
+                        factor->levels[order.rising[most]]);
+}
+
 const char *when_levels(struct arena *arena, const struct dataset *data, struct level_set set)
 {
     const struct factor *factor = &data->factors[set.factor];
     int state = switch_state(data, set);
     if (state)
         return arena_printf(arena, "%s%s", state > 0 ? "" : "no ", factor->name);
+    const char *stretch = as_stretch(arena, factor, set);
+    if (stretch)
+        return stretch;
     bool by_the_rest = set.count > 2 && 2 * set.count > factor->level_count;
     struct word_list names = {0};
     for (size_t level = 0; level < factor->level_count; level++)
-        if (holds(set, level) != by_the_rest)
+        if (level_set_has(set, level) != by_the_rest)
             words_add(arena, &names, "%s", factor->levels[level]);
     return arena_printf(arena, "%s%s%s", factor->name, by_the_rest ? " other than " : "=",
                         text_join(arena, names.items, names.count, " or "));

@@ -89,7 +89,7 @@ bool writeup_pair(const struct writeup *writeup, const struct analysis *part, co
                   struct error *err)
 {
     if (part->pair_count == 0)
-        return error_input(err, "there are no pairs: they need from 2 to %d factors", ANALYSIS_MAX_FACTORS);
+        return error_input(err, "there are no pairs: they need 2 factors or more");
     const struct pair **pairs = writeup_ranked_pairs(writeup->arena, part);
     for (size_t i = 0; i < part->pair_count; i++) {
         const char *a = pairs[i]->a->name, *b = pairs[i]->b->name;
@@ -230,7 +230,8 @@ const char *writeup_sample(struct arena *arena, const struct analysis *part)
     const char *rounds = part->rounds ? arena_printf(arena, " in %zu rounds", part->rounds) : "";
     const char *failed = part->failed ? arena_printf(arena, ", not counting %zu that failed", part->failed) : "";
     if (part->method == METHOD_NONE)
-        return arena_printf(arena, "%s%s; no cell is repeated, so there are no intervals", trials, failed);
+        return arena_printf(arena, "%s%s; no cell is repeated, so %s", trials, failed,
+                            analysis_model(part) ? "only the model gives intervals" : "there are no intervals");
     return arena_printf(arena, "%s intervals from %s%s%s", writeup_confidence(arena, part), trials, rounds, failed);
 }
 

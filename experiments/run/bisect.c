@@ -56,6 +56,11 @@ bool bisect_open(struct bisect *bisect, const struct plan *plan, const char *goo
         return false;
     if (*good == '-' || *bad == '-')
         return error_input(err, "'%s' is no ref; give a branch, a tag or a commit", *good == '-' ? good : bad);
+    if (plan->goal)
+        return error_input(err,
+                           "bisect needs cells that are fixed, and `design: %s` chooses its own; add --set "
+                           "design=ladder, or another design",
+                           plan->design);
     *bisect = (struct bisect){arena, plan, git->text, .factor = "commit", .data = describe_cells(plan, arena)};
     while (node_get(node_get(matrix->resolved, "factors"), bisect->factor))
         bisect->factor = arena_printf(arena, "source-%s", bisect->factor);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "experiments/analysis/planning.h"
+#include "experiments/run/batches.h"
 #include "experiments/run/stopping.h"
 
 struct waiting_round {
@@ -47,11 +48,15 @@ bool rounds_open(struct rounds *rounds, struct stored_run *run, const struct wor
     struct store_totals totals;
     if (!store_get_totals(run->store, run->row.id, &totals, err))
         return false;
+    if (run->request->plan->goal) {
+        rounds->progress = (struct run_progress){.done = totals.trials - totals.reused, .failed = totals.failed};
+        return batches_open(&rounds->batches, run, workers->count, &rounds->progress, err);
+    }
     /* A look that was passed before a resume is not taken again, with the later rounds in sight. */
     if (run->row.auto_rounds && totals.rounds < PLANNING_LAST_LOOK)
         rounds->last = planning_next_look(totals.rounds ? totals.rounds - 1 : 0);
     bool retry = run->request->retry_failed;
-    rounds->progress.done = totals.trials - (retry ? totals.failed : 0);
+    rounds->progress.done = totals.trials - totals.reused_beside - (retry ? totals.failed : 0);
     rounds->progress.failed = retry ? 0 : totals.failed;
     count_total(rounds);
     return true;
@@ -59,13 +64,22 @@ bool rounds_open(struct rounds *rounds, struct stored_run *run, const struct wor
 
 static bool stays(const struct rounds *rounds, const struct store_outcome *outcome)
 {
-    return outcome && !(outcome->failed && request_of(rounds)->retry_failed);
+    return outcome && !outcome->repeat && !(outcome->failed && request_of(rounds)->retry_failed);
 }
 
 static bool read_round(struct rounds *rounds, size_t number, struct arena *arena, struct store_round *stored,
                        struct error *err)
 {
     return store_get_round(rounds->run->store, rounds->run->row.id, STORE_MEASURE, number, arena, stored, err);
+}
+
+/* NULL if no test bed has begun the round. */
+static const char *testbed_of(const struct store_round *stored)
+{
+    for (size_t i = 0; i < stored->count; i++)
+        if (!text_equal(stored->outcomes[i].testbed, STORE_REUSED))
+            return stored->outcomes[i].testbed;
+    return NULL;
 }
 
 static void add_waiting(struct rounds *rounds, size_t number, const char *testbed)
@@ -86,7 +100,8 @@ static bool look_ahead(struct rounds *rounds, struct error *err)
     for (size_t i = 0; ok && i < stored.count; i++)
         staying += stays(rounds, &stored.outcomes[i]);
     if (ok && staying < request_of(rounds)->plan->cell_count)
-        add_waiting(rounds, number, staying ? arena_text(rounds->run->arena, stored.outcomes[0].testbed) : NULL);
+        add_waiting(rounds, number,
+                    staying && testbed_of(&stored) ? arena_text(rounds->run->arena, testbed_of(&stored)) : NULL);
     arena_release(&arena);
     return ok;
 }
@@ -102,15 +117,18 @@ static bool is_open_to(const struct rounds *rounds, const struct waiting_round *
     return true;
 }
 
-static void forget_stored(struct rounds *rounds, struct store_round *stored)
+static void forget_own(struct rounds *rounds, struct store_round *stored)
 {
+    size_t kept = 0;
     for (size_t i = 0; i < stored->count; i++) {
-        if (stays(rounds, &stored->outcomes[i])) {
+        if (text_equal(stored->outcomes[i].testbed, STORE_REUSED)) {
+            stored->outcomes[kept++] = stored->outcomes[i];
+        } else if (stays(rounds, &stored->outcomes[i])) {
             rounds->progress.done--;
             rounds->progress.failed -= stored->outcomes[i].failed;
         }
     }
-    stored->count = 0;
+    stored->count = kept;
 }
 
 static bool take_round(struct rounds *rounds, size_t index, const struct worker *worker, struct error *err)
@@ -128,8 +146,9 @@ static bool take_round(struct rounds *rounds, size_t index, const struct worker 
     if (!store_get_state(run->store, run->row.id, key, &held->arena, &hosts, err))
         return false;
     bool same_hosts = text_equal(hosts ? hosts : worker->first_hosts, worker->hosts);
-    if (held->stored.count && !(same_hosts && text_equal(held->stored.outcomes[0].testbed, worker->name))) {
-        forget_stored(rounds, &held->stored);
+    const char *testbed = testbed_of(&held->stored);
+    if (testbed && !(same_hosts && text_equal(testbed, worker->name))) {
+        forget_own(rounds, &held->stored);
         if (!store_void_round(run->store, run->row.id, held->number, err))
             return false;
     }
@@ -214,6 +233,8 @@ static bool conclude(struct rounds *rounds, struct error *err)
 bool rounds_next(struct rounds *rounds, const struct worker *worker, struct trial_order *order, bool *found,
                  struct error *err)
 {
+    if (rounds->batches)
+        return batches_next(rounds->batches, worker->index, order, found, &rounds->complete, err);
     struct held_round *held = &rounds->held[worker->index];
     while (!(*found = next_of_round(rounds, held, order)) && !rounds->complete) {
         if (!find_round(rounds, worker, err))
@@ -230,6 +251,8 @@ bool rounds_next(struct rounds *rounds, const struct worker *worker, struct tria
 
 void rounds_reclaim(struct rounds *rounds, const struct worker *worker)
 {
+    if (rounds->batches)
+        batches_drop(rounds->batches, worker->index);
     if (!rounds->held || !rounds->held[worker->index].number)
         return;
     add_waiting(rounds, rounds->held[worker->index].number, NULL);
@@ -241,4 +264,6 @@ void rounds_close(struct rounds *rounds)
     for (size_t i = 0; rounds->held && i < rounds->workers->count; i++)
         drop_round(&rounds->held[i]);
     free(rounds->waiting);
+    if (rounds->batches)
+        batches_close(rounds->batches);
 }

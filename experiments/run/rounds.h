@@ -16,6 +16,7 @@ struct rounds {
     struct waiting_round *waiting; /* looked at and unfinished, but in nobody's hands */
     size_t waiting_count;
     struct held_round *held; /* for each worker */
+    struct batches *batches; /* in place of all those, if the design chooses its cells; else NULL */
     struct run_progress progress;
 };
 

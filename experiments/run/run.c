@@ -63,7 +63,8 @@ static void report_progress(struct coordinator *self, const struct store_trial *
 {
     struct run_progress sum = {self->rounds.progress.done + self->extra_progress.done,
                                self->rounds.progress.total + self->extras.count + self->extras.expected,
-                               self->rounds.progress.failed + self->extra_progress.failed};
+                               self->rounds.progress.failed + self->extra_progress.failed,
+                               self->rounds.progress.outlook};
     self->announced = true;
     self->outcome->failed = sum.failed;
     self->request->listener.progress(self->request->listener.context, sum, trial);
@@ -97,6 +98,9 @@ static bool on_opened(struct coordinator *self, struct worker *worker, struct er
         return false;
     struct message prepare = {MESSAGE_PREPARE, .cells = self->extras.cells,
                               .cell_count = self->request->measure ? 0 : self->extras.cell_count};
+    struct cell first = plan_cell(self->request->plan, 0);
+    if (self->rounds.batches) /* the other builds are made if they are chosen */
+        prepare = (struct message){MESSAGE_PREPARE, .cells = &first, .cell_count = 1};
     message_send(worker->socket, &prepare);
     return true;
 }

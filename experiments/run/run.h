@@ -8,6 +8,7 @@
 struct run_progress {
     size_t done, total; /* trials, with those that were stored before a resume */
     size_t failed;
+    const char *outlook; /* of a design that chooses its cells: the best so far, or what is open. Or NULL */
 };
 
 /* Text lasts until the callback returns, and holds no secret. */
@@ -37,7 +38,9 @@ struct run_request {
     const char *command; /* the command line, for the record */
     bool fresh;          /* begin a new run even if one could be resumed */
     bool retry_failed;
-    size_t shard, shards; /* both 0 for the whole run */
+    const char *reuse;                 /* the name of a run whose trials a new one takes over, or NULL */
+    const struct matrix_request *rows; /* with that, for reading its matrix */
+    size_t shard, shards;              /* both 0 for the whole run */
 
     /* What to run: the pilot alone; what a chooser says; or the rounds, the profiles, or both in that order. */
     const struct run_chooser *chooser;

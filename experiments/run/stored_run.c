@@ -1,8 +1,10 @@
 #include "experiments/run/stored_run.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "experiments/builds/layouts.h"
 #include "experiments/design/coverage.h"
@@ -54,8 +56,9 @@ static struct store_run describe_run(const struct run_request *request, const ch
         .alpha = matrix->alpha,
     };
     run.layouts = layouts_survey(matrix, run.factors);
-    if (request->chooser) {
+    if (request->chooser)
         run.design = request->chooser->design;
+    if (request->chooser || request->plan->goal) {
         run.rounds = MOST_CHOSEN_ROUNDS;
         run.auto_rounds = true;
     }
@@ -73,12 +76,24 @@ bool stored_run_identity(const struct matrix *matrix, struct builder *builder, s
     return matrix_identity(matrix, pins, arena, identity, err);
 }
 
+static bool budget_is_raised(const struct matrix *matrix, const struct store_run *past)
+{
+    json_t *resolved = json_loads(past->matrix_resolved, 0, NULL);
+    const char *text = json_string_value(json_object_get(resolved, "budget"));
+    struct matrix_budget then = {0};
+    if (text)
+        matrix_parse_budget(text, &then);
+    json_decref(resolved);
+    return matrix->budget.trials > then.trials || matrix->budget.seconds > then.seconds;
+}
+
 /* Whether the request goes on with PAST, the latest run of the same identity. */
 static bool continues(const struct run_request *request, const struct store_run *past, size_t failed)
 {
     const struct matrix *matrix = request->plan->matrix;
     bool only_profiles = !request->measure && !request->pilot && !request->chooser;
-    bool extends = request->measure && !matrix->auto_rounds && matrix->rounds > past->rounds;
+    bool extends = request->measure && (request->plan->goal ? budget_is_raised(matrix, past)
+                                                            : !matrix->auto_rounds && matrix->rounds > past->rounds);
     return !past->finished || only_profiles || extends || (request->retry_failed && failed > 0);
 }
 
@@ -107,7 +122,9 @@ static bool explain_new_identity(struct stored_run *self, struct error *err)
         if (!store_get_run(self->store, ids[count - back], self->arena, &past, err))
             return false;
         if (text_equal(past.name, self->row.name) && past.shard == self->row.shard)
-            return (past.finished && past.rounds >= self->row.rounds && !self->request->retry_failed) ||
+            return self->request->reuse ||
+                   (past.finished && (self->row.auto_rounds || past.rounds >= self->row.rounds) &&
+                    !self->request->retry_failed) ||
                    compare_with(self, &past, true, err);
     }
     return true;
@@ -137,10 +154,25 @@ static bool find_past(struct stored_run *self, struct error *err)
            store_get_facts(self->store, id, self->arena, &self->past_facts, &self->past_fact_count, err);
 }
 
+static bool find_reused(struct stored_run *self, struct error *err)
+{
+    const char *earlier;
+    if (!self->request->reuse)
+        return true;
+    if (self->past)
+        return store_get_state(self->store, self->past->id, STORE_REUSED, self->arena, &earlier, err) &&
+               (earlier || error_input(err,
+                                       "this would go on with run %" PRId64 ", which began without --reuse; leave "
+                                       "that out, or add --fresh",
+                                       self->past->id));
+    self->reused = ARENA_NEW(self->arena, struct reuse_source, 1);
+    return reuse_open(self->reused, self->request, self->store, &self->edits, self->arena, err);
+}
+
 bool stored_run_open(struct stored_run *self, const struct run_request *request, struct builder *builder,
                      struct arena *arena, struct error *err)
 {
-    *self = (struct stored_run){.request = request, .arena = arena, .builder = builder};
+    *self = (struct stored_run){.request = request, .arena = arena, .builder = builder, .opened_s = clock_now_s()};
     const struct matrix *matrix = request->plan->matrix;
     const char *identity;
     if ((request->label && !store_check_label(request->label, err)) || !secrets_check(matrix, err) ||
@@ -151,27 +183,35 @@ bool stored_run_open(struct stored_run *self, const struct run_request *request,
         store_mask(self->store, secrets_value(matrix, i));
     self->row = describe_run(request, identity, arena);
     const char *warning = secrets_warning(matrix, arena);
-    return store_claim(self->store, identity, request->shard, err) && find_past(self, err) &&
+    return store_claim(self->store, identity, request->shard, err) && find_past(self, err) && find_reused(self, err) &&
            (!warning || stored_run_note(self, warning, err));
 }
 
-/* Fails if the run's hosts in the same role had this fact, and none of them had this value. */
-static bool require_known(const struct stored_run *self, const struct store_fact *fact, const char *words,
-                          struct error *err)
+/* The value that STORED hosts in the same role had of this fact, if none of them had this one. Else NULL. */
+static const char *other_value(const struct store_fact *stored, size_t count, const struct store_fact *fact)
 {
-    const struct store_fact *stored = self->past_facts;
     const char *other = NULL;
-    for (size_t i = 0; i < self->past_fact_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (!text_equal(stored[i].host, fact->host) || !text_equal(stored[i].name, fact->name))
             continue;
         if (text_equal(stored[i].value, fact->value))
-            return true;
+            return NULL;
         other = stored[i].value;
     }
+    return other;
+}
+
+static bool require_known(const struct stored_run *self, const struct store_fact *fact, const char *words,
+                          struct error *err)
+{
+    const struct reuse_source *reused = self->reused;
+    const char *other = reused ? other_value(reused->facts, reused->fact_count, fact)
+                               : other_value(self->past_facts, self->past_fact_count, fact);
     return !other || error_input(err,
-                                 "run %" PRId64 " cannot go on: the %s of '%s' was '%s' and is now '%s'; use the hosts "
-                                 "that it began on, or start a new run with --fresh",
-                                 self->row.id, words, fact->host, other, fact->value);
+                                 "run %" PRId64 " cannot %s: the %s of '%s' was '%s' and is now '%s'; use the hosts "
+                                 "that it began on, or start a new run %s",
+                                 reused ? reused->run.id : self->row.id, reused ? "be reused" : "go on", words,
+                                 fact->host, other, fact->value, reused ? "without --reuse" : "with --fresh");
 }
 
 static bool require_same_hosts(struct stored_run *self, const struct store_fact *facts, size_t count, struct error *err)
@@ -231,10 +271,12 @@ static bool measures(const struct stored_run *self)
 static void announce(const struct stored_run *self)
 {
     const struct store_run *past = self->past, *run = &self->row;
-    const char *verb = !past                                             ? "Starting"
-                       : !measures(self)                                 ? "Adding to"
-                       : run->rounds > past->rounds && !run->auto_rounds ? "Extending"
-                                                                         : "Resuming";
+    const char *verb =
+        !past             ? "Starting"
+        : !measures(self) ? "Adding to"
+        : (run->rounds > past->rounds && !run->auto_rounds) || (past->finished && self->request->plan->goal)
+            ? "Extending"
+            : "Resuming";
     const char *text =
         arena_printf(self->arena, "%s run %" PRId64 " (%s) in %s", verb, run->id, run->name, store_path(self->store));
     if (self->why_new)
@@ -242,16 +284,21 @@ static void announce(const struct stored_run *self)
     self->request->listener.status(self->request->listener.context, text);
 }
 
+static bool add_run(struct stored_run *self, struct error *err)
+{
+    struct planned_cells cells = {.plan = self->request->plan};
+    struct store_plan plan = {cells.plan->goal ? 0 : cells.plan->cell_count, planned_cell, &cells};
+    bool ok = store_begin(self->store, err) && store_add_run(self->store, &self->row, &plan, err) &&
+              (!self->reused || reuse_copy(self->reused, self->row.id, err));
+    if (!ok)
+        store_rollback(self->store);
+    arena_release(&cells.arena);
+    return ok && store_commit(self->store, err);
+}
+
 static bool begin(struct stored_run *self, struct error *err)
 {
-    if (self->past) {
-        self->begun = !measures(self) || store_update_run(self->store, &self->row, err);
-    } else {
-        struct planned_cells cells = {.plan = self->request->plan};
-        struct store_plan plan = {cells.plan->cell_count, planned_cell, &cells};
-        self->begun = store_add_run(self->store, &self->row, &plan, err);
-        arena_release(&cells.arena);
-    }
+    self->begun = self->past ? !measures(self) || store_update_run(self->store, &self->row, err) : add_run(self, err);
     if (!self->begun)
         return false;
     announce(self);

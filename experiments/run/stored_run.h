@@ -5,7 +5,7 @@
 
 #include "experiments/builds/build.h"
 #include "experiments/run/edits.h"
-#include "experiments/run/run.h"
+#include "experiments/run/reuse.h"
 #include "experiments/run/workers.h"
 #include "store/store.h"
 
@@ -19,7 +19,9 @@ struct stored_run {
     size_t past_fact_count;
     struct builder *builder;
     struct edits edits;
-    const char *why_new; /* the edit for which an unfinished run does not go on, or NULL */
+    const char *why_new;         /* the edit for which an unfinished run does not go on, or NULL */
+    struct reuse_source *reused; /* for a new run that takes over trials, or NULL */
+    double opened_s;             /* clock_now_s */
     bool begun;
     const char **notes;
     size_t note_count, stored_notes;

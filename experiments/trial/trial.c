@@ -143,6 +143,8 @@ bool trial_begin(struct trial *trial, struct bed *bed, const struct trial_order 
     const uint16_t *levels = arena_copy(arena, order->cell.levels, sizeof order->cell.levels);
     trial->recorder.trial.cell =
         (struct store_cell){cell_name(matrix, &order->cell, arena), levels, matrix->factor_count};
+    if (order->confirming)
+        recorder_add_flag(&trial->recorder, DATASET_CONFIRMING, NULL);
     if (!interrupt_check(err) || !boot_if_due(trial, err))
         return false;
     trial->recorder.trial.started_s = clock_wall_s();

@@ -12,6 +12,7 @@ struct trial_order {
     struct cell cell;
     const char *profiled; /* with STORE_PROFILE, the service that is sampled, which the cell must have */
     bool boot;            /* it is the first of a boot group */
+    bool confirming;      /* it measures a search's choice, or its reference, afresh */
     bool brief;           /* only to see that it works: the load is cut short where the tool allows */
 };
 

@@ -5,11 +5,11 @@
 static struct design_option option_of(const struct plan *plan)
 {
     struct design_option option = {.plan = plan, .estimate = estimate_plan(plan)};
-    option.worked_out = plan_coverage(plan, &option.coverage);
+    option.worked_out = !plan->goal && plan_coverage(plan, &option.coverage);
     return option;
 }
 
-/* Past the analysis's limit there are no pairs to tell apart, which is all that these two are for. */
+/* With many factors these two cost thousands of cells, for pairs that `adaptive` finds with far fewer. */
 static bool worth_showing(const char *design, const struct designs *designs)
 {
     bool for_pairs = text_equal(design, "fraction") || text_equal(design, "permutations");
@@ -32,7 +32,7 @@ struct designs designs_gather(const struct plan *chosen, struct arena *arena)
         struct plan *plan = plan_make(matrix, &(struct node){.text = *name}, &problems);
         if (plan)
             plan_check_conflicts(plan, &problems);
-        if (!plan || problems.count > 0)
+        if (!plan || problems.count > 0 || plan->goal)
             continue;
         plan->reboot_factors = chosen->reboot_factors;
         plan->services = chosen->services;

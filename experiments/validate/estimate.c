@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 #include "base/units.h"
+#include "experiments/design/coverage.h"
 #include "experiments/load/load.h"
 #include "experiments/roles/boots.h"
 #include "remote/testbeds/testbed.h"
@@ -97,6 +98,54 @@ static size_t boots_in_round(const struct plan *plan)
     return boots;
 }
 
+uint64_t estimate_build_factors(const struct plan *plan)
+{
+    uint64_t factors = plan_factors_changing(plan->matrix, describe_build, "server") |
+                       plan_factors_changing(plan->matrix, describe_build, "client");
+    for (size_t i = 0; i < node_count(plan->services); i++)
+        factors |= plan_factors_changing(plan->matrix, describe_build, plan->services->items[i]->key);
+    return factors;
+}
+
+static size_t chosen_boots(const struct plan *plan, size_t trials, size_t testbeds)
+{
+    if (!boots_needed(plan->matrix, NULL, NULL))
+        return 0;
+    struct arena arena = {0};
+    const struct dataset *data = plan_dataset(plan->matrix, &arena);
+    size_t boots =
+        plan->reboot_factors ? choice_costly_batches(plan->goal, data, plan->reboot_factors, trials) : testbeds;
+    arena_release(&arena);
+    return boots + testbeds;
+}
+
+double estimate_chosen_s(const struct plan *plan, size_t trials)
+{
+    size_t testbeds = testbed_total(plan->matrix->testbeds, plan->matrix->testbed_count);
+    return (round_load_s(plan) / (double)plan->cell_count * (double)trials +
+            (double)chosen_boots(plan, trials, testbeds) * ESTIMATE_BOOT_S) /
+           (double)testbeds;
+}
+
+/* ESTIMATE has the builds of the plan's sample. */
+static struct estimate estimate_chosen(const struct plan *plan, struct estimate estimate)
+{
+    struct matrix_budget budget = plan->matrix->budget;
+    estimate.trials = budget.trials;
+    for (size_t step = MATRIX_MOST_CELLS; budget.seconds > 0 && step; step /= 2)
+        estimate.trials += estimate_chosen_s(plan, estimate.trials + step) <= budget.seconds ? step : 0;
+    estimate.seconds = budget.trials ? estimate_chosen_s(plan, budget.trials) : budget.seconds;
+    estimate.boots = chosen_boots(plan, estimate.trials, estimate.testbeds);
+    double variants = 1;
+    for (size_t f = 0; f < plan->matrix->factor_count; f++)
+        variants *= plan->build_factors & FACTOR_BIT(f) ? (double)plan->matrix->factors[f].level_count : 1;
+    if (variants > 1)
+        estimate.builds = (size_t)fmin(fmax(variants, (double)estimate.builds),
+                                       estimate.trials ? (double)estimate.trials : MATRIX_MOST_CELLS);
+    estimate.builds_at_most = variants > 1;
+    return estimate;
+}
+
 struct estimate estimate_plan(const struct plan *plan)
 {
     const struct matrix *matrix = plan->matrix;
@@ -106,6 +155,8 @@ struct estimate estimate_plan(const struct plan *plan)
         count_builds(plan, plan->services->items[i]->key, &estimate);
     count_builds(plan, "server", &estimate);
     count_builds(plan, "client", &estimate);
+    if (plan->goal)
+        return estimate_chosen(plan, estimate);
 
     size_t boots = boots_in_round(plan), used = estimate.testbeds < matrix->rounds ? estimate.testbeds : matrix->rounds;
     double load_s = round_load_s(plan), most_rounds = ceil((double)matrix->rounds / (double)used);

@@ -1,5 +1,6 @@
 #include "experiments/validate/validate.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "experiments/bed/bed.h"
@@ -11,6 +12,7 @@
 #include "experiments/trial/service_data.h"
 #include "experiments/trial/service_verify.h"
 #include "experiments/trial/variables.h"
+#include "experiments/validate/estimate.h"
 #include "experiments/validate/service_rows.h"
 #include "experiments/validate/services.h"
 
@@ -103,6 +105,20 @@ static void check_cell(struct review *review, const struct cell *cell)
     arena_release(&review->arena);
 }
 
+static void check_time_budget(const struct plan *plan, struct problems *problems)
+{
+    const struct matrix *matrix = plan->matrix;
+    if (!plan->goal || matrix->budget.trials || problems->count)
+        return;
+    size_t least = choice_least_budget(plan->goal, plan_dataset(matrix, problems->arena));
+    double seconds = estimate_chosen_s(plan, least);
+    if (seconds > matrix->budget.seconds)
+        problems_add(problems, node_get(matrix->resolved, "budget")->place,
+                     "this budget is too small to say anything of these factors, which takes %zu trials; give %.0fs or "
+                     "more, or vary fewer with --only",
+                     least, ceil(seconds));
+}
+
 void validate_plan(struct plan *plan, struct problems *problems)
 {
     const struct matrix *matrix = plan->matrix;
@@ -127,4 +143,6 @@ void validate_plan(struct plan *plan, struct problems *problems)
     plan->services = services.all;
     plan->service_hosts = services.with_host;
     plan->reboot_factors = boots_factors(matrix);
+    plan->build_factors = plan->goal && !problems->count ? estimate_build_factors(plan) : 0;
+    check_time_budget(plan, problems);
 }

@@ -46,12 +46,13 @@ agree_with_r() {
     done
 }
 
-@test "above sixteen factors the other keys are null" {
+@test "above sixteen factors there are effects and credit, but no best order" {
     mapfile -t gains < <(seq -f 'f%g=1.1' 17)
     plant "${gains[@]}" --design first-and-last --rounds 2 >trials.csv
     run -0 perfexp analyze trials.csv --format json
-    holds '[has("effects", "pairs", "shapley", "order", "smallest_set")] | all'
-    holds '[.effects, .pairs, .shapley, .order, .smallest_set] == [null, null, null, null, null]'
+    holds '[has("order", "smallest_set")] | all'
+    holds '[.order, .smallest_set] == [null, null]'
+    holds '[.effects[], .shapley[] | .tier == "predicted" and (.pct - 10 | fabs) < 4] | length == 34 and all'
     holds '.gap.f17.tier == "measured"'
 }
 

@@ -80,10 +80,11 @@ setup() {
 
 @test "in a fraction, three changes that act together are not reported as a pair of two others" {
     run -0 perfexp analyze three-way.csv --format json
-    holds '.pairs["d:e"].verdict == "unknown" and .pairs["a:b"].in_group'
+    holds '.pairs["d:e"] | .verdict == "undecided" and .lo < 0 and .hi > 0'
     run -0 perfexp analyze three-way.csv
-    contains "$(lead)" "a, b and c seem to act together"
-    lacks "$output" "reinforce"
+    contains "$(said)" "only more cells would tell"
+    lacks "$(said)" "longer trials"
+    lacks "$output" "d and e reinforce"
 }
 
 @test "the recommendation holds no useless change, and none is made on noise" {

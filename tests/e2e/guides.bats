@@ -34,6 +34,12 @@ follow() {
     follow go-to-production 3 in_network
 }
 
+@test "take 25 knobs to a recommendation" {
+    cp "$ROOT"/docs/guides/many-knobs.{yaml,awk} .
+    follow many-knobs 3
+    perfexp analyze 1 --format json | jq -e '.recommended.cell | .keepalive == "on" and .nodelay == "on" and .batching == "off"'
+}
+
 @test "gate a pull request" {
     needs git make
     cp "$ROOT/docs/guides/gate.yaml" .

@@ -34,7 +34,9 @@ setup() {
     contains "$(lead)" "On average, less than 5%"
 }
 
-@test "a random sample of Redis yields no constraint, and no advice on a cell that nobody ran" {
+@test "a random sample of Redis yields no constraint, and no advice from noise" {
     run -0 perfexp analyze redis-sampled.csv --format json
-    holds '.never_together == [] and .recommended == null'
+    holds '.never_together == [] and .recommended.cell == (.factors | map_values(.baseline))'
+    run -0 perfexp analyze redis-sampled.csv
+    contains "$(lead)" "No value of replBacklogSize"
 }

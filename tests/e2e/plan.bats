@@ -62,10 +62,10 @@ EOF
     contains "$output" "which changes depend on the order, use \`design: first-and-last\` (20 cells)"
 }
 
-@test "plan says what more than 16 factors give up" {
+@test "plan promises effects and credit for more than 16 factors, but no order" {
     switches 17 >m.yaml
     run -0 perfexp plan m.yaml --set design=first-and-last
-    contains "$output" "more than 16 factors"
+    contains "$output" "steps, effects, credit  pairs, order"
 }
 
 @test "plan takes a million cells, and refuses more" {

@@ -17,6 +17,15 @@ factors:
 EOF
 }
 
+# knobs_matrix 'SWITCH...' [LINE...]: no server, and knobs.sh as the load. Standard input has more factors.
+knobs_matrix() {
+    local switches
+    read -ra switches <<<"$1"
+    cp "$ROOT/tests/support/knobs.sh" .
+    { echo factors: && printf '  %s: {levels: [off, on]}\n' "${switches[@]}" && cat; } |
+        matrix 'server: none' 'files_client: {knobs.sh: knobs.sh}' "load: {command: 'sh \"\$FILES_DIR/knobs.sh\"'}" "${@:2}"
+}
+
 sql() {
     sqlite3 -readonly -cmd '.timeout 10000' "${DB:-perfexp.db}" "$1"
 }

@@ -43,8 +43,7 @@ bool chart_effects(const struct writeup *writeup, const struct analysis *part, s
 {
     if (!chart_needs_changes(part, err))
         return false;
-    if (!part->complete)
-        return error_input(err, "effects are not worked out for more than %d factors", ANALYSIS_MAX_FACTORS);
+
     size_t count = part->change_count;
     const struct change **changes = ARENA_NEW(svg->arena, const struct change *, count);
     for (size_t i = 0; i < count; i++)

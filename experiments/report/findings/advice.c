@@ -1,4 +1,5 @@
 /* What to do: the recommended cell, and the order in which to get there. */
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -126,6 +127,72 @@ static bool any_may_help(const struct analysis *part)
     return false;
 }
 
+static void say_what_each_adds(const struct speaker *speaker, const struct recommendation *recommended)
+{
+    const struct analysis *part = speaker->part;
+    struct ranking adds = {0};
+    for (size_t f = 0; f < part->data->factor_count; f++)
+        if (set_has(recommended->changed & ~recommended->needed, f) && number_known(&recommended->adds[f]))
+            *ARENA_PUSH(speaker->arena, adds.items, adds.count) = (struct ranked){&recommended->adds[f], f};
+    ranking_sort(&adds);
+    struct word_list list = {0};
+    for (const struct ranked *item = adds.items; item < adds.items + adds.count; item++) {
+        const struct change *change = analysis_change(part, item->index, recommended->cell.levels[item->index]);
+        struct number unmarked = *item->number;
+        unmarked.tier = TIER_MEASURED; /* the sentence says it once */
+        words_add(speaker->arena, &list, "%s %s", change->title, words_estimate(speaker, &unmarked));
+    }
+    if (list.count > 1)
+        say(speaker, TOPIC_ADDS, "Beside the others, each is predicted to add: %s.",
+            words_join(speaker->arena, list, 2 * speaker->most));
+}
+
+static void say_confirmed(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    const struct priced_cell *best = part->confirmed;
+    const char *afresh = arena_printf(speaker->arena, "measured afresh in %s beside %s",
+                                      words_count(speaker->arena, part->confirming_pairs, "trial"),
+                                      words_levels(speaker, part->reference.levels));
+    size_t changes = 0, others = 0;
+    for (size_t f = 0; f < part->data->factor_count; f++) {
+        changes += best->levels[f] != part->data->factors[f].baseline;
+        others += part->recommended && best->levels[f] != part->recommended->cell.levels[f];
+    }
+    if (part->recommended && !others)
+        say(speaker, TOPIC_CONFIRMED, "That is the best cell that the search found, %s.", afresh);
+    else if (part->recommended && part->recommended->changed)
+        say(speaker, TOPIC_CONFIRMED,
+            "The best cell that the search found has %s more, not shown to help; %s, it gave %s.",
+            words_count(speaker->arena, others, "change"), afresh, words_estimate(speaker, &best->gain));
+    else
+        say(speaker, TOPIC_CONFIRMED, "The best cell that the search found %s %s; %s, it gave %s.",
+            changes > 6 ? "has" : "is",
+            changes > 6 ? words_count(speaker->arena, changes, "change") : words_levels(speaker, best->levels), afresh,
+            words_estimate(speaker, &best->gain));
+}
+
+static void say_limits(const struct speaker *speaker)
+{
+    const struct analysis *part = speaker->part;
+    const uint16_t *levels = part->recommended ? part->recommended->cell.levels : NULL;
+    struct word_list bounds = {0};
+    for (size_t i = 0; i < part->data->limit_count; i++) {
+        struct dataset_limit limit = part->data->limits[i];
+        double value = levels ? analysis_limited(part, levels, i) : NAN;
+        words_add(speaker->arena, &bounds, "%s at %s %s%s", limit.metric, isfinite(limit.max) ? "most" : "least",
+                  digits_plain(isfinite(limit.max) ? limit.max : limit.min).value,
+                  isnan(value) ? "" : arena_printf(speaker->arena, " (it has %s)", digits_plain(value).value));
+    }
+    const char *text = words_join(speaker->arena, bounds, SIZE_MAX);
+    if (bounds.count && part->beyond_limits)
+        say(speaker, TOPIC_BEYOND_LIMITS, "Nothing is recommended: %s to keep %s.",
+            part->confirmed ? "the search found no cell" : "no cell is known", text);
+    else if (bounds.count && levels)
+        say(speaker, TOPIC_WITHIN_LIMITS, "That is the choice among the cells with %s%s.", text,
+            isnan(analysis_limited(part, levels, 0)) ? ", by the model" : "");
+}
+
 static void say_recommended(const struct speaker *speaker, const struct recommendation *recommended)
 {
     const struct analysis *part = speaker->part;
@@ -146,10 +213,12 @@ static void say_recommended(const struct speaker *speaker, const struct recommen
         if (set_has(recommended->needed, f) && !change->repeats_earlier)
             words_add(speaker->arena, &needed, "%s", change->title);
     }
+    if (part->confirmed || analysis_is_scattered(part))
+        say_what_each_adds(speaker, recommended);
     if (needed.count)
-        say(speaker, TOPIC_NEEDED, "%s %s recommended only because the rest cannot be had without %s.",
+        say(speaker, TOPIC_NEEDED, "%s %s recommended only because the rest%s cannot be had without %s.",
             words_join(speaker->arena, needed, SIZE_MAX), needed.count == 1 ? "is" : "are",
-            needed.count == 1 ? "it" : "them");
+            part->data->limit_count ? ", or a limit," : "", needed.count == 1 ? "it" : "them");
 }
 
 static void say_without_advice(const struct speaker *speaker)
@@ -177,7 +246,10 @@ static void say_without_advice(const struct speaker *speaker)
 void say_advice(const struct speaker *speaker)
 {
     const struct recommendation *recommended = speaker->part->recommended;
-    if (speaker->part->change_count < 2 ||
+    if (speaker->part->confirmed)
+        say_confirmed(speaker);
+    say_limits(speaker);
+    if (speaker->part->beyond_limits || (speaker->part->change_count < 2 && !speaker->part->data->limit_count) ||
         (speaker->part->data->factor_count == 1 && analysis_sweeps_commits(speaker->part, 0)))
         return;
     if (!recommended) {

@@ -51,15 +51,20 @@ static double nearness_to_step(const struct analysis *part, const struct change 
     return nearness;
 }
 
-/* All of them in declared order or, if they are more than MOST, the largest first. Commits always keep their order. */
+/* All of them in declared order or, if they are more than MOST, the largest first. Commits and numbers keep their
+ * order, and of many numbers only the best is shown beside other factors. */
 static struct ranking changes_to_show(struct arena *arena, const struct analysis *part, size_t most)
 {
     struct ranking changes = {0};
     struct number *nearness = ARENA_NEW(arena, struct number, part->change_count);
-    bool any_commits = false;
+    bool in_order = false;
     for (size_t i = 0; i < part->change_count; i++) {
         bool commit = analysis_sweeps_commits(part, part->changes[i].factor);
-        any_commits |= commit;
+        const struct change *change = &part->changes[i];
+        in_order |= commit || part->level_orders[change->factor].rising;
+        if (part->data->factor_count > 1 && is_one_of_many(part, change) && !commit &&
+            change != part->credits[change->factor].target)
+            continue;
         if (commit &&
             !dataset_has_level(part->data, (struct dataset_term){part->changes[i].factor, part->changes[i].level}))
             continue;
@@ -71,9 +76,27 @@ static struct ranking changes_to_show(struct arena *arena, const struct analysis
         ranking_sort(&changes);
         changes.count = most;
     }
-    if (any_commits && changes.count)
+    if (in_order && changes.count)
         qsort(changes.items, changes.count, sizeof *changes.items, by_index);
     return changes;
+}
+
+/* CHANGE is NULL for the baseline. */
+static void add_level(struct table *table, const struct analysis *part, const struct change *change)
+{
+    const struct factor *factor = part->data->factors;
+    table_text(table, factor->levels[change ? change->level : factor->baseline]);
+    size_t cell = change ? dataset_find_cell(part->data, &(uint16_t){(uint16_t)change->level}) : DATASET_NONE;
+    struct amount value = cell == DATASET_NONE ? part->baseline : part->summaries[cell].mean;
+    if (change && cell == DATASET_NONE)
+        table_blank(table);
+    else
+        table_value(table, writeup_amount(value), value.tier);
+    cells_gain(table, part, change ? &change->effect : NULL);
+    if (change)
+        screen_verdict(table, part, &change->effect);
+    else
+        table_text(table, "baseline")->tone = TABLE_FAINT;
 }
 
 static void print_levels(const struct screen *screen, const struct writeup *writeup, const struct analysis *part)
@@ -84,23 +107,13 @@ static void print_levels(const struct screen *screen, const struct writeup *writ
     table_column(&table, TABLE_ESTIMATE, NULL, part->metric->name);
     columns_gain(writeup, &table, NULL, "Effect", NULL);
     table_column(&table, TABLE_TEXT, NULL, "Verdict");
-    table_text(&table, factor->levels[factor->baseline]);
-    table_value(&table, writeup_amount(part->baseline), part->baseline.tier);
-    cells_gain(&table, part, NULL);
-    table_text(&table, "baseline")->tone = TABLE_FAINT;
-
     struct ranking changes = changes_to_show(screen->arena, part, MOST_LEVELS);
-    for (size_t i = 0; i < changes.count; i++) {
-        const struct change *change = &part->changes[changes.items[i].index];
-        size_t cell = dataset_find_cell(part->data, &(uint16_t){(uint16_t)change->level});
-        table_text(&table, factor->levels[change->level]);
-        if (cell == DATASET_NONE)
-            table_blank(&table);
-        else
-            table_value(&table, writeup_amount(part->summaries[cell].mean), part->summaries[cell].mean.tier);
-        cells_gain(&table, part, &change->effect);
-        screen_verdict(&table, part, &change->effect);
-    }
+    const struct level_order *order = part->level_orders;
+    size_t below = 0;
+    for (size_t i = 0; order->rising && i < changes.count; i++)
+        below += order->ranks[part->changes[changes.items[i].index].level] < order->ranks[factor->baseline];
+    for (size_t i = 0; i <= changes.count; i++)
+        add_level(&table, part, i == below ? NULL : &part->changes[changes.items[i - (i > below)].index]);
     note_cut(&table, changes.count, part->change_count, "effects");
     screen_table(screen, &table);
 }
@@ -110,12 +123,6 @@ static void add_change(struct table *table, const struct analysis *part, const s
     const struct credit *credit = &part->credits[change->factor];
     bool target = credit->target == change;
     table_text(table, change->name);
-    if (!part->complete) {
-        cells_gain(table, part, target ? &credit->first : NULL);
-        cells_gain(table, part, target ? &credit->last : NULL);
-        table_text(table, target ? verdict_name(credit->gap.verdict) : NULL);
-        return;
-    }
     cells_gain(table, part, &change->effect);
     screen_verdict(table, part, &change->effect);
     screen_brief_gain(table, part, target ? &credit->first : NULL);
@@ -127,20 +134,15 @@ static void print_changes(const struct screen *screen, const struct writeup *wri
 {
     struct table table = screen_new_table(screen);
     table_column(&table, TABLE_TEXT, NULL, "Change");
-    if (part->complete) {
-        columns_gain(writeup, &table, NULL, "Average effect", NULL);
-        table_column(&table, TABLE_TEXT, NULL, "Verdict");
-    }
+    columns_gain(writeup, &table, NULL, "Average effect", NULL);
+    table_column(&table, TABLE_TEXT, NULL, "Verdict");
     columns_gain(writeup, &table, NULL, "Made first", NULL);
     columns_gain(writeup, &table, NULL, "Made last", NULL);
-    if (part->complete)
-        columns_gain(writeup, &table, NULL, "Over all orders", NULL);
-    else
-        table_column(&table, TABLE_TEXT, NULL, "With the others");
+    columns_gain(writeup, &table, NULL, "Over all orders", NULL);
     struct ranking changes = changes_to_show(screen->arena, part, MOST_CHANGES);
     for (size_t i = 0; i < changes.count; i++)
         add_change(&table, part, &part->changes[changes.items[i].index]);
-    note_cut(&table, changes.count, part->change_count, part->complete ? "effects" : "credit");
+    note_cut(&table, changes.count, part->change_count, "effects");
     screen_table(screen, &table);
 }
 
@@ -238,7 +240,7 @@ static void print_several(const struct screen *screen, const struct writeup *wri
     if (by_part && tables_metrics(writeup, &table, &never)) {
         table.title = NULL;
         screen_table(screen, &table);
-    } else if (analyses->parts->complete) {
+    } else {
         print_parts_side_by_side(screen, writeup, MIN(analyses->part_count, MOST_PART_COLUMNS));
         if (analyses->part_count > MOST_PART_COLUMNS)
             screen_line(screen, "`perfexp export --table effects` has all %zu analyses.", analyses->part_count);

@@ -1,7 +1,6 @@
 /* What a reader must know before trusting the numbers. */
 #include <math.h>
 
-#include "base/units.h"
 #include "experiments/report/findings/words.h"
 
 /* A difference between two builds may come from their layouts if it is below the first, and matters above the second.
@@ -25,7 +24,7 @@ static void say_what_was_dropped(const struct speaker *speaker)
 /* What the numbers that are shown have among them. */
 struct survey {
     bool used[TIER_UNKNOWN + 1];
-    double most_unmeasured;
+
     bool widthless; /* an interval */
 };
 
@@ -33,8 +32,6 @@ static void survey_number(struct survey *survey, const struct number *number)
 {
     survey->used[number->tier] = true;
     survey->widthless |= number->se == 0 && number->weight_squares > 0;
-    if (number->tier == TIER_PREDICTED)
-        survey->most_unmeasured = fmax(survey->most_unmeasured, number->unmeasured);
 }
 
 static struct survey survey_numbers(const struct analysis *part)
@@ -60,6 +57,7 @@ void say_method(const struct speaker *speaker)
         [METHOD_WELCH] = "each cell's own repeats",
         [METHOD_POOLED] = "the cells that were repeated, supposing the others as noisy",
         [METHOD_LENTH] = "the smallest effects (Lenth's method), supposing that most effects are nil",
+        [METHOD_MODEL] = NULL,
         [METHOD_NONE] = NULL,
     };
     const struct analysis *part = speaker->part;
@@ -104,8 +102,14 @@ static void say_flags(const struct speaker *speaker)
             "gain; shuffle each round.");
     if (flags->drift)
         say(speaker, TOPIC_DRIFT,
-            "The machine drifted between rounds. Gains are compared within each round, which "
-            "removes that.");
+            part->method == METHOD_MODEL
+                ? "The machine drifted during the run. The model takes that out."
+                : "The machine drifted between rounds. Gains are compared within each round, which removes that.");
+    if (flags->stall_count)
+        say(speaker, TOPIC_OUTLIER,
+            "%s, such as %s %lld, came out far worse than the model expected, and count%s for little.",
+            words_count(speaker->arena, flags->stall_count, "trial"), part->data->stored ? "trial" : "row",
+            (long long)part->data->rows[flags->stalls[0]].trial, flags->stall_count == 1 ? "s" : "");
     if (flags->outlier) {
         const struct dataset_row *row = &part->data->rows[flags->outlier_row];
         const char *others = flags->outlier_count == 1
@@ -125,11 +129,18 @@ static void say_tiers(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
     struct survey tiers = survey_numbers(part);
-    if (tiers.used[TIER_PREDICTED])
+    const struct model *model = analysis_model(part);
+    if (tiers.used[TIER_PREDICTED] && model)
         say(speaker, TOPIC_PREDICTED,
-            "A predicted number has up to %.3g%% of its weight on cells that were not measured, "
-            "and supposes that no three changes interact.",
-            100 * tiers.most_unmeasured);
+            "A predicted number rests in part on a model of the cells that were not run, and its interval includes "
+            "what "
+            "that model does not know. Shown all of %s but one, it misses that one by about %s, and accounts for "
+            "%.0f%% of their variance.",
+            words_count(speaker->arena, model->check.cells, "cell"),
+            part->linear
+                ? digits_plain(model->check.error).value
+                : arena_printf(speaker->arena, "%.*f%%", model->check.error < 0.1, 100 * expm1(model->check.error)),
+            floor(100 * model->check.explained));
     if (tiers.used[TIER_ASSUMED] || part->order_tier == TIER_ASSUMED)
         say(speaker, TOPIC_ASSUMED, "An assumed number supposes that no changes interact, and has no interval.");
 }
@@ -154,16 +165,29 @@ static void say_construction(const struct speaker *speaker)
         say(speaker, TOPIC_RULED_OUT,
             "%s cannot be tested for an interaction: the constraints forbid one of the four combinations.",
             words_join(speaker->arena, ruled_out, speaker->most));
-    if (!part->complete)
+    if (part->data->factor_count > ANALYSIS_MAX_FACTORS)
         say(speaker, TOPIC_LIMIT,
-            "Above %d factors there are no effects, pairs, credits or best order. Run the "
-            "changes that matter most again, without the others.",
+            "Above %d factors there is no best order, and only those that matter most are paired.",
             ANALYSIS_MAX_FACTORS);
     else if (part->pairs_omitted)
-        say(speaker, TOPIC_LIMIT,
-            "The levels make more than %s pairs, so none is analysed. Use fewer levels, or mark "
-            "a sweep as `context`.",
-            units_grouped(ANALYSIS_MAX_PAIRS).text);
+        say(speaker, TOPIC_LIMIT, "Of a factor with many levels, only the best is paired with other changes.");
+}
+
+static void say_reuse(const struct speaker *speaker)
+{
+    const struct reuse *reuse = &speaker->part->reuse;
+    if (!reuse->trials)
+        return;
+    const char *check =
+        !reuse->measured_again
+            ? "None has been measured again yet, so a shift of the day cannot be told from an effect"
+            : arena_printf(speaker->arena, "%s measured again, and gave %s against then; that shift is taken out",
+                           reuse->measured_again == 1
+                               ? "One was"
+                               : arena_printf(speaker->arena, "%zu of them were", reuse->measured_again),
+                           words_estimate(speaker, &reuse->shift));
+    say(speaker, TOPIC_REUSED, "%s of %s %s reused. %s.", words_count(speaker->arena, reuse->trials, "trial"),
+        words_count(speaker->arena, reuse->cells, "cell"), reuse->trials == 1 ? "is" : "are", check);
 }
 
 void say_direction(const struct speaker *speaker)
@@ -180,7 +204,7 @@ static void say_unmeasured_levels(const struct speaker *speaker)
     struct word_list names = {0};
     for (const struct change *change = part->changes; change < part->changes + part->change_count; change++)
         if (!dataset_has_level(part->data, (struct dataset_term){change->factor, change->level}) &&
-            !analysis_sweeps_commits(part, change->factor))
+            !is_one_of_many(part, change))
             words_add(speaker->arena, &names, "%s", change->title);
     if (names.count)
         say(speaker, TOPIC_LEVELS_UNMEASURED, "No trial has %s, so nothing here speaks for or against %s.",
@@ -225,6 +249,7 @@ void say_cautions(const struct speaker *speaker)
     say_flagged(speaker);
     say_one_layout(speaker);
     say_unmeasured_levels(speaker);
+    say_reuse(speaker);
     say_what_was_dropped(speaker);
     say_flags(speaker);
     say_method(speaker);

@@ -181,7 +181,7 @@ void comparison_print(const struct screen *screen, const struct comparison *comp
     struct arena *arena = screen->arena;
     struct findings rest = screen_lead(screen, findings_of_comparison(arena, comparison));
     print_values(screen, comparison, &writeup);
-    if (comparison->part_count == 1 && first.complete && first.change_count)
+    if (comparison->part_count == 1 && first.change_count)
         print_effects(screen, comparison->parts, &writeup);
     screen_findings(screen, rest);
     screen_footer(

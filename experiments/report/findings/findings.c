@@ -21,6 +21,7 @@ static void say_all_but_cautions(const struct speaker *speaker)
         return;
     say_commit_steps(speaker);
     say_advice(speaker);
+    say_shapes(speaker);
     say_conditions(speaker);
     say_account(speaker);
     say_bottlenecks(speaker);
@@ -89,7 +90,7 @@ static void say_changes_across(const struct speaker *speaker, const struct analy
                                             VERDICT_DEPENDS, VERDICT_EQUIVALENT, VERDICT_UNDECIDED, VERDICT_UNKNOWN};
     const struct analysis *first = analyses->parts;
     size_t count = (size_t)(analyses->parts + analyses->part_count - first_untold(analyses));
-    for (size_t change = 0; first->complete && change < first->change_count && change < MOST_CHANGES_TOLD; change++) {
+    for (size_t change = 0; change < first->change_count && change < MOST_CHANGES_TOLD; change++) {
         struct word_list list = {0};
         for (size_t v = 0; v < COUNT_OF(verdicts); v++) {
             const char *text = verdict_across(*speaker, analyses, change, verdicts[v]);

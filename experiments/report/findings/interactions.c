@@ -14,21 +14,6 @@ static void say_pair(const struct speaker *speaker, const struct pair *pair)
         pair->by_construction ? " One overrides a setting of the other." : "");
 }
 
-static void say_mimicked(const struct speaker *speaker)
-{
-    const struct analysis *part = speaker->part;
-    for (size_t i = 0; i < part->pair_count; i++) {
-        const struct pair *pair = &part->pairs[i];
-        if (!pair->mimics || told_together(speaker, pair->mimics))
-            continue;
-        say(speaker, TOPIC_INTERACTION,
-            "%s seem to act together. In this design that looks just like a pair, %s, and it blurs every predicted "
-            "number; run `design: full` to be sure.",
-            words_set(speaker, pair->mimics), pair->name);
-        *ARENA_PUSH(speaker->arena, speaker->told->sets, speaker->told->set_count) = pair->mimics;
-    }
-}
-
 static void say_pairs(const struct speaker *speaker)
 {
     struct ranking pairs = rank_pairs(speaker, INTERACTING);
@@ -105,7 +90,8 @@ static void say_independence(const struct speaker *speaker)
         const struct pair *pair = &part->pairs[pairs.items[0].index];
         say(speaker, TOPIC_INDEPENDENT, "%s and %s are independent %s.", pair->a->title, pair->b->title, within);
     } else if (pairs.count == part->pair_count) {
-        say(speaker, TOPIC_INDEPENDENT, "All %zu pairs of changes are independent %s.", pairs.count, within);
+        say(speaker, TOPIC_INDEPENDENT, "All %zu pairs of %s are independent %s.", pairs.count,
+            part->pairs_omitted ? "the changes that matter most" : "changes", within);
     } else if (pairs.count > speaker->most) {
         say(speaker, TOPIC_INDEPENDENT, "%zu of the %zu pairs are independent %s.", pairs.count, part->pair_count,
             within);
@@ -122,7 +108,7 @@ void say_interactions(const struct speaker *speaker)
 {
     if (speaker->part->data->factor_count < 2)
         return;
-    say_mimicked(speaker);
+
     say_pairs(speaker);
     if (analysis_has_account(speaker->part))
         return;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "experiments/analysis/rules.h"
 #include "experiments/report/findings/gate.h"
 #include "experiments/report/findings/values.h"
 
@@ -20,8 +21,7 @@ static json_t *factors_json(const struct analysis *part)
 
 static json_t *effects_json(const struct analysis *part)
 {
-    if (!part->complete)
-        return json_null();
+
     json_t *effects = json_object();
     for (size_t i = 0; i < part->change_count; i++)
         json_object_set_new(effects, part->changes[i].name, value_judged(&part->changes[i].effect));
@@ -30,8 +30,7 @@ static json_t *effects_json(const struct analysis *part)
 
 static json_t *pairs_json(const struct analysis *part)
 {
-    if (part->pairs_omitted)
-        return json_null();
+
     json_t *pairs = json_object();
     for (size_t i = 0; i < part->pair_count; i++) {
         const struct pair *pair = &part->pairs[i];
@@ -55,7 +54,7 @@ static json_t *shapley_json(const struct credit *credit)
 static json_t *credits_json(const struct analysis *part)
 {
     json_t *first = json_object(), *last = json_object(), *gap = json_object(), *steps = json_object();
-    json_t *shapley = part->complete ? json_object() : NULL;
+    json_t *shapley = json_object();
     for (size_t f = 0; f < part->data->factor_count; f++) {
         const char *name = part->data->factors[f].name;
         const struct credit *credit = &part->credits[f];
@@ -63,10 +62,9 @@ static json_t *credits_json(const struct analysis *part)
         json_object_set_new(last, name, value_number(&credit->last));
         json_object_set_new(gap, name, value_judged(&credit->gap));
         json_object_set_new(steps, name, value_number(&credit->step));
-        if (shapley)
-            json_object_set_new(shapley, name, shapley_json(credit));
+        json_object_set_new(shapley, name, shapley_json(credit));
     }
-    return json_pack("{so so so so? so}", "first", first, "last", last, "gap", gap, "shapley", shapley, "steps", steps);
+    return json_pack("{so so so so so}", "first", first, "last", last, "gap", gap, "shapley", shapley, "steps", steps);
 }
 
 static json_t *scored_json(const struct analysis *part, const struct ladder *ladder)
@@ -167,6 +165,52 @@ static json_t *priced_json(const struct dataset *whole, const struct analysis *p
                      value_amount(cell->value));
 }
 
+static json_t *recommended_json(const struct dataset *whole, const struct analysis *part)
+{
+    const struct recommendation *recommended = part->recommended;
+    if (!recommended)
+        return json_null();
+    json_t *object = priced_json(whole, part, &recommended->cell), *adds = json_object();
+    for (size_t f = 0; f < part->data->factor_count; f++)
+        if (set_has(recommended->changed, f))
+            json_object_set_new(adds, analysis_change(part, f, recommended->cell.levels[f])->name,
+                                value_number(&recommended->adds[f]));
+    json_object_set_new(object, "adds", adds);
+    return object;
+}
+
+static json_t *shapes_json(const struct analysis *part)
+{
+    json_t *shapes = json_object();
+    for (const struct factor_shape *shape = part->shapes; shape < part->shapes + part->shape_count; shape++) {
+        const struct factor *factor = &part->data->factors[shape->factor];
+        json_object_set_new(shapes, factor->name,
+                            json_pack("{ss ss ss ss so so}", "shape", shape_name(shape->kind), "best",
+                                      factor->levels[shape->best], "from", factor->levels[shape->from], "to",
+                                      factor->levels[shape->to], "over_least", value_number(&shape->over[0]),
+                                      "over_greatest", value_number(&shape->over[1])));
+    }
+    return shapes;
+}
+
+static json_t *model_json(const struct analysis *part)
+{
+    const struct model *model = analysis_model(part);
+    if (!model)
+        return json_null();
+    return json_pack("{sI so so so so}", "cells", (json_int_t)model->check.cells, "error",
+                     value_real(model->check.error), "error_pct", value_real(analysis_pct(part, model->check.error)),
+                     "explained", value_real(model->check.explained), "held", value_real(model->check.held));
+}
+
+static json_t *reused_json(const struct reuse *reuse)
+{
+    if (!reuse->trials)
+        return json_null();
+    return json_pack("{sI sI sI so}", "trials", (json_int_t)reuse->trials, "cells", (json_int_t)reuse->cells,
+                     "measured_again", (json_int_t)reuse->measured_again, "shift", value_number(&reuse->shift));
+}
+
 static json_t *commit_steps_json(const struct analysis *part)
 {
     json_t *steps = json_array();
@@ -218,8 +262,10 @@ static json_t *part_json(struct arena *arena, const struct analyses *analyses, c
     json_object_set_new(object, "factors", factors_json(part));
     json_object_set_new(object, "baseline", value_real(part->baseline.value));
     json_object_set_new(object, "total", value_number(&part->total));
-    json_object_set_new(object, "recommended",
-                        priced_json(whole, part, part->recommended ? &part->recommended->cell : NULL));
+    json_object_set_new(object, "recommended", recommended_json(whole, part));
+    json_object_update_new(object, json_pack("{so so so so}", "best", priced_json(whole, part, part->confirmed),
+                                             "shapes", shapes_json(part), "model", model_json(part), "reused",
+                                             reused_json(&part->reuse)));
     json_object_set_new(object, "reference", priced_json(whole, part, &part->reference));
     json_object_set_new(object, "effects", effects_json(part));
     json_object_update_new(object, explanation_json(part));
@@ -234,8 +280,9 @@ static json_t *part_json(struct arena *arena, const struct analyses *analyses, c
     json_object_set_new(object, "flagged", flagged_json(part));
     json_object_set_new(object, "flags",
                         json_pack("{sb sb sb sb sb sb sb}", "rounds_ignored", flags->rounds_ignored, "dropped",
-                                  flags->dropped, "drift", flags->drift, "outlier", flags->outlier, "bimodal",
-                                  flags->bimodal, "few_rounds", flags->few_rounds, "fixed_order", flags->fixed_order));
+                                  flags->dropped, "drift", flags->drift, "outlier",
+                                  flags->outlier || flags->stall_count, "bimodal", flags->bimodal, "few_rounds",
+                                  flags->few_rounds, "fixed_order", flags->fixed_order));
     json_object_set_new(object, "findings", value_findings(findings_of_part(arena, part)));
     return object;
 }

@@ -53,6 +53,14 @@ static const struct sort sorts[] = {
     {rank_gaps, gap_question, factors_of_gap, "other change"},
 };
 
+/* Beside the other recommended changes, whatever its average. */
+static bool is_shown_to_add(const struct analysis *part, const struct change *change)
+{
+    const struct recommendation *recommended = part->recommended;
+    return part->confirmed && recommended && recommended->cell.levels[change->factor] == change->level &&
+           recommended->adds[change->factor].p < part->alpha;
+}
+
 /* The undecided verdicts, less those on interactions that a condition or the account has already told. */
 static struct ranking rank_open(const struct speaker *speaker, const struct sort *sort)
 {
@@ -61,7 +69,8 @@ static struct ranking rank_open(const struct speaker *speaker, const struct sort
     struct ranking all = sort->rank(speaker, VERDICTS(VERDICT_UNDECIDED)), open = {all.items, 0};
     for (size_t i = 0; i < all.count; i++)
         if (sort->factors ? !(explained || told_together(speaker, sort->factors(part, all.items[i].index)))
-                          : !analysis_sweeps_commits(part, part->changes[all.items[i].index].factor))
+                          : !is_one_of_many(part, &part->changes[all.items[i].index]) &&
+                                !is_shown_to_add(part, &part->changes[all.items[i].index]))
             open.items[open.count++] = all.items[i];
     return open;
 }
@@ -72,10 +81,15 @@ static bool has_sort(const struct analysis *part, const struct sort *sort)
     return sort->rank != rank_gaps || part->data->factor_count > 2 || part->pairs_omitted;
 }
 
+enum {
+    BEYOND_PATIENCE = 1000 /* rounds */
+};
+
 /* For each undecided verdict, how many more rounds it needs. */
 struct waits {
     double *rounds;
     size_t count;
+    size_t for_cells; /* and how many no rounds would settle, as the model knows too little */
 };
 
 static void say_undecided(const struct speaker *speaker, const struct sort *sort, struct waits *waits)
@@ -85,11 +99,16 @@ static void say_undecided(const struct speaker *speaker, const struct sort *sort
     size_t count = 0;
     for (size_t i = 0; i < undecided.count; i++) {
         size_t rounds = undecided.items[i].number->rounds_needed;
-        if (!rounds)
+        if (!rounds && !(undecided.items[i].number->ignorance > 0) && speaker->part->method != METHOD_MODEL)
             continue;
+        if (rounds > BEYOND_PATIENCE && undecided.items[i].number->ignorance > 0)
+            rounds = 0;
         largest = largest ? largest : &undecided.items[i];
         count++;
-        *ARENA_PUSH(speaker->arena, waits->rounds, waits->count) = (double)(rounds - analysis_repeats(speaker->part));
+        waits->for_cells += !rounds;
+        if (rounds)
+            *ARENA_PUSH(speaker->arena, waits->rounds, waits->count) =
+                (double)(rounds - analysis_repeats(speaker->part));
     }
     if (!largest)
         return;
@@ -104,9 +123,6 @@ static void say_undecided(const struct speaker *speaker, const struct sort *sort
 
 static void say_rounds_needed(const struct speaker *speaker, struct waits waits)
 {
-    enum {
-        BEYOND_PATIENCE = 1000
-    };
     const struct analysis *part = speaker->part;
     sample_sort(waits.rounds, waits.count);
     size_t for_half = (size_t)waits.rounds[(waits.count - 1) / 2], for_all = (size_t)waits.rounds[waits.count - 1];
@@ -118,16 +134,31 @@ static void say_rounds_needed(const struct speaker *speaker, struct waits waits)
     }
     bool all_at_once = for_all <= 2 * for_half;
     size_t more = all_at_once ? for_all : for_half;
-    const char *which = waits.count == 1 ? ""
-                        : all_at_once    ? " for all that is open"
-                                         : " for half of the open questions";
-    if (!all_at_once && for_all <= BEYOND_PATIENCE)
+    const char *which = waits.for_cells    ? " for some of the open questions"
+                        : waits.count == 1 ? ""
+                        : all_at_once      ? " for all that is open"
+                                           : " for half of the open questions";
+    if (!all_at_once && !waits.for_cells && for_all <= BEYOND_PATIENCE)
         which = arena_printf(speaker->arena, "%s (%zu for all)", which, for_all);
     const char *cure = !part->data->stored ? ""
                                            : arena_printf(speaker->arena, ": set `rounds: %zu` and run again",
                                                           analysis_repeats(part) + more);
     say(speaker, TOPIC_ROUNDS_NEEDED, "About %s%s would tell%s%s.", words_count(speaker->arena, more, "more round"),
         part->rounds ? "" : " of every cell", which, cure);
+}
+
+static void say_cells_needed(const struct speaker *speaker, struct waits waits)
+{
+    const struct analysis *part = speaker->part;
+    if (part->data->settings.chosen)
+        say(speaker, TOPIC_BUDGET,
+            part->confirmed
+                ? "A search spends its trials near the best cell; `design: adaptive` with `--reuse` would tell."
+                : "More trials would tell: raise `budget` and run again.");
+    else
+        say(speaker, TOPIC_DESIGN, "For %s, only more cells would tell, and not more rounds%s.",
+            waits.count ? words_count(speaker->arena, waits.for_cells, "open question") : "that",
+            part->data->stored ? ": run `design: adaptive` with `--reuse`" : "");
 }
 
 static void say_not_repeated(const struct speaker *speaker)
@@ -153,15 +184,17 @@ static void say_not_repeated(const struct speaker *speaker)
 static const char *design_for_pairs(const struct analysis *part)
 {
     size_t count = part->data->factor_count;
-    if (count < SMALLEST_FRACTION || part->change_count > count)
+    if (count <= LARGEST_FRACTION && (count < SMALLEST_FRACTION || part->change_count > count))
         return "full";
-    return count <= LARGEST_FRACTION ? "fraction" : "permutations";
+    return count <= LARGEST_FRACTION ? "fraction" : "adaptive";
 }
 
 static const char *cure_by_design(const struct speaker *speaker, const char *design)
 {
     if (dataset_is_full(speaker->part->data))
         return "the cells that it needs have no results, or are ruled out";
+    if (speaker->part->data->settings.chosen)
+        return "raise `budget` and run again";
     return arena_printf(speaker->arena, "run `design: %s`", design);
 }
 
@@ -176,7 +209,7 @@ static void say_unknown_pairs(const struct speaker *speaker)
     const struct analysis *part = speaker->part;
     struct ranking all = rank_pairs(speaker, VERDICTS(VERDICT_UNKNOWN)), unknown = {all.items, 0};
     for (size_t i = 0; i < all.count; i++)
-        if (!part->pairs[all.items[i].index].mimics && has_results(part, part->pairs[all.items[i].index].a) &&
+        if (has_results(part, part->pairs[all.items[i].index].a) &&
             has_results(part, part->pairs[all.items[i].index].b))
             unknown.items[unknown.count++] = all.items[i];
     if (!unknown.count)
@@ -184,7 +217,8 @@ static void say_unknown_pairs(const struct speaker *speaker)
     const struct pair *pair = &part->pairs[unknown.items->index];
     const char *design = design_for_pairs(part), *question = pair_question(speaker, unknown.items->index);
     const char *one_pair = "";
-    if (!dataset_is_full(part->data) && !text_equal(design, "full"))
+    if (!dataset_is_full(part->data) && !text_equal(design, "full") && !part->pairs_omitted &&
+        !part->data->settings.chosen)
         one_pair = arena_printf(speaker->arena, ", or for one pair add `{pair: [%s, %s]}` to the list of designs",
                                 part->data->factors[pair->a->factor].name, part->data->factors[pair->b->factor].name);
     if (unknown.count > 1 && unknown.count == part->pair_count)
@@ -232,7 +266,7 @@ static void say_unknown_effects(const struct speaker *speaker)
         if (has_results(part, change) && !change->conditions.root && !is_companion(part, change))
             words_add(speaker->arena, &names, "%s", change->title);
     }
-    if (!names.count || !part->complete)
+    if (!names.count)
         return;
     say(speaker, TOPIC_DESIGN, "This design cannot tell the effect of %s; %s.",
         words_join(speaker->arena, names, speaker->most), cure_by_design(speaker, "one-at-a-time"));
@@ -247,7 +281,9 @@ void say_open_questions(const struct speaker *speaker)
             say_undecided(speaker, sort, &waits);
     if (waits.count)
         say_rounds_needed(speaker, waits);
-    if (part->method == METHOD_NONE)
+    if (waits.for_cells)
+        say_cells_needed(speaker, waits);
+    if (part->method == METHOD_NONE && !analysis_model(part))
         say_not_repeated(speaker);
     say_unknown_effects(speaker);
     say_unknown_gaps(speaker);

@@ -34,8 +34,7 @@ static void print_movement(const struct screen *screen, const struct writeup *wr
         table_note(&table, "The gap is last against first. Lowest and highest are over every place in every order; "
                            "noise pushes them apart.");
     }
-    if (part->complete)
-        columns_gain(writeup, &table, NULL, "Over all orders", NULL);
+    columns_gain(writeup, &table, NULL, "Over all orders", NULL);
     for (const struct credit *credit = part->credits; credit < part->credits + part->data->factor_count; credit++) {
         bool moves = credit->before_first != credit->before_last;
         table_text(&table, credit->target->name);
@@ -50,8 +49,7 @@ static void print_movement(const struct screen *screen, const struct writeup *wr
             add_extreme(&table, part, credit, credit->before_least);
             add_extreme(&table, part, credit, credit->before_most);
         }
-        if (part->complete)
-            cells_gain(&table, part, &credit->shapley);
+        cells_gain(&table, part, &credit->shapley);
     }
     screen_table(screen, &table);
 }
@@ -64,7 +62,7 @@ static void say_of_order(struct speaker speaker)
         return;
     }
     say_best_order(&speaker);
-    if (!part->best && !part->no_order && part->complete)
+    if (!part->best && !part->no_order && part->data->factor_count <= ANALYSIS_MAX_FACTORS)
         say(&speaker, TOPIC_DESIGN, "These cells cannot tell which order is best; run `design: first-and-last`.");
     speaker.most = 4;
     say_order_dependence(&speaker);

@@ -38,17 +38,17 @@ static void say_only_change(const struct speaker *speaker)
 }
 
 /* Its average gain or, where the constraints leave it none, the gain in its comparisons. */
-static const struct number *gain_of(const struct analysis *part, const struct change *change)
+static const struct number *gain_of(const struct change *change)
 {
     const struct condition *root = change->conditions.root;
     bool judged = change->effect.verdict != VERDICT_UNKNOWN && number_has_interval(&change->effect);
-    return judged || !root || !part->complete ? &change->effect : &root->gain;
+    return judged || !root ? &change->effect : &root->gain;
 }
 
 /* Its effect's verdict or, where that has no interval, whether its comparisons agree on a gain or a loss. */
 static enum verdict verdict_of(const struct analysis *part, const struct change *change)
 {
-    const struct number *gain = gain_of(part, change);
+    const struct number *gain = gain_of(change);
     if (gain == &change->effect || part->metric->undirected)
         return change->effect.verdict;
     if (part->method == METHOD_NONE && change_has_many_comparisons(change) && !change->conditions.main &&
@@ -72,8 +72,7 @@ struct ranking rank_helpers(const struct speaker *speaker)
         const struct change *change = &part->changes[i];
         if (!surely_helps(part, change))
             continue;
-        struct ranked item = {gain_of(part, change), i},
-                      *last = ranking.count ? &ranking.items[ranking.count - 1] : NULL;
+        struct ranked item = {gain_of(change), i}, *last = ranking.count ? &ranking.items[ranking.count - 1] : NULL;
         if (!last || part->changes[last->index].factor != change->factor)
             *ARENA_PUSH(speaker->arena, ranking.items, ranking.count) = item;
         else if (fabs(item.number->est) > fabs(last->number->est))
@@ -129,8 +128,7 @@ static void say_group(const struct speaker *speaker, enum topic topic, const cha
     struct ranking effects = {0};
     for (size_t i = 0; i < part->change_count; i++)
         if (verdict_of(part, &part->changes[i]) == verdict)
-            *ARENA_PUSH(speaker->arena, effects.items, effects.count) =
-                (struct ranked){gain_of(part, &part->changes[i]), i};
+            *ARENA_PUSH(speaker->arena, effects.items, effects.count) = (struct ranked){gain_of(&part->changes[i]), i};
     ranking_sort(&effects);
     struct word_list list = {0};
     for (size_t i = 0; i < effects.count; i++) {
@@ -146,14 +144,16 @@ static void say_group(const struct speaker *speaker, enum topic topic, const cha
 
 static void say_the_rest(const struct speaker *speaker)
 {
+    const struct analysis *part = speaker->part;
     say_group(speaker, TOPIC_HURTS, "Worse", VERDICT_WORSE);
     say_group(speaker, TOPIC_MOVES, "Higher", VERDICT_HIGHER);
     say_group(speaker, TOPIC_MOVES, "Lower", VERDICT_LOWER);
     if (speaker->most > 1)
         say_group(speaker, TOPIC_EQUIVALENT,
                   arena_printf(speaker->arena, "%s %s",
-                               speaker->part->method == METHOD_NONE ? "On average, less than"
-                                                                    : "Equivalent with and without, to within",
+                               speaker->part->method == METHOD_NONE || analysis_is_scattered(part)
+                                   ? "On average, less than"
+                                   : "Equivalent with and without, to within",
                                words_margin(speaker)),
                   VERDICT_EQUIVALENT);
 }
@@ -179,7 +179,7 @@ static void say_levels_ranked(const struct speaker *speaker, size_t f)
         *ARENA_PUSH(speaker->arena, levels.items, levels.count) = (struct ranked){&change->effect, change->level};
         differ |= change->effect.verdict == VERDICT_BETTER || change->effect.verdict == VERDICT_WORSE;
     }
-    if (levels.count < 3 || !differ || analysis_sweeps_commits(part, f))
+    if (levels.count < 3 || !differ || analysis_sweeps_commits(part, f) || shape_is_told(part, f))
         return;
     qsort_r(levels.items, levels.count, sizeof *levels.items, by_merit, &(double){part->sign});
     struct word_list list = {0};
@@ -244,7 +244,7 @@ static void say_stalls_missed(const struct speaker *speaker)
         for (size_t cell = 0; change->effect.verdict == VERDICT_EQUIVALENT && cell < part->data->cell_count; cell++)
             trials +=
                 part->data->cells[cell].levels[change->factor] == change->level ? part->summaries[cell].trials : 0;
-        weakest = trials && trials < fewest && !analysis_sweeps_commits(part, change->factor) ? change : weakest;
+        weakest = trials && trials < fewest && !is_one_of_many(part, change) ? change : weakest;
         fewest = weakest == change ? trials : fewest;
     }
     double share = 1 - pow(part->data->settings.alpha, 1 / (double)fewest);

@@ -27,12 +27,17 @@ enum prominence {
     X(NO_STEP, "no-step", RESULT, HEADLINE)                        \
     X(ODD_RUN, "odd-run", RESULT, MAIN)                            \
     X(RECOMMENDED, "recommended", ADVICE, HEADLINE)                \
+    X(CONFIRMED, "best", RESULT, HEADLINE)                         \
+    X(BEYOND_LIMITS, "limits", CAUTION, HEADLINE)                  \
+    X(WITHIN_LIMITS, "limits", RESULT, MAIN)                       \
+    X(ADDS, "adds", RESULT, MAIN)                                  \
     X(VALUE, "value", RESULT, HEADLINE)                            \
     X(TOTAL, "total", RESULT, HEADLINE)                            \
     X(BEST_ONLY, "best-measured", RESULT, HEADLINE)                \
     X(BEST_MEASURED, "best-measured", RESULT, DETAIL)              \
     X(COMPARED_VALUE, "compared-value", RESULT, MAIN)              \
     X(LEADING_CONDITION, "condition", RESULT, MAIN)                \
+    X(SHAPE, "shape", RESULT, MAIN)                                \
     X(HELPS, "helps", RESULT, MAIN)                                \
     X(MOVES, "moves", RESULT, MAIN)                                \
     X(ACROSS_PARTS, "across-analyses", RESULT, MAIN)               \
@@ -50,12 +55,13 @@ enum prominence {
     X(HURTS, "hurts", RESULT, DETAIL)                              \
     X(NEEDED, "needed", ADVICE, DETAIL)                            \
     X(EQUIVALENT, "equivalent", RESULT, DETAIL)                    \
+    X(FLAT, "shape", RESULT, DETAIL)                               \
     X(NO_ACCOUNT, "account", RESULT, DETAIL)                       \
-    X(STALLS, "rare-stalls", CAUTION, DETAIL)                      \
     X(INDEPENDENT, "independent", RESULT, DETAIL)                  \
     X(EFFECT_MOVED, "effect-moved", RESULT, DETAIL)                \
     X(UNDECIDED, "undecided", OPEN, DETAIL)                        \
     X(ROUNDS_NEEDED, "rounds-needed", OPEN, DETAIL)                \
+    X(BUDGET, "budget", OPEN, DETAIL)                              \
     X(NOT_REPEATED, "not-repeated", OPEN, DETAIL)                  \
     X(DESIGN, "design-cannot-tell", OPEN, DETAIL)                  \
     X(NO_TRIALS, "no-trials", CAUTION, HEADLINE)                   \
@@ -70,9 +76,11 @@ enum prominence {
     X(ONE_LAYOUT, "one-layout", CAUTION, WARNING)                  \
     X(LEVELS_UNMEASURED, "levels-unmeasured", CAUTION, WARNING)    \
     X(BASELINE, "baseline-moved", CAUTION, WARNING)                \
+    X(STALLS, "rare-stalls", CAUTION, DETAIL)                      \
     X(CONSTRAINTS, "constraints-found", CAUTION, DETAIL)           \
     X(TRIALS_FAILED, "trials-failed", CAUTION, DETAIL)             \
     X(RARE_FLAG, NULL, CAUTION, DETAIL)                            \
+    X(REUSED, "reused", CAUTION, DETAIL)                           \
     X(DROPPED, "dropped", CAUTION, DETAIL)                         \
     X(OUTLIER, "outlier", CAUTION, DETAIL)                         \
     X(BIMODAL, "bimodal", CAUTION, DETAIL)                         \

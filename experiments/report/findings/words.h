@@ -42,6 +42,7 @@ bool told_together(const struct speaker *speaker, uint64_t set);
 /* The sorts of sentence, a file each. The earlier have the first claim to a change's figure. */
 void say_commit_steps(const struct speaker *speaker);
 void say_advice(const struct speaker *speaker);
+void say_shapes(const struct speaker *speaker);
 void say_conditions(const struct speaker *speaker);
 void say_account(const struct speaker *speaker);
 void say_bottlenecks(const struct speaker *speaker);
@@ -51,6 +52,9 @@ void say_open_questions(const struct speaker *speaker);
 void say_failures(const struct speaker *speaker);
 void say_cautions(const struct speaker *speaker);
 /* Parts of those, which other sentences and screens use too. */
+bool shape_is_told(const struct analysis *part, size_t factor);
+/* Whether it is a commit of a sweep, or one of many numbers: nothing is said of those one by one. */
+bool is_one_of_many(const struct analysis *part, const struct change *change);
 void say_order_dependence(const struct speaker *speaker);
 void say_best_order(const struct speaker *speaker);
 void say_unknown_gaps(const struct speaker *speaker);

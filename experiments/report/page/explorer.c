@@ -21,7 +21,7 @@ struct explorer {
 
 bool explorer_suits(const struct analysis *part)
 {
-    return part->data->factor_count >= 2 && part->complete && !part->no_order && part->order_tier != TIER_UNKNOWN &&
+    return part->data->factor_count >= 2 && !part->no_order && part->order_tier != TIER_UNKNOWN &&
            isfinite(part->baseline.value) && set_size(analysis_all(part)) == part->data->factor_count;
 }
 

@@ -5,13 +5,6 @@
 #include "experiments/report/tables/tables.h"
 #include "experiments/report/when.h"
 
-static void note_if_too_many(const struct writeup *writeup, struct table *table)
-{
-    if (!writeup->analyses->parts[0].complete)
-        table_note(table, "Effects, pairs and order-free credit are not worked out for more than %d factors.",
-                   ANALYSIS_MAX_FACTORS);
-}
-
 /* Whether a number about COUNT factors is an average over others. */
 static bool is_averaged(const struct writeup *writeup, size_t count)
 {
@@ -48,7 +41,6 @@ bool tables_effects(const struct writeup *writeup, struct table *table, struct e
     if (is_averaged(writeup, 1))
         table_note(table, "An effect is averaged over all settings of the other factors.");
     columns_note_basis(writeup, table);
-    note_if_too_many(writeup, table);
 
     for (size_t p = 0; p < writeup->analyses->part_count; p++) {
         const struct analysis *part = &writeup->analyses->parts[p];
@@ -91,6 +83,8 @@ bool tables_conditions(const struct writeup *writeup, struct table *table, struc
                 table_text(table, when_text(table->arena, part, leaf));
                 cells_gain(table, part, &leaf->gain);
                 table_count(table, (int64_t)leaf->comparisons);
+                if (!leaf->comparisons)
+                    table_note(table, "Where there are none, the model gives the gain.");
             }
         }
     }
@@ -147,8 +141,7 @@ bool tables_pairs(const struct writeup *writeup, struct table *table, struct err
     table_note(table, "The interaction is how far the two together lie from what they would give if independent.");
     columns_note_basis(writeup, table);
     if (writeup->analyses->parts[0].pairs_omitted)
-        table_note(table, "Pairs are not worked out for more than %d factors or %d pairs.", ANALYSIS_MAX_FACTORS,
-                   ANALYSIS_MAX_PAIRS);
+        table_note(table, "The pairs are too many, so these are those of the changes that matter most.");
 
     for (size_t p = 0; p < writeup->analyses->part_count; p++) {
         const struct analysis *part = &writeup->analyses->parts[p];
@@ -196,7 +189,6 @@ bool tables_credit(const struct writeup *writeup, struct table *table, struct er
     table_note(table, "The gap is last against first. Order-free credit is the gain averaged over all orders (the "
                       "Shapley value), and the share is its part of the total.");
     columns_note_basis(writeup, table);
-    note_if_too_many(writeup, table);
 
     for (size_t p = 0; p < writeup->analyses->part_count; p++) {
         const struct analysis *part = &writeup->analyses->parts[p];

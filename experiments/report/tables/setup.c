@@ -44,7 +44,7 @@ static void add_run(struct table *table, const struct record *record)
 
 static const char *describe_rounds(struct arena *arena, const struct record *record)
 {
-    if (!record->rounds)
+    if (!record->rounds || (record->auto_rounds && !record->planned_cells))
         return NULL;
     if (record->auto_rounds)
         return arena_printf(arena, "%zu, by the stopping rule", record->rounds);
@@ -61,6 +61,7 @@ static void add_method(struct table *table, const struct writeup *writeup)
         [METHOD_WELCH] = "from each cell's own variance (Welch)",
         [METHOD_POOLED] = "from the variance of the cells that were repeated, pooled",
         [METHOD_LENTH] = "from the smallest effects of one round (Lenth)",
+        [METHOD_MODEL] = "from a Gaussian process over the cells and the time",
         [METHOD_NONE] = "none: too few trials",
     };
     struct arena *arena = table->arena;
@@ -71,7 +72,7 @@ static void add_method(struct table *table, const struct writeup *writeup)
         part->method == METHOD_NONE ? "" : arena_printf(arena, "%s, ", writeup_confidence(arena, part));
     add(table, "method", "metric", arena_printf(arena, "%s; %s", metric, writeup_direction(part)));
     add(table, "method", "design", record->design);
-    add(table, "method", "rounds", describe_rounds(arena, record));
+    add(table, "method", "rounds", part->data->settings.chosen ? NULL : describe_rounds(arena, record));
     if (record->matrix_text)
         add(table, "method", "seed", arena_printf(arena, "%ju", (uintmax_t)record->seed));
     add(table, "method", "trials",

@@ -73,7 +73,7 @@ TEST(changes_that_exclude_each_other_leave_no_order)
 TEST(advice_through_a_failing_cell_is_followed_by_advice_around_it)
 {
     const struct analysis *found =
-        trials_analyse(trials_linear("222", "000:10 100:11 010:16 001:13 110:17 101:14 011:x 111:20"));
+        trials_analyse(trials_linear("222", "000:10 100:10.1 010:16 001:13 110:16.1 101:13.1 011:x 111:19.1"));
     assert_string_equal(trials_sequence(found->best), "bca");
     assert_string_equal(trials_sequence(found->best_working), "bac");
     assert_true(found->smallest->fails);

@@ -19,7 +19,7 @@ TEST(first_and_last_finds_what_depends_on_the_order_but_not_with_whom)
     struct coverage coverage = planning_coverage(trials_of("2222", FIRST_AND_LAST));
     assert_int_equal(coverage.answers[QUESTION_GAP].tier, TIER_MEASURED);
     assert_int_equal(coverage.answers[QUESTION_SHAPLEY].tier, TIER_PREDICTED);
-    assert_int_equal(coverage.answers[QUESTION_ORDER].tier, TIER_ASSUMED);
+    assert_int_equal(coverage.answers[QUESTION_ORDER].tier, TIER_PREDICTED);
     assert_int_equal(coverage.answers[QUESTION_PAIRS].counts[TIER_UNKNOWN], 6);
 }
 

@@ -69,14 +69,13 @@ TEST(a_ladder_measures_steps_assumes_the_rest_and_knows_no_interaction)
 
 TEST(a_cell_that_always_fails_is_predicted_from_the_other_seven)
 {
-    /* With no three-way interaction, 111 = 110 + 101 + 011 - 100 - 010 - 001 + 000. */
+    /* With no three-way interaction it would be 20, but the seven cannot show that there is none. */
     const struct analysis *found =
         trials_analyse(trials_linear("222", "000:10 100:12 010:13 001:11 110:19 101:14 011:13 111:x"));
     assert_true(analysis_fails(found, 7));
     assert_int_equal(found->total.tier, TIER_PREDICTED);
-    assert_near(found->all_on.value, 20, 1e-9);
+    assert_true(found->all_on.lo < 18 && found->all_on.hi > 20 && found->all_on.value > 14);
     assert_near(found->total.unmeasured, 0.5, 1e-12);
-    assert_near(found->total.weight_squares, 6, 1e-9);
 }
 
 static double pairwise_value(const uint16_t *x)
@@ -85,7 +84,7 @@ static double pairwise_value(const uint16_t *x)
            x[0] * x[3];
 }
 
-TEST(where_only_pairs_interact_predictions_equal_the_full_design)
+TEST(where_only_pairs_interact_predictions_come_close_to_the_full_design)
 {
     struct dataset *full = trials_new("3242"), *holed = trials_new("3242");
     full->settings.linear = holed->settings.linear = true;
@@ -101,15 +100,20 @@ TEST(where_only_pairs_interact_predictions_equal_the_full_design)
     const struct analysis *truth = trials_analyse(full), *found = trials_analyse(holed);
     for (size_t i = 0; i < truth->change_count; i++) {
         assert_int_equal(found->changes[i].effect.tier, TIER_PREDICTED);
-        assert_near(found->changes[i].effect.est, truth->changes[i].effect.est, 1e-9);
+        assert_near(found->changes[i].effect.est, truth->changes[i].effect.est, 0.05);
     }
     assert_int_equal(truth->pair_count, 17);
+    size_t known = 0;
     for (size_t i = 0; i < truth->pair_count; i++) {
-        assert_near(found->pairs[i].interaction.est, truth->pairs[i].interaction.est, 1e-9);
-        assert_near(found->pairs[i].observed.est, truth->pairs[i].observed.est, 1e-9);
+        if (!number_known(&found->pairs[i].interaction))
+            continue; /* half of a corner is missing */
+        known++;
+        assert_near(found->pairs[i].interaction.est, truth->pairs[i].interaction.est, 0.05);
+        assert_near(found->pairs[i].observed.est, truth->pairs[i].observed.est, 0.05);
     }
+    assert_in_range(known, 12, 17);
     for (size_t f = 0; f < 4; f++)
-        assert_near(found->credits[f].shapley.est, truth->credits[f].shapley.est, 1e-9);
+        assert_near(found->credits[f].shapley.est, truth->credits[f].shapley.est, 0.05);
 }
 
 TEST(sixteen_factors_of_eight_levels_need_not_list_their_cells)
@@ -128,7 +132,7 @@ TEST(sixteen_factors_of_eight_levels_need_not_list_their_cells)
     assert_near(found->total.est, 16 * 7, 1e-6);
 }
 
-TEST(sixty_four_factors_get_first_last_and_steps)
+TEST(sixty_four_factors_get_effects_credit_and_steps)
 {
     char shape[DATASET_MAX_FACTORS + 1] = {0};
     struct dataset *data = trials_new(memset(shape, '2', DATASET_MAX_FACTORS));
@@ -143,12 +147,13 @@ TEST(sixty_four_factors_get_first_last_and_steps)
         }
     }
     const struct analysis *found = trials_analyse(data);
-    assert_false(found->complete);
+    assert_near(found->changes[30].effect.est, 1, 0.2);
+    assert_near(found->credits[63].shapley.est, 6, 1);
     assert_null(found->best);
     assert_near(found->total.est, 74, 1e-9);
     assert_near(found->credits[63].first.est, 1, 1e-9);
     assert_near(found->credits[63].last.est, 11, 1e-9);
-    assert_int_equal(found->credits[30].step.tier, TIER_ASSUMED);
+    assert_int_equal(found->credits[30].step.tier, TIER_PREDICTED);
 }
 
 TEST(a_context_factor_is_analysed_at_each_level_and_never_ordered)
@@ -211,9 +216,9 @@ int main(void)
         cmocka_unit_test(holm_multiplies_the_smallest_p_by_the_size_of_the_family),
         cmocka_unit_test(a_ladder_measures_steps_assumes_the_rest_and_knows_no_interaction),
         cmocka_unit_test(a_cell_that_always_fails_is_predicted_from_the_other_seven),
-        cmocka_unit_test(where_only_pairs_interact_predictions_equal_the_full_design),
+        cmocka_unit_test(where_only_pairs_interact_predictions_come_close_to_the_full_design),
         cmocka_unit_test(sixteen_factors_of_eight_levels_need_not_list_their_cells),
-        cmocka_unit_test(sixty_four_factors_get_first_last_and_steps),
+        cmocka_unit_test(sixty_four_factors_get_effects_credit_and_steps),
         cmocka_unit_test(a_context_factor_is_analysed_at_each_level_and_never_ordered),
         cmocka_unit_test(a_pattern_adds_the_geometric_mean_and_corrects_over_all_metrics),
         cmocka_unit_test(metrics_of_opposite_directions_have_no_geometric_mean),

@@ -108,13 +108,9 @@ TEST(fractions_have_their_sizes_and_tell_every_pair_apart)
 
 TEST(permutations_take_just_enough_orders_to_tell_every_pair_apart)
 {
-    const struct plan *plan = switches(8, "permutations");
-    size_t orders = 0;
-    const struct plan *fixed;
-    do {
-        fixed = switches(8, arena_printf(&arena, "{permutations: %zu}", ++orders));
-        assert_true(fixed->cell_count <= 2 + 2 * orders * 7);
-    } while (tier_of(fixed, QUESTION_PAIRS) != TIER_PREDICTED);
+    const struct plan *plan = switches(8, "permutations"), *fixed = switches(8, "{permutations: 8}");
+    assert_true(fixed->cell_count <= 2 + 2 * 8 * 7);
+    assert_int_equal(tier_of(plan, QUESTION_PAIRS), TIER_PREDICTED);
     assert_string_equal(digits(plan), digits(fixed));
     assert_string_not_equal(digits(plan), digits(switches(8, "permutations\nseed: 2")));
 }
