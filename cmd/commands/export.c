@@ -210,6 +210,6 @@ const struct command export_command = {
         "--config writes a cell of a run, by default the recommended one, as files for a host, a TuneD profile or an "
         "Ansible role. Each setting has its measured gain beside it, and what the format cannot hold is "
         "listed.\n\n" SOURCE_HELP,
-    .flags = {export_flags, source_flags, db_flags},
+    .flags = {export_flags, public_flags, source_flags, db_flags},
     .run = export,
 };
