@@ -72,6 +72,13 @@ const char *selection_pattern(const struct writeup *writeup, struct selection se
     return buffer_finish(&pattern, writeup->arena);
 }
 
+void selection_link_row(const struct writeup *writeup, struct table *table, struct selection cell)
+{
+    if (writeup->traceable)
+        table_link_row(table, (struct table_link){selection_name(writeup, cell.levels),
+                                                  .cells = selection_pattern(writeup, cell)});
+}
+
 static bool find_recommended(const struct writeup *writeup, struct selection *out, struct error *err)
 {
     const struct analysis *part = writeup->analyses->parts;

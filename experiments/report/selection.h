@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_REPORT_SELECTION_H
 #define EXPERIMENTS_REPORT_SELECTION_H
 
+#include "experiments/report/table.h"
 #include "experiments/report/writeup.h"
 
 #define SELECTION_ANY UINT16_MAX
@@ -38,6 +39,9 @@ struct selection selection_of_cell(const struct writeup *writeup, size_t cell);
 bool selection_parse_cell(const struct writeup *writeup, const char *text, size_t *cell, struct error *err);
 /* "o3=on,reno=off", as the store names it. */
 const char *selection_full_name(const struct writeup *writeup, struct selection selection);
+
+/* In a page, the row of TABLE that was just completed leads to the cell. */
+void selection_link_row(const struct writeup *writeup, struct table *table, struct selection cell);
 
 /* Where a change's factor and level are in the record. */
 struct dataset_term selection_term(const struct record *record, const struct factor *factor, size_t level);

@@ -55,7 +55,7 @@ rows() {
 }
 
 @test "every table comes in every format, and every chart is well-formed SVG" {
-    local elsewhere='why|curve|load-curve|timeline' # why.bats and counters.bats have data for these
+    local elsewhere='why|curve|load-curve' # why.bats has data for these
     needs xmllint
     sample_run
     for name in $(choices table | xargs -n 1 | grep -vxE "$elsewhere"); do

@@ -58,6 +58,14 @@ load ../support/writeup
     contains "$(cat report.html)" 'The costliest functions, in µs per request: baseline'
 }
 
+@test "an inlined caller is aligned in a short profile too, and work that went is still gone" {
+    sample_run sparse
+    run -0 perfexp export --chart flame-diff
+    contains "$output" 'tcp_sendmsg (-33%)'
+    contains "$output" 'log (gone)'
+    lacks "$output" '>inlined'
+}
+
 @test "the latency chart draws what there is" {
     printf '%s\n' a,b,rps,p99_us off,off,9, off,off,8, on,off,, on,off,, off,on,11,70 off,on,12,71 on,on,, on,on,, >one.csv
     contains "$(perfexp export one.csv --chart latency --cell baseline --cell b=on)" '>baseline (no data)<'
@@ -92,6 +100,7 @@ load ../support/writeup
     sample_run
     perfexp report
     page flavours --metric '*.rps'
+    page sweep --metric rps --limits p99_us=800
     drive layout ./*.html
 }
 

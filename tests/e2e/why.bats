@@ -102,7 +102,23 @@ rows() {
     equals "$(rows '[.rows[] | select(.pareto == "yes") | .cell + " " + .within_limits]' tradeoff --limits p99_us=800)" \
         '["rate=8000,fast=on no","rate=4000,fast=on no","rate=2000,fast=on yes","rate=1000,fast=on yes"]'
     run -0 perfexp export s.csv --factors rate,fast --chart tradeoff --limits p99_us=800
-    contains "$output" 'limit: at most 800 µs'
+    contains "$output" 'limit: p99_us at most 800 µs'
+}
+
+@test "each context has a Pareto front of its own" {
+    "$BUILD/tests/sample_run" perfexp.db
+    run -0 perfexp export --table tradeoff --format json
+    equals "$(jq -r '.rows[] | select(.pareto == "yes").cell | sub(".*tuned"; "tuned")' <<<"$output" | xargs)" \
+        'tuned=on,fast=on,clients=64 tuned=on,fast=on,clients=256'
+}
+
+@test "a curve's axis is logarithmic for a wide range, unless that would bend a straight line" {
+    swept
+    contains "$(perfexp export s.csv --factors rate,fast --metric p99_us --chart curve)" 'p99_us, on a log scale'
+    contains "$(perfexp export s.csv --factors rate,fast --chart tradeoff)" 'p99_us (lower is better), on a log scale'
+    { echo threads,rps && seq 12 | sed 's/.*/&,&000/'; } >even.csv
+    run -0 perfexp export even.csv --factors threads --chart curve
+    lacks "$output" 'log scale'
 }
 
 @test "a load curve marks its saturated points, and the report has every curve that the data allow" {

@@ -2,7 +2,8 @@
  *
  * `fast` requires `tuned`; `firewall` and `tuned` interact; `clients` is a context. Every latency is 100 us or, for
  * one request in fifty, 5 ms. In the profiles both `firewall` and `tuned` remove nf_hook_slow's 2 us of each request,
- * and `tuned` inlines a function. With a second argument, the stacks of `tuned` also lack their callers. */
+ * and `tuned` inlines a function. With a second argument, the stacks of `tuned` also lack their callers ("unwalked"),
+ * or end in other functions than the rest, as those of a short profile do ("sparse"). */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 #include "base/histogram.h"
 #include "base/profile_names.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "store/store.h"
 
 enum {
@@ -19,7 +21,8 @@ enum {
     TUNED,
     FAST,
     CLIENTS,
-    FACTOR_COUNT
+    FACTOR_COUNT,
+    SECONDS = 6,
 };
 
 static const char hostile[] = "a|b =1+1 <b>50%_& </script> ``` 优化\nsecond line";
@@ -67,6 +70,14 @@ static void add_artefact(struct store_trial *trial, const char *name, struct buf
     *ARENA_PUSH(&arena, trial->artefacts, trial->artefact_count) = (struct store_artefact){name, bytes, length};
 }
 
+static void add_seconds(struct store_trial *trial, const char *host, const char *metric, double value)
+{
+    struct store_series series = {host, metric, 1, ARENA_NEW(&arena, double, SECONDS), SECONDS};
+    for (size_t i = 0; i < SECONDS; i++)
+        series.values[i] = i ? value : value / 2;
+    *ARENA_PUSH(&arena, trial->series, trial->series_count) = series;
+}
+
 static struct store_trial measured(size_t round, unsigned bits, struct random *random)
 {
     struct store_trial trial = new_trial(STORE_MEASURE, round, bits);
@@ -76,6 +87,9 @@ static struct store_trial measured(size_t round, unsigned bits, struct random *r
     add_metric(&trial, "rps", rps);
     add_metric(&trial, "p99_us", 5e8 / rps);
     add_metric(&trial, "errors", 0);
+    add_seconds(&trial, "client", "rps", rps);
+    add_seconds(&trial, "server", "server_cpu_pct", 99);
+    add_seconds(&trial, "client", "client_cpu_pct", rps / 4000);
     trial.cause = round == 2 && bits == 0 ? hostile : NULL;
 
     struct histogram histogram = {0};
@@ -100,12 +114,16 @@ static struct store_trial measured(size_t round, unsigned bits, struct random *r
     return trial;
 }
 
-static struct store_trial profiled(unsigned bits, bool unwalked)
+static struct store_trial profiled(unsigned bits, const char *fault)
 {
     struct store_trial trial = new_trial(STORE_PROFILE, 1, bits);
     struct buffer text = {0};
-    if (unwalked && trial.cell.levels[TUNED])
+    if (text_equal(fault, "unwalked") && trial.cell.levels[TUNED])
         buffer_add_text(&text, "httpd;[unknown];parse 200\nhttpd;send;ip_output_[k] 600\n");
+    else if (text_equal(fault, "sparse"))
+        buffer_add_text(&text, trial.cell.levels[TUNED] ? "httpd;main;reply;send;tcp_sendmsg_[k];memset_[k] 20000\n"
+                                                        : "httpd;main;inlined;reply;send;tcp_sendmsg_[k];kmalloc_[k] "
+                                                          "30000\nhttpd;main;log;write;vfs_write_[k] 9000\n");
     else
         buffer_printf(
             &text,
@@ -154,7 +172,7 @@ int main(int argc, char **argv)
         }
     }
     for (unsigned bits = 0; bits < 4; bits++) {
-        struct store_trial trial = profiled(bits, argc > 2);
+        struct store_trial trial = profiled(bits, argv[2]);
         require(store_add_trial(store, run.id, &trial, &err));
     }
     require(store_finish_run(store, run.id, run.rounds, &err) && store_commit(store, &err));

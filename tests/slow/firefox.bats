@@ -27,5 +27,6 @@ export TEST_BROWSER=firefox
     page flavours --metric '*.rps'
     sample_run
     perfexp report
+    page sweep --metric rps --limits p99_us=800
     drive layout ./*.html
 }

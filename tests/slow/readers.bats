@@ -50,7 +50,7 @@ EOF
     needs pdflatex pdftotext
     sample_run
     sample four
-    for name in $(choices table | xargs -n 1 | grep -vxE 'why|curve|load-curve|timeline'); do # the sample has none of those
+    for name in $(choices table | xargs -n 1 | grep -vxE 'why|curve|load-curve'); do # the sample has none of those
         perfexp export --table "$name" -o "table-$name.tex"
     done
     typeset_paper booktabs,longtable table-*.tex

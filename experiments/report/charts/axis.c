@@ -13,14 +13,14 @@ struct axis axis_for_values(double least, double most)
     return axis_new(least > 0 && most > AXIS_WIDEST_LINEAR * least ? AXIS_LOG_VALUE : AXIS_VALUE);
 }
 
-static bool is_logarithmic(const struct axis *axis)
+bool axis_is_logarithmic(const struct axis *axis)
 {
     return axis->kind == AXIS_MICROSECONDS || axis->kind == AXIS_LOG_VALUE;
 }
 
 void axis_cover(struct axis *axis, double value)
 {
-    if (!isfinite(value) || (is_logarithmic(axis) && value <= 0))
+    if (!isfinite(value) || (axis_is_logarithmic(axis) && value <= 0))
         return;
     axis->least = fmin(axis->least, value);
     axis->most = fmax(axis->most, value);
@@ -46,7 +46,7 @@ void axis_cover_intervals(struct axis *axis, const struct interval *intervals, s
     if (axis->kind == AXIS_TIMES) {
         floor = percent_of(ratio_of(axis->least) / 3);
         ceiling = percent_of(ratio_of(axis->most) * 3);
-    } else if (is_logarithmic(axis)) {
+    } else if (axis_is_logarithmic(axis)) {
         floor = axis->least / 3;
         ceiling = axis->most * 3;
     }
@@ -120,7 +120,7 @@ void axis_place(struct axis *axis, double from_px, double to_px)
     axis->from_px = from_px;
     axis->to_px = to_px;
     double spacing_px = is_upright(axis) ? 30 : 52; /* labels side by side need more room than stacked ones */
-    if (is_logarithmic(axis))
+    if (axis_is_logarithmic(axis))
         place_logarithmic(axis, spacing_px);
     else if (axis->kind == AXIS_TIMES)
         place_times(axis);
@@ -130,7 +130,7 @@ void axis_place(struct axis *axis, double from_px, double to_px)
 
 static double scaled(const struct axis *axis, double value)
 {
-    return is_logarithmic(axis) ? log(value) : axis->kind == AXIS_TIMES ? log(ratio_of(value)) : value;
+    return axis_is_logarithmic(axis) ? log(value) : axis->kind == AXIS_TIMES ? log(ratio_of(value)) : value;
 }
 
 double axis_px(const struct axis *axis, double value)
@@ -159,7 +159,7 @@ const char *axis_label(struct arena *arena, const struct axis *axis, double tick
     if (axis->kind == AXIS_PERCENT)
         return arena_printf(arena, "%+.7g%%", tick);
     size_t i = 0;
-    while ((is_logarithmic(axis) ? tick : fmax(fabs(axis->least), fabs(axis->most))) < scales[i].from)
+    while ((axis_is_logarithmic(axis) ? tick : fmax(fabs(axis->least), fabs(axis->most))) < scales[i].from)
         i++;
     return arena_printf(arena, axis->kind == AXIS_CHANGE ? "%+.7g%s" : "%.7g%s", tick / scales[i].unit,
                         scales[i].suffix);

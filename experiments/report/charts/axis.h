@@ -31,6 +31,7 @@ struct axis {
 struct axis axis_new(enum axis_kind kind);
 /* For values from LEAST to MOST: logarithmic if the smallest would be lost on a linear one. */
 struct axis axis_for_values(double least, double most);
+bool axis_is_logarithmic(const struct axis *axis);
 /* Passes over what is not finite. */
 void axis_cover(struct axis *axis, double value);
 /* Covers the values, and as much of their intervals as leaves the values readable. */

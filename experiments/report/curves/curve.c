@@ -126,9 +126,10 @@ static struct plot_mark *place_levels(struct arena *arena, const struct curve *c
     return ticks;
 }
 
-static bool add_line(struct arena *arena, const struct curve *curve, const struct interval *means, size_t level,
-                     struct plot *plot)
+static bool add_line(const struct writeup *writeup, const struct curve *curve, const struct interval *means,
+                     size_t level, struct plot *plot)
 {
+    struct arena *arena = writeup->arena;
     const struct factor *by = curve->by == DATASET_NONE ? NULL : &curve->data->factors[curve->by];
     struct plot_line line = {.name = by ? arena_printf(arena, "%s=%s", by->name, by->levels[level]) : NULL,
                              .style = (plot->line_count + 1) % PLOT_MOST_LINES};
@@ -138,11 +139,28 @@ static bool add_line(struct arena *arena, const struct curve *curve, const struc
             *ARENA_PUSH(arena, line.points, line.count) = (struct plot_point){
                 {plot->ticks[i].at, NAN, NAN},
                 means[cell],
-                .tip = arena_printf(arena, "%s: %s", plot->ticks[i].text, digits_value(means[cell]).value)};
+                .tip = arena_printf(arena, "%s: %s", plot->ticks[i].text, digits_value(means[cell]).value),
+                .cells = selection_of_cell(writeup, cell)};
     }
     if (line.count && plot->line_count < PLOT_MOST_LINES)
         *ARENA_PUSH(arena, plot->lines, plot->line_count) = line;
     return line.count > 0;
+}
+
+/* Over evenly spaced levels, values that grow no faster than they do keep a linear axis: a log axis would bend a
+ * straight line, as if it met a limit. */
+static struct axis choose_y(const struct plot *plot, const char *metric, bool by_ratio)
+{
+    struct axis values = axis_new(AXIS_VALUE), linear = values;
+    for (const struct plot_line *line = plot->lines; line < plot->lines + plot->line_count; line++)
+        for (size_t i = 0; i < line->count; i++)
+            axis_cover(&values, line->points[i].y.value);
+    axis_cover(&linear, 0);
+    double least_level = plot->ticks[plot->ticks[0].at > 0 ? 0 : 1].at;
+    if (!by_ratio && values.most / values.least <= 2 * plot->x.most / least_level)
+        return linear;
+    struct axis axis = plot_axis_for(metric, values.least, values.most);
+    return axis_is_logarithmic(&axis) ? axis : linear;
 }
 
 static bool draw_metric(const struct writeup *writeup, const struct curve *curve, const struct dataset_metric *metric,
@@ -158,19 +176,19 @@ static bool draw_metric(const struct writeup *writeup, const struct curve *curve
                         .height = 240,
                         .ticks = place_levels(arena, curve, &by_ratio),
                         .tick_count = x->level_count};
-    plot.x_caption = by_ratio ? arena_printf(arena, "%s, on a logarithmic scale", x->name) : x->name;
+    plot.x_caption = by_ratio ? arena_printf(arena, "%s, on a log scale", x->name) : x->name;
     axis_cover(&plot.x, plot.ticks[0].at);
     axis_cover(&plot.x, plot.ticks[plot.tick_count - 1].at);
-    axis_cover(&plot.y, 0);
     size_t lines = 0;
     for (size_t level = 0; level < line_count(curve); level++)
-        lines += add_line(arena, curve, means, level, &plot);
+        lines += add_line(writeup, curve, means, level, &plot);
     if (!lines)
         return false;
+    plot.y = choose_y(&plot, metric->name, by_ratio);
     svg_heading(
         svg, arena_printf(arena, "%s against %s", metric->name, x->name),
         arena_printf(arena, "%s is better; %s", metric->lower_is_better ? "lower" : "higher", means_basis(writeup)));
-    plot_draw(svg, plot);
+    plot_draw(writeup, svg, plot);
     if (held_note(arena, curve))
         svg_note(svg, held_note(arena, curve));
     if (lines > plot.line_count)
@@ -203,6 +221,7 @@ bool tables_curve(const struct writeup *writeup, struct table *table, struct err
     table_column(table, TABLE_TEXT, "cell", NULL);
     table_column(table, TABLE_TEXT, "by", by ? by->name : NULL);
     table_column(table, TABLE_NUMBER, "x", x->name);
+    table_end_names(table);
     table_column(table, TABLE_ESTIMATE, "mean", "Mean");
     for (const struct dataset_metric *metric = curve.metrics; metric < curve.metrics + curve.metric_count; metric++) {
         const struct interval *means = means_of_cells(curve.data, metric->values);
@@ -216,6 +235,8 @@ bool tables_curve(const struct writeup *writeup, struct table *table, struct err
             table_text(table, by ? by->levels[line] : NULL);
             table_shown(table, numeric_value(level), level);
             table_value(table, means[cell], TIER_MEASURED);
+            if (!several) /* where a row's name would lose its metric */
+                selection_link_row(writeup, table, selection_of_cell(writeup, cell));
         }
     }
     if (held_note(table->arena, &curve))

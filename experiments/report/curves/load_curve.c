@@ -26,6 +26,7 @@ static const double ALIKE = 1.03; /* the steps of a cell's searches are one poin
 
 struct load_point {
     struct interval figures[FIGURES];
+    size_t cell;
     bool saturated, missed_goal;
 };
 
@@ -118,7 +119,7 @@ static bool read_sweep(struct load_curve *curve, struct error *err)
             continue;
         struct load_line *line = line_of(curve, cell);
         struct load_point point = {
-            .figures = {means[OFFERED][cell], means[RPS][cell], means[P50][cell], means[P99][cell]}};
+            .figures = {means[OFFERED][cell], means[RPS][cell], means[P50][cell], means[P99][cell]}, .cell = cell};
         point.saturated = falls_short(&point, enough[cell].value);
         *ARENA_PUSH(writeup->arena, line->points, line->count) = point;
     }
@@ -163,7 +164,7 @@ static void join_steps(const struct writeup *writeup, struct load_line *line)
         double met = steps[end++].met;
         for (; end < line->step_count && steps[end].figures[OFFERED] <= ALIKE * steps[start].figures[OFFERED]; end++)
             met += steps[end].met;
-        struct load_point point = {.missed_goal = 2 * met <= (double)(end - start)};
+        struct load_point point = {.cell = line->cell, .missed_goal = 2 * met <= (double)(end - start)};
         for (size_t figure = 0; figure < FIGURES; figure++) {
             for (size_t i = start; i < end; i++)
                 seen[i] = (struct sighting){steps[i].round, steps[i].figures[figure]};
@@ -232,16 +233,18 @@ static const char *name_of(const struct load_curve *curve, const struct load_lin
     return selection_name(writeup, cell.levels);
 }
 
-static struct plot_line plot_line_of(struct arena *arena, const struct load_line *line, size_t figure, const char *name,
-                                     size_t index)
+static struct plot_line plot_line_of(const struct writeup *writeup, const struct load_line *line, size_t figure,
+                                     const char *name, size_t index)
 {
+    struct arena *arena = writeup->arena;
     struct plot_line drawn = {.name = name, .style = (index + 1) % PLOT_MOST_LINES};
     for (const struct load_point *point = line->points; point < line->points + line->count; point++)
         if (point->figures[figure].value > 0)
             *ARENA_PUSH(arena, drawn.points, drawn.count) =
                 (struct plot_point){point->figures[RPS], point->figures[figure], point->saturated || point->missed_goal,
                                     .tip = arena_printf(arena, "offered %s a second",
-                                                        digits_plain(round(point->figures[OFFERED].value)).value)};
+                                                        digits_plain(round(point->figures[OFFERED].value)).value),
+                                    .cells = selection_of_cell(writeup, point->cell)};
     return drawn;
 }
 
@@ -264,9 +267,9 @@ bool chart_load_curve(const struct writeup *writeup, const struct analysis *part
                         .marked = swept ? "saturated: the rate was not met" : "saturated, or missed the goal"};
     axis_cover(&plot.x, 0);
     for (size_t i = 0; i < (alone ? 2 : curve.count) && i < PLOT_MOST_LINES; i++) {
-        struct plot_line line = alone
-                                    ? plot_line_of(arena, curve.lines, i ? P50 : P99, i ? "p50" : "p99", i)
-                                    : plot_line_of(arena, &curve.lines[i], figure, name_of(&curve, &curve.lines[i]), i);
+        struct plot_line line =
+            alone ? plot_line_of(writeup, curve.lines, i ? P50 : P99, i ? "p50" : "p99", i)
+                  : plot_line_of(writeup, &curve.lines[i], figure, name_of(&curve, &curve.lines[i]), i);
         points += line.count;
         if (line.count)
             *ARENA_PUSH(arena, plot.lines, plot.line_count) = line;
@@ -276,7 +279,9 @@ bool chart_load_curve(const struct writeup *writeup, const struct analysis *part
     svg_heading(svg, "Latency against throughput",
                 arena_printf(arena, "%s; %s", swept ? "a sweep of the rate" : "the steps of the searches",
                              means_basis(writeup)));
-    plot_draw(svg, plot);
+    plot_draw(writeup, svg, plot);
+    svg_note(svg, swept ? "A line follows the offered rate, so it may turn back once the load is saturated."
+                        : "A line follows the offered rate. A rate that only one round tried has no interval.");
     if (curve.count > PLOT_MOST_LINES)
         svg_note(svg, arena_printf(arena, "The table has all %zu lines, and --cell chooses among them.", curve.count));
     return true;
@@ -291,6 +296,7 @@ bool tables_load_curve(const struct writeup *writeup, struct table *table, struc
     table->title = "Latency against throughput";
     table_column(table, TABLE_TEXT, "line", curve.count > 1 ? "Cell" : NULL);
     table_column(table, TABLE_NUMBER, figure_names[OFFERED], "Offered");
+    table_end_names(table);
     for (size_t i = RPS; i < FIGURES; i++)
         table_column(table, TABLE_ESTIMATE, figure_names[i], figure_names[i]);
     table_column(table, TABLE_TEXT, "saturated", "Saturated");

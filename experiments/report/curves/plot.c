@@ -2,11 +2,14 @@
 
 #include <math.h>
 
+#include "base/text.h"
+
 enum {
     AXIS_ROOM = 44,
     RIGHT_ROOM = 10,
     INSET = 8, /* keeps a point's shape off the ends of the x axis */
     LABEL_GAP = 8,
+    LABEL_RINGS = 8, /* of places around a point, where its label is tried */
 };
 
 static const enum shape shapes[PLOT_MOST_LINES] = {SHAPE_DIAMOND, SHAPE_CIRCLE, SHAPE_SQUARE,
@@ -28,10 +31,16 @@ static struct point place_of(const struct plot *plot, const struct plot_point *p
     return (struct point){axis_px(&plot->x, point->x.value), axis_px(&plot->y, point->y.value)};
 }
 
+struct axis plot_axis_for(const char *metric, double least, double most)
+{
+    struct axis axis = axis_for_values(least, most);
+    return axis_is_logarithmic(&axis) && text_ends(metric, "_us") ? axis_new(AXIS_MICROSECONDS) : axis;
+}
+
 /* An interval may add as much again as the values span; the rest of it is an arrow. */
 static void cover_axis(struct axis *axis, const struct plot *plot, bool upright)
 {
-    bool logarithmic = axis->kind == AXIS_MICROSECONDS;
+    bool logarithmic = axis_is_logarithmic(axis);
     double floor = NAN, ceiling = NAN;
     for (int pass = 0; pass < 2; pass++) {
         for (const struct plot_line *line = plot->lines; line < plot->lines + plot->line_count; line++) {
@@ -55,22 +64,28 @@ static void cover_axis(struct axis *axis, const struct plot *plot, bool upright)
             axis_cover(axis, plot->rules[i].at);
 }
 
+struct legend_item plot_legend_item(struct svg *svg, const struct plot_line *line)
+{
+    bool band = line->form == PLOT_BAND;
+    const char *look = band ? svg_classes(svg, "line thick", dashes[line->style]) : "solid";
+    return (struct legend_item){band ? SHAPE_DASH : shapes[line->style], classes_of(svg, line, look), line->name};
+}
+
 static void draw_legend(struct svg *svg, const struct plot *plot)
 {
     struct legend_item *items = NULL;
     size_t count = 0;
     bool marked = false;
     for (const struct plot_line *line = plot->lines; line < plot->lines + plot->line_count; line++) {
-        bool band = line->form == PLOT_BAND;
-        const char *look = band ? svg_classes(svg, "line thick", dashes[line->style]) : "solid";
         if (line->name)
-            *ARENA_PUSH(svg->arena, items, count) =
-                (struct legend_item){band ? SHAPE_DASH : shapes[line->style], classes_of(svg, line, look), line->name};
+            *ARENA_PUSH(svg->arena, items, count) = plot_legend_item(svg, line);
         for (size_t i = 0; i < line->count; i++)
             marked |= line->points[i].marked && is_known(&line->points[i]);
     }
     if (marked)
         *ARENA_PUSH(svg->arena, items, count) = (struct legend_item){SHAPE_CIRCLE, "hollow soft", plot->marked};
+    for (const struct plot_mark *rule = plot->rules; rule < plot->rules + plot->rule_count; rule++)
+        *ARENA_PUSH(svg->arena, items, count) = (struct legend_item){SHAPE_DASH, "line bad dashed", rule->text};
     if (count)
         svg_legend(svg, items, count);
 }
@@ -97,15 +112,10 @@ static void draw_ticks(struct svg *svg, struct plot *plot, struct box box)
 static void draw_rule(struct svg *svg, const struct plot *plot, const struct plot_mark *rule, struct box box)
 {
     double at = axis_px(rule->on_y ? &plot->y : &plot->x, rule->at);
-    bool leftwards = rule->on_y || at > box.x + box.width / 2;
-    struct point from = {at, box.y + box.height}, to = {at, box.y}, label = {at + (leftwards ? -4 : 4), box.y + 7};
-    if (rule->on_y) {
-        from = (struct point){box.x, at};
-        to = (struct point){box.x + box.width, at};
-        label = (struct point){to.x, at - 8};
-    }
-    svg_line(svg, from, to, "bad dashed");
-    svg_text(svg, label, leftwards ? "small bad end" : "small bad", rule->text);
+    if (rule->on_y)
+        svg_line(svg, (struct point){box.x, at}, (struct point){box.x + box.width, at}, "bad dashed");
+    else
+        svg_line(svg, (struct point){at, box.y + box.height}, (struct point){at, box.y}, "bad dashed");
 }
 
 static void draw_band(struct svg *svg, const struct plot *plot, const struct plot_line *line)
@@ -139,45 +149,90 @@ static void draw_path(struct svg *svg, const struct plot *plot, const struct plo
         svg_polyline(svg, path, count, classes_of(svg, line, look));
 }
 
-static void draw_point(struct svg *svg, const struct plot *plot, const struct plot_line *line,
-                       const struct plot_point *point)
+static void draw_point(const struct writeup *writeup, struct svg *svg, const struct plot *plot,
+                       const struct plot_line *line, const struct plot_point *point)
 {
     struct point at = place_of(plot, point);
-    const char *whisker = classes_of(svg, line, line->form == PLOT_SCATTERED ? "faint" : "");
+    const char *whisker = classes_of(svg, line, "faint");
     if (point->tip)
         svg_open_tip(svg, point->tip);
     axis_draw_interval(svg, &plot->y, point->y, at.x, whisker);
     axis_draw_interval(svg, &plot->x, point->x, at.y, whisker);
+    if (point->cells.levels)
+        chart_open_cells(writeup, svg, point->cells);
     svg_shape(svg, at, shapes[line->style], classes_of(svg, line, point->marked ? "hollow" : "solid"));
+    if (point->cells.levels)
+        chart_close_cells(writeup, svg);
     if (point->tip)
         svg_close_tip(svg);
 }
 
-struct labels {
-    struct point *places;
-    size_t count;
+/* What a label must keep clear of: the points, and then earlier labels. */
+struct taken {
+    struct box *boxes;
+    size_t count, point_count;
 };
 
-/* At the first corner of its point that no earlier label is near. */
-static void draw_label(struct svg *svg, struct labels *labels, struct point at, const char *text)
+static struct box box_around(struct point at, double width, double height)
 {
-    static const struct point corners[] = {{10, -9}, {-10, -9}, {10, 10}, {-10, 10}, {22, -9}, {-22, -9}};
-    for (size_t corner = 0; corner < COUNT_OF(corners); corner++) {
-        struct point place = {at.x + corners[corner].x, at.y + corners[corner].y};
-        bool clear = true;
-        for (size_t i = 0; i < labels->count; i++)
-            clear &= fabs(labels->places[i].x - place.x) >= 12 || fabs(labels->places[i].y - place.y) >= 11;
-        if (!clear)
+    return (struct box){at.x - width / 2, at.y - height / 2, width, height};
+}
+
+static bool boxes_meet(struct box a, struct box b)
+{
+    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+/* Whether a reader would take a label at PLACE for that of another point than AT. */
+static bool is_nearer_another(const struct taken *taken, struct point at, struct point place)
+{
+    for (const struct box *box = taken->boxes; box < taken->boxes + taken->point_count; box++)
+        if (hypot(box->x + box->width / 2 - place.x, box->y + box->height / 2 - place.y) + 1 <
+            hypot(at.x - place.x, at.y - place.y))
+            return true;
+    return false;
+}
+
+/* At the nearest free place around its point. One that stands off has a line to it. */
+static void draw_label(struct svg *svg, struct box frame, struct taken *taken, struct point at, const char *text)
+{
+    static const struct point ways[] = {{1, -1}, {-1, -1}, {1, 1}, {-1, 1}, {1.2, 0}, {-1.2, 0}, {0, -1.2}, {0, 1.2}};
+    double width = lettering_width(text, LETTERING_SMALL) + 3;
+    for (size_t i = 0; i < LABEL_RINGS * COUNT_OF(ways); i++) {
+        size_t ring = i / COUNT_OF(ways);
+        struct point way = ways[i % COUNT_OF(ways)];
+        double reach = 5 + 12 * (double)ring;
+        struct point place = {at.x + way.x * (reach + width / 2), at.y + way.y * (reach + 5)};
+        struct box box = box_around(place, width, 12);
+        bool clear = box.x >= frame.x && box.x + width <= svg->width && box.y >= frame.y - 8 &&
+                     box.y + box.height <= frame.y + frame.height + 4;
+        for (size_t j = 0; j < taken->count; j++)
+            clear &= !boxes_meet(box, taken->boxes[j]);
+        if (!clear || (!ring && is_nearer_another(taken, at, place)))
             continue;
-        *ARENA_PUSH(svg->arena, labels->places, labels->count) = place;
-        svg_text(svg, place, "small bold middle", text);
+        *ARENA_PUSH(svg->arena, taken->boxes, taken->count) = box;
+        if (ring)
+            svg_line(svg, at, place, "soft dotted");
+        svg_text(svg, place, "small bold middle halo", text);
         return;
     }
 }
 
-static void draw_lines(struct svg *svg, const struct plot *plot)
+static void draw_labels(struct svg *svg, const struct plot *plot, struct box frame)
 {
-    struct labels labels = {0};
+    struct taken taken = {0};
+    for (const struct plot_line *line = plot->lines; line < plot->lines + plot->line_count; line++)
+        for (size_t i = 0; i < line->count && line->form <= PLOT_SCATTERED; i++)
+            *ARENA_PUSH(svg->arena, taken.boxes, taken.count) = box_around(place_of(plot, &line->points[i]), 9, 9);
+    taken.point_count = taken.count;
+    for (const struct plot_line *line = plot->lines; line < plot->lines + plot->line_count; line++)
+        for (size_t i = 0; i < line->count; i++)
+            if (line->points[i].label && is_known(&line->points[i]))
+                draw_label(svg, frame, &taken, place_of(plot, &line->points[i]), line->points[i].label);
+}
+
+static void draw_lines(const struct writeup *writeup, struct svg *svg, const struct plot *plot)
+{
     for (const struct plot_line *line = plot->lines; line < plot->lines + plot->line_count; line++) {
         if (line->form == PLOT_BAND)
             draw_band(svg, plot, line);
@@ -185,27 +240,25 @@ static void draw_lines(struct svg *svg, const struct plot *plot)
             draw_path(svg, plot, line);
         for (size_t i = 0; i < line->count && (line->form <= PLOT_SCATTERED || line->count == 1); i++)
             if (is_known(&line->points[i]))
-                draw_point(svg, plot, line, &line->points[i]);
+                draw_point(writeup, svg, plot, line, &line->points[i]);
     }
-    for (const struct plot_line *line = plot->lines; line < plot->lines + plot->line_count; line++)
-        for (size_t i = 0; i < line->count; i++)
-            if (line->points[i].label && is_known(&line->points[i]))
-                draw_label(svg, &labels, place_of(plot, &line->points[i]), line->points[i].label);
 }
 
-static void draw_caption(struct svg *svg, double x, const char *classes, const char *text)
+static void draw_caption(struct svg *svg, const struct axis *axis, double x, const char *classes, const char *text)
 {
+    if (axis_is_logarithmic(axis))
+        text = arena_printf(svg->arena, "%s, on a log scale", text);
     struct lines lines = lettering_wrap(svg->arena, text, LETTERING_NORMAL, svg->width - 2 * SVG_MARGIN - AXIS_ROOM, 3);
     svg_lines(svg, (struct point){x, svg->y + lines.height / 2}, classes, lines);
     svg->y += lines.height;
 }
 
-void plot_draw(struct svg *svg, struct plot plot)
+void plot_draw(const struct writeup *writeup, struct svg *svg, struct plot plot)
 {
     cover_axis(&plot.x, &plot, false);
     cover_axis(&plot.y, &plot, true);
     draw_legend(svg, &plot);
-    draw_caption(svg, SVG_MARGIN, "small bold", plot.y_caption);
+    draw_caption(svg, &plot.y, SVG_MARGIN, "small bold", plot.y_caption);
     struct box box = {SVG_MARGIN + AXIS_ROOM, svg->y + 8, svg->width - 2 * SVG_MARGIN - AXIS_ROOM - RIGHT_ROOM,
                       plot.height};
     axis_place(&plot.x, box.x + INSET, box.x + box.width - INSET);
@@ -213,9 +266,10 @@ void plot_draw(struct svg *svg, struct plot plot)
     axis_draw_upright(svg, &plot.y, box);
     for (size_t i = 0; i < plot.rule_count; i++)
         draw_rule(svg, &plot, &plot.rules[i], box);
-    draw_lines(svg, &plot);
+    draw_lines(writeup, svg, &plot);
+    draw_labels(svg, &plot, box);
     svg->y = box.y + box.height + 22;
     if (plot.x_caption)
-        draw_caption(svg, box.x + box.width / 2, "small bold middle", plot.x_caption);
+        draw_caption(svg, &plot.x, box.x + box.width / 2, "small bold middle", plot.x_caption);
     svg->y += 6;
 }

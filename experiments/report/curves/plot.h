@@ -2,7 +2,7 @@
 #ifndef EXPERIMENTS_REPORT_CURVES_PLOT_H
 #define EXPERIMENTS_REPORT_CURVES_PLOT_H
 
-#include "experiments/report/charts/axis.h"
+#include "experiments/report/charts/common.h"
 
 enum {
     PLOT_MOST_LINES = 6 /* that colours and shapes can tell apart */
@@ -12,6 +12,7 @@ struct plot_point {
     struct interval x, y;    /* it is left out unless both are known */
     bool marked;             /* drawn hollow */
     const char *label, *tip; /* or NULL */
+    struct selection cells;  /* that a click leads to, unless it has no levels */
 };
 
 struct plot_line {
@@ -27,7 +28,7 @@ struct plot_line {
     size_t count;
 };
 
-/* A tick of the x axis, or a dashed line across the plot. */
+/* A tick of the x axis, or a dashed line across the plot, whose text is in the legend. */
 struct plot_mark {
     double at;
     const char *text;
@@ -45,7 +46,12 @@ struct plot {
     const char *marked; /* what a hollow point means */
 };
 
-/* With its legend above it. */
-void plot_draw(struct svg *svg, struct plot plot);
+/* For METRIC's values from LEAST to MOST, as axis_for_values; a logarithmic one for microseconds shows units of time.
+ */
+struct axis plot_axis_for(const char *metric, double least, double most);
+/* With its legend above it. A caption says so if its axis is logarithmic. */
+void plot_draw(const struct writeup *writeup, struct svg *svg, struct plot plot);
+/* How a line looks in a legend. */
+struct legend_item plot_legend_item(struct svg *svg, const struct plot_line *line);
 
 #endif

@@ -50,9 +50,10 @@ struct track {
 
 struct timeline {
     struct arena *arena;
-    const char *name, *full_name;
+    struct selection cell;
+    const char *full_name;
     struct track *tracks;
-    size_t count, trials;
+    size_t count, trials, seconds;
 };
 
 static struct track *track_of(struct timeline *timeline, const struct store_series *series)
@@ -116,18 +117,25 @@ static bool find_timeline(const struct writeup *writeup, const char *text, struc
     if (!selection_parse_cell(writeup, text, &cell, err))
         return false;
     struct selection selection = selection_of_cell(writeup, cell);
-    *timeline = (struct timeline){writeup->arena, selection.name, .full_name = selection_full_name(writeup, selection)};
+    *timeline = (struct timeline){writeup->arena, selection, .full_name = selection_full_name(writeup, selection)};
     const struct record *record = writeup->record;
     struct record_query query = {.cell = timeline->full_name, .series = true};
     if (record->run && !record->each_trial(record, &query, take_trial, timeline, err))
         return false;
-    for (size_t i = 0; i < timeline->count; i++)
-        average(writeup, &timeline->tracks[i]);
+    for (struct track *track = timeline->tracks; track < timeline->tracks + timeline->count; track++) {
+        size_t seconds = track->longest.count * track->longest.step_s;
+        timeline->seconds = seconds > timeline->seconds ? seconds : timeline->seconds;
+        average(writeup, track);
+    }
+    if (timeline->seconds == 1 && !writeup_for_programs(writeup))
+        return error_input(err,
+                           "the trials of %s have only one second each; a timeline takes a load.duration of 2s or more",
+                           selection.name);
     for (size_t i = 0; i < COUNT_OF(panels); i++)
         fill_panel(timeline, &panels[i]);
     return timeline->count ||
            error_input(err, "%s has the seconds of no trial of %s; only a run's good trials have them", record->source,
-                       timeline->name);
+                       selection.name);
 }
 
 static const char *cell_text(const struct writeup *writeup, size_t index)
@@ -154,43 +162,77 @@ static struct plot_line line_of(struct arena *arena, const struct track *track, 
     return line;
 }
 
-/* OWNERS have their styles from panel to panel, so the legend is drawn only when it gains one. */
-static void draw_panel(struct svg *svg, const struct timeline *timeline, const struct panel *panel, struct plot plot,
-                       struct names *owners)
+static bool has_panel(const struct timeline *timeline, const struct panel *panel)
 {
-    struct arena *arena = svg->arena;
+    for (const struct track *track = timeline->tracks; track < timeline->tracks + timeline->count; track++)
+        if (track->panel == panel)
+            return true;
+    return false;
+}
+
+/* The load's is grey. OWNERS keep theirs from panel to panel. */
+static size_t style_of(struct arena *arena, const struct track *track, struct names *owners)
+{
+    return track->panel->metric ? 0 : 1 + names_add(owners, owner_of(arena, track)) % (PLOT_MOST_LINES - 1);
+}
+
+static void draw_legend(struct svg *svg, const struct timeline *timeline, struct names *owners)
+{
+    struct legend_item *items = NULL;
+    size_t count = 0;
+    if (has_panel(timeline, panels))
+        *ARENA_PUSH(svg->arena, items, count) =
+            plot_legend_item(svg, &(struct plot_line){"the load", .form = PLOT_BAND});
+    if (count && timeline->trials > 1)
+        *ARENA_PUSH(svg->arena, items, count) = (struct legend_item){SHAPE_DASH, "line series0 faint", "single trials"};
+    for (const struct track *track = timeline->tracks; track < timeline->tracks + timeline->count; track++) {
+        size_t known = owners->count, style = track->panel ? style_of(svg->arena, track, owners) : 0;
+        if (owners->count > known)
+            *ARENA_PUSH(svg->arena, items, count) =
+                plot_legend_item(svg, &(struct plot_line){owners->texts[known], style, .form = PLOT_BAND});
+    }
+    svg_legend(svg, items, count);
+}
+
+static struct plot plot_of(struct arena *arena, const struct timeline *timeline, const struct panel *panel,
+                           struct names *owners)
+{
+    struct plot plot = {axis_new(AXIS_VALUE), axis_new(AXIS_VALUE), .y_caption = panel->caption,
+                        .height = panel == panels ? 130 : 66};
     for (const struct track *track = timeline->tracks; track < timeline->tracks + timeline->count; track++) {
         if (track->panel != panel)
             continue;
-        size_t known = owners->count, owner = panel->metric ? 0 : names_add(owners, owner_of(arena, track));
-        size_t style = panel->metric ? 0 : (owner + 1) % PLOT_MOST_LINES;
+        size_t style = style_of(arena, track, owners);
         for (size_t i = 0; panel->metric && i < track->pass_count && i < MOST_TRIALS_DRAWN; i++)
             *ARENA_PUSH(arena, plot.lines, plot.line_count) = line_of(arena, track, &track->passes[i], style);
-        struct plot_line mean = line_of(arena, track, NULL, style);
-        mean.name = owners->count > known ? owner_of(arena, track) : NULL;
-        *ARENA_PUSH(arena, plot.lines, plot.line_count) = mean;
+        *ARENA_PUSH(arena, plot.lines, plot.line_count) = line_of(arena, track, NULL, style);
     }
-    plot.y_caption = panel->caption;
-    plot.height = panel == panels ? 130 : 66;
+    axis_cover(&plot.x, 0);
+    axis_cover(&plot.x, (double)timeline->seconds);
     axis_cover(&plot.y, 0);
     axis_cover(&plot.y, !panel->metric && panel->counter == COUNTER_CPU ? 100 : NAN);
-    if (plot.line_count)
-        plot_draw(svg, plot);
+    return plot;
 }
 
 static void draw_timeline(const struct writeup *writeup, const struct timeline *timeline, struct svg *svg)
 {
-    struct plot plot = {.x = axis_new(AXIS_VALUE), .y = axis_new(AXIS_VALUE)};
     struct names owners = {.arena = svg->arena};
-    axis_cover(&plot.x, 0);
-    for (const struct track *track = timeline->tracks; track < timeline->tracks + timeline->count; track++)
-        axis_cover(&plot.x, (double)(track->longest.count * track->longest.step_s));
-    svg_heading(svg, arena_printf(svg->arena, "Second by second: %s", timeline->name),
-                arena_printf(svg->arena, "means of %zu trial%s; %s", timeline->trials, text_plural(timeline->trials),
-                             means_basis(writeup)));
-    for (size_t i = 0; i < COUNT_OF(panels); i++)
-        draw_panel(svg, timeline, &panels[i], plot, &owners);
-    svg_note(svg, "Across: seconds of the measured window. Thin lines are single trials.");
+    svg_heading(svg, arena_printf(svg->arena, "Second by second: %s", timeline->cell.name),
+                timeline->trials > 1 ? arena_printf(svg->arena, "means of %zu trials; the bands are %s",
+                                                    timeline->trials, means_basis(writeup))
+                                     : "one trial");
+    draw_legend(svg, timeline, &owners);
+    const struct panel *last = panels + COUNT_OF(panels) - 1;
+    while (last > panels && !has_panel(timeline, last))
+        last--;
+    chart_open_cells(writeup, svg, timeline->cell);
+    for (const struct panel *panel = panels; panel <= last; panel++) {
+        struct plot plot = plot_of(svg->arena, timeline, panel, &owners);
+        plot.x_caption = panel == last ? "seconds of the measured window" : NULL;
+        if (plot.line_count)
+            plot_draw(writeup, svg, plot);
+    }
+    chart_close_cells(writeup, svg);
 }
 
 bool chart_timeline(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
@@ -211,7 +253,7 @@ static void add_track(struct table *table, const struct timeline *timeline, cons
         if (!isfinite(track->means[i].value))
             continue;
         table_text(table, timeline->full_name);
-        table_text(table, timeline->name);
+        table_text(table, timeline->cell.name);
         table_text(table, track->longest.host);
         table_text(table, track->longest.metric);
         table_count(table, (int64_t)(i * track->longest.step_s));
@@ -226,12 +268,13 @@ bool tables_timeline(const struct writeup *writeup, struct table *table, struct 
     table_column(table, TABLE_TEXT, "host", "Host");
     table_column(table, TABLE_TEXT, "metric", "Metric");
     table_column(table, TABLE_NUMBER, "second", "Second");
+    table_end_names(table);
     table_column(table, TABLE_ESTIMATE, "mean", "Mean");
     for (size_t i = 0; i == 0 || i < writeup->cell_count; i++) {
         struct timeline timeline;
         if (!find_timeline(writeup, cell_text(writeup, i), &timeline, err))
             return false;
-        table->title = i ? "Second by second" : arena_printf(table->arena, "Second by second: %s", timeline.name);
+        table->title = i ? "Second by second" : arena_printf(table->arena, "Second by second: %s", timeline.cell.name);
         for (const struct panel *panel = panels; panel <= panels + COUNT_OF(panels); panel++) {
             bool rest = panel == panels + COUNT_OF(panels);
             for (const struct track *track = timeline.tracks; track < timeline.tracks + timeline.count; track++)

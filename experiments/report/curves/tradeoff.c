@@ -16,12 +16,12 @@ enum {
 struct tradeoff {
     struct dataset_metric metrics[2];
     struct choice {
-        size_t cell;
+        size_t cell, context; /* the latter is the first cell with its levels of the context factors */
         struct interval means[2];
         double merits[2]; /* the more the better */
         bool on_front, breaks_limit;
-    } * choices; /* the best in the first metric first */
-    size_t count, front_count;
+    } * choices; /* context by context, and the best in the first metric first */
+    size_t count, front_count, context_count;
 };
 
 /* The second that was asked for; or else one that has a limit, or the usual other side of a throughput or a latency. */
@@ -56,17 +56,30 @@ static bool choose_metrics(const struct writeup *writeup, struct tradeoff *trade
 static int best_first(const void *left, const void *right)
 {
     const struct choice *a = left, *b = right;
+    if (a->context != b->context)
+        return a->context > b->context ? 1 : -1;
     for (size_t i = 0; i < 2; i++)
         if (a->merits[i] != b->merits[i])
             return a->merits[i] > b->merits[i] ? -1 : 1;
     return (a->cell > b->cell) - (a->cell < b->cell);
 }
 
+static bool share_context(const struct dataset *data, size_t a, size_t b)
+{
+    for (size_t f = 0; f < data->factor_count; f++)
+        if (data->factors[f].context && data->cells[a].levels[f] != data->cells[b].levels[f])
+            return false;
+    return true;
+}
+
+/* Nobody chooses a context, so each has a front of its own. */
 static void find_front(struct tradeoff *tradeoff)
 {
     qsort(tradeoff->choices, tradeoff->count, sizeof *tradeoff->choices, best_first);
     const struct choice *last = NULL;
     for (struct choice *each = tradeoff->choices; each < tradeoff->choices + tradeoff->count; each++) {
+        last = last && last->context == each->context ? last : NULL;
+        tradeoff->context_count += !last;
         each->on_front = !last || each->merits[1] > last->merits[1] ||
                          (each->merits[0] == last->merits[0] && each->merits[1] == last->merits[1]);
         last = each->on_front ? each : last;
@@ -85,6 +98,8 @@ static bool find_tradeoff(const struct writeup *writeup, struct tradeoff *tradeo
         return false;
     for (size_t cell = 0; cell < data->cell_count; cell++) {
         struct choice choice = {cell, .means = {means[0][cell], means[1][cell]}};
+        while (!share_context(data, choice.context, cell))
+            choice.context++;
         for (size_t i = 0; i < 2; i++)
             choice.merits[i] = (tradeoff->metrics[i].lower_is_better ? -1 : 1) * choice.means[i].value;
         if (isfinite(choice.merits[0] + choice.merits[1]))
@@ -118,13 +133,14 @@ static void add_limits(struct arena *arena, const struct dataset *data, const st
 {
     for (const struct dataset_limit *limit = data->limits; limit < data->limits + data->limit_count; limit++) {
         for (size_t i = 0; i < 4; i++) {
+            const struct axis *axis = i >= 2 ? &plot->y : &plot->x;
             double bound = i % 2 ? limit->max : limit->min;
             if (text_equal(limit->metric, tradeoff->metrics[i / 2].name) && isfinite(bound))
                 *ARENA_PUSH(arena, plot->rules, plot->rule_count) = (struct plot_mark){
                     bound,
-                    arena_printf(arena, "limit: at %s %s", i % 2 ? "most" : "least",
-                                 i >= 2 && plot->y.kind == AXIS_MICROSECONDS ? axis_label(arena, &plot->y, bound)
-                                                                             : digits_plain(bound).value),
+                    arena_printf(arena, "limit: %s at %s %s", limit->metric, i % 2 ? "most" : "least",
+                                 axis->kind == AXIS_MICROSECONDS ? axis_label(arena, axis, bound)
+                                                                 : digits_plain(bound).value),
                     i >= 2};
         }
     }
@@ -135,9 +151,7 @@ static struct axis axis_for(const struct tradeoff *tradeoff, size_t metric)
     struct axis axis = axis_new(AXIS_VALUE);
     for (size_t i = 0; i < tradeoff->count; i++)
         axis_cover(&axis, tradeoff->choices[i].means[metric].value);
-    bool wide =
-        metric == 1 && text_ends(tradeoff->metrics[1].name, "_us") && axis.least > 0 && axis.most > 20 * axis.least;
-    return wide ? axis_new(AXIS_MICROSECONDS) : axis;
+    return plot_axis_for(tradeoff->metrics[metric].name, axis.least, axis.most);
 }
 
 bool chart_tradeoff(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
@@ -147,21 +161,25 @@ bool chart_tradeoff(const struct writeup *writeup, const struct analysis *part, 
     struct tradeoff tradeoff;
     if (!find_tradeoff(writeup, &tradeoff, err))
         return false;
-    struct plot_line lines[] = {
-        {.name = tradeoff.front_count < tradeoff.count ? "beaten in both" : NULL, .form = PLOT_SCATTERED},
-        {.name = "Pareto front", .style = 1}};
+    struct plot_line *lines = ARENA_NEW(arena, struct plot_line, 1 + tradeoff.context_count), *front = lines;
+    lines[0] =
+        (struct plot_line){.name = tradeoff.front_count < tradeoff.count ? "another's means are better in both" : NULL,
+                           .form = PLOT_SCATTERED};
+    lines[1].name = tradeoff.context_count > 1 ? "Pareto front of each context" : "Pareto front";
     struct plot plot = {axis_for(&tradeoff, 0),
                         axis_for(&tradeoff, 1),
                         caption_of(arena, &tradeoff.metrics[0]),
                         caption_of(arena, &tradeoff.metrics[1]),
                         260,
                         lines,
-                        COUNT_OF(lines),
+                        1 + tradeoff.context_count,
                         .marked = "breaks a limit"};
     struct word_list names = {0};
     for (const struct choice *each = tradeoff.choices; each < tradeoff.choices + tradeoff.count; each++) {
-        struct plot_point point = {each->means[0], each->means[1], each->breaks_limit,
-                                   .tip = selection_of_cell(writeup, each->cell).name};
+        struct selection cell = selection_of_cell(writeup, each->cell);
+        struct plot_point point = {each->means[0], each->means[1], each->breaks_limit, .tip = cell.name, .cells = cell};
+        if (each == tradeoff.choices || each->context != each[-1].context)
+            (++front)->style = 1;
         if (text_equal(point.tip, "baseline") ||
             ((each->on_front || tradeoff.count <= MOST_NAMED) && names.count < MOST_NAMED)) {
             point.label = arena_printf(arena, "%zu", names.count + 1);
@@ -169,12 +187,12 @@ bool chart_tradeoff(const struct writeup *writeup, const struct analysis *part, 
         }
         if (!each->on_front && tradeoff.count > 3 * (size_t)MOST_NAMED)
             point.x.low = point.x.high = point.y.low = point.y.high = NAN;
-        struct plot_line *line = &lines[each->on_front];
+        struct plot_line *line = each->on_front ? front : lines;
         *ARENA_PUSH(arena, line->points, line->count) = point;
     }
     add_limits(arena, writeup->analyses->data, &tradeoff, &plot);
     svg_heading(svg, title_of(arena, &tradeoff), means_basis(writeup));
-    plot_draw(svg, plot);
+    plot_draw(writeup, svg, plot);
     for (size_t i = 0; i < names.count; i++)
         svg_note(svg, names.items[i]);
     return true;
@@ -204,9 +222,12 @@ bool tables_tradeoff(const struct writeup *writeup, struct table *table, struct 
         }
         table_text(table, each->on_front ? "yes" : "no")->tone = each->on_front ? TABLE_GOOD : TABLE_FAINT;
         table_text(table, each->breaks_limit ? "no" : "yes")->tone = each->breaks_limit ? TABLE_BAD : TABLE_PLAIN;
+        selection_link_row(writeup, table, cell);
     }
-    table_note(table, "A cell is on the Pareto front if no other has a better mean in one metric and as good a mean in "
-                      "the other.");
+    table_note(table,
+               "A cell is on the Pareto front if no other%s has a better mean in one metric and as good a mean in "
+               "the other.",
+               tradeoff.context_count > 1 ? " of its context" : "");
     means_note(writeup, table);
     return true;
 }

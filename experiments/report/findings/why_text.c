@@ -36,6 +36,7 @@ static void fill_cells(const struct why *why, struct table *table)
         else
             table_blank(table);
         table_text(table, cell->evidence);
+        selection_link_row(writeup, table, selection);
     }
 }
 

@@ -3,11 +3,12 @@
   'use strict';
   const originals = new Map(); // of the cells that were rewritten: their children
 
+  // A long name breaks after its punctuation.
   function rewrite(cell, text) {
     originals.set(cell, [...cell.childNodes]);
     cell.replaceChildren();
     if (text === null) cell.classList.add('emptied');
-    else make('span', 'row-name', cell, text);
+    else make('span', 'row-name', cell).append(...text.split(/(?<=[,._=])(?!\d)/).flatMap(part => [part, document.createElement('wbr')]));
   }
 
   // The cells that name a row become one, since only one can stay at the edge.

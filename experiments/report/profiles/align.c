@@ -24,17 +24,27 @@ static struct shares find_shares(struct arena *arena, size_t function_count, con
     return shares;
 }
 
+/* How much of the function's time HERE, with its callees, is still THERE. */
+static double kept_share(struct shares here, struct shares there, uint32_t f)
+{
+    return fmin((there.own[f] + there.as_caller[f]) / (here.own[f] + here.as_caller[f]), 1);
+}
+
 /* Marks the user functions that all but stop being callers from ONE to OTHER, while most of their callees' work is
- * still there. The kernel is the same build in both. */
+ * still there. A stack's work is known by its last frame or, since few samples seldom end in the same one, by a callee
+ * in user code. The kernel is the same build in both, and its entry points serve every caller. */
 static void mark_hidden(struct arena *arena, const struct profiles *profiles, const struct profile *one,
                         struct shares here, struct shares there, bool *hidden)
 {
     double *surviving = ARENA_NEW(arena, double, profiles->functions.count);
     for (const struct stack *stack = one->stacks; stack < one->stacks + one->stack_count; stack++) {
         uint32_t leaf = stack->frames[stack->depth - 1];
-        double share = stack->cost.value / one->total.value * fmin(there.own[leaf] / here.own[leaf], 1);
-        for (size_t i = 0; i + 1 < stack->depth; i++)
-            surviving[stack->frames[i]] += share;
+        double kept = fmin(there.own[leaf] / here.own[leaf], 1);
+        for (size_t i = stack->depth - 1; i-- > 0;) {
+            surviving[stack->frames[i]] += kept * stack->cost.value / one->total.value;
+            if (!profiles_in_kernel(profiles, stack->frames[i]))
+                kept = fmax(kept, kept_share(here, there, stack->frames[i]));
+        }
     }
     for (uint32_t f = 0; f < profiles->functions.count; f++)
         hidden[f] |= !profiles_in_kernel(profiles, f) && there.as_caller[f] < here.as_caller[f] / 10 &&

@@ -215,11 +215,9 @@ void flame_draw_difference(struct svg *svg, const struct profiles *profiles, con
                            const struct profile *after)
 {
     static const struct legend_item legend[] = {
-        {SHAPE_TILE, "less3", "gone"},
-        {SHAPE_TILE, "less1", "less"},
-        {SHAPE_TILE, "same", "within the noise of sampling"},
-        {SHAPE_TILE, "more1", "more"},
-        {SHAPE_TILE, "more3", "new"},
+        {SHAPE_TILE, "less3", "a tenth or less, or gone"},    {SHAPE_TILE, "less1", "less"},
+        {SHAPE_TILE, "same", "within the noise of sampling"}, {SHAPE_TILE, "more1", "more"},
+        {SHAPE_TILE, "more3", "ten times or more, or new"},
     };
     struct flame flame = {.svg = svg, .profiles = profiles, .sides = {before, after}, .compares = true};
     const char *alignment = align_profiles(svg->arena, profiles, flame.sides, 2);

@@ -57,11 +57,8 @@ static void add_cell(const struct writeup *writeup, struct table *table, const s
     table_number(table, summary->max);
     table_number(table, summary->sd);
     table_text(table, summary->failed ? cell->cause : NULL);
-    if (!writeup->traceable)
-        return;
-    struct selection selection = selection_of_levels(writeup, part, cell->levels, NULL);
-    table_link_row(table, (struct table_link){selection_name(writeup, selection.levels),
-                                              .cells = selection_pattern(writeup, selection)});
+    if (writeup->traceable)
+        selection_link_row(writeup, table, selection_of_levels(writeup, part, cell->levels, NULL));
 }
 
 /* A factor may be called `mean`, and no two keys may be the same. */

@@ -212,6 +212,12 @@ def tracing(page, path):
     equal(chosen_cell(page), "clients=256")
     same_as_exported()
 
+    page.click("[data-chart='timeline'] .wide .tint")
+    equal(chosen_cell(page), "baseline")
+    mark = "[data-chart='tradeoff'] .wide g:has(> [data-cells] > .series1)"
+    page.click(f"{mark} [data-cells]")
+    equal(chosen_cell(page), page.texts(f"{mark} > title")[0])
+
     page.click("[data-chart='effects'] .wide [data-cells] .solid")
     assert "That number rests on" in page.texts(".tracer .remark")[0]
     page.click(".tracer .remark button", 1)

@@ -18,11 +18,13 @@
     const frame = boxOf(chart), texts = all('text', chart).filter(text => !text.closest('.frame')), boxes = texts.map(boxOf);
     const level = i => !texts[i].closest('[transform]');
     const lines = chart.closest('[data-chart^="interaction"]') ? all('path:is(.series0, .series1)', chart).flatMap(pointsOf) : [];
+    const marks = chart.closest('[data-chart="tradeoff"]') ? all('[data-cells] path', chart).map(boxOf) : [];
     boxes.forEach((box, i) => {
       const say = fault => found.push(`${chart.getAttribute('aria-label')}: "${texts[i].textContent}" ${fault}`);
       if (box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom) say('is cut');
       if (boxes.some((other, j) => j < i && level(i) && level(j) && meet(other, box))) say('lies on other text');
       if (lines.some(at => at.x > box.left && at.x < box.right && at.y > box.top + 2 && at.y < box.bottom - 2)) say('lies on a line');
+      if (marks.some(mark => meet(mark, box))) say('lies on a mark');
     });
   }
 

@@ -61,6 +61,16 @@ def levels(factor, names, metrics, rounds=5):
             yield [turn, guarded, *(9e4 * math.exp(gains[name, metric] + rng.gauss(0, 0.01)) for metric in metrics)]
 
 
+def sweep():
+    """A server that can answer 3,000 requests a second, or 60,000 with `fast`; `idle` does next to nothing."""
+    rng = random.Random(4)
+    yield ["round", "factor:rate=500", "fast", "idle", "metric:rps", "metric:p50_us", "metric:p99_us"]
+    for turn, rate, (fast, idle) in itertools.product((1, 2, 3), (500, 1000, 2000, 8000, 32000, 128000), full(2)):
+        most = 60000 if fast else 3000
+        p50 = (100 / (1 - rate / most) if rate < most else 500000) * rng.gauss(1, 0.05)
+        yield [turn, rate, *("on" if bit else "off" for bit in (fast, idle)), min(rate, most) * rng.gauss(1, 0.005), p50, 3 * p50]
+
+
 FOUR = ["all-vcpus", "o3", "no-iptables", "reno"]
 REDIS_TESTS = ("PING_INLINE PING_MBULK SET GET INCR LPUSH RPUSH LPOP RPOP SADD HSET SPOP ZADD ZPOPMIN LPUSH_LRANGE "
                "LRANGE_100 LRANGE_300 LRANGE_500 LRANGE_600 MSET").split()
@@ -69,6 +79,7 @@ SAMPLES = {
     "two": lambda: switches(FOUR[:2], full(2), 5, lambda c: 0.22 * c[0] + 0.1 * c[1] + 0.11 * c[0] * c[1]),
     "steep": lambda: switches(FOUR[:3], full(3), 5, lambda c: 2.6 * c[0] + 0.1 * c[1] + 1.2 * c[2] + 0.6 * c[0] * c[2]),
     "sixteen": sixteen,
+    "sweep": sweep,
     "failed": lambda: switches(FOUR, full(4), 5, four_gains,
                                lambda cell, turn: cell == (1, 1, 0, 0) or (turn == 3 and cell[2:] == (1, 1))),
     "all-failed": lambda: switches(FOUR[:2], full(2), 2, sum, lambda cell, turn: True),
