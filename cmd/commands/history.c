@@ -8,7 +8,7 @@
 #include "cmd/command_line.h"
 #include "cmd/publishing.h"
 #include "cmd/terminal.h"
-#include "experiments/dataset/series.h"
+#include "experiments/dataset/run_history.h"
 #include "experiments/report/findings/words.h"
 #include "experiments/report/selection.h"
 
@@ -22,13 +22,13 @@ static const struct flag flags[] = {
     {0},
 };
 
-static bool list_runs(const struct invocation *call, struct store *store, struct series_request *request,
+static bool list_runs(const struct invocation *call, struct store *store, struct run_history_request *request,
                       struct error *err)
 {
     const char *name = call->operands[0];
     struct store_run *runs;
     int64_t other;
-    if (!series_list(store, name, call->arena, &runs, &request->count, err))
+    if (!run_history_list(store, name, call->arena, &runs, &request->count, err))
         return false;
     request->runs = runs;
     if (request->count)
@@ -41,7 +41,7 @@ static bool list_runs(const struct invocation *call, struct store *store, struct
 }
 
 /* The latest run that has numbers says which factors there are, and gives the metric and the settings. */
-static bool open_model(const struct invocation *call, struct store *store, const struct series_request *request,
+static bool open_model(const struct invocation *call, struct store *store, const struct run_history_request *request,
                        struct source *source, struct error *err)
 {
     size_t latest = request->count - 1;
@@ -54,8 +54,8 @@ static bool open_model(const struct invocation *call, struct store *store, const
     return source_open(call, arena_printf(call->arena, "%" PRId64, request->runs[latest].id), source, err);
 }
 
-static bool choose_cell(const struct invocation *call, const struct source *source, struct series_request *request,
-                        struct series *series, struct error *err)
+static bool choose_cell(const struct invocation *call, const struct source *source, struct run_history_request *request,
+                        struct run_history *past, struct error *err)
 {
     struct writeup writeup = publishing_writeup(call, source);
     struct selection cell;
@@ -64,11 +64,11 @@ static bool choose_cell(const struct invocation *call, const struct source *sour
     for (size_t f = 0; f < source->record->factor_count; f++)
         cell.levels[f] = cell.levels[f] == SELECTION_ANY ? 0 : cell.levels[f];
     request->cell = cell.levels;
-    series->subject = text_equal(cell.name, "baseline") ? "the baseline" : cell.name;
+    past->subject = text_equal(cell.name, "baseline") ? "the baseline" : cell.name;
     return true;
 }
 
-static bool choose_change(const struct invocation *call, struct series_request *request, struct series *series,
+static bool choose_change(const struct invocation *call, struct run_history_request *request, struct run_history *past,
                           struct error *err)
 {
     const char *typed = flag_value(call, "change", ""), *equals = strchr(typed, '=');
@@ -85,46 +85,47 @@ static bool choose_change(const struct invocation *call, struct series_request *
                            factor->name, factor->levels[factor->baseline],
                            text_join(call->arena, factor->levels, factor->level_count, ", "));
     request->change = change;
-    series->subject = arena_printf(call->arena, "the gain of %s", typed);
+    past->subject = arena_printf(call->arena, "the gain of %s", typed);
     return true;
 }
 
-static bool choose_subject(const struct invocation *call, const struct source *source, struct series_request *request,
-                           struct series *series, struct error *err)
+static bool choose_subject(const struct invocation *call, const struct source *source,
+                           struct run_history_request *request, struct run_history *past, struct error *err)
 {
     request->model = source->data;
     if (source->data->metric_count > 1 && !source->analyses.parts->geometric_mean)
         return error_input(err, "a history follows one number, and these metrics have no mean; give one to --metric");
     if (flag_given(call, "cell"))
-        return choose_cell(call, source, request, series, err);
-    return !flag_given(call, "change") || choose_change(call, request, series, err);
+        return choose_cell(call, source, request, past, err);
+    return !flag_given(call, "change") || choose_change(call, request, past, err);
 }
 
-static bool read_series(const struct invocation *call, struct store *store, struct series *series, struct error *err)
+static bool read_series(const struct invocation *call, struct store *store, struct run_history *past, struct error *err)
 {
-    struct series_request request = {0};
+    struct run_history_request request = {0};
     struct source source;
-    *series = (struct series){.name = call->operands[0]};
+    *past = (struct run_history){.name = call->operands[0]};
     if (!list_runs(call, store, &request, err) || !open_model(call, store, &request, &source, err))
         return false;
-    bool ok = choose_subject(call, &source, &request, series, err) &&
-              (series_read(store, &request, series, err) || error_wrap(err, "no history of '%s'", series->name));
+    bool ok = choose_subject(call, &source, &request, past, err) &&
+              (run_history_read(store, &request, past, err) || error_wrap(err, "no history of '%s'", past->name));
     source_close(&source);
-    if (ok && !series->subject)
-        series->subject = series->history.cell_count > 1
-                              ? arena_printf(call->arena, "the mean of %s",
-                                             words_count(call->arena, series->history.cell_count, "cell"))
-                          : request.model->factor_count ? "the one cell that the runs share"
-                                                        : "";
+    if (ok && !past->subject)
+        past->subject = past->history.cell_count > 1
+                            ? arena_printf(call->arena, "the mean of %s",
+                                           words_count(call->arena, past->history.cell_count, "cell"))
+                        : request.model->factor_count ? "the one cell that the runs share"
+                                                      : "";
     return ok;
 }
 
-static bool write_file(const struct invocation *call, const struct series *series, const char *path, struct error *err)
+static bool write_file(const struct invocation *call, const struct run_history *past, const char *path,
+                       struct error *err)
 {
     if (text_ends(path, ".svg")) {
         struct svg svg = {.arena = call->arena, .width = SVG_WIDE};
         struct buffer text = {0};
-        history_draw(series, &svg);
+        history_draw(past, &svg);
         svg_finish(&svg, true, &text);
         bool ok = file_write(path, text.data, text.length, err);
         buffer_release(&text);
@@ -135,7 +136,7 @@ static bool write_file(const struct invocation *call, const struct series *serie
     size_t count;
     if (!publishing_choose_format(call->arena, path, &request, err))
         return error_cure(err, "or in .svg, for the chart alone");
-    history_page(call->arena, series, &request, &files, &count);
+    history_page(call->arena, past, &request, &files, &count);
     return publishing_write_files(call->arena, path, files, count, err);
 }
 
@@ -147,18 +148,18 @@ static bool history(struct invocation *call, struct error *err)
         return error_input(err, "a history keeps every factor; in place of --factors, give --cell or --change");
     const char *path = flag_value(call, "output", NULL);
     struct store *store;
-    struct series series;
+    struct run_history past;
     bool ok = store_open(flag_db(call), STORE_READ, &store, err) && publishing_check_target(call, path, err) &&
-              read_series(call, store, &series, err);
+              read_series(call, store, &past, err);
     store_close(store);
-    if (!ok || (path && !write_file(call, &series, path, err)))
+    if (!ok || (path && !write_file(call, &past, path, err)))
         return false;
     if (text_equal(path, "-"))
         return true;
     if (flag_json(call))
-        return terminal_json(history_json(call->arena, &series), err);
+        return terminal_json(history_json(call->arena, &past), err);
     struct screen screen = source_screen_for(call);
-    history_print(&screen, &series);
+    history_print(&screen, &past);
     return true;
 }
 

@@ -15,7 +15,7 @@ enum {
 };
 
 struct plot {
-    const struct series *series;
+    const struct run_history *past;
     struct svg *svg;
     struct box box;
     struct axis axis;
@@ -23,19 +23,19 @@ struct plot {
 
 static double x_of(const struct plot *plot, double point)
 {
-    return plot->box.x + plot->box.width * (point + 0.5) / (double)plot->series->history.point_count;
+    return plot->box.x + plot->box.width * (point + 0.5) / (double)plot->past->history.point_count;
 }
 
 static void draw_stretch(const struct plot *plot, size_t from, size_t to, double level)
 {
-    double y = axis_px(&plot->axis, history_shown(&plot->series->history, level));
+    double y = axis_px(&plot->axis, history_shown(&plot->past->history, level));
     svg_line(plot->svg, (struct point){x_of(plot, (double)from - 0.5), y},
              (struct point){x_of(plot, (double)to - 0.5), y}, "thick");
 }
 
 static void draw_steps(const struct plot *plot)
 {
-    const struct history *history = &plot->series->history;
+    const struct history *history = &plot->past->history;
     struct speaker speaker = {plot->svg->arena, .part = &history->basis};
     double level = NAN, last_label_x = -INFINITY;
     size_t from = 0;
@@ -60,11 +60,11 @@ static void draw_steps(const struct plot *plot)
 
 static void draw_runs(const struct plot *plot, const struct interval *shown)
 {
-    const struct history *history = &plot->series->history;
+    const struct history *history = &plot->past->history;
     struct svg *svg = plot->svg;
     bool roomy = plot->box.width / (double)history->point_count >= ROOM_FOR_INTERVALS;
     for (size_t i = 0; i < history->point_count; i++) {
-        const struct series_run *run = &plot->series->runs[i];
+        const struct run_history_entry *run = &plot->past->runs[i];
         struct point at = {x_of(plot, (double)i), axis_px(&plot->axis, shown[i].value)};
         const char *source = store_sources_brief(svg->arena, run->sources, run->source_count);
         svg_open_tip(svg, arena_printf(svg->arena, "run %" PRId64 ": %s %s", run->id, digits_value(shown[i]).value,
@@ -86,18 +86,18 @@ static void draw_runs(const struct plot *plot, const struct interval *shown)
 
 static void draw_numbers(const struct plot *plot)
 {
-    size_t count = plot->series->history.point_count, every = (size_t)ceil((double)count * 40 / plot->box.width);
+    size_t count = plot->past->history.point_count, every = (size_t)ceil((double)count * 40 / plot->box.width);
     double y = plot->box.y + plot->box.height + 14;
     svg_text(plot->svg, (struct point){plot->box.x - 6, y}, "small soft end", "run");
     for (size_t i = every / 2; i < count; i += every)
         svg_text(plot->svg, (struct point){x_of(plot, (double)i), y}, "small soft middle",
-                 arena_printf(plot->svg->arena, "%" PRId64, plot->series->runs[i].id));
+                 arena_printf(plot->svg->arena, "%" PRId64, plot->past->runs[i].id));
     plot->svg->y = y + 12;
 }
 
-void history_draw(const struct series *series, struct svg *svg)
+void history_draw(const struct run_history *past, struct svg *svg)
 {
-    const struct history *history = &series->history;
+    const struct history *history = &past->history;
     struct interval *shown = ARENA_NEW(svg->arena, struct interval, history->point_count);
     struct legend_item legend[4] = {{SHAPE_CIRCLE, "solid series1", "a run"},
                                     {SHAPE_DASH, "line thick", "lasting level"}};
@@ -111,10 +111,10 @@ void history_draw(const struct series *series, struct svg *svg)
         legend[legend_count++] = (struct legend_item){SHAPE_DIAMOND, "hollow series2", "stands apart"};
     if (history->numbered < history->point_count)
         legend[legend_count++] = (struct legend_item){SHAPE_CROSS, "line thick bad", "no number"};
-    svg_heading(svg, arena_printf(svg->arena, "The history of %s", series->name), history_basis(svg->arena, series));
+    svg_heading(svg, arena_printf(svg->arena, "The history of %s", past->name), history_basis(svg->arena, past));
     svg_legend(svg, legend, legend_count);
     struct plot plot = {
-        series,
+        past,
         svg,
         {SVG_MARGIN + AXIS_ROOM, round(svg->y + LABEL_ROOM), svg->width - 2 * SVG_MARGIN - AXIS_ROOM, PLOT_HEIGHT},
         axis_new(!history->of_gain       ? AXIS_VALUE

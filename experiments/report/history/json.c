@@ -2,24 +2,24 @@
 #include "experiments/report/findings/values.h"
 #include "experiments/report/history/history.h"
 
-static json_t *run_json(struct arena *arena, const struct series *series, size_t i)
+static json_t *run_json(struct arena *arena, const struct run_history *past, size_t i)
 {
-    const struct series_run *run = &series->runs[i];
-    const struct history_point *point = &series->history.points[i];
-    struct interval shown = history_interval(&series->history, &point->number);
+    const struct run_history_entry *run = &past->runs[i];
+    const struct history_point *point = &past->history.points[i];
+    struct interval shown = history_interval(&past->history, &point->number);
     return json_pack("{sI ss? ss? so so so so sb}", "run", (json_int_t)run->id, "label", run->label, "started",
                      timestamp_utc(arena, run->started_s), "sources", value_sources(run->sources, run->source_count),
                      "value", value_real(shown.value), "lo", value_real(shown.low), "hi", value_real(shown.high), "odd",
                      point->odd);
 }
 
-static json_t *step_json(const struct series *series, size_t i)
+static json_t *step_json(const struct run_history *past, size_t i)
 {
-    const struct history *history = &series->history;
+    const struct history *history = &past->history;
     const struct history_step *step = &history->steps[i];
-    json_t *object = json_pack("{sI}", "run", (json_int_t)series->runs[step->point].id), *changed = json_array();
-    for (size_t c = 0; c < series->changes[i].count; c++) {
-        const struct series_change *change = &series->changes[i].items[c];
+    json_t *object = json_pack("{sI}", "run", (json_int_t)past->runs[step->point].id), *changed = json_array();
+    for (size_t c = 0; c < past->changes[i].count; c++) {
+        const struct run_history_change *change = &past->changes[i].items[c];
         json_array_append_new(changed, json_pack("{ss sI ss}", "kind", change->kind, "run", (json_int_t)change->run,
                                                  "text", change->text));
     }
@@ -30,16 +30,16 @@ static json_t *step_json(const struct series *series, size_t i)
     return object;
 }
 
-json_t *history_json(struct arena *arena, const struct series *series)
+json_t *history_json(struct arena *arena, const struct run_history *past)
 {
-    const struct history *history = &series->history;
+    const struct history *history = &past->history;
     json_t *object = value_heading(history->basis.data, &history->basis), *runs = json_array(), *steps = json_array();
     for (size_t i = 0; i < history->point_count; i++)
-        json_array_append_new(runs, run_json(arena, series, i));
+        json_array_append_new(runs, run_json(arena, past, i));
     for (size_t i = 0; i < history->step_count; i++)
-        json_array_append_new(steps, step_json(series, i));
-    json_object_update_new(object, json_pack("{ss ss so so so so}", "name", series->name, "subject", series->subject,
+        json_array_append_new(steps, step_json(past, i));
+    json_object_update_new(object, json_pack("{ss ss so so so so}", "name", past->name, "subject", past->subject,
                                              "spread", value_real(history->spread), "steps", steps, "runs", runs,
-                                             "findings", value_findings(history_findings(arena, series))));
+                                             "findings", value_findings(history_findings(arena, past))));
     return object;
 }

@@ -29,54 +29,54 @@ static const char *level_text(struct arena *arena, const struct history *history
                                  .value);
 }
 
-static const char *what_is_followed(struct arena *arena, const struct series *series)
+static const char *what_is_followed(struct arena *arena, const struct run_history *past)
 {
-    const char *metric = series->history.basis.metric->name;
-    return series->history.of_gain ? arena_printf(arena, "%s in %s", series->subject, metric)
-           : *series->subject      ? arena_printf(arena, "%s (%s)", metric, series->subject)
-                                   : metric;
+    const char *metric = past->history.basis.metric->name;
+    return past->history.of_gain ? arena_printf(arena, "%s in %s", past->subject, metric)
+           : *past->subject      ? arena_printf(arena, "%s (%s)", metric, past->subject)
+                                 : metric;
 }
 
-static void say_step(const struct speaker *speaker, const struct series *series, size_t index)
+static void say_step(const struct speaker *speaker, const struct run_history *past, size_t index)
 {
     struct arena *arena = speaker->arena;
-    const struct history *history = &series->history;
+    const struct history *history = &past->history;
     const struct history_step *step = &history->steps[index];
-    int64_t run = series->runs[step->point].id;
+    int64_t run = past->runs[step->point].id;
     struct buffer changes = {0};
-    for (size_t i = 0; i < series->changes[index].count; i++) {
-        const struct series_change *change = &series->changes[index].items[i];
+    for (size_t i = 0; i < past->changes[index].count; i++) {
+        const struct run_history_change *change = &past->changes[index].items[i];
         buffer_printf(&changes, change->run == run ? " At that run, " : " At run %" PRId64 ", ", change->run);
         buffer_printf(&changes, "%s.", change->text);
     }
-    say(speaker, TOPIC_STEP, "At run %" PRId64 ", %s %s from %s to %s, by %s.%s", run, what_is_followed(arena, series),
+    say(speaker, TOPIC_STEP, "At run %" PRId64 ", %s %s from %s to %s, by %s.%s", run, what_is_followed(arena, past),
         verdict_name(step->size.verdict), level_text(arena, history, step->before),
         level_text(arena, history, step->after), words_estimate(speaker, &step->size), buffer_finish(&changes, arena));
 }
 
-static void say_no_step(const struct speaker *speaker, const struct series *series)
+static void say_no_step(const struct speaker *speaker, const struct run_history *past)
 {
-    const struct history *history = &series->history;
+    const struct history *history = &past->history;
     size_t last = history->point_count - 1;
     while (isnan(history->points[last].level))
         last--;
     bool enough = history->numbered >= (size_t)2 * STEPS_SHORTEST_STRETCH;
     say(speaker, TOPIC_NO_STEP, "%s: %s is about %s over %s.",
-        enough ? "No lasting step" : "Too few runs to show a step", what_is_followed(speaker->arena, series),
+        enough ? "No lasting step" : "Too few runs to show a step", what_is_followed(speaker->arena, past),
         level_text(speaker->arena, history, history->points[last].level),
         words_count(speaker->arena, history->numbered, "run"));
 }
 
-static void say_odd_runs(const struct speaker *speaker, const struct series *series)
+static void say_odd_runs(const struct speaker *speaker, const struct run_history *past)
 {
-    const struct history *history = &series->history;
+    const struct history *history = &past->history;
     struct word_list odd[2] = {0}, empty = {0};
     for (size_t i = history->point_count; i-- > 0;) {
         const struct history_point *point = &history->points[i];
         if (!number_known(&point->number))
-            words_add(speaker->arena, &empty, "%" PRId64, series->runs[i].id);
+            words_add(speaker->arena, &empty, "%" PRId64, past->runs[i].id);
         else if (point->odd)
-            words_add(speaker->arena, &odd[point->recent], "%" PRId64 " (%s)", series->runs[i].id,
+            words_add(speaker->arena, &odd[point->recent], "%" PRId64 " (%s)", past->runs[i].id,
                       level_text(speaker->arena, history, point->number.est));
     }
     if (odd[true].count)
@@ -92,16 +92,16 @@ static void say_odd_runs(const struct speaker *speaker, const struct series *ser
             words_join(speaker->arena, empty, MOST_NAMED));
 }
 
-struct findings history_findings(struct arena *arena, const struct series *series)
+struct findings history_findings(struct arena *arena, const struct run_history *past)
 {
-    const struct history *history = &series->history;
+    const struct history *history = &past->history;
     struct findings findings = {0};
     struct speaker speaker = speaker_of(arena, &findings, &history->basis, NULL, MOST_NAMED);
     for (size_t i = history->step_count; i-- > 0;)
-        say_step(&speaker, series, i);
+        say_step(&speaker, past, i);
     if (!history->step_count)
-        say_no_step(&speaker, series);
-    say_odd_runs(&speaker, series);
+        say_no_step(&speaker, past);
+    say_odd_runs(&speaker, past);
     say_direction(&speaker);
     if (isfinite(history->spread))
         say(&speaker, TOPIC_HISTORY,
@@ -112,11 +112,11 @@ struct findings history_findings(struct arena *arena, const struct series *serie
     return findings_sorted(arena, findings);
 }
 
-const char *history_basis(struct arena *arena, const struct series *series)
+const char *history_basis(struct arena *arena, const struct run_history *past)
 {
-    const struct analysis *basis = &series->history.basis;
-    return arena_printf(arena, "%s, %s; %s; %s", what_is_followed(arena, series), writeup_direction(basis),
-                        words_count(arena, series->history.point_count, "run"), words_settings(arena, basis));
+    const struct analysis *basis = &past->history.basis;
+    return arena_printf(arena, "%s, %s; %s; %s", what_is_followed(arena, past), writeup_direction(basis),
+                        words_count(arena, past->history.point_count, "run"), words_settings(arena, basis));
 }
 
 static const struct history_step *step_at(const struct history *history, size_t point)
@@ -127,10 +127,10 @@ static const struct history_step *step_at(const struct history *history, size_t 
     return NULL;
 }
 
-static void add_row(struct table *table, const struct series *series, size_t i)
+static void add_row(struct table *table, const struct run_history *past, size_t i)
 {
-    const struct history *history = &series->history;
-    const struct series_run *run = &series->runs[i];
+    const struct history *history = &past->history;
+    const struct run_history_entry *run = &past->runs[i];
     const struct history_point *point = &history->points[i];
     const struct history_step *step = step_at(history, i);
     table_shown(table, (double)run->id, arena_printf(table->arena, "%" PRId64, run->id));
@@ -148,13 +148,13 @@ static void add_row(struct table *table, const struct series *series, size_t i)
         table_text(table, point->odd ? "stands apart" : NULL);
 }
 
-struct table history_table(struct arena *arena, const struct series *series, size_t most)
+struct table history_table(struct arena *arena, const struct run_history *past, size_t most)
 {
-    const struct history *history = &series->history;
+    const struct history *history = &past->history;
     bool any_label = false, any_source = false;
     for (size_t i = 0; i < history->point_count; i++) {
-        any_label |= series->runs[i].label != NULL;
-        any_source |= series->runs[i].source_count > 0;
+        any_label |= past->runs[i].label != NULL;
+        any_source |= past->runs[i].source_count > 0;
     }
     struct table table = {.arena = arena};
     table_column(&table, TABLE_NUMBER, "run", "Run");
@@ -169,7 +169,7 @@ struct table history_table(struct arena *arena, const struct series *series, siz
                       step_at(history, i + 1);
         shown += wanted;
         if (wanted)
-            add_row(&table, series, i);
+            add_row(&table, past, i);
     }
     if (shown < history->point_count)
         table_note(&table, "%zu of the %zu runs: the latest, and the marked ones. `--format json` has all.", shown,
@@ -177,11 +177,11 @@ struct table history_table(struct arena *arena, const struct series *series, siz
     return table;
 }
 
-void history_print(const struct screen *screen, const struct series *series)
+void history_print(const struct screen *screen, const struct run_history *past)
 {
-    struct findings rest = screen_lead(screen, history_findings(screen->arena, series));
-    struct table table = history_table(screen->arena, series, MOST_ROWS);
+    struct findings rest = screen_lead(screen, history_findings(screen->arena, past));
+    struct table table = history_table(screen->arena, past, MOST_ROWS);
     screen_table(screen, &table);
     screen_findings(screen, rest);
-    screen_footer(screen, series->name, history_basis(screen->arena, series));
+    screen_footer(screen, past->name, history_basis(screen->arena, past));
 }

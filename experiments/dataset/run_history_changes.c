@@ -4,19 +4,19 @@
 #include "base/choices.h"
 #include "base/text.h"
 #include "base/word_list.h"
-#include "experiments/dataset/series.h"
+#include "experiments/dataset/run_history.h"
 
 struct pair_of_runs {
     struct store *store;
     const struct store_run *runs[2];
     struct arena *arena;
-    struct series_changes *changes;
+    struct run_history_changes *changes;
 };
 
 static void add(const struct pair_of_runs *pair, const char *kind, const char *text)
 {
     *ARENA_PUSH(pair->arena, pair->changes->items, pair->changes->count) =
-        (struct series_change){kind, pair->runs[1]->id, text};
+        (struct run_history_change){kind, pair->runs[1]->id, text};
 }
 
 /* The fact of that host and name that FACTS have, preferably with the same value; or NULL. */
@@ -114,8 +114,8 @@ static void add_matrix(const struct pair_of_runs *pair, bool sources_differ)
         add(pair, "matrix", "a file or source that the matrix names changed");
 }
 
-bool series_add_changes(struct store *store, const struct store_run *before, const struct store_run *after,
-                        struct arena *arena, struct series_changes *changes, struct error *err)
+bool run_history_add_changes(struct store *store, const struct store_run *before, const struct store_run *after,
+                             struct arena *arena, struct run_history_changes *changes, struct error *err)
 {
     struct pair_of_runs pair = {store, {before, after}, arena, changes};
     bool sources_differ;

@@ -1,11 +1,11 @@
-#include "experiments/dataset/series.h"
+#include "experiments/dataset/run_history.h"
 
 #include <math.h>
 
 #include "base/text.h"
 
-bool series_list(struct store *store, const char *name, struct arena *arena, struct store_run **runs, size_t *count,
-                 struct error *err)
+bool run_history_list(struct store *store, const char *name, struct arena *arena, struct store_run **runs,
+                      size_t *count, struct error *err)
 {
     int64_t *ids;
     size_t id_count;
@@ -90,15 +90,15 @@ static bool read_run(struct store *store, const struct store_run *run, const str
 }
 
 /* A step may be placed one run off, so the hosts and the matrix are compared that much further. */
-static bool find_changes(struct store *store, const struct series_request *request, const struct history_step *step,
-                         struct series_changes *out, struct error *err)
+static bool find_changes(struct store *store, const struct run_history_request *request,
+                         const struct history_step *step, struct run_history_changes *out, struct error *err)
 {
     struct arena *arena = request->model->arena;
     const struct store_run *before = &request->runs[step->point_before], *after = &request->runs[step->point];
-    struct series_changes near = {0};
-    if (!series_add_changes(store, before, after, arena, out, err) ||
-        !series_add_changes(store, before - 1, before, arena, &near, err) ||
-        !series_add_changes(store, after, after + 1, arena, &near, err))
+    struct run_history_changes near = {0};
+    if (!run_history_add_changes(store, before, after, arena, out, err) ||
+        !run_history_add_changes(store, before - 1, before, arena, &near, err) ||
+        !run_history_add_changes(store, after, after + 1, arena, &near, err))
         return false;
     for (size_t i = 0; i < near.count; i++) {
         bool told = text_equal(near.items[i].kind, "source");
@@ -110,14 +110,15 @@ static bool find_changes(struct store *store, const struct series_request *reque
     return true;
 }
 
-bool series_read(struct store *store, const struct series_request *request, struct series *out, struct error *err)
+bool run_history_read(struct store *store, const struct run_history_request *request, struct run_history *out,
+                      struct error *err)
 {
     struct arena *arena = request->model->arena;
     const struct dataset **data = ARENA_NEW(arena, const struct dataset *, request->count);
-    out->runs = ARENA_NEW(arena, struct series_run, request->count);
+    out->runs = ARENA_NEW(arena, struct run_history_entry, request->count);
     for (size_t i = 0; i < request->count; i++) {
         const struct store_run *run = &request->runs[i];
-        out->runs[i] = (struct series_run){run->id, run->label, .started_s = run->started_s};
+        out->runs[i] = (struct run_history_entry){run->id, run->label, .started_s = run->started_s};
         if (!read_run(store, run, request->model, &data[i], err) ||
             !store_get_sources(store, run->id, arena, &out->runs[i].sources, &out->runs[i].source_count, err))
             return false;
@@ -125,7 +126,7 @@ bool series_read(struct store *store, const struct series_request *request, stru
     if (!history_find(&(struct history_request){data, request->count, request->cell, request->change}, &out->history,
                       err))
         return false;
-    out->changes = ARENA_NEW(arena, struct series_changes, out->history.step_count);
+    out->changes = ARENA_NEW(arena, struct run_history_changes, out->history.step_count);
     for (size_t i = 0; i < out->history.step_count; i++)
         if (!find_changes(store, request, &out->history.steps[i], &out->changes[i], err))
             return false;
