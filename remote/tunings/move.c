@@ -235,7 +235,7 @@ static bool settle(struct tuner_step *step, struct move *move, struct verdict *v
         tuner->kinds[i] = next;
         move->next[i] = NULL;
         applied_prove(next, &readbacks);
-        history_add(&tuner->history, next);
+        outcomes_add(&tuner->outcomes, next);
         for (size_t j = 0; j < next->recipe.count; j++)
             hear(verdict, tuner, i, next->proofs[j].evidence);
     }

@@ -33,7 +33,7 @@ static void tuner_free(struct tuner *tuner)
     for (size_t i = 0; i < TUNING_KIND_COUNT; i++)
         free(tuner->kinds[i]);
     free(tuner->confirmed);
-    arena_release(&tuner->history.arena);
+    arena_release(&tuner->outcomes.arena);
     arena_release(&tuner->arena);
     free(tuner);
 }
@@ -115,5 +115,5 @@ const char *tuner_boot_id(const struct tuner *tuner)
 const char *tuner_changes_nothing(const struct tuner *tuner, const struct node *from, const struct node *to,
                                   struct arena *arena)
 {
-    return history_changes_nothing(&tuner->history, from, to, arena);
+    return outcomes_changes_nothing(&tuner->outcomes, from, to, arena);
 }

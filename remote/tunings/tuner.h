@@ -3,7 +3,7 @@
 #define REMOTE_TUNINGS_TUNER_H
 
 #include "remote/host/journal_scripts.h"
-#include "remote/tunings/history.h"
+#include "remote/tunings/outcomes.h"
 
 enum {
     TUNER_TIMEOUT_S = 300,               /* systemd gives a service 90 s to start or stop */
@@ -16,7 +16,7 @@ struct tuner {
     struct host *host;
     double boot_timeout_s;
     struct applied *kinds[TUNING_KIND_COUNT]; /* never NULL */
-    struct history history;
+    struct outcomes outcomes;
     /* Hashes of the risky settings after which a new login has worked on this boot. */
     unsigned long long *confirmed;
     size_t confirmed_count;

@@ -152,7 +152,7 @@ static int by_rate(const void *left, const void *right)
 static void join_steps(const struct writeup *writeup, struct load_line *line)
 {
     const struct step *steps = line->steps;
-    struct sighting *seen = ARENA_NEW(writeup->arena, struct sighting, line->step_count);
+    struct round_value *seen = ARENA_NEW(writeup->arena, struct round_value, line->step_count);
     if (line->step_count)
         qsort(line->steps, line->step_count, sizeof *steps, by_rate);
     for (size_t start = 0, end = 0; start < line->step_count; start = end) {
@@ -162,7 +162,7 @@ static void join_steps(const struct writeup *writeup, struct load_line *line)
         struct load_point point = {.missed_goal = 2 * met <= (double)(end - start)};
         for (size_t figure = 0; figure < FIGURES; figure++) {
             for (size_t i = start; i < end; i++)
-                seen[i] = (struct sighting){steps[i].round, steps[i].figures[figure]};
+                seen[i] = (struct round_value){steps[i].round, steps[i].figures[figure]};
             point.figures[figure] = means_of(writeup->analyses->data, seen + start, end - start, true);
         }
         *ARENA_PUSH(writeup->arena, line->points, line->count) = point;

@@ -8,26 +8,26 @@
 
 static int by_round(const void *left, const void *right)
 {
-    const struct sighting *a = left, *b = right;
+    const struct round_value *a = left, *b = right;
     return (a->round > b->round) - (a->round < b->round);
 }
 
 /* Rounds that ran the same layout are one repeat, and without rounds each trial is one. */
-static size_t number_repeats(const struct dataset *data, struct sighting *seen, size_t count)
+static size_t number_repeats(const struct dataset *data, struct round_value *seen, size_t count)
 {
     size_t kept = 0, layouts = data->settings.layouts;
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(seen[i].value))
             continue;
         size_t round = !seen[i].round ? kept : layouts ? (seen[i].round - 1) % layouts : seen[i].round;
-        seen[kept++] = (struct sighting){round, seen[i].value};
+        seen[kept++] = (struct round_value){round, seen[i].value};
     }
     if (kept)
         qsort(seen, kept, sizeof *seen, by_round);
     return kept;
 }
 
-struct interval means_of(const struct dataset *data, struct sighting *seen, size_t count, bool geometric)
+struct interval means_of(const struct dataset *data, struct round_value *seen, size_t count, bool geometric)
 {
     count = number_repeats(data, seen, count);
     if (!count)
@@ -53,13 +53,13 @@ struct interval means_of(const struct dataset *data, struct sighting *seen, size
 struct interval *means_of_cells(const struct dataset *data, const double *values)
 {
     size_t *ends = memory_new(data->cell_count + 1, sizeof *ends);
-    struct sighting *seen = memory_new(data->row_count, sizeof *seen);
+    struct round_value *seen = memory_new(data->row_count, sizeof *seen);
     for (size_t r = 0; r < data->row_count; r++)
         ends[data->rows[r].cell + 1]++;
     for (size_t cell = 1; cell < data->cell_count; cell++)
         ends[cell] += ends[cell - 1];
     for (size_t r = 0; r < data->row_count; r++)
-        seen[ends[data->rows[r].cell]++] = (struct sighting){data->rows[r].round, values[r]};
+        seen[ends[data->rows[r].cell]++] = (struct round_value){data->rows[r].round, values[r]};
     struct interval *means = ARENA_NEW(data->arena, struct interval, data->cell_count);
     for (size_t cell = 0, start = 0; cell < data->cell_count; start = ends[cell++])
         means[cell] = means_of(data, seen + start, ends[cell] - start, !data->settings.linear);

@@ -5,14 +5,14 @@
 
 #include "experiments/report/writeup.h"
 
-struct sighting {
+struct round_value {
     size_t round; /* 0 if there are none */
     double value;
 };
 
 /* The mean of the rounds' means, geometric if GEOMETRIC and all are above 0. Values that are not finite are passed
  * over. Reorders SEEN. */
-struct interval means_of(const struct dataset *data, struct sighting *seen, size_t count, bool geometric);
+struct interval means_of(const struct dataset *data, struct round_value *seen, size_t count, bool geometric);
 /* For each cell, from VALUES, which has one for each row. */
 struct interval *means_of_cells(const struct dataset *data, const double *values);
 /* Likewise for one of the record's metrics. They are all NAN if it has no such metric. */

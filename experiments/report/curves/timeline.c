@@ -83,12 +83,12 @@ static bool take_trial(void *context, const struct record_trial *trial, struct e
 
 static void average(const struct writeup *writeup, struct track *track)
 {
-    struct sighting *seen = ARENA_NEW(writeup->arena, struct sighting, track->pass_count);
+    struct round_value *seen = ARENA_NEW(writeup->arena, struct round_value, track->pass_count);
     track->means = ARENA_NEW(writeup->arena, struct interval, track->longest.count);
     for (size_t point = 0; point < track->longest.count; point++) {
         for (size_t i = 0; i < track->pass_count; i++)
-            seen[i] = (struct sighting){track->passes[i].round,
-                                        point < track->passes[i].count ? track->passes[i].values[point] : NAN};
+            seen[i] = (struct round_value){track->passes[i].round,
+                                           point < track->passes[i].count ? track->passes[i].values[point] : NAN};
         track->means[point] = means_of(writeup->analyses->data, seen, track->pass_count, false);
     }
 }

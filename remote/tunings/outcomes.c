@@ -1,4 +1,4 @@
-#include "remote/tunings/history.h"
+#include "remote/tunings/outcomes.h"
 
 #include "base/text.h"
 
@@ -9,10 +9,10 @@ struct outcome {
     bool steady;      /* it read the same in every cell, and never failed */
 };
 
-static struct outcome *find(const struct history *history, const struct setting *setting)
+static struct outcome *find(const struct outcomes *outcomes, const struct setting *setting)
 {
-    for (size_t i = 0; i < history->count; i++) {
-        struct outcome *outcome = &history->outcomes[i];
+    for (size_t i = 0; i < outcomes->count; i++) {
+        struct outcome *outcome = &outcomes->items[i];
         if (text_equal(outcome->setting, setting->name) && text_equal(outcome->asked, setting->asked))
             return outcome;
     }
@@ -27,15 +27,15 @@ static const char *idle_reason(const struct proof *proof, struct arena *arena)
     return arena_printf(arena, "%s is %s anyway", evidence->setting, evidence->observed);
 }
 
-void history_add(struct history *history, const struct applied *applied)
+void outcomes_add(struct outcomes *outcomes, const struct applied *applied)
 {
-    struct arena *arena = &history->arena;
+    struct arena *arena = &outcomes->arena;
     for (size_t i = 0; i < applied->recipe.count; i++) {
         const struct setting *setting = &applied->recipe.settings[i];
         const struct proof *proof = &applied->proofs[i];
         bool good = !proof->evidence.problem;
         bool idle = good && (proof->unchanged || proof->evidence.status == TUNING_NO_EFFECT);
-        struct outcome *known = find(history, setting);
+        struct outcome *known = find(outcomes, setting);
         if (known) {
             known->idle = idle ? known->idle : NULL;
             known->steady &= good && text_equal(known->observed, proof->evidence.observed);
@@ -46,15 +46,15 @@ void history_add(struct history *history, const struct applied *applied)
                                   .observed = arena_text(arena, proof->evidence.observed),
                                   .idle = idle ? idle_reason(proof, arena) : NULL,
                                   .steady = good};
-        *ARENA_PUSH(arena, history->outcomes, history->count) = outcome;
+        *ARENA_PUSH(arena, outcomes->items, outcomes->count) = outcome;
     }
 }
 
 /* Why it makes no difference whether the host has SETTING or OTHER, which is NULL for its own value. */
-static const char *why_alike(const struct history *history, const struct setting *setting, const struct setting *other,
-                             struct arena *arena)
+static const char *why_alike(const struct outcomes *outcomes, const struct setting *setting,
+                             const struct setting *other, struct arena *arena)
 {
-    const struct outcome *outcome = find(history, setting), *other_outcome = other ? find(history, other) : NULL;
+    const struct outcome *outcome = find(outcomes, setting), *other_outcome = other ? find(outcomes, other) : NULL;
     if (!outcome || (other && !other_outcome))
         return NULL;
     if (outcome->idle && (!other || other_outcome->idle))
@@ -65,14 +65,14 @@ static const char *why_alike(const struct history *history, const struct setting
 }
 
 /* Adds a reason for each setting that only SIDE has, and with SHARED for each that differs. False if one has none. */
-static bool explain(const struct history *history, const struct applied *side, const struct applied *opposite,
+static bool explain(const struct outcomes *outcomes, const struct applied *side, const struct applied *opposite,
                     bool shared, struct buffer *reasons, struct arena *arena)
 {
     for (size_t i = 0; i < side->recipe.count; i++) {
         const struct setting *setting = &side->recipe.settings[i], *other = applied_find(opposite, setting->name);
         if (other && (!shared || text_equal(setting->asked, other->asked)))
             continue;
-        const char *reason = why_alike(history, setting, other, arena);
+        const char *reason = why_alike(outcomes, setting, other, arena);
         if (!reason)
             return false;
         buffer_printf(reasons, "%s%s", reasons->length ? "; " : "", reason);
@@ -80,8 +80,8 @@ static bool explain(const struct history *history, const struct applied *side, c
     return true;
 }
 
-const char *history_changes_nothing(const struct history *history, const struct node *from, const struct node *to,
-                                    struct arena *arena)
+const char *outcomes_changes_nothing(const struct outcomes *outcomes, const struct node *from, const struct node *to,
+                                     struct arena *arena)
 {
     struct buffer reasons = {0};
     bool nothing = true;
@@ -90,8 +90,8 @@ const char *history_changes_nothing(const struct history *history, const struct 
         struct applied before, after;
         applied_init(&before, kind, node_get(from, kind->row.name), NULL);
         applied_init(&after, kind, node_get(to, kind->row.name), NULL);
-        nothing = explain(history, &after, &before, true, &reasons, arena) &&
-                  explain(history, &before, &after, false, &reasons, arena);
+        nothing = explain(outcomes, &after, &before, true, &reasons, arena) &&
+                  explain(outcomes, &before, &after, false, &reasons, arena);
         applied_release(&before);
         applied_release(&after);
     }
