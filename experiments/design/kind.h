@@ -46,9 +46,9 @@ void space_add_first(struct space *space, size_t factor);
 uint64_t space_with_needs(const struct space *space, uint64_t set);
 /* The changes that precede FACTOR when it comes as late as it can. */
 uint64_t space_before_last(const struct space *space, size_t factor);
-/* The rungs of the ladder that takes at each step the earliest of WISH that is allowed next. RUNGS[0] is the empty
- * set; returns how many there are. WISH holds every change. */
-size_t space_climb(const struct space *space, const size_t *wish, uint64_t rungs[MATRIX_MOST_FACTORS + 1]);
+/* The rungs of the ladder that takes at each step the earliest of PREFERRED that is allowed next. RUNGS[0] is the empty
+ * set; returns how many there are. PREFERRED holds every change. */
+size_t space_climb(const struct space *space, const size_t *preferred, uint64_t rungs[MATRIX_MOST_FACTORS + 1]);
 
 /* Calls VISIT, in sorted order, for each allowed combination of the levels of FACTORS, the rest being as in START.
  * Only constraints among FACTORS and FIXED count. False if VISIT says so, or if the search would take too long. */

@@ -75,12 +75,12 @@ uint64_t space_before_last(const struct space *space, size_t factor)
     return rules_before_last(&space->rules, factor, &before) ? before : 0;
 }
 
-size_t space_climb(const struct space *space, const size_t *wish, uint64_t rungs[MATRIX_MOST_FACTORS + 1])
+size_t space_climb(const struct space *space, const size_t *preferred, uint64_t rungs[MATRIX_MOST_FACTORS + 1])
 {
     size_t count = 1;
     rungs[0] = 0;
     for (size_t i = 0; i < space->count;) {
-        uint64_t next = rungs[count - 1] | FACTOR_BIT(wish[i]);
+        uint64_t next = rungs[count - 1] | FACTOR_BIT(preferred[i]);
         bool step = next != rungs[count - 1] && rules_allow(&space->rules, next);
         if (step)
             rungs[count++] = next;

@@ -32,7 +32,7 @@ void without_all_but(struct matrix *matrix, const char *only, struct problems *p
 const struct node *testbed_from_node(struct node *node, const struct schema *row, struct problems *problems);
 /* set.c: applies one --set to the file's tree, before it is checked. */
 void set_apply(const struct schema *row, struct node *file, const char *assignment, struct problems *problems);
-/* idle.c: reports each --set and !unset that can have no effect. */
-void idle_check(const struct matrix *matrix, struct problems *problems);
+/* no_effect.c: reports each --set and !unset that can have no effect. */
+void no_effect_check(const struct matrix *matrix, struct problems *problems);
 
 #endif

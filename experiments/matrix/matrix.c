@@ -152,6 +152,6 @@ struct matrix *matrix_read(const struct matrix_request *request, struct problems
         without_all_but(matrix, request->only, problems);
     if (!without_apply(matrix, problems))
         return NULL;
-    idle_check(matrix, problems);
+    no_effect_check(matrix, problems);
     return matrix;
 }

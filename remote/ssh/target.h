@@ -34,13 +34,14 @@ struct ssh_target {
 };
 
 /* What a test bed says of a host. Only `typed` is needed. */
-struct ssh_wish {
+struct ssh_request {
     const char *typed; /* [user@]host, an alias, or ssh://[user@]host[:port] */
     int port;
     const char *identity, *known_hosts;
 };
 
-bool ssh_target_resolve(struct ssh_target *target, struct arena *arena, const struct ssh_wish *wish, struct error *err);
+bool ssh_target_resolve(struct ssh_target *target, struct arena *arena, const struct ssh_request *login,
+                        struct error *err);
 /* Whether it is this machine, by its name or address alone. */
 bool ssh_target_is_loopback(const struct ssh_target *target);
 /* "ssh -p 2222 admin@host", with EXTRA options, for a user to run. */

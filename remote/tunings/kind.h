@@ -54,8 +54,8 @@ struct tuning_kind {
     const char *scope, *needs, *risk; /* for `perfexp tunings` */
     const char *example;              /* YAML, as it stands below `tune` */
     const char *library;              /* its shell, if it has any */
-    /* A kind is applied anew whenever an earlier one is, unless it is sheltered and none of those is sweeping. */
-    bool sweeping, sheltered;
+    /* A kind is applied anew whenever an earlier one is. One that `stays` is so only after one that `resets_all`. */
+    bool resets_all, stays;
     /* NODE has passed the row. Whatever else is wrong with it goes to the recipe's problems. */
     void (*expand)(struct recipe *recipe, const struct node *node);
 };

@@ -50,7 +50,7 @@ static const struct applied *after(const struct tuner *tuner, const struct move 
 
 static void choose_kinds(struct move *move, const struct tuner *tuner, const struct node *tune)
 {
-    bool any = false, swept = false;
+    bool any = false, all_reset = false;
     for (size_t i = 0; i < TUNING_KIND_COUNT; i++) {
         const struct tuning_kind *kind = tuning_kinds[i];
         const struct applied *current = tuner->kinds[i];
@@ -59,7 +59,7 @@ static void choose_kinds(struct move *move, const struct tuner *tuner, const str
             continue;
         struct applied *next = memory_new(1, sizeof *next);
         applied_init(next, kind, node, tuner->host->cpus);
-        bool reset = swept || (any && !kind->sheltered);
+        bool reset = all_reset || (any && !kind->stays);
         bool same = next->recipe.count ? text_equal(next->identity, current->identity) : !current->recipe.count;
         if (same && !current->stale && (!reset || !next->recipe.count)) {
             discard(next);
@@ -67,7 +67,7 @@ static void choose_kinds(struct move *move, const struct tuner *tuner, const str
         }
         move->next[i] = next;
         any = true;
-        swept |= kind->sweeping;
+        all_reset |= kind->resets_all;
     }
 }
 

@@ -37,15 +37,15 @@ static void count_right(struct driver *driver, struct connection *connection, ui
     settle(driver, connection, count);
 }
 
-static void count_mishap(struct driver *driver, struct connection *connection, enum mishap mishap, int detail,
-                         uint32_t count)
+static void count_error(struct driver *driver, struct connection *connection, enum load_error kind, int detail,
+                        uint32_t count)
 {
     for (uint32_t step; count; count -= step) {
         step = MIN(count, connection->next->count);
         if (connection->counted)
-            meter_mishap(&driver->meter, mishap, detail, outcome_of(connection->next, step));
+            meter_error(&driver->meter, kind, detail, outcome_of(connection->next, step));
         else
-            tally_mishap(&driver->meter.before, mishap, detail, step);
+            tally_add_error(&driver->meter.before, kind, detail, step);
         settle(driver, connection, step);
     }
 }
@@ -56,18 +56,18 @@ static void count_verdict(struct driver *driver, struct connection *connection, 
     if (verdict == VERDICT_RIGHT)
         count_right(driver, connection, 1);
     else if (verdict == VERDICT_WRONG_STATUS)
-        count_mishap(driver, connection, MISHAP_STATUS, connection->reply.status, 1);
+        count_error(driver, connection, LOAD_ERROR_STATUS, connection->reply.status, 1);
     else
-        count_mishap(driver, connection, MISHAP_BODY, 0, 1);
+        count_error(driver, connection, LOAD_ERROR_BODY, 0, 1);
 }
 
 /* Counts all that is owed as lost. Trouble with nothing owed is still one error. */
-static void count_loss(struct driver *driver, struct connection *connection, enum mishap mishap, int detail)
+static void count_loss(struct driver *driver, struct connection *connection, enum load_error kind, int detail)
 {
     if (connection->owed)
-        count_mishap(driver, connection, mishap, detail, connection->owed);
+        count_error(driver, connection, kind, detail, connection->owed);
     else
-        meter_mishap(&driver->meter, mishap, detail, (struct outcome){.count = 1, .entry = OUTCOME_NO_ENTRY});
+        meter_error(&driver->meter, kind, detail, (struct outcome){.count = 1, .entry = OUTCOME_NO_ENTRY});
 }
 
 /* ---- Opening and closing ---- */
@@ -91,7 +91,7 @@ static void fail_to_connect(struct driver *driver, struct connection *connection
 {
     if (!connection->owed)
         driver_note_refusal(driver);
-    count_loss(driver, connection, cause < 0 ? MISHAP_TLS : MISHAP_CONNECT, cause);
+    count_loss(driver, connection, cause < 0 ? LOAD_ERROR_TLS : LOAD_ERROR_CONNECT, cause);
     hang_up(driver, connection);
 }
 
@@ -202,7 +202,7 @@ static bool overdue(const struct driver *driver, const struct connection *connec
 
 void connection_abandon(struct driver *driver, struct connection *connection)
 {
-    count_mishap(driver, connection, MISHAP_TIMEOUT, 0, connection->owed);
+    count_error(driver, connection, LOAD_ERROR_TIMEOUT, 0, connection->owed);
     hang_up(driver, connection);
 }
 
@@ -261,7 +261,7 @@ static bool read_replies(struct driver *driver, struct connection *connection, s
 {
     while (input->length) {
         if (!connection->owed) {
-            count_loss(driver, connection, MISHAP_MALFORMED, 0);
+            count_loss(driver, connection, LOAD_ERROR_MALFORMED, 0);
             return false;
         }
         const struct group *group = connection->next;
@@ -275,7 +275,7 @@ static bool read_replies(struct driver *driver, struct connection *connection, s
         if (verdict == VERDICT_PENDING)
             return true;
         if (verdict == VERDICT_MALFORMED) {
-            count_loss(driver, connection, MISHAP_MALFORMED, 0);
+            count_loss(driver, connection, LOAD_ERROR_MALFORMED, 0);
             return false;
         }
         count_verdict(driver, connection, verdict);
@@ -325,7 +325,7 @@ static void end_exchange(struct driver *driver, struct connection *connection, i
     if (verdict != VERDICT_PENDING)
         count_verdict(driver, connection, verdict);
     else if (!closed_between_replies(driver, connection))
-        count_loss(driver, connection, MISHAP_CLOSED, cause);
+        count_loss(driver, connection, LOAD_ERROR_CLOSED, cause);
 }
 
 static void ended(struct loop *loop, struct link *link, int cause)
@@ -344,7 +344,7 @@ static void ended(struct loop *loop, struct link *link, int cause)
         return;
     }
     if (cause < 0)
-        count_loss(driver, connection, MISHAP_TLS, cause);
+        count_loss(driver, connection, LOAD_ERROR_TLS, cause);
     else if (connection->owed)
         end_exchange(driver, connection, cause);
     reconnect(driver, connection);

@@ -191,8 +191,8 @@ static void expire_backlog(struct driver *driver, uint64_t time_ns)
         uint64_t alike = (uint64_t)((double)driver->settings->timeout_ns / 1000 / driver->schedule.interval_ns);
         uint64_t count = spend(driver, MIN(left, MAX(alike, 1)));
         uint32_t entry = mix_choose(&driver->settings->mix, &driver->cursor).entry;
-        meter_mishap(&driver->meter, MISHAP_TIMEOUT, 0,
-                     (struct outcome){(uint64_t)driver->schedule.due_ns, count, entry});
+        meter_error(&driver->meter, LOAD_ERROR_TIMEOUT, 0,
+                    (struct outcome){(uint64_t)driver->schedule.due_ns, count, entry});
         schedule_pass(&driver->schedule, count);
     }
 }

@@ -103,20 +103,20 @@ void meter_right(struct meter *meter, struct outcome outcome)
         *(meter->phase == PHASE_WINDOW ? &entry->requests : &entry->late) += outcome.count;
 }
 
-void meter_mishap(struct meter *meter, enum mishap mishap, int detail, struct outcome outcome)
+void meter_error(struct meter *meter, enum load_error kind, int detail, struct outcome outcome)
 {
     struct tally *tally = &meter->tally;
     struct tally_entry *entry = entry_of(meter, outcome);
     if (meter->phase < PHASE_WINDOW) {
-        tally_mishap(&meter->before, mishap, detail, outcome.count);
+        tally_add_error(&meter->before, kind, detail, outcome.count);
         return;
     }
     bool first = !tally->first_error[0];
-    tally_mishap(tally, mishap, detail, outcome.count);
+    tally_add_error(tally, kind, detail, outcome.count);
     /* Those after the window count in its last second. */
     tally->by_second[MIN(meter->second, tally->seconds - 1)].errors += outcome.count;
     /* Leaving timeouts out would make a server look better the longer it stalls. */
-    if (mishap == MISHAP_TIMEOUT)
+    if (kind == LOAD_ERROR_TIMEOUT)
         record_age(meter, outcome);
     if (entry)
         entry->errors += outcome.count;

@@ -50,7 +50,7 @@ struct outcome {
 };
 
 void meter_right(struct meter *meter, struct outcome outcome);
-void meter_mishap(struct meter *meter, enum mishap mishap, int detail, struct outcome outcome);
+void meter_error(struct meter *meter, enum load_error kind, int detail, struct outcome outcome);
 /* A connection has become ready for requests. */
 void meter_handshake(struct meter *meter, uint64_t dialled_ns, uint64_t connected_ns, bool resumed);
 

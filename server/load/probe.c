@@ -30,17 +30,17 @@ struct probe {
     struct attempt attempt;
     size_t successes;
     bool failed, asked_for_tls, speaks_tls;
-    enum mishap mishap;
+    enum load_error kind;
     int detail;
 };
 
 /* An attempt that the deadline cut short says less than an earlier one that ran its course. */
-static void fail(struct probe *probe, enum mishap mishap, int detail)
+static void fail(struct probe *probe, enum load_error kind, int detail)
 {
     if (probe->attempt.over)
         return;
     if (!probe->failed || system_now_ns() < probe->deadline_ns) {
-        probe->mishap = mishap;
+        probe->kind = kind;
         probe->detail = detail;
     }
     probe->failed = probe->attempt.over = true;
@@ -51,9 +51,9 @@ static void accept_verdict(struct probe *probe, enum verdict verdict)
     if (verdict == VERDICT_RIGHT && !probe->attempt.over)
         probe->attempt.over = probe->attempt.succeeded = true;
     else if (verdict == VERDICT_WRONG_STATUS)
-        fail(probe, MISHAP_STATUS, probe->attempt.reply.status);
+        fail(probe, LOAD_ERROR_STATUS, probe->attempt.reply.status);
     else if (verdict != VERDICT_PENDING)
-        fail(probe, verdict == VERDICT_WRONG_BODY ? MISHAP_BODY : MISHAP_MALFORMED, 0);
+        fail(probe, verdict == VERDICT_WRONG_BODY ? LOAD_ERROR_BODY : LOAD_ERROR_MALFORMED, 0);
 }
 
 /* With nothing listening, a connection to a local port can be given that same port as its own, and so succeed. */
@@ -78,7 +78,7 @@ static void opened(struct loop *loop, struct link *link)
     struct probe *probe = loop->settings.owner;
     probe->attempt.rtt_ns = system_now_ns() - probe->attempt.began_ns;
     if (reached_itself(link->fd))
-        fail(probe, MISHAP_CONNECT, ECONNREFUSED);
+        fail(probe, LOAD_ERROR_CONNECT, ECONNREFUSED);
     else if (!probe->settings->tls)
         ask(probe, link);
 }
@@ -106,20 +106,20 @@ static void ended(struct loop *loop, struct link *link, int cause)
     if (cause == 0 && !link_holds_input(link))
         accept_verdict(probe, reply_read_end(&probe->attempt.reply, &probe->settings->mix.entries[0].expected));
     if (cause < 0 || (link->tls && !link->secured))
-        fail(probe, MISHAP_TLS, cause < 0 ? cause : TLS_HANDSHAKE_CUT);
+        fail(probe, LOAD_ERROR_TLS, cause < 0 ? cause : TLS_HANDSHAKE_CUT);
     else
-        fail(probe, link->connecting ? MISHAP_CONNECT : MISHAP_CLOSED, cause);
+        fail(probe, link->connecting ? LOAD_ERROR_CONNECT : LOAD_ERROR_CLOSED, cause);
 }
 
 static void give_up(struct probe *probe, const struct link *link)
 {
     if (link->connecting) {
         probe->handshake_ns *= 2;
-        fail(probe, MISHAP_CONNECT, ETIMEDOUT);
+        fail(probe, LOAD_ERROR_CONNECT, ETIMEDOUT);
     } else if (link->tls && !link->secured) {
-        fail(probe, MISHAP_TLS, TLS_HANDSHAKE_SLOW);
+        fail(probe, LOAD_ERROR_TLS, TLS_HANDSHAKE_SLOW);
     } else {
-        fail(probe, MISHAP_TIMEOUT, 0);
+        fail(probe, LOAD_ERROR_TIMEOUT, 0);
     }
 }
 
@@ -129,7 +129,7 @@ static bool attempt(struct probe *probe, const struct address *address, struct e
     probe->attempt = (struct attempt){.began_ns = system_now_ns()};
     struct link *link = loop_connect(&probe->loop, address);
     if (!link) {
-        fail(probe, MISHAP_CONNECT, errno);
+        fail(probe, LOAD_ERROR_CONNECT, errno);
         return true;
     }
     while (!probe->attempt.over) {
@@ -148,9 +148,9 @@ static bool attempt(struct probe *probe, const struct address *address, struct e
 /* A server that is starting may close connections or keep them waiting, but it does not change its protocol. */
 static bool is_hopeless(struct probe *probe, const struct address *address)
 {
-    if (probe->mishap == MISHAP_TLS)
+    if (probe->kind == LOAD_ERROR_TLS)
         return probe->detail != TLS_HANDSHAKE_CUT && probe->detail != TLS_HANDSHAKE_SLOW;
-    if (!probe->settings->tls && !probe->asked_for_tls && mishap_suggests_tls(probe->mishap, probe->detail)) {
+    if (!probe->settings->tls && !probe->asked_for_tls && load_error_suggests_tls(probe->kind, probe->detail)) {
         probe->asked_for_tls = true;
         probe->speaks_tls = wrong_scheme_speaks_tls(address);
     }
@@ -162,7 +162,7 @@ static bool explain(const struct probe *probe, bool hopeless, struct error *err)
     if (system_stopped())
         return error_as(err, ERROR_INTERRUPTED, "interrupted");
     char reason[TALLY_ERROR_BYTES];
-    mishap_describe(reason, sizeof reason, probe->mishap, probe->detail);
+    load_error_describe(reason, sizeof reason, probe->kind, probe->detail);
     if (hopeless)
         return error_set(err, "%s " LOAD_UNUSABLE "%s", probe->settings->url.text,
                          probe->speaks_tls ? WRONG_SCHEME_CURE : reason);

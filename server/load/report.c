@@ -130,8 +130,8 @@ static void add_details(struct buffer *out, const struct tally *tally)
 {
     json_add_name(out, "errors_by_kind");
     buffer_add_char(out, '{');
-    for (size_t i = 0; i < MISHAP_KINDS; i++)
-        json_add_number(out, mishap_names[i], (double)tally->errors[i], 0);
+    for (size_t i = 0; i < LOAD_ERROR_KINDS; i++)
+        json_add_number(out, load_error_names[i], (double)tally->errors[i], 0);
     buffer_add_char(out, '}');
     json_add_text(out, "first_error", tally->first_error[0] ? tally->first_error : NULL);
 }
@@ -229,9 +229,9 @@ static void print_throughput(const struct tally *tally, uint64_t step_ns)
 static void print_errors(const struct tally *tally)
 {
     printf("Errors      %s", grouped((double)tally_errors(tally)).text);
-    for (size_t i = 0; i < MISHAP_KINDS; i++) {
+    for (size_t i = 0; i < LOAD_ERROR_KINDS; i++) {
         if (tally->errors[i])
-            printf(", %s %s", mishap_names[i], grouped((double)tally->errors[i]).text);
+            printf(", %s %s", load_error_names[i], grouped((double)tally->errors[i]).text);
     }
     printf("%s%s\n", tally->first_error[0] ? "; the first: " : "", tally->first_error);
     if (tally->warmup_errors)

@@ -141,7 +141,7 @@ static bool may_begin(struct run *run, const struct thread *threads, struct tall
         if (!text_equal(run->backend, loop_backend_name(&threads[i].driver.loop)))
             return error_set(err, "io_uring works for only some of the threads; raise ulimit -l, or choose epoll");
         const uint64_t *errors = threads[i].driver.meter.before.errors;
-        unreached += errors[MISHAP_CONNECT] + errors[MISHAP_TLS];
+        unreached += errors[LOAD_ERROR_CONNECT] + errors[LOAD_ERROR_TLS];
     }
     if (unreached < settings->connections)
         return !run->first || await_start(settings, err);

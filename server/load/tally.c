@@ -7,28 +7,29 @@
 
 #include "server/net/tls.h"
 
-const char *const mishap_names[MISHAP_KINDS] = {"connect", "closed", "timeout", "status", "body", "malformed", "tls"};
+const char *const load_error_names[LOAD_ERROR_KINDS] = {"connect", "closed",    "timeout", "status",
+                                                        "body",    "malformed", "tls"};
 
-void mishap_describe(char *text, size_t size, enum mishap mishap, int detail)
+void load_error_describe(char *text, size_t size, enum load_error kind, int detail)
 {
-    static const char *const words[MISHAP_KINDS] = {
-        [MISHAP_CONNECT] = "cannot connect",
-        [MISHAP_CLOSED] = "the server closed the connection before it had answered",
-        [MISHAP_TIMEOUT] = "no answer within the timeout",
-        [MISHAP_BODY] = "a wrong body",
-        [MISHAP_MALFORMED] = "a reply that is not valid HTTP/1.1, or that no request asked for",
+    static const char *const words[LOAD_ERROR_KINDS] = {
+        [LOAD_ERROR_CONNECT] = "cannot connect",
+        [LOAD_ERROR_CLOSED] = "the server closed the connection before it had answered",
+        [LOAD_ERROR_TIMEOUT] = "no answer within the timeout",
+        [LOAD_ERROR_BODY] = "a wrong body",
+        [LOAD_ERROR_MALFORMED] = "a reply that is not valid HTTP/1.1, or that no request asked for",
     };
-    if (mishap == MISHAP_STATUS)
+    if (kind == LOAD_ERROR_STATUS)
         snprintf(text, size, "status %d", detail);
-    else if (mishap == MISHAP_TLS)
+    else if (kind == LOAD_ERROR_TLS)
         tls_describe(text, size, detail);
     else
-        snprintf(text, size, "%s%s%s", words[mishap], detail ? ": " : "", detail ? strerror(detail) : "");
+        snprintf(text, size, "%s%s%s", words[kind], detail ? ": " : "", detail ? strerror(detail) : "");
 }
 
-bool mishap_suggests_tls(enum mishap mishap, int detail)
+bool load_error_suggests_tls(enum load_error kind, int detail)
 {
-    return mishap == MISHAP_CLOSED || mishap == MISHAP_MALFORMED || (mishap == MISHAP_STATUS && detail == 400);
+    return kind == LOAD_ERROR_CLOSED || kind == LOAD_ERROR_MALFORMED || (kind == LOAD_ERROR_STATUS && detail == 400);
 }
 
 void tally_add_entry(struct tally *tally, const char *name)
@@ -50,12 +51,12 @@ static void merge_entries(struct tally *into, const struct tally *other)
     }
 }
 
-void tally_mishap(struct tally *tally, enum mishap mishap, int detail, uint64_t count)
+void tally_add_error(struct tally *tally, enum load_error kind, int detail, uint64_t count)
 {
     if (count && !tally->first_error[0])
-        mishap_describe(tally->first_error, sizeof tally->first_error, mishap, detail);
-    tally->errors[mishap] += count;
-    tally->suggests_tls |= mishap_suggests_tls(mishap, detail);
+        load_error_describe(tally->first_error, sizeof tally->first_error, kind, detail);
+    tally->errors[kind] += count;
+    tally->suggests_tls |= load_error_suggests_tls(kind, detail);
 }
 
 void tally_reach_second(struct tally *tally, size_t seconds)
@@ -71,7 +72,7 @@ void tally_merge(struct tally *into, const struct tally *other)
 {
     into->requests += other->requests;
     into->late += other->late;
-    for (size_t i = 0; i < MISHAP_KINDS; i++)
+    for (size_t i = 0; i < LOAD_ERROR_KINDS; i++)
         into->errors[i] += other->errors[i];
     into->warmup_errors += other->warmup_errors;
     into->received_bytes += other->received_bytes;
@@ -100,7 +101,7 @@ void tally_merge(struct tally *into, const struct tally *other)
 uint64_t tally_errors(const struct tally *tally)
 {
     uint64_t errors = 0;
-    for (size_t i = 0; i < MISHAP_KINDS; i++)
+    for (size_t i = 0; i < LOAD_ERROR_KINDS; i++)
         errors += tally->errors[i];
     return errors;
 }

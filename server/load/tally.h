@@ -4,22 +4,22 @@
 
 #include "base/histogram.h"
 
-enum mishap {
-    MISHAP_CONNECT,
-    MISHAP_CLOSED, /* the connection ended before the answer did */
-    MISHAP_TIMEOUT,
-    MISHAP_STATUS,
-    MISHAP_BODY,
-    MISHAP_MALFORMED,
-    MISHAP_TLS,
-    MISHAP_KINDS,
+enum load_error {
+    LOAD_ERROR_CONNECT,
+    LOAD_ERROR_CLOSED, /* the connection ended before the answer did */
+    LOAD_ERROR_TIMEOUT,
+    LOAD_ERROR_STATUS,
+    LOAD_ERROR_BODY,
+    LOAD_ERROR_MALFORMED,
+    LOAD_ERROR_TLS,
+    LOAD_ERROR_KINDS,
 };
 
 enum {
     TALLY_ERROR_BYTES = 256
 };
 
-extern const char *const mishap_names[MISHAP_KINDS];
+extern const char *const load_error_names[LOAD_ERROR_KINDS];
 
 /* With --step, a "second" is as long as that. */
 struct tally_second {
@@ -37,7 +37,7 @@ struct tally_entry {
 struct tally {
     uint64_t requests; /* right answers within the window */
     uint64_t late;     /* right answers that were still owed at its end */
-    uint64_t errors[MISHAP_KINDS];
+    uint64_t errors[LOAD_ERROR_KINDS];
     uint64_t warmup_errors, received_bytes, reconnects, resent;
     uint64_t duration_ns;
     uint64_t last_late_ns; /* when the last late answer came, from the window's start */
@@ -55,7 +55,7 @@ struct tally {
 };
 
 /* DETAIL is the errno of a failed or closed connection, the failure of TLS, or the wrong status. */
-void tally_mishap(struct tally *tally, enum mishap mishap, int detail, uint64_t count);
+void tally_add_error(struct tally *tally, enum load_error kind, int detail, uint64_t count);
 void tally_add_entry(struct tally *tally, const char *name);
 /* Makes `by_second` reach at least SECONDS. */
 void tally_reach_second(struct tally *tally, size_t seconds);
@@ -68,8 +68,8 @@ double tally_rps(const struct tally *tally);
 void tally_release(struct tally *tally);
 
 /* Whether a TLS port might answer a plain request that way. */
-bool mishap_suggests_tls(enum mishap mishap, int detail);
-/* Words for a mishap, as first_error has them. */
-void mishap_describe(char *text, size_t size, enum mishap mishap, int detail);
+bool load_error_suggests_tls(enum load_error kind, int detail);
+/* Words for an error, as first_error has them. */
+void load_error_describe(char *text, size_t size, enum load_error kind, int detail);
 
 #endif

@@ -71,6 +71,6 @@ const struct tuning_kind audit_kind = {
     .risk = "lowers security",
     .example = "audit: {enabled: on, rules: {\"never,task\": present}}",
     .library = "remote/tunings/kinds/audit.sh",
-    .sheltered = true,
+    .stays = true,
     .expand = expand,
 };

@@ -60,6 +60,6 @@ const struct tuning_kind dhcp_client_kind = {
     .risk = "can cut SSH, even after an hour, where addresses are not fixed",
     .example = "dhcp_client: {state: stopped}",
     .library = "remote/tunings/kinds/dhcp_client.sh",
-    .sheltered = true,
+    .stays = true,
     .expand = expand,
 };

@@ -126,6 +126,6 @@ const struct tuning_kind iptables_kind = {
     .risk = "can cut SSH",
     .example = "iptables:\n  nat: empty\n  filter: |\n    -A INPUT -p tcp --dport 23 -j DROP",
     .library = "remote/tunings/kinds/iptables.sh",
-    .sheltered = true,
+    .stays = true,
     .expand = expand,
 };

@@ -203,6 +203,6 @@ const struct tuning_kind kernel_args_kind = {
     .risk = "a boot that fails; lowers security",
     .example = "kernel_args: {pti: off, nospectre_v2: present}",
     .library = "remote/tunings/kinds/kernel_args.sh",
-    .sweeping = true,
+    .resets_all = true,
     .expand = expand,
 };

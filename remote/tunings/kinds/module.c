@@ -82,6 +82,6 @@ const struct tuning_kind module_kind = {
     .risk = "unloading a network driver cuts SSH",
     .example = "module: {ip_tables: absent, nf_conntrack: {expect_hashsize: 2048}}",
     .library = "remote/tunings/kinds/module.sh",
-    .sweeping = true,
+    .resets_all = true,
     .expand = expand,
 };

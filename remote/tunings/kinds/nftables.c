@@ -155,6 +155,6 @@ const struct tuning_kind nftables_kind = {
     .example = "nftables:\n  guard: |\n    chain input {\n      type filter hook input priority 0\n"
                "      tcp dport 23 drop\n    }",
     .library = "remote/tunings/kinds/nftables.sh",
-    .sheltered = true,
+    .stays = true,
     .expand = expand,
 };

@@ -46,6 +46,6 @@ const struct tuning_kind service_kind = {
     .risk = "can cut SSH",
     .example = "service: {irqbalance: stopped}",
     .library = "remote/tunings/kinds/service.sh",
-    .sweeping = true,
+    .resets_all = true,
     .expand = expand,
 };

@@ -66,7 +66,7 @@ static void check_sets(const struct matrix_layers *layers, const struct node *no
                          node->key, layers->declared[i].name, layers->declared[i].name);
 }
 
-void idle_check(const struct matrix *matrix, struct problems *problems)
+void no_effect_check(const struct matrix *matrix, struct problems *problems)
 {
     const struct matrix_layers *layers = matrix->layers;
     for (size_t i = 0; i < layers->count; i++) {
