@@ -39,7 +39,7 @@ static bool take_sample(void *context, const struct sheet_row *row, struct error
     for (size_t i = 0; i < row->count; i++) {
         /* The end of a `factor:` heading is a level, whose spaces count. */
         bool exact = strstr(row->fields[i], "factor:") == row->fields[i];
-        fields[i] = arena_text(guess->arena, words_clean(row->fields[i], exact, &scratch));
+        fields[i] = arena_text(guess->arena, field_clean(row->fields[i], exact, &scratch));
         guess->bytes += strlen(fields[i]) + 1;
     }
     buffer_release(&scratch);

@@ -14,7 +14,7 @@ static const char *after(const char *text, const char *prefix)
 static bool pattern_covers(const char *pattern, const char *name)
 {
     struct buffer left = {0}, right = {0};
-    bool covers = dataset_matches(words_fold(pattern, &left), words_fold(name, &right));
+    bool covers = dataset_matches(field_fold(pattern, &left), field_fold(name, &right));
     buffer_release(&left);
     buffer_release(&right);
     return covers;
@@ -23,7 +23,7 @@ static bool pattern_covers(const char *pattern, const char *name)
 bool sheet_is_wanted_metric(const struct sheet *sheet, const char *heading)
 {
     const char *list = sheet->request->metric;
-    if (after(heading, "metric:") || words_same(heading, list ? list : ORIGIN_USUAL_METRIC))
+    if (after(heading, "metric:") || field_same(heading, list ? list : ORIGIN_USUAL_METRIC))
         return true;
     for (size_t i = 0; i < sheet->origin->metric_count; i++)
         if (*heading && !strpbrk(heading, ",;\t") && pattern_covers(sheet->origin->metrics[i], heading))
@@ -45,20 +45,20 @@ static void read_heading(struct sheet *sheet, struct column *column)
         column->role = COLUMN_FACTOR;
         column->name = arena_copy(sheet->arena, factor, length);
         column->baseline = factor[length] ? factor + length + 1 : NULL;
-    } else if (words_same(heading, "round")) {
+    } else if (field_same(heading, "round")) {
         column->role = COLUMN_ROUND;
         sheet->round = column;
-    } else if (words_same(heading, "trial:cause")) {
+    } else if (field_same(heading, "trial:cause")) {
         column->role = COLUMN_CAUSE;
         sheet->cause = column;
-    } else if (words_same(heading, "trial:flags")) {
+    } else if (field_same(heading, "trial:flags")) {
         column->role = COLUMN_FLAGS;
         sheet->flags = column;
         sheet->origin->has_flags = true;
-    } else if (words_same(heading, "trial:boot")) {
+    } else if (field_same(heading, "trial:boot")) {
         column->role = COLUMN_BOOT;
         sheet->boot = column;
-    } else if (words_same(heading, "trial") || after(heading, "trial:")) {
+    } else if (field_same(heading, "trial") || after(heading, "trial:")) {
         column->role = COLUMN_IGNORED;
     }
     column->heading = heading_kind_of(column->name);
@@ -83,7 +83,7 @@ static bool check_distinct(struct sheet *sheet, struct error *err)
     for (size_t i = 0; ok && i < sheet->header.count; i++) {
         const struct column *column = &sheet->columns[i];
         const char *key = column->marked ? arena_printf(sheet->arena, "%d:%s", (int)column->role, column->name)
-                                         : words_fold(column->name, &scratch);
+                                         : field_fold(column->name, &scratch);
         const struct word *earlier = word_set_find(&seen, key);
         if (earlier && *column->name)
             ok = sheet_refuse(sheet, sheet->header.number, i, err, "column %zu has this name too; rename one of them",
@@ -103,7 +103,7 @@ static struct column *find_column(const struct sheet *sheet, const char *name, e
     struct column *found = NULL;
     for (struct column *column = sheet->columns; column < sheet->columns + sheet->header.count; column++) {
         bool available = column->role == role || column->role == COLUMN_UNDECIDED;
-        if (available && *name && words_same(column->name, name) && (!found || text_equal(column->name, name)))
+        if (available && *name && field_same(column->name, name) && (!found || text_equal(column->name, name)))
             found = column;
     }
     return found;
@@ -115,7 +115,7 @@ static bool refuse_name(const struct sheet *sheet, const char *name, const char 
     struct buffer names = {0};
     for (size_t i = 0; i < sheet->header.count && names.length < 400; i++) {
         const char *heading = sheet->columns[i].name;
-        if (!words_same(heading, name))
+        if (!field_same(heading, name))
             spelling_offer(&spelling, heading);
         if (*heading)
             buffer_printf(&names, "%s%.60s", names.length ? ", " : "", heading);

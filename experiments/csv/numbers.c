@@ -22,7 +22,7 @@ static bool is_missing(const char *text)
     bool spreadsheet_error =
         (*text == '#' && (text_ends(text, "!") || text_ends(text, "?"))) || text_starts(text, "Err:");
     bool has_sign = *text && strchr("+-", *text) && isalpha((unsigned char)text[1]);
-    return spreadsheet_error || words_among(text + has_sign, words);
+    return spreadsheet_error || field_among(text + has_sign, words);
 }
 
 /* The length of what parts two groups of digits at TEXT, or 0. */
@@ -30,7 +30,7 @@ static size_t group_mark(const char *text, enum decimal_mark decimal)
 {
     if (*text == marks[!decimal] || *text == '\'')
         return 1;
-    return text_starts(text, "\u2019") ? strlen("\u2019") : words_space(text);
+    return text_starts(text, "\u2019") ? strlen("\u2019") : field_space(text);
 }
 
 /* Moves *TEXT past the digits at it, and adds them at *OUT. Returns how many there were. */

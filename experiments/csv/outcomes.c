@@ -14,10 +14,10 @@ enum outcome {
 
 static enum outcome outcome_of_status(const char *text)
 {
-    if (words_among(text, CHOICES("ok", "success", "succeeded", "pass", "passed", "complete", "completed", "done",
+    if (field_among(text, CHOICES("ok", "success", "succeeded", "pass", "passed", "complete", "completed", "done",
                                   "finished", "0")))
         return OUTCOME_WORKED;
-    if (words_among(text, CHOICES("fail", "failed", "failure", "error", "ko", "timeout", "crash", "crashed", "killed",
+    if (field_among(text, CHOICES("fail", "failed", "failure", "error", "ko", "timeout", "crash", "crashed", "killed",
                                   "oom", "pruned", "running", "waiting", "cancelled", "aborted", "skipped")) ||
         text_starts(text, "Non HTTP"))
         return OUTCOME_FAILED;
@@ -28,7 +28,7 @@ static enum outcome outcome_of_status(const char *text)
 
 static enum outcome outcome_of(const struct column *column, const char *text)
 {
-    bool yes = words_among(text, CHOICES("true", "yes", "1")), no = words_among(text, CHOICES("false", "no", "0"));
+    bool yes = field_among(text, CHOICES("true", "yes", "1")), no = field_among(text, CHOICES("false", "no", "0"));
     int64_t code;
     if (column->heading == HEADING_SUCCESS)
         return yes ? OUTCOME_WORKED : no ? OUTCOME_FAILED : OUTCOME_UNCLEAR;

@@ -8,7 +8,7 @@ size_t sheet_count_filled(const struct sheet_row *row)
 {
     size_t filled = 0;
     for (size_t i = 0; i < row->count; i++)
-        filled += !words_blank(row->fields[i]);
+        filled += !field_blank(row->fields[i]);
     return filled;
 }
 
@@ -17,7 +17,7 @@ static bool repeats_header(const struct sheet *sheet, const struct sheet_row *ro
     struct buffer scratch = {0};
     size_t i = 0;
     while (i < sheet->header.count &&
-           !strcmp(words_clean(sheet_field(row, i), false, &scratch), sheet->header.fields[i]))
+           !strcmp(field_clean(sheet_field(row, i), false, &scratch), sheet->header.fields[i]))
         i++;
     buffer_release(&scratch);
     return i == sheet->header.count;
@@ -43,7 +43,7 @@ static size_t count_gaps(const struct sheet *sheet, const struct sheet_row *row)
     size_t gaps = 0;
     for (size_t i = 0; i < sheet->header.count; i++)
         gaps += sheet->columns[i].usually_filled && sheet->columns[i].role != COLUMN_METRIC &&
-                words_blank(sheet_field(row, i));
+                field_blank(sheet_field(row, i));
     return gaps;
 }
 
@@ -56,7 +56,7 @@ static bool is_units(const struct sheet *sheet, const struct sheet_row *row)
         if (numeral_read(row->fields[i]).kind >= NUMERAL_PLAIN)
             return false;
     for (size_t i = 0; i < sheet->header.count; i++)
-        if (sheet->columns[i].role == COLUMN_METRIC && !words_blank(sheet_field(row, i)))
+        if (sheet->columns[i].role == COLUMN_METRIC && !field_blank(sheet_field(row, i)))
             return count_gaps(sheet, row) > 0;
     return false;
 }
@@ -67,9 +67,9 @@ static bool is_remark(const struct sheet *sheet, const struct sheet_row *row, co
     static const char *const totals[] = {"total", "total:", "totals", "grand total", NULL};
     /* These could be levels too. */
     static const char *const summaries[] = {"sum", "average", "avg", "mean", "median", "min", "max", NULL};
-    if ((first[0] == '#' && first[1] == ' ') || words_among(first, totals) || is_units(sheet, row))
+    if ((first[0] == '#' && first[1] == ' ') || field_among(first, totals) || is_units(sheet, row))
         return true;
-    if (words_among(first, summaries) && count_gaps(sheet, row) > 0)
+    if (field_among(first, summaries) && count_gaps(sheet, row) > 0)
         return true;
     bool is_sentence = strchr(first, ' ') || first[0] == '#';
     return is_sentence && sheet_count_filled(row) == 1 && count_gaps(sheet, row) > 0;
@@ -81,7 +81,7 @@ void sheet_skip_rows(struct sheet *sheet, const struct column *column, const str
         *ARENA_PUSH(sheet->arena, sheet->skips, sheet->skip_count) =
             (struct skip){column->index, {.arena = sheet->arena}};
     struct buffer folded = {0};
-    word_set_add(&sheet->skips[sheet->skip_count - 1].values, words_fold(value->text, &folded), value->text);
+    word_set_add(&sheet->skips[sheet->skip_count - 1].values, field_fold(value->text, &folded), value->text);
     buffer_release(&folded);
     if (sheet->first_skipped[why].uses)
         sheet->first_skipped[why].uses += value->uses;
@@ -94,8 +94,8 @@ static bool is_skipped(const struct sheet *sheet, const struct sheet_row *row)
     struct buffer cleaned = {0}, folded = {0};
     bool skipped = false;
     for (size_t i = 0; !skipped && i < sheet->skip_count; i++) {
-        const char *text = words_clean(sheet_field(row, sheet->skips[i].column), false, &cleaned);
-        skipped = word_set_find(&sheet->skips[i].values, words_fold(text, &folded));
+        const char *text = field_clean(sheet_field(row, sheet->skips[i].column), false, &cleaned);
+        skipped = word_set_find(&sheet->skips[i].values, field_fold(text, &folded));
     }
     buffer_release(&cleaned);
     buffer_release(&folded);
@@ -105,7 +105,7 @@ static bool is_skipped(const struct sheet *sheet, const struct sheet_row *row)
 enum row_kind sheet_row_kind(const struct sheet *sheet, const struct sheet_row *row)
 {
     size_t first = 0;
-    while (first < row->count && words_blank(row->fields[first]))
+    while (first < row->count && field_blank(row->fields[first]))
         first++;
     if (row->number <= sheet->header.number || first == row->count || is_rule(row) || repeats_header(sheet, row) ||
         is_skipped(sheet, row))

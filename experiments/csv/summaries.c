@@ -23,7 +23,7 @@ static bool is_sure_ending(const char *ending)
 {
     bool quantile =
         (text_starts(ending, "p0.") || text_starts(ending, "p1.")) && !ending[3 + strspn(ending + 3, "0123456789")];
-    return quantile || words_among(ending, CHOICES("stddev", "cv", "rms", "bigo"));
+    return quantile || field_among(ending, CHOICES("stddev", "cv", "rms", "bigo"));
 }
 
 static void look_at(struct sheet *sheet, struct column *column, struct arena *scratch)
@@ -39,10 +39,10 @@ static void look_at(struct sheet *sheet, struct column *column, struct arena *sc
     for (size_t i = 0; summed_up.count && i < column->values.count; i++) {
         struct name_parts name = split_name(scratch, words[i].text);
         if (!name.ending || names_find(&summed_up, name.stem) == NAMES_NONE ||
-            !(is_sure_ending(name.ending) || words_among(name.ending, CHOICES("mean", "median", "min", "max", "sum"))))
+            !(is_sure_ending(name.ending) || field_among(name.ending, CHOICES("mean", "median", "min", "max", "sum"))))
             continue;
         /* Where the file has nothing but the summaries, the mean stands for the runs. */
-        if (text_equal(name.ending, "mean") && !word_set_find(&column->values, words_fold(name.stem, &folded)))
+        if (text_equal(name.ending, "mean") && !word_set_find(&column->values, field_fold(name.stem, &folded)))
             column->has_lone_means = true;
         else
             sheet_skip_rows(sheet, column, &words[i], SKIP_SUMMARY);

@@ -49,13 +49,13 @@ static void note_number(struct sheet *sheet, struct column *column, size_t row, 
 
 static const char *value_key(const struct column *column, const char *text, struct buffer *scratch)
 {
-    return column->marked ? text : words_fold(text, scratch);
+    return column->marked ? text : field_fold(text, scratch);
 }
 
 /* A parameter is blank in the rows to which it does not apply. */
 static const char *level_text(const struct column *column, const char *field, struct buffer *scratch)
 {
-    const char *text = words_clean(field, column->marked && column->role == COLUMN_FACTOR, scratch);
+    const char *text = field_clean(field, column->marked && column->role == COLUMN_FACTOR, scratch);
     return *text || column->marked || column->heading != HEADING_PARAMETER || column->role == COLUMN_METRIC ? text
                                                                                                             : "none";
 }
@@ -125,7 +125,7 @@ static bool check_shape(const struct sheet *sheet, const struct sheet_row *row, 
             return sheet_refuse(sheet, row->number, i - 1, err,
                                 "'%.30s,%.30s' looks like one number that its comma has split; write it without one",
                                 row->fields[i - 1], row->fields[i]);
-        if (i >= width && !words_blank(row->fields[i]))
+        if (i >= width && !field_blank(row->fields[i]))
             return sheet_refuse(sheet, row->number, i, err,
                                 "the header in row %zu has only %zu columns; name this one too, or quote the field "
                                 "that holds a separator",

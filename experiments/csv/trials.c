@@ -22,7 +22,7 @@ struct walk {
 
 static const char *cleaned(struct walk *walk, const struct sheet_row *row, const struct column *column)
 {
-    return words_clean(sheet_field(row, column->index), false, &walk->cleaned);
+    return field_clean(sheet_field(row, column->index), false, &walk->cleaned);
 }
 
 static const struct word *word_in(struct walk *walk, const struct sheet_row *row, const struct column *column)

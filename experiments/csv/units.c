@@ -54,7 +54,7 @@ static bool has_columns_of_times(const struct sheet *sheet)
     for (const struct column *column = sheet->columns; column < sheet->columns + sheet->header.count; column++) {
         if (metric_kind_is_percentile(column->name) && metric_kind_of(column->name).sort == METRIC_TIME)
             return true;
-        cpu_times += column->has_numbers && words_among(column->name, CHOICES("user", "system"));
+        cpu_times += column->has_numbers && field_among(column->name, CHOICES("user", "system"));
     }
     return cpu_times == 2;
 }

@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 
-size_t words_space(const char *text)
+size_t field_space(const char *text)
 {
     static const char *const spaces[] = {"\u00a0", "\u2009", "\u200b", "\u202f", "\u3000", "\ufeff"};
     if ((unsigned char)*text < 0x80)
@@ -24,12 +24,12 @@ size_t words_space(const char *text)
 
 static const char *skip_spaces(const char *text)
 {
-    for (size_t length; (length = words_space(text)) > 0;)
+    for (size_t length; (length = field_space(text)) > 0;)
         text += length;
     return text;
 }
 
-bool words_blank(const char *field)
+bool field_blank(const char *field)
 {
     return *skip_spaces(field) == '\0';
 }
@@ -40,7 +40,7 @@ static const char *unguard(const char *text)
     return quotes && text[quotes] && strchr("=+-@\t\r", text[quotes]) ? text + 1 : text;
 }
 
-const char *words_clean(const char *field, bool exact, struct buffer *scratch)
+const char *field_clean(const char *field, bool exact, struct buffer *scratch)
 {
     if (exact)
         return unguard(field);
@@ -72,7 +72,7 @@ static size_t fold_wide(const char *text, struct buffer *out)
     return converted ? length : 1;
 }
 
-const char *words_fold(const char *text, struct buffer *scratch)
+const char *field_fold(const char *text, struct buffer *scratch)
 {
     buffer_truncate(scratch, 0);
     while (*text) {
@@ -84,16 +84,16 @@ const char *words_fold(const char *text, struct buffer *scratch)
     return buffer_text(scratch);
 }
 
-bool words_same(const char *a, const char *b)
+bool field_same(const char *a, const char *b)
 {
     struct buffer left = {0}, right = {0};
-    bool same = strcmp(words_fold(a, &left), words_fold(b, &right)) == 0;
+    bool same = strcmp(field_fold(a, &left), field_fold(b, &right)) == 0;
     buffer_release(&left);
     buffer_release(&right);
     return same;
 }
 
-bool words_among(const char *text, const char *const *words)
+bool field_among(const char *text, const char *const *words)
 {
     for (; *words; words++)
         if (strcasecmp(text, *words) == 0)

@@ -6,15 +6,15 @@
 #include "base/names.h"
 
 /* The length of the space that TEXT starts with, or 0. No-break, thin and zero-width spaces count. */
-size_t words_space(const char *text);
-bool words_blank(const char *field);
+size_t field_space(const char *text);
+bool field_blank(const char *field);
 /* FIELD without export's formula guard and, unless EXACT, without the spaces around it. It may point into SCRATCH. */
-const char *words_clean(const char *field, bool exact, struct buffer *scratch);
+const char *field_clean(const char *field, bool exact, struct buffer *scratch);
 /* TEXT in lower case, in SCRATCH. */
-const char *words_fold(const char *text, struct buffer *scratch);
-bool words_same(const char *a, const char *b);
+const char *field_fold(const char *text, struct buffer *scratch);
+bool field_same(const char *a, const char *b);
 /* Whether TEXT is one of WORDS, which are ASCII and end with NULL, in any letter case. */
-bool words_among(const char *text, const char *const *words);
+bool field_among(const char *text, const char *const *words);
 
 struct word {
     const char *text;         /* as first seen */

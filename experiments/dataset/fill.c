@@ -124,7 +124,7 @@ static bool add_metrics(const struct origin *origin, const char *metric, struct 
     for (int secondary = 0; secondary < 2 && (!data->metric_count || filling->every_metric); secondary++)
         for (size_t i = 0; i < record->metric_count; i++)
             if ((record->secondary && record->secondary[i]) == secondary &&
-                (any_case ? dataset_matches(words_fold(metric, &pattern), words_fold(record->metrics[i], &name))
+                (any_case ? dataset_matches(field_fold(metric, &pattern), field_fold(record->metrics[i], &name))
                           : dataset_matches(metric, record->metrics[i])))
                 add_metric(origin, filling, record->metrics[i], i);
     buffer_release(&pattern);
@@ -248,7 +248,7 @@ static bool fill(const struct origin *origin, const char *metric, bool every_met
     (*data)->constraints_unstated = is_file;
     for (size_t i = 0; i < record->factor_count; i++) {
         struct factor factor = record->factors[i];
-        factor.commits |= is_file && words_among(factor.name, CHOICES("commit", "revision", "rev", "sha"));
+        factor.commits |= is_file && field_among(factor.name, CHOICES("commit", "revision", "rev", "sha"));
         *ARENA_PUSH(origin->arena, (*data)->factors, (*data)->factor_count) = factor;
     }
     if (origin->run)
