@@ -10,7 +10,7 @@
 
 static bool check_flags(const struct invocation *call, struct error *err)
 {
-    static const char *const others[] = {"table", "chart", "format", "order", "pair"};
+    static const char *const others[] = {"table", "chart", "format", "order", "pair", "x", "by", "public"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (flag_given(call, others[i]))
             return error_input(err, "--config takes no --%s", others[i]);

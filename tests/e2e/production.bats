@@ -116,6 +116,8 @@ Y
     run -2 perfexp export --config files --host db -o new
     contains "$output" 'give one of: server, client'
     run -2 perfexp export --config files --table cells -o new
+    run -2 perfexp export --config files --public -o new
+    contains "$output" '--config takes no --public'
     run -2 perfexp export "$ROOT/examples/http-1.2m.csv" --config files -o new
     contains "$output" 'holds numbers but no settings'
     sqlite3 perfexp.db "UPDATE runs SET matrix_text = replace(matrix_text, 'workers \${', '*** \${')"
