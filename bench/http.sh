@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compares perfexp-server and perfexp-load with their peers. docs/server.md gives the method.
+# Compares perfexp-server and perfexp-load with their peers. docs/figures.md gives the method.
 #
 #     bench/http.sh build                              installs the peers and builds; the others do so when needed
 #     bench/http.sh server [PIPELINE [NAME=PATH]...]   against nginx, and any server that takes its port from $PORT

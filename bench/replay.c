@@ -1,5 +1,5 @@
 /* Replays a design against a table that has the true value of every allowed cell, with noise added, and prints one line
- * of scores. bench/search runs it for all that docs/model.md gives.
+ * of scores. bench/search runs it for all that docs/figures.md gives.
  *     replay TABLE.csv DESIGN TRIALS SEEDS NOISE [trend]
  * DESIGN is search, adaptive, random (TRIALS cells, once each) or a fixed one (in 5 rounds). NOISE is a percentage,
  * "stalls" (5%, and 3 trials in 100 are 30% slow), or a CSV file to replay. With `trend` the machine slows by 10%. */

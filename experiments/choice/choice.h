@@ -42,7 +42,7 @@ void choice_release(struct choice_memory *memory);
 
 /* The fewest trials with which the design can say anything of DATA's factors, in all of its contexts. */
 size_t choice_least_budget(enum choice_goal goal, const struct dataset *data);
-/* About as many as it took to answer well on the tables that docs/model.md names. */
+/* About as many as it took to answer well on the tables that docs/figures.md names. */
 size_t choice_ample_budget(enum choice_goal goal, const struct dataset *data);
 /* The trials with which a search of one context confirms its choice. */
 size_t choice_confirming_trials(size_t budget);

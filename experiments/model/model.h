@@ -1,4 +1,4 @@
-/* A Gaussian process over cells: what the measured ones say of the others, and how little. docs/model.md states it.
+/* A Gaussian process over cells: what the measured ones say of the others, and how little. docs/method.md states it.
  * It knows nothing of metrics or changes. All variances are in the square of the values' unit. */
 #ifndef EXPERIMENTS_MODEL_MODEL_H
 #define EXPERIMENTS_MODEL_MODEL_H

@@ -102,7 +102,7 @@ static bool find_engine(struct container *container, struct error *err)
     if (!found || count < 3)
         return error_set(
             err, "'%s' cannot run a container%s; %s", host->name, recorder_last_words(container->recorder, output),
-            lab ? "see docs/builds.md, or use real hosts" : "install Docker or Podman, as setup.packages can");
+            lab ? "see docs/servers.md, or use real hosts" : "install Docker or Podman, as setup.packages can");
     container->engine_name = lines[0];
     container->engine = lines[1];
     container->engine_flags = count > 3 ? lines[3] : "";

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# load.metrics, with the real programs of docs/command-metrics.md.
+# load.metrics, with the real programs of docs/load-tools.md.
 # shellcheck disable=SC2016 # commands in a matrix are for the hosts' shells
 load ../support/common
 load ../support/programs
@@ -7,7 +7,7 @@ load ../support/programs
 # documented NAME: runs that matrix of the page.
 documented() {
     needs "$1"
-    awk -v first="name: $1" '$0 == first { inside = 1 } /^```/ { inside = 0 } inside' "$ROOT/docs/command-metrics.md" >m.yaml
+    awk -v first="name: $1" '$0 == first { inside = 1 } /^```/ { inside = 0 } inside' "$ROOT/docs/load-tools.md" >m.yaml
     perfexp run m.yaml --set rounds=1 "${@:2}"
 }
 

@@ -157,7 +157,7 @@ setup() {
 @test "every code that a finding can have is in the manual" {
     local code count=0
     while read -r code; do
-        grep -q "\`$code\`" "$ROOT/docs/method.md" || { echo "$code is missing" && return 1; }
+        grep -q "\`$code\`" "$ROOT/docs/json.md" || { echo "$code is missing" && return 1; }
         count=$((count + 1))
     done < <(grep -rhoE '(X\([A-Z_]+, |_note\([a-z>*-]+, )"[a-z-]+"' "$ROOT"/{experiments,cmd} | cut -d'"' -f2 | sort -u)
     ((count > 50))

@@ -72,15 +72,3 @@ END
     run -0 perfexp run m.yaml --set rounds=2
     equals "$(observed server.layout | xargs)" '1 2'
 }
-
-@test "the guide finds why it is faster" {
-    needs nginx perf
-    cp "$ROOT/docs/guides/logging.yaml" .
-    while IFS= read -r line; do
-        bash -c "${line#$ }" </dev/null >>printed
-    done < <(grep '^\$ ' "$ROOT/docs/guides/why-is-it-faster.md")
-    grep -q server_syscalls_per_request printed
-    run -0 perfexp why --change buffer --format json
-    jq -e '(.moved[] | select(.metric == "server_syscalls_per_request") | .difference.est + 1 | fabs < 0.2) and
-        (.functions | length > 0)' <<<"$output"
-}

@@ -105,8 +105,8 @@ END
     run -3 perfexp verify --cell set=four --testbed "$GUESTS/server.yaml"
     snapshot | diff before -
     perfexp export --config files --cell set=four -o files
-    send files /root/files
-    ssh server 'echo DEV=eth1 | sudo tee /etc/default/perfexp && sudo /root/files/install.sh'
+    send files production
+    ssh server 'echo DEV=eth1 | sudo tee /etc/default/perfexp && sudo production/install.sh'
     reboot_guest
     holds four 4 never eth1 "$GUESTS/server.yaml"
     equals "$(ssh server cat /etc/perfexp/server/files/app.conf)" 'gain 400 {{ braces }}'

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Breaks one small run in a chosen way, and checks all that docs/faults.md guarantees. Load common, runs and sshd first.
+# Breaks one small run in a chosen way, and checks all that docs/running.md guarantees.
+# Load common, runs and sshd first.
 #
 # `torture CASE` takes one of these, and sets $MET to whether the fault came before the run's end:
 #   ssh:N store:N alloc:N   the Nth such operation fails; with N+, so do all later ones

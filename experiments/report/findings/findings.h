@@ -8,7 +8,7 @@
 struct finding {
     enum topic topic;
     enum finding_kind kind;
-    const char *code; /* docs/method.md lists them, and they are stable */
+    const char *code; /* docs/json.md lists them, and they are stable */
     const char *text;
 };
 

@@ -1,4 +1,4 @@
-/* Analyses as JSON. docs/method.md lists the keys, which are stable. The caller owns what is returned. */
+/* Analyses as JSON. docs/json.md lists the keys, which are stable. The caller owns what is returned. */
 #ifndef EXPERIMENTS_REPORT_FINDINGS_JSON_H
 #define EXPERIMENTS_REPORT_FINDINGS_JSON_H
 

@@ -1,4 +1,4 @@
-/* What a finding can be about. A new one is a row here and a row in docs/method.md. */
+/* What a finding can be about. A new one is a row here and a row in docs/json.md. */
 #ifndef EXPERIMENTS_REPORT_FINDINGS_TOPICS_H
 #define EXPERIMENTS_REPORT_FINDINGS_TOPICS_H
 

@@ -1,5 +1,5 @@
 /* The tables of a write-up. Each function fills an empty table, and fails only on a bad request or a failed read.
- * With several metrics or contexts, rows say which they belong to. docs/write-ups.md lists the keys, which are stable.
+ * With several metrics or contexts, rows say which they belong to. docs/json.md lists the keys, which are stable.
  */
 #ifndef EXPERIMENTS_REPORT_TABLES_TABLES_H
 #define EXPERIMENTS_REPORT_TABLES_TABLES_H
