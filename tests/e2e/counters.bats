@@ -34,6 +34,9 @@ END
     run -0 perfexp report -o -
     contains "$output" 'Second by second: baseline'
     contains "$output" 'What limits each cell'
+    perfexp run m.yaml --set load.duration=500ms --set 'counters=[]'
+    run -2 perfexp export --chart timeline
+    said 'only one second each'
 }
 
 @test "a rate that cannot be met is marked in a sweep, and fails a trial outside one" {

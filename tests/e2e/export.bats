@@ -152,7 +152,7 @@ rows() {
         run -2 perfexp export "${@:2}" -o out
         contains "$output" "$1"
     }
-    refused 'give one of --table and --chart' four.csv
+    refused 'give one of --table, --chart and --config' four.csv
     refused 'did you mean --chart?' four.csv --table ladder --format svg
     refused 'give --format svg' four.csv --chart ladder --format csv
     refused '--table effects takes no --order' four.csv --table effects --order o3

@@ -35,6 +35,15 @@ load ../support/writeup
     run -1 grep -F '\`' ladder.md
 }
 
+@test "where a limit rules out every gain, the answer says so, and its picture is the trade-off" {
+    printf '%s\n' round,a,rps,p99_us {1,2,3},off,100,50 1,on,200,900 2,on,201,900 3,on,202,900 >limited.csv
+    perfexp report limited.csv --metric rps --limits p99_us=100 -o limited.md
+    contains "$(head -n 9 limited.md)" 'improve rps within the limits'
+    contains "$(head -n 9 limited.md)" 'at most 100 (it has 50)'
+    contains "$(grep -m 1 '^!' limited.md)" '(limited-tradeoff.svg)'
+    equals "$(grep -c 'tradeoff.svg' limited.md)" 1
+}
+
 @test "nothing holds only question marks, a wide range gets a log axis, and an average says that it is one" {
     page ladder
     lacks "$(cat ladder.html)" 'data-chart="pairs"'

@@ -22,6 +22,7 @@ enum {
 };
 static const char *const figure_names[FIGURES] = {METRIC_OFFERED, "rps", "p50_us", "p99_us"};
 
+static const double WIDEST_LINEAR = 32; /* times, from the least throughput to the greatest */
 static const double ALIKE = 1.03; /* the steps of a cell's searches are one point while their rates are this close */
 
 struct load_point {
@@ -248,6 +249,19 @@ static struct plot_line plot_line_of(const struct writeup *writeup, const struct
     return drawn;
 }
 
+/* From 0, as such curves are usually drawn, unless the lower rates would all lie on the axis. */
+static struct axis throughput_axis(const struct plot *plot)
+{
+    struct axis axis = axis_new(AXIS_VALUE);
+    for (const struct plot_line *line = plot->lines; line < plot->lines + plot->line_count; line++)
+        for (size_t i = 0; i < line->count; i++)
+            axis_cover(&axis, line->points[i].x.value);
+    if (axis.least > 0 && axis.most > WIDEST_LINEAR * axis.least)
+        return axis_new(AXIS_LOG_VALUE);
+    axis_cover(&axis, 0);
+    return axis;
+}
+
 bool chart_load_curve(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
 {
     (void)part;
@@ -265,7 +279,6 @@ bool chart_load_curve(const struct writeup *writeup, const struct analysis *part
                                         : "p99 latency",
                         260,
                         .marked = swept ? "saturated: the rate was not met" : "saturated, or missed the goal"};
-    axis_cover(&plot.x, 0);
     for (size_t i = 0; i < (alone ? 2 : curve.count) && i < PLOT_MOST_LINES; i++) {
         struct plot_line line =
             alone ? plot_line_of(writeup, curve.lines, i ? P50 : P99, i ? "p50" : "p99", i)
@@ -276,6 +289,7 @@ bool chart_load_curve(const struct writeup *writeup, const struct analysis *part
     }
     if (!points)
         return error_input(err, "no trial has %s", figure_names[figure]);
+    plot.x = throughput_axis(&plot);
     svg_heading(svg, "Latency against throughput",
                 arena_printf(arena, "%s; %s", swept ? "a sweep of the rate" : "the steps of the searches",
                              means_basis(writeup)));

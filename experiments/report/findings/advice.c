@@ -197,8 +197,9 @@ static void say_recommended(const struct speaker *speaker, const struct recommen
 {
     const struct analysis *part = speaker->part;
     if (!recommended->changed) {
-        say(speaker, TOPIC_RECOMMENDED, "%s been shown to improve %s.",
-            any_may_help(part) ? "No change has yet" : "Keep the baseline: no change has", words_metric(speaker));
+        say(speaker, TOPIC_RECOMMENDED, "%s been shown to improve %s%s.",
+            any_may_help(part) ? "No change has yet" : "Keep the baseline: no change has", words_metric(speaker),
+            part->data->limit_count ? " within the limits" : "");
         return;
     }
     say(speaker, TOPIC_RECOMMENDED, "Use %s: %s.", changes_of(speaker, recommended),

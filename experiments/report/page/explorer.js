@@ -140,7 +140,7 @@
         button.addEventListener('click', () => this.move(index, this.sequence.indexOf(index) + offset));
       }
       const name = make('span', 'name', item);
-      make('b', '', name, change.name);
+      makeName('b', '', name, change.name);
       if (change.about) make('small', '', name, change.about);
       const gain = make('span', 'gain', item), value = make('span', 'value', item);
       const bar = make('i', 'bar', make('span', 'track', item));

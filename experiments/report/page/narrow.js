@@ -3,12 +3,11 @@
   'use strict';
   const originals = new Map(); // of the cells that were rewritten: their children
 
-  // A long name breaks after its punctuation.
   function rewrite(cell, text) {
     originals.set(cell, [...cell.childNodes]);
     cell.replaceChildren();
     if (text === null) cell.classList.add('emptied');
-    else make('span', 'row-name', cell).append(...text.split(/(?<=[,._=])(?!\d)/).flatMap(part => [part, document.createElement('wbr')]));
+    else makeName('span', 'row-name', cell, text);
   }
 
   // The cells that name a row become one, since only one can stay at the edge.
@@ -16,7 +15,7 @@
     const count = Number(table.dataset.names ?? 1), named = table.querySelector('tr[data-name]');
     for (const row of [table.tHead.lastElementChild, ...table.tBodies[0].rows]) {
       const cells = [...row.cells].slice(0, count), isHeading = row.parentNode === table.tHead;
-      const texts = cells.map(cell => [...cell.childNodes].map(node => node.textContent || '\n').join('')).filter(Boolean);
+      const texts = cells.map(cell => [...cell.childNodes].map(node => node.nodeName === 'BR' ? '\n' : node.textContent).join('')).filter(Boolean);
       const name = isHeading && named && count > 1 ? 'Cell' : row.dataset.name ?? texts.join(' · ');
       cells.forEach((cell, i) => rewrite(cell, i ? null : name));
     }

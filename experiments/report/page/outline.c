@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/report/catalogue.h"
+#include "experiments/report/curves/curves.h"
 #include "experiments/report/page/document.h"
 #include "experiments/report/page/explorer.h"
 #include "experiments/report/page/recipe.h"
@@ -149,11 +150,14 @@ static bool add_first_picture(struct outline *outline, struct error *err)
         const char *name;
         chart_drawer *draw;
     } charts[] = {{"recommended", chart_recommended},
+                  {"tradeoff", parts->data->limit_count ? chart_tradeoff : NULL}, /* why a gain was turned down */
                   {"effects", chart_effects},
                   {"ladder", chart_ladder},
                   {"trials", chart_trials}};
     for (size_t i = 0; i < COUNT_OF(charts) && !outline->first_picture; i++) {
         const char *unknown;
+        if (!charts[i].draw)
+            continue;
         bool drawn = draw_chart(outline, &outline->lead, context, charts[i].draw, charts[i].name, &unknown, err);
         if (!drawn && err->kind != ERROR_INPUT)
             return false;
@@ -161,6 +165,11 @@ static bool add_first_picture(struct outline *outline, struct error *err)
     }
     outline->first_context = context;
     return true;
+}
+
+static bool is_of_answer(const struct finding *finding)
+{
+    return topic_rows[finding->topic].prominence == PROMINENCE_HEADLINE || finding->topic == TOPIC_WITHIN_LIMITS;
 }
 
 /* The answer and its picture, and then the other findings. */
@@ -176,8 +185,7 @@ static bool add_findings(struct outline *outline, struct error *err)
     if (writeup->record->about)
         outline->format->paragraph(document, writeup->record->about, false);
     struct findings answer = {all.items, all.count > 0};
-    while (answer.count < first.count && answer.count < MOST_ANSWERS &&
-           topic_rows[all.items[answer.count].topic].prominence == PROMINENCE_HEADLINE)
+    while (answer.count < first.count && answer.count < MOST_ANSWERS && is_of_answer(&all.items[answer.count]))
         answer.count++;
     outline->format->answer(document, answer);
     if (first.count)
@@ -298,8 +306,8 @@ static bool add_curves(struct outline *outline, struct error *err)
         if (!begun)
             outline->format->section(&outline->document, "Limits and curves");
         begun = true;
-        if (!text_equal(*name, "why") &&
-            !add_chart(outline, writeup, 0, catalogue_find(catalogue_charts, *name)->draw, *name, err))
+        if (!text_equal(*name, "why") && !add_chart(outline, writeup, outline->first_context,
+                                                    catalogue_find(catalogue_charts, *name)->draw, *name, err))
             return false;
         add_table(outline, &table, *name);
     }

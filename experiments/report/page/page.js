@@ -6,6 +6,12 @@ function make(name, className, parent, text) {
   return element;
 }
 
+// As make, for a name such as a=1,b=2: if it is too long for a line, it breaks after its punctuation.
+function makeName(name, className, parent, text) {
+  const parts = text.split(/(?<=[=_])|(?<=[,.])(?!\d)/);
+  make(name, className, parent).append(...parts.flatMap((part, i) => i ? [document.createElement('wbr'), part] : [part]));
+}
+
 // Copy buttons, and printing with everything unfolded.
 (() => {
   'use strict';

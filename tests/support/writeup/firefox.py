@@ -45,8 +45,8 @@ class Firefox(Browser):
         while (message := json.loads(self.socket.recv())).get("id") != self.serial:
             if message["method"] == "log.entryAdded":
                 self.problems.append(message["params"])
-            elif (url := message["params"]["request"]["url"]) not in (self.address, "data:,"):
-                self.requests.append(url)
+            elif (url := message["params"]["request"]["url"]) != self.address and not url.startswith("data:"):
+                self.requests.append(url)  # a font of Firefox's own comes as data
         if message["type"] == "error":
             raise RuntimeError(f"{method}: {message['message']}")
         return message["result"]

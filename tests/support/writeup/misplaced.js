@@ -18,7 +18,9 @@
     const frame = boxOf(chart), texts = all('text', chart).filter(text => !text.closest('.frame')), boxes = texts.map(boxOf);
     const level = i => !texts[i].closest('[transform]');
     const lines = chart.closest('[data-chart^="interaction"]') ? all('path:is(.series0, .series1)', chart).flatMap(pointsOf) : [];
-    const marks = chart.closest('[data-chart="tradeoff"]') ? all('[data-cells] path', chart).map(boxOf) : [];
+    // Firefox's box of a path has room for the sharpest corner that its stroke could have.
+    const marks = (chart.closest('[data-chart="tradeoff"]') ? all('[data-cells] path', chart) : []).map(boxOf).map(
+      box => new DOMRect(box.x + box.width / 2 - 4, box.y + box.height / 2 - 4, 8, 8));
     boxes.forEach((box, i) => {
       const say = fault => found.push(`${chart.getAttribute('aria-label')}: "${texts[i].textContent}" ${fault}`);
       if (box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom) say('is cut');
