@@ -34,6 +34,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The lab needs an sshd, but Debian opens port 22 when it installs one, so it must be possible to decline that.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openssh-client, iproute2, gcc | c-compiler, libc6-dev")
+# Left to itself, apt meets the need for OpenBLAS with the threaded one.
+if(BLAS_LIBRARY MATCHES "openblas-serial")
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libopenblas0-serial")
+endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openssh-server, nftables, ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git, linux-perf, ethtool, qemu-system-x86, mmdebstrap")
 include(CPack)
