@@ -85,7 +85,7 @@ bool child_wait(pid_t child, double timeout_s, int *status, struct error *err)
     return true;
 }
 
-static bool blame(int status, int errors, struct error *err)
+static bool explain_exit(int status, int errors, struct error *err)
 {
     struct arena arena = {0};
     struct buffer said = {0};
@@ -104,7 +104,7 @@ bool child_run(const char *const *argv, double timeout_s, struct buffer *out, in
     pid_t child;
     bool ok = child_scratch_file(&output, err) && child_scratch_file(&errors, err) &&
               child_start(argv, -1, output, errors, &child, err) && child_wait(child, timeout_s, &ending, err) &&
-              (status || ending == 0 || blame(ending, errors, err));
+              (status || ending == 0 || explain_exit(ending, errors, err));
     if (ok && out)
         child_read_scratch(output, out);
     if (status)

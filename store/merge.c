@@ -132,7 +132,7 @@ static void add_number(struct arena *arena, struct merge_numbers *numbers, size_
     *ARENA_PUSH(arena, numbers->items, numbers->count) = number;
 }
 
-static bool take_stock(struct merge *merge, struct error *err)
+static bool find_missing(struct merge *merge, struct error *err)
 {
     struct merge_result *result = merge->result;
     struct store *out = merge->out;
@@ -163,7 +163,7 @@ static bool write_merged(struct merge *merge, struct error *err)
               choose_run(merge, &result->run, err) && describe(merge, err);
     for (size_t i = 0; ok && i < merge->shard_count; i++)
         ok = shard_copy(&merge->shards[i], merge->out, result->run, merge->arena, &result->copied, err);
-    return ok && take_stock(merge, err) && store_commit(merge->out, err);
+    return ok && find_missing(merge, err) && store_commit(merge->out, err);
 }
 
 bool store_merge(const char *output, const char *const *inputs, size_t count, struct arena *arena,

@@ -43,7 +43,7 @@ static void report(struct checker *self, enum check_verdict verdict, const char 
 }
 
 /* Reports a step that failed as an obstacle. False only if the check cannot go on. */
-static bool survive(struct checker *self, bool ok, const char *subject, struct error *err)
+static bool can_go_on(struct checker *self, bool ok, const char *subject, struct error *err)
 {
     if (ok || err->kind == ERROR_HOST_LOST || err->kind == ERROR_INTERRUPTED)
         return ok;
@@ -101,7 +101,7 @@ static bool check_network(struct checker *self, bool *open, struct error *err)
                    arena_printf(&self->arena, "%s reaches %s, with a round trip of %s us",
                                 (client ? host : server)->name, (client ? server : host)->address, round_trip));
     }
-    return survive(self, *open, "network", err);
+    return can_go_on(self, *open, "network", err);
 }
 
 static size_t changes_in(const struct cell *cell)
@@ -180,17 +180,17 @@ static bool rehearse(struct checker *self, struct rehearsal *level, const struct
     const char *without = level->without;
     self->baseline_unbuilt |= !built && !without;
     level->without = self->baseline_unbuilt ? NULL : without;
-    if (!survive(self, built, level->subject, err))
+    if (!can_go_on(self, built, level->subject, err))
         return false;
     level->without = without;
     level->failed = false; /* to see whether the listener below hears of the tunings' failure */
     bool tuned = bed_tune(&self->bed, settings, &(struct tuning_listener){on_evidence, .context = self}, err);
-    if (!(level->failed && err->kind == ERROR_FAILED) && !survive(self, tuned, level->subject, err))
+    if (!(level->failed && err->kind == ERROR_FAILED) && !can_go_on(self, tuned, level->subject, err))
         return false;
     level->failed |= !built;
     /* Only starting them can try a level that changes the services. */
     if (!level->failed && reachable && !roles_start_alike(settings, baseline) &&
-        !survive(self, start_and_stop(self, &level->cell, err), level->subject, err))
+        !can_go_on(self, start_and_stop(self, &level->cell, err), level->subject, err))
         return false;
     if (!level->failed)
         report(self, CHECK_PASSED, level->subject, "can be built and applied");
@@ -236,7 +236,7 @@ static bool check_bed(struct checker *self, struct error *err)
 {
     bool reachable;
     describe_hosts(self);
-    if (!survive(self, bed_set_up(&self->bed, err), "setup", err) || !check_network(self, &reachable, err))
+    if (!can_go_on(self, bed_set_up(&self->bed, err), "setup", err) || !check_network(self, &reachable, err))
         return false;
     size_t count;
     struct rehearsal *levels = plan_rehearsals(self, &count);

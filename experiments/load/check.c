@@ -31,14 +31,14 @@ static void check_keys(const struct load_settings *settings, struct problems *pr
     }
 }
 
-static void check_rivals(const struct load_settings *settings, struct problems *problems)
+static void check_exclusive_keys(const struct load_settings *settings, struct problems *problems)
 {
-    static const char *const rivals[][2] = {{"duration", "requests"}, {"rate", "slo"}, {"slo", "requests"}};
-    for (size_t i = 0; i < COUNT_OF(rivals); i++)
-        if (node_get(settings->typed, rivals[i][0]) && node_get(settings->typed, rivals[i][1]))
-            problems_add(problems, load_place(settings, rivals[i][1]),
+    static const char *const exclusive[][2] = {{"duration", "requests"}, {"rate", "slo"}, {"slo", "requests"}};
+    for (size_t i = 0; i < COUNT_OF(exclusive); i++)
+        if (node_get(settings->typed, exclusive[i][0]) && node_get(settings->typed, exclusive[i][1]))
+            problems_add(problems, load_place(settings, exclusive[i][1]),
                          "the load has both '%s' and '%s'; keep one (in a patch, remove the other with !unset)",
-                         rivals[i][0], rivals[i][1]);
+                         exclusive[i][0], exclusive[i][1]);
     if (settings->poisson && settings->rate == 0 && !settings->slo)
         problems_add(
             problems, load_place(settings, "arrivals"),
@@ -106,7 +106,7 @@ void load_check(const struct matrix *matrix, const struct node *cell, const char
 {
     struct load_settings settings = load_settings_of(cell);
     check_keys(&settings, problems);
-    check_rivals(&settings, problems);
+    check_exclusive_keys(&settings, problems);
     check_warmup(&settings, problems);
     check_flags(&settings, problems);
     requests_check(matrix, &settings, problems);

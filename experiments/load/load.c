@@ -18,7 +18,8 @@
 #include "experiments/load/tls.h"
 #include "experiments/load/tool.h"
 
-static bool blame(const struct job *job, const struct job_client *client, const struct phase *phase, struct error *err)
+static bool name_client(const struct job *job, const struct job_client *client, const struct phase *phase,
+                        struct error *err)
 {
     const struct tool *tool = job->settings.tool;
     if (err->kind != ERROR_FAILED)
@@ -31,7 +32,7 @@ static bool read_client(struct job *job, struct job_client *client, const struct
 {
     const struct reading *reading = &client->reading;
     if (!job->settings.tool->read(job, client, phase, err))
-        return blame(job, client, phase, err);
+        return name_client(job, client, phase, err);
     if (job->settings.tool->hides_unserved)
         doubts_count_unserved(job, client);
     if (!reading->counted || reading->requests > 0)
@@ -40,7 +41,7 @@ static bool read_client(struct job *job, struct job_client *client, const struct
         error_set(err, "no request got a right answer, only errors (%s)", reading->error_kinds);
     else
         error_set(err, "the server at %s never answered", job->url);
-    return blame(job, client, phase, err);
+    return name_client(job, client, phase, err);
 }
 
 static bool was_stopped(const struct job_client *client)

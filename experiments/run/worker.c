@@ -70,7 +70,8 @@ static bool await_message(struct worker_process *worker, struct arena *arena, st
     return message_receive(worker->socket, arena, message) || error_set(err, "the run's coordinator has gone");
 }
 
-static bool obey(struct worker_process *worker, const struct message *message, struct arena *arena, struct error *err)
+static bool handle_message(struct worker_process *worker, const struct message *message, struct arena *arena,
+                           struct error *err)
 {
     if (message->kind == MESSAGE_DISMISS) {
         bed_note_idle_factors(&worker->bed);
@@ -91,7 +92,7 @@ static bool serve_orders(struct worker_process *worker, struct error *err)
     tell(worker, (struct message){.kind = MESSAGE_OPENED});
     while (ok && message.kind != MESSAGE_DISMISS) {
         struct arena arena = {0};
-        ok = await_message(worker, &arena, &message, err) && obey(worker, &message, &arena, err);
+        ok = await_message(worker, &arena, &message, err) && handle_message(worker, &message, &arena, err);
         arena_release(&arena);
     }
     return ok;

@@ -46,7 +46,7 @@ static bool shake_hands(struct transport *transport, const struct known_hosts *k
                          "host key (sudo ssh-keygen -A), or build perfexp with a newer libssh2",
                          libssh2_version(0));
     if (code)
-        return transport_blame(transport, err);
+        return transport_error(transport, err);
     size_t length = 0;
     const char *key = libssh2_session_hostkey(transport->session, &length, NULL);
     return known_hosts_check(known, (struct wire){(const unsigned char *)key, length}, err);
@@ -144,7 +144,7 @@ static bool open_handle(struct transport *transport, const struct ssh_wait *wait
         if (code == LIBSSH2_ERROR_CHANNEL_FAILURE)
             return error_set(err, "sshd refused one more session; set 'MaxSessions 10' in its /etc/ssh/sshd_config");
         if (code != LIBSSH2_ERROR_EAGAIN)
-            return transport_blame(transport, err);
+            return transport_error(transport, err);
         if (!transport_await(transport, wait, err))
             return false;
     }
@@ -169,7 +169,7 @@ bool ssh_channel_open(struct ssh_connection *connection, const char *command, co
     if (code == LIBSSH2_ERROR_CHANNEL_REQUEST_DENIED)
         return error_set(err, "sshd does not let this account run commands");
     if (code)
-        return transport_blame(transport, err);
+        return transport_error(transport, err);
     made->closed = false;
     *channel = made;
     return true;
@@ -185,7 +185,7 @@ bool ssh_channel_write(struct ssh_channel *channel, struct buffer *input, struct
     if (step == LIBSSH2_ERROR_CHANNEL_CLOSED)
         written = input->length;
     else if (step < 0 && step != LIBSSH2_ERROR_EAGAIN)
-        return transport_blame(&channel->connection->transport, err);
+        return transport_error(&channel->connection->transport, err);
     if (written)
         buffer_consume(input, written);
     return true;
@@ -200,7 +200,7 @@ bool ssh_channel_read(struct ssh_channel *channel, int stream, char *bytes, size
 {
     ssize_t got = libssh2_channel_read_ex(channel->handle, stream, bytes, *length);
     *length = got > 0 ? (size_t)got : 0;
-    return got >= 0 || got == LIBSSH2_ERROR_EAGAIN || transport_blame(&channel->connection->transport, err);
+    return got >= 0 || got == LIBSSH2_ERROR_EAGAIN || transport_error(&channel->connection->transport, err);
 }
 
 static int status_of_signal(const char *name)

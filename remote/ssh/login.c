@@ -83,7 +83,7 @@ static bool check_methods(struct transport *transport, const char *user, const s
         if (libssh2_userauth_authenticated(transport->session))
             return true;
         if (libssh2_session_last_errno(transport->session) != LIBSSH2_ERROR_EAGAIN)
-            return transport_blame(transport, err);
+            return transport_error(transport, err);
         if (!transport_await(transport, wait, err))
             return false;
     }

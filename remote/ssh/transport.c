@@ -185,7 +185,7 @@ bool transport_await(struct transport *transport, const struct ssh_wait *wait, s
            transport_exchange(transport, err);
 }
 
-bool transport_blame(const struct transport *transport, struct error *err)
+bool transport_error(const struct transport *transport, struct error *err)
 {
     char *message;
     int code = libssh2_session_last_error(transport->session, &message, NULL, 0);

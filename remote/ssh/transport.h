@@ -32,6 +32,6 @@ struct pollfd transport_pollfd(const struct transport *transport);
 /* What to do after LIBSSH2_ERROR_EAGAIN, before making the same call again. */
 bool transport_await(struct transport *transport, const struct ssh_wait *wait, struct error *err);
 /* Fails with ERROR_HOST_LOST and libssh2's last error. */
-bool transport_blame(const struct transport *transport, struct error *err);
+bool transport_error(const struct transport *transport, struct error *err);
 
 #endif

@@ -180,7 +180,7 @@ static bool run_ip(const struct lab *lab, const char *commands, struct error *er
 }
 
 /* Two hosts share one veth pair. More meet at a bridge, which lives in the namespace of this process. */
-static bool lay_cables(const struct lab *lab, struct error *err)
+static bool link_hosts(const struct lab *lab, struct error *err)
 {
     static const char end[] = "name eth0 " QUEUES " netns /proc/self/fd/";
     struct buffer commands = {0};
@@ -214,7 +214,7 @@ bool lab_build_hosts(void *context, struct error *err)
               build_shared_mounts(lab, err) && hold_namespaces(&base, err);
     for (size_t i = 0; ok && i < lab->host_count; i++)
         ok = build_host(&lab->hosts[i], err) && join(&base, err);
-    ok = ok && lay_cables(lab, err);
+    ok = ok && link_hosts(lab, err);
     for (size_t i = 0; ok && i < lab->host_count; i++)
         ok = bring_up(&lab->hosts[i], err);
     return ok && join(&base, err);

@@ -131,8 +131,8 @@ static bool all_items(const struct setting *setting, const struct readbacks *now
     return all;
 }
 
-static void condemn(struct tuning_evidence *evidence, enum tuning_status status, const char *reason, const char *cure,
-                    struct arena *arena)
+static void mark_failed(struct tuning_evidence *evidence, enum tuning_status status, const char *reason,
+                        const char *cure, struct arena *arena)
 {
     evidence->status = status;
     evidence->problem =
@@ -161,16 +161,16 @@ static void prove(struct proof *proof, const struct setting *setting, const stru
     bool excused = already && !setting->indirect;
 
     if (unsupported && !excused)
-        condemn(evidence, TUNING_UNSUPPORTED, unsupported, NULL, arena);
+        mark_failed(evidence, TUNING_UNSUPPORTED, unsupported, NULL, arena);
     else if (failed && !excused)
-        condemn(evidence, TUNING_FAILED, failed, NULL, arena);
+        mark_failed(evidence, TUNING_FAILED, failed, NULL, arena);
     else if (matches)
         evidence->status = proof->inert ? TUNING_NO_EFFECT : already ? TUNING_ALREADY : TUNING_APPLIED;
     else if (all_items(setting, &proof->now, &want, setting->near))
         evidence->status = TUNING_ADJUSTED;
     else
-        condemn(evidence, TUNING_FAILED, arena_printf(arena, "it reads '%s', not '%s'", observed, setting->wanted),
-                setting->cure, arena);
+        mark_failed(evidence, TUNING_FAILED, arena_printf(arena, "it reads '%s', not '%s'", observed, setting->wanted),
+                    setting->cure, arena);
 }
 
 void applied_prove(struct applied *applied, const struct readbacks *readbacks)
@@ -192,12 +192,12 @@ struct tuning_evidence applied_recheck(const struct applied *applied, size_t ind
     const char *failed = remark(readbacks, setting, "failed", arena);
     if (!same_values(&now, &proof->now)) {
         evidence.observed = summary(&now, arena);
-        condemn(&evidence, TUNING_FAILED,
-                arena_printf(arena, "something changed it from '%s' to '%s' after it was set",
-                             summary(&proof->now, arena), evidence.observed),
-                setting->cure ? setting->cure : "stop whatever else manages it", arena);
+        mark_failed(&evidence, TUNING_FAILED,
+                    arena_printf(arena, "something changed it from '%s' to '%s' after it was set",
+                                 summary(&proof->now, arena), evidence.observed),
+                    setting->cure ? setting->cure : "stop whatever else manages it", arena);
     } else if (failed) {
-        condemn(&evidence, TUNING_FAILED, failed, NULL, arena);
+        mark_failed(&evidence, TUNING_FAILED, failed, NULL, arena);
     }
     return evidence;
 }

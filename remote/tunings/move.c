@@ -216,8 +216,8 @@ static void tell_undone(const struct tuning_listener *listener, const struct tun
     }
 }
 
-static void blame_the_boot(struct readbacks *readbacks, const struct applied *arguments, const char *problem,
-                           struct arena *arena)
+static void add_boot_failures(struct readbacks *readbacks, const struct applied *arguments, const char *problem,
+                              struct arena *arena)
 {
     struct readbacks all = {0};
     for (size_t i = 0; i < arguments->recipe.count; i++)
@@ -236,7 +236,7 @@ static bool settle(struct tuner_step *step, struct move *move, struct verdict *v
     if (!check_undone(step, move, &undone, err))
         return false;
     if (step->boot_problem)
-        blame_the_boot(&readbacks, after(tuner, move, 0), step->boot_problem, arena);
+        add_boot_failures(&readbacks, after(tuner, move, 0), step->boot_problem, arena);
     for (size_t i = 0; i < TUNING_KIND_COUNT; i++) {
         struct applied *next = move->next[i];
         if (!next) {

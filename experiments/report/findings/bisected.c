@@ -40,7 +40,7 @@ static const char *condition_of(const struct speaker *speaker, const struct bise
 }
 
 /* "costs 18%" */
-static const char *deed_of(const struct speaker *speaker, const struct number *gain)
+static const char *cost_or_gain(const struct speaker *speaker, const struct number *gain)
 {
     const char *size = words_gain(speaker, gain);
     return arena_printf(speaker->arena, "%s %s", speaker->part->sign * gain->est < 0 ? "costs" : "gains",
@@ -52,7 +52,7 @@ static void say_commit(const struct speaker *speaker, const struct bisected *bis
     const struct bisection *result = bisected->result;
     const struct store_source *first = &bisected->commits[result->suspects[0]],
                               *last = &bisected->commits[result->suspects[1]];
-    const char *deed = deed_of(speaker, gain_of(result)), *condition = condition_of(speaker, result);
+    const char *deed = cost_or_gain(speaker, gain_of(result)), *condition = condition_of(speaker, result);
     size_t count = (size_t)(last - first) + 1;
     if (result->state == BISECTION_FOUND)
         say(speaker, TOPIC_COMMIT, "%.12s %s%s: %s", last->id, deed, condition, last->subject);

@@ -4,7 +4,7 @@
 
 #include "experiments/report/findings/words.h"
 
-static const char *journey(const struct speaker *speaker)
+static const char *from_and_to(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
     if (part->baseline.tier == TIER_UNKNOWN || part->all_on.tier == TIER_UNKNOWN)
@@ -29,12 +29,12 @@ static void say_only_change(const struct speaker *speaker)
     const char *name = arena_printf(speaker->arena, "%s=%s", factor->name, factor->levels[change->level]);
     if (change->effect.verdict == VERDICT_EQUIVALENT)
         say(speaker, TOPIC_TOTAL, "%s is equivalent to %s, to within %s: %s%s.", name, baseline, words_margin(speaker),
-            estimate, journey(speaker));
+            estimate, from_and_to(speaker));
     else if (change->effect.verdict == VERDICT_UNDECIDED)
-        say(speaker, TOPIC_TOTAL, "%s against %s is undecided: %s%s.", name, baseline, estimate, journey(speaker));
+        say(speaker, TOPIC_TOTAL, "%s against %s is undecided: %s%s.", name, baseline, estimate, from_and_to(speaker));
     else if (number_known(&change->effect))
         say(speaker, TOPIC_TOTAL, "%s is %s than %s: %s%s.", name, verdict_name(change->effect.verdict), baseline,
-            estimate, journey(speaker));
+            estimate, from_and_to(speaker));
 }
 
 /* Its average gain or, where the constraints leave it none, the gain in its comparisons. */
