@@ -32,6 +32,13 @@ bool file_read(const char *path, size_t limit, struct buffer *out, struct error 
     return true;
 }
 
+bool file_same(const char *a, const char *b)
+{
+    struct stat left, right;
+    return a && b && stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
+}
+
 bool file_make_folders(const char *path, struct error *err)
 {
     struct arena arena = {0};

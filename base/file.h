@@ -8,6 +8,8 @@
 
 /* Adds the file to OUT. One that cannot be read, or holds more than LIMIT bytes, is ERROR_INPUT. */
 bool file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
+/* Whether two names lead to one file. False if either is NULL or leads nowhere. */
+bool file_same(const char *a, const char *b);
 /* Like mkdir -p. */
 bool file_make_folders(const char *path, struct error *err);
 /* Like rm -rf. */

@@ -69,5 +69,7 @@ const char **flag_values(const struct invocation *call, const char *name, size_t
 const char *flag_db(const struct invocation *call);
 /* Whether --format json was given. */
 bool flag_json(const struct invocation *call);
+/* As it is stored with a run: quoted for a shell, and starting with "perfexp" wherever the program lies. */
+const char *command_line(const struct invocation *call);
 
 #endif

@@ -191,3 +191,14 @@ bool flag_json(const struct invocation *call)
 {
     return text_equal(flag_value(call, "format", NULL), "json");
 }
+
+const char *command_line(const struct invocation *call)
+{
+    struct buffer line = {0};
+    buffer_add_text(&line, "perfexp");
+    for (char **word = call->argv + 1; *word; word++) {
+        buffer_add_char(&line, ' ');
+        buffer_add_quoted(&line, *word);
+    }
+    return buffer_finish(&line, call->arena);
+}

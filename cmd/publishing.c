@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/same_file.h"
 #include "cmd/reproduction.h"
 
 const struct flag public_flags[] = {
@@ -48,7 +47,7 @@ bool publishing_check_target(const struct invocation *call, const char *path, st
         return true;
     const char *operand = source_operand(call), *colon = operand ? strrchr(operand, ':') : NULL;
     const char *database = colon ? arena_copy(call->arena, operand, (size_t)(colon - operand)) : NULL;
-    if (same_file(operand, path) || same_file(database, path) || same_file(flag_db(call), path))
+    if (file_same(operand, path) || file_same(database, path) || file_same(flag_db(call), path))
         return error_input(err, "'%s' holds measurements, and would be overwritten; give -o another name", path);
     return true;
 }

@@ -5,7 +5,6 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "cmd/cloud.h"
-#include "cmd/command_line.h"
 #include "cmd/progress.h"
 #include "cmd/terminal.h"
 #include "experiments/load/load.h"

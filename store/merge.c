@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/same_file.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "store/shard.h"
 
@@ -70,7 +70,7 @@ static bool gather(struct merge *merge, const char *output, const char *const *i
 {
     bool output_is_input = false;
     for (size_t i = 0; i < count; i++) {
-        if (same_file(inputs[i], output))
+        if (file_same(inputs[i], output))
             output_is_input = true;
         else if (!store_open(inputs[i], STORE_READ, &merge->inputs[i], err) ||
                  !add_shards_of(merge, merge->inputs[i], err))

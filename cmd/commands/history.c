@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "cmd/command_line.h"
 #include "cmd/publishing.h"
 #include "cmd/terminal.h"
 #include "experiments/dataset/run_history.h"

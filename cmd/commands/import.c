@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "cmd/command_line.h"
 #include "cmd/source.h"
 #include "cmd/terminal.h"
 

@@ -28,7 +28,8 @@ static const char *as_stretch(struct arena *arena, const struct factor *factor, 
                         factor->levels[order.rising[most]]);
 }
 
-const char *when_levels(struct arena *arena, const struct dataset *data, struct level_set set)
+/* "tls", "no tls", "flush=dsync or direct", "workers other than 1". */
+static const char *when_levels(struct arena *arena, const struct dataset *data, struct level_set set)
 {
     const struct factor *factor = &data->factors[set.factor];
     int state = switch_state(data, set);

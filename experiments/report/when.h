@@ -4,8 +4,6 @@
 
 #include "experiments/analysis/analysis.h"
 
-/* "tls", "no tls", "flush=dsync or direct", "workers other than 1". */
-const char *when_levels(struct arena *arena, const struct dataset *data, struct level_set set);
 /* "with basicAuth but without tls", "without tls", "with all 4 other changes"; for a root, "everywhere". */
 const char *when_text(struct arena *arena, const struct analysis *part, const struct condition *condition);
 

@@ -42,7 +42,6 @@ struct ec2_launch {
     const char *id, *region;
     const char *profile; /* NULL for the environment's credentials */
     enum ec2_use use;
-    bool recorded;
     bool ours_now; /* last used under this process's consent */
     double deadline_s;
     struct ec2_resource *resources;

@@ -20,7 +20,6 @@ bool ec2_recorded(struct ec2_launches *launches, struct arena *arena, struct err
             .region = ec2_record_get(record, "region"),
             .profile = ec2_record_get(record, "profile"),
             .use = ec2_record_get(record, "kept") ? EC2_KEPT : EC2_LEFT,
-            .recorded = true,
             .ours_now = text_equal(ec2_record_get(record, "consent"), ec2_consent_id()),
             .deadline_s = ec2_record_deadline_s(record),
         };
