@@ -31,7 +31,7 @@ static void check_git_word(const struct node *word, struct problems *problems)
 }
 
 static const struct schema fetched_rows[] = {
-    {"url", SCHEMA_TEXT, "A tar archive, which the controller downloads once.", .check = check_url},
+    {"url", SCHEMA_TEXT, "A tar archive, which perfexp downloads once.", .check = check_url},
     {"sha256", SCHEMA_TEXT, "The archive's checksum.", .check = check_sum},
     {"git", SCHEMA_TEXT, "A repository: a URL, or a local path.", .check = check_git_word},
     {"ref", SCHEMA_TEXT, "A branch, a tag or a commit, resolved once for a run.", "HEAD", .check = check_git_word},

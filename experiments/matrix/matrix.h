@@ -130,7 +130,7 @@ bool matrix_holds(const struct matrix *matrix, const char *name);
 
 /* The cell's settings: a mapping of sections with every patch applied, no tags, and local paths absolute.
  * `deadlines` always holds build, ready, hook and boot; its `load` is there only if it was set. `secrets` is the
- * matrix's list. * The result shares nodes with the matrix. */
+ * matrix's list. The result shares nodes with the matrix. */
 const struct node *matrix_resolve(const struct matrix *matrix, const struct cell *cell, struct arena *arena);
 /* Checks what matrix_resolve gave against the rows, `required` included. True if it fits them. */
 bool matrix_check_resolved(const struct matrix *matrix, const struct node *resolved, struct problems *problems);

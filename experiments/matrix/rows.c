@@ -107,7 +107,7 @@ static const struct schema secret_rows[] = {
     {.name = "secrets",
      .type = SCHEMA_LIST,
      .each = &(const struct schema){.type = SCHEMA_TEXT, .check = check_secret},
-     .help = "Variables of the controller that commands may use, and that are masked in all that is stored."},
+     .help = "Variables of perfexp's own environment that commands may use. They are masked in all that is stored."},
     {0},
 };
 

@@ -46,7 +46,7 @@
  *                                 only with --slo; all other numbers are then those of the load at slo_rps
  *      "handshakes":912,"handshakes_per_s":912.0,"resumed_handshakes":0,"connect":{TIMES},"handshake":{TIMES},
  *                                 with TLS or --requests-per-connection; resumed_handshakes only with TLS. TIMES are
- * the latencies and "histogram", of TCP's handshake and of the whole
+ *                                 the latencies and "histogram", of TCP's handshake and of the whole
  *      "tls":{"version":"1.3","cipher":"TLS_AES_256_GCM_SHA384","group":"X25519","key_type":"ecdsa-256"},
  *      "mix":{"NAME":{"requests":..,"errors":..,"rps":..,TIMES},..},
  *      "settings":{"backend":"io_uring","threads":"1","connections":"64","pipeline":"1","pin":"off"},
