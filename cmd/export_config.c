@@ -52,7 +52,7 @@ static void print_summary(const struct config_export *export, const char *folder
     size_t written = 0;
     for (const struct cell_setting *each = first; each < end; each++) {
         written += each->written_to != NULL;
-        if (each->tuning && (each->tuning->insecure || each->tuning->rule_set))
+        if (cell_setting_may_lower_security(each))
             words_add(arena, &insecure, "%s", each->name);
     }
     print_line("", arena_printf(arena,

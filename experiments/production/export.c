@@ -91,6 +91,8 @@ static void add_remarks(struct config_export *self)
                       request->writeup->analyses->data->title);
         if (setting->tuning)
             add_warnings(self->arena, setting);
+        if (setting->drops_rules)
+            words_add(self->arena, &setting->remarks, "WARNING: a host without this table may be less secure.");
     }
 }
 

@@ -47,9 +47,8 @@ void readme_add(struct config_export *self, const struct config_format *format)
         buffer_printf(&out, "\nThe host needs these programs: %s.\n",
                       text_join(arena, self->programs.texts, self->programs.count, ", "));
     buffer_add_text(&out, "\nAfter the reboot, this reads every tuning back:\n\n");
-    wrapping_add(&out, "    ",
-                 arena_printf(arena, "perfexp verify %" PRId64 " --cell %s --host %s --testbed FILE",
-                              request->writeup->record->run, shell_quote(arena, request->cell_name), request->role));
+    buffer_printf(&out, "    perfexp verify %" PRId64 " --cell %s --host %s --testbed FILE\n",
+                  request->writeup->record->run, shell_quote(arena, request->cell_name), request->role);
     add_settings(self, true, &out);
     add_settings(self, false, &out);
     if (self->notes.count)

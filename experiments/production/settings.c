@@ -119,6 +119,11 @@ static void add_role(struct gathering *self)
     add_others(self, "setup.", role->setup, CHOICES(NULL));
     if (!named && !role->client)
         add_others(self, "hooks.", node_get(self->resolved, "hooks"), CHOICES(NULL));
+    const char *key_type = node_text(self->resolved, "certificate", NULL);
+    if (key_type && role->gets_certificate && !role->client)
+        add(self, "certificate", "",
+            (struct cell_setting){SETTING_OTHER, .value = key_type,
+                                  .left_out = "the run made its own; give yours a key of this type"});
 }
 
 static bool is_secret(const struct matrix *matrix, const char *name)
@@ -165,6 +170,11 @@ struct cell_settings cell_settings_of(const struct matrix *matrix, const struct 
     return all;
 }
 
+bool cell_setting_may_lower_security(const struct cell_setting *setting)
+{
+    return setting->drops_rules || (setting->tuning && (setting->tuning->insecure || setting->tuning->rule_set));
+}
+
 const struct cell_setting *cell_settings_find(const struct cell_settings *settings, const char *name)
 {
     for (size_t i = 0; i < settings->count; i++)
@@ -188,7 +198,8 @@ void cell_settings_trace(struct cell_settings *settings, const struct matrix *ma
     for (const struct cell_setting *each = baseline.items; each < baseline.items + baseline.count; each++)
         if (!cell_settings_find(settings, each->name))
             *ARENA_PUSH(arena, settings->items, settings->count) =
-                (struct cell_setting){SETTING_DROPPED, each->name, .value = each->value};
+                (struct cell_setting){SETTING_DROPPED, each->name, .value = each->value,
+                                      .drops_rules = each->tuning && each->tuning->rule_set};
     uint64_t *sufficient = ARENA_NEW(arena, uint64_t, settings->count);
     for (size_t f = 0; f < matrix->factor_count; f++) {
         if (cell->levels[f] == 0)

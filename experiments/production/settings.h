@@ -28,6 +28,7 @@ struct cell_setting {
     const struct role *role; /* of all but a tuning */
     const char *variable;    /* of either sort of variable */
     const struct node *file;
+    bool drops_rules; /* it is dropped, and was a table of the firewall */
     uint64_t factors; /* whose levels bring it about; none if the baseline has it too */
 
     /* For an export. */
@@ -57,6 +58,7 @@ struct cell_settings cell_settings_of(const struct matrix *matrix, const struct 
 /* Fills in their `factors`, and adds what the cell drops from the baseline. */
 void cell_settings_trace(struct cell_settings *settings, const struct matrix *matrix, const struct cell *cell,
                          const char *name, struct arena *arena);
+bool cell_setting_may_lower_security(const struct cell_setting *setting);
 /* Or NULL. */
 const struct cell_setting *cell_settings_find(const struct cell_settings *settings, const char *name);
 

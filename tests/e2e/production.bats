@@ -102,6 +102,30 @@ Y
     says "$output" 'It sets nothing on this host'
 }
 
+@test "a certificate's key type is listed, and a firewall that only the baseline has is warned about" {
+    measured <<'Y'
+server: {command: serve $TLS_CERT}
+certificate: rsa
+tune: {nftables: {guard: "chain c { counter; }"}}
+factors: {a: {certificate: ecdsa}, b: {tune: {nftables: {guard: !unset }}}, c: {env: {C: 1}}}
+Y
+    run -0 perfexp export --config files -o out
+    says "$output" 'WARNING: nftables.guard may lower'
+    lacks "$output" 'sets nothing'
+    says "$(<out/README.txt)" 'certificate: ecdsa Left out: the run made its own; give yours a key of this type. a=on: rps +2'
+    says "$(<out/README.txt)" 'WARNING: a host without this table'
+}
+
+@test "the README's command for verify can be pasted, however long the cell's name is" {
+    local long
+    long=$(printf 'x%.0s' {1..50})
+    factors 'env: {A: 0, B: 0}' <<<"a: {levels: {none: {}, 'a  $long': {env: {A: 1}}}}"$'\n'"b$long: {env: {B: 1}}"
+    run -0 in_network perfexp run matrix.yaml
+    perfexp export --config files --cell "a=a  $long,b$long=on" -o out
+    run -0 in_network sh -c "$(grep '^ *perfexp verify' out/README.txt | sed s/FILE/testbed.yaml/)"
+    says "$output" 'There is no tuning to read'
+}
+
 @test "a later export replaces an earlier one, and no other folder is written to" {
     host_wide
     perfexp export --config files -o out
