@@ -177,16 +177,16 @@ const char *source_operand(const struct invocation *call)
 
 bool source_resolve_cell(const struct invocation *call, const char *run, const char **cell, struct error *err)
 {
-    if (!text_equal(*cell, SELECTION_RECOMMENDED))
+    if (!text_equal(*cell, SELECTION_RECOMMENDED) && !text_equal(*cell, SELECTION_BEST))
         return true;
     struct source source;
     if (!source_open(call, run, &source, err))
-        return error_wrap(err, "--cell recommended is read from a run");
+        return error_wrap(err, "--cell %s is read from a run", *cell);
     struct writeup writeup = {.arena = call->arena, .analyses = &source.analyses, .record = source.record};
     struct selection selection;
     bool ok = selection_parse(&writeup, *cell, &selection, err);
     if (ok) {
-        terminal_note("From %s, the recommended cell is %s.", source.data->title, selection.name);
+        terminal_note("From %s, the %s cell is %s.", source.data->title, *cell, selection.name);
         *cell = text_equal(selection.name, "baseline") ? "" : selection.name;
     }
     source_close(&source);

@@ -37,7 +37,7 @@ void source_close(struct source *source);
 /* The first operand, or NULL. */
 const char *source_operand(const struct invocation *call);
 
-/* If *CELL, as typed after --cell, is `recommended`, puts in its place the levels that RUN recommends. */
+/* If *CELL, as typed after --cell, is `recommended` or `best`, puts in its place the levels of that cell of RUN. */
 bool source_resolve_cell(const struct invocation *call, const char *run, const char **cell, struct error *err);
 
 /* --format with markdown too, and --strict. */

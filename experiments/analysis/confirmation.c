@@ -61,12 +61,36 @@ static struct number mean_of(const struct analysis *analysis, const double *valu
     return mean;
 }
 
+/* Pairs that ran the same layouts of two builds share their luck, so each layout's mean is one repeat. */
+static struct number gain_of(const struct analysis *analysis, struct confirmation found, const double *gains,
+                             const uint32_t *rounds, size_t count)
+{
+    const struct dataset *data = analysis->data;
+    size_t layouts = data->settings.layouts, used = 0;
+    bool builds_differ = false;
+    for (size_t f = 0; f < data->factor_count; f++)
+        builds_differ |=
+            data->factors[f].layouts && data->cells[found.cells[0]].levels[f] != data->cells[found.cells[1]].levels[f];
+    double *means = ARENA_NEW(data->arena, double, layouts);
+    for (size_t layout = 0; builds_differ && layout < layouts; layout++) {
+        double sum = 0, pairs = 0;
+        for (size_t i = 0; i < count; i++) {
+            sum += rounds[i] % layouts == layout ? gains[i] : 0;
+            pairs += rounds[i] % layouts == layout;
+        }
+        if (pairs > 0)
+            means[used++] = sum / pairs;
+    }
+    return used > 1 ? mean_of(analysis, means, used) : mean_of(analysis, gains, count);
+}
+
 void confirmation_find(struct analysis *analysis)
 {
     const struct dataset *data = analysis->data;
     struct confirmation found = confirmation_of(data, data->arena);
     double *values = memory_new(3 * found.count, sizeof *values);
     double *sides[] = {values, values + found.count}, *gains = values + 2 * found.count;
+    uint32_t *rounds = ARENA_NEW(data->arena, uint32_t, found.count);
     size_t count = 0;
     for (size_t i = 0; i < found.count; i++) {
         for (size_t side = 0; side < 2; side++) {
@@ -74,12 +98,13 @@ void confirmation_find(struct analysis *analysis)
             sides[side][count] = analysis->linear ? value : log(value);
         }
         gains[count] = sides[1][count] - sides[0][count];
+        rounds[count] = data->rows[found.pairs[i].rows[0]].round;
         count += isfinite(gains[count]) != 0;
     }
     if (count) {
         struct number reference = mean_of(analysis, sides[0], count), choice = mean_of(analysis, sides[1], count);
         struct priced_cell best = {data->cells[found.cells[1]].levels, amount_of(analysis, &choice),
-                                   mean_of(analysis, gains, count)};
+                                   gain_of(analysis, found, gains, rounds, count)};
         number_add_percentages(&best.gain, analysis->linear, fabs(reference.est));
         analysis->reference.levels = data->cells[found.cells[0]].levels;
         analysis->reference.value = amount_of(analysis, &reference);

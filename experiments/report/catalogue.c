@@ -88,6 +88,8 @@ const struct catalogue_item catalogue_charts[] = {
     {.name = "ladder", .draw = chart_ladder, .takes = TAKES_ORDER},
     {.name = "first-last", .draw = chart_first_last},
     {.name = "effects", .draw = chart_effects},
+    {.name = "adds", .draw = chart_adds},
+    {.name = "shapes", .draw = chart_shapes},
     {.name = "conditions", .draw = chart_conditions},
     {.name = "pairs", .draw = chart_pairs},
     {.name = "interaction", .draw = chart_interaction, .takes = TAKES_PAIR},

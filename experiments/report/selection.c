@@ -85,6 +85,17 @@ static bool find_recommended(const struct writeup *writeup, struct selection *ou
     return true;
 }
 
+static bool find_best(const struct writeup *writeup, struct selection *out, struct error *err)
+{
+    const struct analysis *part = writeup->analyses->parts;
+    if (!part->confirmed)
+        return error_input(err,
+                           "--cell: only a finished search has a `best` cell; give `recommended`, or name the levels");
+    *out = selection_of_levels(writeup, part, part->confirmed->levels, NULL);
+    out->name = selection_name(writeup, out->levels);
+    return true;
+}
+
 /* Compares spellings, so that there is nothing to decode. */
 static bool find_term(const struct writeup *writeup, const char *text, struct dataset_term *term, struct error *err)
 {
@@ -110,6 +121,8 @@ bool selection_parse(const struct writeup *writeup, const char *text, struct sel
 {
     if (text_equal(text, SELECTION_RECOMMENDED))
         return find_recommended(writeup, out, err);
+    if (text_equal(text, SELECTION_BEST))
+        return find_best(writeup, out, err);
     uint16_t *levels = ARENA_NEW(writeup->arena, uint16_t, writeup->record->factor_count);
     bool *given = ARENA_NEW(writeup->arena, bool, writeup->record->factor_count);
     for (char **piece = text_split(writeup->arena, text_equal(text, "baseline") ? "" : text, ",", NULL); *piece;

@@ -6,6 +6,7 @@
 
 #define SELECTION_ANY UINT16_MAX
 #define SELECTION_RECOMMENDED "recommended"
+#define SELECTION_BEST "best"
 
 struct selection {
     const char *name;
@@ -26,8 +27,8 @@ void selection_set(const struct writeup *writeup, struct selection selection, co
                    size_t level);
 /* "1.*.0": the number of each level, or * for any. */
 const char *selection_pattern(const struct writeup *writeup, struct selection selection);
-/* Reads "a=on,b=off", "baseline", or "recommended" for the first part's. Factors that it leaves out are at their
- * baselines. */
+/* Reads "a=on,b=off", "baseline", or "recommended" or "best" for the first part's. Factors that it leaves out are at
+ * their baselines. */
 bool selection_parse(const struct writeup *writeup, const char *text, struct selection *out, struct error *err);
 bool selection_matches(const struct record *record, struct selection selection, const uint16_t *levels);
 /* "o3=on,reno=on" without the factors that are at their baselines, or "baseline": selection_parse reads it. */

@@ -244,3 +244,16 @@ const char *writeup_direction(const struct analysis *part)
 {
     return part->metric->undirected ? "neither way is better" : part->sign > 0 ? "higher is better" : "lower is better";
 }
+
+const size_t *writeup_shown_changes(struct arena *arena, const struct analysis *part, size_t *count)
+{
+    size_t *shown = NULL;
+    *count = 0;
+    for (size_t i = 0; i < part->change_count; i++) {
+        size_t f = part->changes[i].factor;
+        if (part->data->factor_count == 1 || !analysis_has_many_numbers(part, f) ||
+            &part->changes[i] == part->credits[f].target)
+            *ARENA_PUSH(arena, shown, *count) = i;
+    }
+    return shown;
+}

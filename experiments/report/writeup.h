@@ -91,5 +91,7 @@ const char *writeup_sample(struct arena *arena, const struct analysis *part);
 /* "higher", "lower" or "neither", and "higher is better". */
 const char *writeup_better(const struct analysis *part);
 const char *writeup_direction(const struct analysis *part);
+/* Indexes of the changes that a picture has room for: of a factor with many numbers, beside others, only the best. */
+const size_t *writeup_shown_changes(struct arena *arena, const struct analysis *part, size_t *count);
 
 #endif

@@ -26,7 +26,12 @@ setup() {
     holds "((.best.gain.est | exp) - $fresh | fabs) < 1e-9"
     run -0 perfexp analyze
     contains "$(lead)" "measured afresh"
-    run -0 perfexp report
+    run -0 perfexp report -o report.html
+    grep -q 'What each recommended change adds' report.html
+    run -0 perfexp export --chart effects
+    equals "$(grep -o '>size=[0-9]*<' <<<"$output" | wc -l)" 1
+    run -0 perfexp why --cell best --format json
+    holds '.cells[0].cell | startswith("a=on,b=on")'
     run -0 perfexp show
     run -0 perfexp export --table trials -o trials.csv
     run -0 perfexp analyze trials.csv --format json
@@ -123,6 +128,8 @@ setup() {
     knobs_matrix a 'rounds: 2' <<<'  size: {range: {from: 1, to: 256, scale: log, unit: MB, points: 5}, baseline: 4}'
     run -0 perfexp run m.yaml --only size
     contains "$(said)" "size has a peak, and is best at 16"
+    run -0 perfexp export --chart shapes
+    contains "$output" "The average effect of size, against 4MB"
     equals "$(sql 'SELECT count(DISTINCT cell) FROM results')" 5
     run -0 perfexp analyze --format json
     holds '.factors | keys == ["size"] and .size.baseline == "4MB"'

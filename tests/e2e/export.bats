@@ -55,7 +55,7 @@ rows() {
 }
 
 @test "every table comes in every format, and every chart is well-formed SVG" {
-    local elsewhere='why|curve|load-curve|timeline' # why.bats and counters.bats have data for these
+    local elsewhere='why|curve|load-curve|timeline|shapes' # why.bats, counters.bats and budget.bats have data for these
     needs xmllint
     sample_run
     for name in $(choices table | xargs -n 1 | grep -vxE "$elsewhere"); do
@@ -152,7 +152,7 @@ rows() {
         run -2 perfexp export "${@:2}" -o out
         contains "$output" "$1"
     }
-    refused 'give one of --table and --chart' four.csv
+    refused 'give one of --table, --chart and --config' four.csv
     refused 'did you mean --chart?' four.csv --table ladder --format svg
     refused 'give --format svg' four.csv --chart ladder --format csv
     refused '--table effects takes no --order' four.csv --table effects --order o3

@@ -9,8 +9,8 @@
 typedef bool chart_drawer(const struct writeup *writeup, const struct analysis *part, struct svg *svg,
                           struct error *err);
 
-chart_drawer chart_ladder, chart_first_last, chart_effects, chart_conditions, chart_pairs, chart_interaction,
-    chart_latency, chart_trials;
+chart_drawer chart_ladder, chart_first_last, chart_effects, chart_adds, chart_conditions, chart_pairs,
+    chart_interaction, chart_latency, chart_trials;
 /* The ladder of the recommended changes alone, where there are two or more. */
 chart_drawer chart_recommended;
 /* Every metric at PART's context. */

@@ -17,11 +17,15 @@ static void draw_estimate(struct svg *svg, const struct axis *axis, struct inter
 
 static int better_first(const void *left, const void *right, void *sign)
 {
-    const struct change *a = *(const struct change *const *)left, *b = *(const struct change *const *)right;
+    const struct change *a = left, *b = right;
     /* fmax passes over NAN, which puts what is unknown last. */
     double a_gain = fmax(*(double *)sign * a->effect.est, -INFINITY);
     double b_gain = fmax(*(double *)sign * b->effect.est, -INFINITY);
-    return a_gain != b_gain ? (a_gain < b_gain) - (a_gain > b_gain) : (a > b) - (a < b);
+    if (a_gain != b_gain)
+        return a_gain < b_gain ? 1 : -1;
+    if (a->factor != b->factor)
+        return a->factor > b->factor ? 1 : -1;
+    return (a->level > b->level) - (a->level < b->level);
 }
 
 static void draw_margin(struct svg *svg, const struct analysis *part, const struct axis *axis, double y)
@@ -39,47 +43,77 @@ static void note_margin(struct svg *svg, const struct analysis *part)
                                    100 * part->data->settings.margin));
 }
 
+/* One row for the effect of each. */
+static void draw_changes(const struct writeup *writeup, const struct analysis *part, struct svg *svg,
+                         const struct change *changes, size_t count, const char *title)
+{
+    struct row *rows = ARENA_NEW(svg->arena, struct row, count);
+    struct interval *gains = ARENA_NEW(svg->arena, struct interval, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct number *effect = &changes[i].effect;
+        gains[i] = writeup_gain(part, effect);
+        struct digits digits = writeup_digits(part, gains[i]);
+        const char *verdict = effect->verdict == VERDICT_NONE ? "" : verdict_name(effect->verdict);
+        rows[i].name = changes[i].name;
+        rows[i].figure = chart_gain_text(svg, part, effect);
+        rows[i].detail =
+            arena_printf(svg->arena, "%s%s%s", digits.range, *digits.range && *verdict ? ", " : "", verdict);
+    }
+    struct axis axis = chart_axis_for_gains(part, gains, count);
+    chart_heading(writeup, part, svg, title);
+    rows_draw(svg, rows, count, &axis, chart_gain_caption(svg, part));
+    for (size_t i = 0; i < count; i++) {
+        const struct number *effect = &changes[i].effect;
+        draw_margin(svg, part, &axis, rows[i].y);
+        chart_open_cells(writeup, svg, selection_of_change(writeup, part, &changes[i]));
+        draw_estimate(svg, &axis, gains[i], rows[i].y, SHAPE_CIRCLE, effect->tier == TIER_MEASURED,
+                      chart_tone(part, effect));
+        chart_close_cells(writeup, svg);
+    }
+}
+
 bool chart_effects(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
 {
     if (!chart_needs_changes(part, err))
         return false;
-
-    size_t count = part->change_count;
-    const struct change **changes = ARENA_NEW(svg->arena, const struct change *, count);
-    for (size_t i = 0; i < count; i++)
-        changes[i] = &part->changes[i];
-    bool any_commits = false;
-    for (size_t f = 0; f < part->data->factor_count; f++)
-        any_commits |= analysis_sweeps_commits(part, f);
+    size_t count;
+    const size_t *shown = writeup_shown_changes(svg->arena, part, &count);
+    struct change *changes = ARENA_NEW(svg->arena, struct change, count);
+    bool any_commits = false, several = part->data->factor_count > 1;
+    for (size_t i = 0; i < count; i++) {
+        changes[i] = part->changes[shown[i]];
+        any_commits |= analysis_sweeps_commits(part, changes[i].factor);
+    }
     if (!any_commits)
         qsort_r(changes, count, sizeof *changes, better_first, &(double){part->sign});
-
-    struct row *rows = ARENA_NEW(svg->arena, struct row, count);
-    struct interval *gains = ARENA_NEW(svg->arena, struct interval, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct number *effect = &changes[i]->effect;
-        gains[i] = writeup_gain(part, effect);
-        struct digits digits = writeup_digits(part, gains[i]);
-        rows[i].name = changes[i]->name;
-        rows[i].figure = chart_gain_text(svg, part, effect);
-        rows[i].detail =
-            arena_printf(svg->arena, "%s%s%s", digits.range, *digits.range ? ", " : "", verdict_name(effect->verdict));
-    }
-    struct axis axis = chart_axis_for_gains(part, gains, count);
-
-    chart_heading(writeup, part, svg,
-                  part->data->factor_count > 1 ? "The average effect of each change" : "The effect of each change");
-    rows_draw(svg, rows, count, &axis, chart_gain_caption(svg, part));
-    for (size_t i = 0; i < count; i++) {
-        const struct number *effect = &changes[i]->effect;
-        const char *tone = chart_tone(part, effect);
-        draw_margin(svg, part, &axis, rows[i].y);
-        chart_open_cells(writeup, svg, selection_of_change(writeup, part, changes[i]));
-        draw_estimate(svg, &axis, gains[i], rows[i].y, SHAPE_CIRCLE, effect->tier == TIER_MEASURED, tone);
-        chart_close_cells(writeup, svg);
-    }
-    if (part->data->factor_count > 1)
+    draw_changes(writeup, part, svg, changes, count,
+                 several ? "The average effect of each change" : "The effect of each change");
+    if (several)
         svg_note(svg, "Each effect is averaged over all settings of the other factors.");
+    if (count < part->change_count)
+        svg_note(svg, "Of a factor with many values, only the best is shown.");
+    note_margin(svg, part);
+    return true;
+}
+
+bool chart_adds(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
+{
+    const struct recommendation *recommended = part->recommended;
+    struct change *changes = NULL;
+    size_t count = 0;
+    for (size_t f = 0; recommended && recommended->adds && f < part->data->factor_count; f++) {
+        if (!(recommended->changed >> f & 1))
+            continue;
+        struct change *change = ARENA_PUSH(svg->arena, changes, count);
+        *change = *analysis_change(part, f, recommended->cell.levels[f]);
+        change->effect = recommended->adds[f];
+        if (change->effect.tier == TIER_ASSUMED)
+            return error_input(err, "these trials cannot tell what %s adds beside the others", change->name);
+    }
+    if (!count)
+        return error_input(err, "no change is recommended");
+    qsort_r(changes, count, sizeof *changes, better_first, &(double){part->sign});
+    draw_changes(writeup, part, svg, changes, count, "What each recommended change adds beside the others");
     note_margin(svg, part);
     return true;
 }

@@ -183,13 +183,19 @@ bool chart_pairs(const struct writeup *writeup, const struct analysis *part, str
     const struct pair *clearest;
     if (!chart_needs_changes(part, err) || !writeup_pair(writeup, part, &clearest, err))
         return false;
-    /* The first factor's changes are never the second of a pair, nor the last factor's the first. */
-    size_t first_row = part->data->factors[0].level_count - 1;
-    size_t columns = part->change_count - (part->data->factors[part->data->factor_count - 1].level_count - 1);
-    struct heat_map map = new_map(writeup, part->change_count - first_row, columns);
+    /* For each change, one more than its column as the first of a pair, or its row as the second; else 0. */
+    size_t *column_of = ARENA_NEW(svg->arena, size_t, part->change_count), columns = 0;
+    size_t *row_of = ARENA_NEW(svg->arena, size_t, part->change_count), rows = 0;
+    for (const struct pair *pair = part->pairs; pair < part->pairs + part->pair_count; pair++)
+        column_of[pair->a - part->changes] = row_of[pair->b - part->changes] = 1;
+    for (size_t i = 0; i < part->change_count; i++) {
+        column_of[i] = column_of[i] ? ++columns : 0;
+        row_of[i] = row_of[i] ? ++rows : 0;
+    }
+    struct heat_map map = new_map(writeup, rows, columns);
     for (size_t i = 0; i < part->pair_count; i++) {
         const struct pair *pair = &part->pairs[i];
-        size_t row = (size_t)(pair->b - part->changes) - first_row, column = (size_t)(pair->a - part->changes);
+        size_t row = row_of[pair->b - part->changes] - 1, column = column_of[pair->a - part->changes] - 1;
         map.row_names[row] = pair->b->name;
         map.column_names[column] = pair->a->name;
         struct selection both = selection_of_change(writeup, part, pair->a);
@@ -211,14 +217,16 @@ bool chart_metrics(const struct writeup *writeup, const struct analysis *part, s
     const struct analyses *analyses = writeup->analyses;
     if (!chart_needs_changes(part, err))
         return false;
-    struct heat_map map = new_map(writeup, analyses->metric_count, part->change_count);
+    size_t count;
+    const size_t *shown = writeup_shown_changes(svg->arena, part, &count);
+    struct heat_map map = new_map(writeup, analyses->metric_count, count);
     map.in_percent = true;
     for (size_t row = 0; row < map.row_count; row++) {
         const struct analysis *metric = &part[row * analyses->context_count];
         map.row_names[row] = metric->metric->name;
         for (size_t column = 0; column < map.column_count; column++) {
-            const struct change *change = &metric->changes[column];
-            map.column_names[column] = writeup_change_heading(metric, column);
+            const struct change *change = &metric->changes[shown[column]];
+            map.column_names[column] = writeup_change_heading(metric, shown[column]);
             map.tiles[row * map.column_count + column] = (struct tile){
                 metric, &change->effect, arena_printf(svg->arena, "%s with %s", metric->metric->name, change->name),
                 selection_of_change(writeup, metric, change)};

@@ -89,7 +89,9 @@ static bool choose_cells(const struct writeup *writeup, const struct analysis *p
     if (!writeup_orders(writeup, part, false, &orders, err))
         return false;
     add_curve(writeup, curves, selection_of_set(writeup, part, 0, "baseline"));
-    if (part->data->factor_count == 1 && part->change_count < MOST_CURVES)
+    if (part->confirmed)
+        add_curve(writeup, curves, selection_of_levels(writeup, part, part->confirmed->levels, SELECTION_BEST));
+    else if (part->data->factor_count == 1 && part->change_count < MOST_CURVES)
         choose_levels(writeup, part, curves);
     else
         choose_rungs(writeup, part, orders.items[0].ladder, curves);

@@ -109,23 +109,6 @@ static const char *held_note(struct arena *arena, const struct curve *curve)
     return held.count ? arena_printf(arena, "With %s.", words_join(arena, held, 8)) : NULL;
 }
 
-/* Levels such as 1, 2, 4, 8, 16 are spaced by their ratios. */
-static struct plot_mark *place_levels(struct arena *arena, const struct curve *curve, bool *by_ratio)
-{
-    const struct factor *factor = &curve->data->factors[curve->x];
-    size_t count = factor->level_count;
-    struct plot_mark *ticks = ARENA_NEW(arena, struct plot_mark, count);
-    for (size_t i = 0; i < count; i++) {
-        ticks[i].text = factor->levels[curve->rising[i]];
-        ticks[i].at = numeric_value(ticks[i].text);
-    }
-    double least = ticks[0].at, most = ticks[count - 1].at;
-    *by_ratio = least > 0 && most >= 16 * least && ticks[(count - 1) / 2].at < least + (most - least) / 4;
-    for (size_t i = 0; *by_ratio && i < count; i++)
-        ticks[i].at = 1 + log(ticks[i].at / least);
-    return ticks;
-}
-
 static bool add_line(struct arena *arena, const struct curve *curve, const struct interval *means, size_t level,
                      struct plot *plot)
 {
@@ -151,16 +134,8 @@ static bool draw_metric(const struct writeup *writeup, const struct curve *curve
     struct arena *arena = svg->arena;
     const struct factor *x = &curve->data->factors[curve->x];
     const struct interval *means = means_of_cells(curve->data, metric->values);
-    bool by_ratio;
-    struct plot plot = {axis_new(AXIS_VALUE),
-                        axis_new(AXIS_VALUE),
-                        .y_caption = metric->name,
-                        .height = 240,
-                        .ticks = place_levels(arena, curve, &by_ratio),
-                        .tick_count = x->level_count};
-    plot.x_caption = by_ratio ? arena_printf(arena, "%s, on a logarithmic scale", x->name) : x->name;
-    axis_cover(&plot.x, plot.ticks[0].at);
-    axis_cover(&plot.x, plot.ticks[plot.tick_count - 1].at);
+    struct plot plot = {.y = axis_new(AXIS_VALUE), .y_caption = metric->name, .height = 240};
+    plot_along_levels(arena, &plot, x, curve->rising);
     axis_cover(&plot.y, 0);
     size_t lines = 0;
     for (size_t level = 0; level < line_count(curve); level++)

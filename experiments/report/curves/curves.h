@@ -7,5 +7,7 @@
 
 chart_drawer chart_curve, chart_tradeoff, chart_load_curve, chart_timeline;
 table_builder tables_curve, tables_tradeoff, tables_load_curve, tables_timeline;
+/* This one is of its part alone. */
+chart_drawer chart_shapes;
 
 #endif

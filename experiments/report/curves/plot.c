@@ -219,3 +219,21 @@ void plot_draw(struct svg *svg, struct plot plot)
         draw_caption(svg, box.x + box.width / 2, "small bold middle", plot.x_caption);
     svg->y += 6;
 }
+
+void plot_along_levels(struct arena *arena, struct plot *plot, const struct factor *factor, const uint16_t *rising)
+{
+    size_t count = plot->tick_count = factor->level_count;
+    struct plot_mark *ticks = plot->ticks = ARENA_NEW(arena, struct plot_mark, count);
+    for (size_t i = 0; i < count; i++) {
+        ticks[i].text = factor->levels[rising[i]];
+        ticks[i].at = numeric_value(ticks[i].text);
+    }
+    double least = ticks[0].at, most = ticks[count - 1].at;
+    bool by_ratio = least > 0 && most >= 16 * least && ticks[(count - 1) / 2].at < least + (most - least) / 4;
+    for (size_t i = 0; by_ratio && i < count; i++)
+        ticks[i].at = 1 + log(ticks[i].at / least);
+    plot->x = axis_new(AXIS_VALUE);
+    plot->x_caption = by_ratio ? arena_printf(arena, "%s, on a logarithmic scale", factor->name) : factor->name;
+    axis_cover(&plot->x, ticks[0].at);
+    axis_cover(&plot->x, ticks[count - 1].at);
+}

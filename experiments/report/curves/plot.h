@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_REPORT_CURVES_PLOT_H
 #define EXPERIMENTS_REPORT_CURVES_PLOT_H
 
+#include "experiments/analysis/numeric.h"
 #include "experiments/report/charts/axis.h"
 
 enum {
@@ -45,6 +46,8 @@ struct plot {
     const char *marked; /* what a hollow point means */
 };
 
+/* Makes the x axis that of a numeric factor. Levels such as 1, 2, 4, 8, 16 are spaced by their ratios. */
+void plot_along_levels(struct arena *arena, struct plot *plot, const struct factor *factor, const uint16_t *rising);
 /* With its legend above it. */
 void plot_draw(struct svg *svg, struct plot plot);
 

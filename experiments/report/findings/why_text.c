@@ -13,6 +13,8 @@
 
 enum {
     MOST_MOVED = 12,
+    MOST_CELLS = 32,     /* that a screen lists in full */
+    BEST_OF_A_LIMIT = 4, /* that it lists of more */
 };
 
 static void fill_cells(const struct why *why, struct table *table)
@@ -109,13 +111,34 @@ static const char *summary_of(const struct screen *screen, const struct why *why
     return arena_printf(screen->arena, "The limit is %s.", words_join(screen->arena, list, SIZE_MAX));
 }
 
+/* The first cell, and the best few that have each limit. */
+static struct why abridged(const struct screen *screen, const struct why *why)
+{
+    struct why few = {why->writeup, .cells = NULL};
+    double sign = why->writeup->analyses->data->metrics->lower_is_better ? -1 : 1;
+    for (const struct why_cell *cell = why->cells; cell < why->cells + why->cell_count; cell++) {
+        size_t ahead = 0;
+        for (const struct why_cell *other = why->cells; ahead < BEST_OF_A_LIMIT && other < why->cells + why->cell_count;
+             other++) {
+            double lead = sign * (other->mean.value - cell->mean.value);
+            ahead += (lead > 0 || (!(lead < 0) && other < cell)) && text_equal(other->limit, cell->limit);
+        }
+        if (cell == why->cells || ahead < BEST_OF_A_LIMIT)
+            *ARENA_PUSH(screen->arena, few.cells, few.cell_count) = *cell;
+    }
+    return few;
+}
+
 void why_print(const struct screen *screen, struct why *why)
 {
     screen_item(screen, summary_of(screen, why));
     for (size_t i = 0; i < why->findings.count; i++)
         screen_item(screen, why->findings.items[i].text);
     struct table table = {.arena = screen->arena};
-    fill_cells(why, &table);
+    struct why listed = why->cell_count > MOST_CELLS ? abridged(screen, why) : *why;
+    fill_cells(&listed, &table);
+    if (listed.cell_count < why->cell_count)
+        table_note(&table, "The best cells with each limit; `perfexp export --table why` has all.");
     screen_table(screen, &table);
     if (why->after_title)
         print_moved(screen, why);

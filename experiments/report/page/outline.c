@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/report/catalogue.h"
+#include "experiments/report/curves/curves.h"
 #include "experiments/report/page/document.h"
 #include "experiments/report/page/explorer.h"
 #include "experiments/report/page/recipe.h"
@@ -149,6 +150,7 @@ static bool add_first_picture(struct outline *outline, struct error *err)
         const char *name;
         chart_drawer *draw;
     } charts[] = {{"recommended", chart_recommended},
+                  {"adds", chart_adds},
                   {"effects", chart_effects},
                   {"ladder", chart_ladder},
                   {"trials", chart_trials}};
@@ -256,6 +258,12 @@ static bool has_conditions(const struct analysis *part)
     return false;
 }
 
+/* A search wants some of the changes, and hardly measures the cells that an order of all goes through. */
+static bool orders_matter(const struct analysis *part)
+{
+    return part->data->factor_count > 1 && !part->confirmed;
+}
+
 static bool add_charts(struct outline *outline, struct error *err)
 {
     const struct writeup *lead = &outline->lead;
@@ -264,10 +272,11 @@ static bool add_charts(struct outline *outline, struct error *err)
     outline->format->section(&outline->document, "Charts");
     for (size_t i = 0; ok && i < outline->context_count; i++)
         ok = (!metrics_first || add_chart(outline, &outline->metrics, i, chart_metrics, "metrics", err)) &&
-             (lead->analyses->parts[i].data->factor_count < 2 ||
-              add_chart(outline, lead, i, chart_ladder, "ladder", err)) &&
-             add_chart(outline, lead, i, chart_first_last, "first-last", err) &&
+             (!orders_matter(&lead->analyses->parts[i]) ||
+              (add_chart(outline, lead, i, chart_ladder, "ladder", err) &&
+               add_chart(outline, lead, i, chart_first_last, "first-last", err))) &&
              add_chart(outline, lead, i, chart_effects, "effects", err) &&
+             add_chart(outline, lead, i, chart_shapes, "shapes", err) &&
              (!has_conditions(&lead->analyses->parts[i]) ||
               add_chart(outline, lead, i, chart_conditions, "conditions", err)) &&
              add_pair_charts(outline, i, err) &&
@@ -290,6 +299,8 @@ static bool add_curves(struct outline *outline, struct error *err)
     bool begun = false;
     for (const char *const *name = CHOICES("why", "curve", "load-curve", "tradeoff", "timeline"); *name; name++) {
         struct table table = {.arena = writeup->arena};
+        if (text_equal(*name, "curve") && analysis_is_scattered(writeup->analyses->parts))
+            continue; /* hardly two cells differ in one factor alone */
         if (!catalogue_find(catalogue_tables, *name)->build(writeup, &table, err)) {
             if (err->kind != ERROR_INPUT)
                 return false;
@@ -374,14 +385,15 @@ static bool add_profiles(struct outline *outline, struct error *err)
 static bool add_tables(struct outline *outline, struct error *err)
 {
     const struct writeup *lead = &outline->lead;
-    bool ok = true, orders = lead->analyses->parts[0].data->factor_count > 1;
+    bool ok = true, orders = orders_matter(lead->analyses->parts);
     outline->format->section(&outline->document, "Tables");
     if (orders)
         ok = build_table(outline, outline->whole, tables_ladder, "ladder", err) &&
              build_table(outline, lead, tables_orderings, "orderings", err) &&
              build_table(outline, lead, tables_credit, "credit", err);
     return ok && build_table(outline, lead, tables_effects, "effects", err) &&
-           (!orders || build_table(outline, lead, tables_conditions, "conditions", err)) &&
+           (!(orders || has_conditions(lead->analyses->parts)) ||
+            build_table(outline, lead, tables_conditions, "conditions", err)) &&
            build_table(outline, lead, tables_pairs, "pairs", err) &&
            (outline->metrics.analyses->metric_count < 2 ||
             build_table(outline, &outline->metrics, tables_metrics, "metrics", err)) &&

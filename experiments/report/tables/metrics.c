@@ -30,13 +30,15 @@ static void add_long(const struct writeup *writeup, struct table *table)
 static void add_wide(const struct writeup *writeup, struct table *table)
 {
     const struct analysis *first = writeup->analyses->parts;
-    for (size_t i = 0; i < first->change_count; i++)
-        columns_gain(writeup, table, NULL, writeup_change_heading(first, i), NULL);
+    size_t count;
+    const size_t *shown = writeup_shown_changes(table->arena, first, &count);
+    for (size_t i = 0; i < count; i++)
+        columns_gain(writeup, table, NULL, writeup_change_heading(first, shown[i]), NULL);
     for (size_t p = 0; p < writeup->analyses->part_count; p++) {
         const struct analysis *part = &first[p];
         cells_baseline(writeup, table, part);
-        for (size_t i = 0; i < part->change_count; i++) {
-            struct table_cell *cell = cells_gain(table, part, &part->changes[i].effect);
+        for (size_t i = 0; i < count; i++) {
+            struct table_cell *cell = cells_gain(table, part, &part->changes[shown[i]].effect);
             if (cell->tone == TABLE_PLAIN)
                 continue;
             cell->range = arena_printf(table->arena, "%s %s", cell->range, cell->tone == TABLE_GOOD ? "B" : "W");
