@@ -25,9 +25,9 @@ static const struct flag export_flags[] = {
     {.name = "chart",
      .value = "NAME",
      .help = "The chart to draw.",
-     .choices = (const char *const[]){"ladder", "first-last", "effects", "conditions", "pairs", "interaction",
-                                      "latency", "trials", "metrics", "curve", "tradeoff", "load-curve", "timeline",
-                                      "flame", "flame-diff", NULL}},
+     .choices = (const char *const[]){"ladder", "first-last", "effects", "adds", "shapes", "conditions", "pairs",
+                                      "interaction", "latency", "trials", "metrics", "curve", "tradeoff", "load-curve",
+                                      "timeline", "flame", "flame-diff", NULL}},
     {.name = "config",
      .value = "FORMAT",
      .help = "Write a cell's settings so that they last, into the folder that -o names.",
@@ -210,6 +210,6 @@ const struct command export_command = {
         "--config writes a cell of a run, by default the recommended one, as files for a host, a TuneD profile or an "
         "Ansible role. Each setting has its measured gain beside it, and what the format cannot hold is "
         "listed.\n\n" SOURCE_HELP,
-    .flags = {export_flags, source_flags, db_flags},
+    .flags = {export_flags, public_flags, source_flags, db_flags},
     .run = export,
 };

@@ -33,7 +33,9 @@ struct design_kind {
     bool alone;             /* the name alone selects it */
     struct schema argument; /* a SCHEMA_LIST of factors or a SCHEMA_INTEGER, if it takes one */
     void (*add)(struct space *space, const struct design_argument *argument, struct problems *problems);
+    enum choice_goal goal;
 };
+extern const struct design_kind one_at_a_time_design;
 
 struct space space_new(const struct matrix *matrix, const struct cell *context, const struct cell *targets,
                        struct cell_set *cells, struct arena *arena);
@@ -46,9 +48,9 @@ void space_add_first(struct space *space, size_t factor);
 uint64_t space_with_needs(const struct space *space, uint64_t set);
 /* The changes that precede FACTOR when it comes as late as it can. */
 uint64_t space_before_last(const struct space *space, size_t factor);
-/* The rungs of the ladder that takes at each step the earliest of WISH that is allowed next. RUNGS[0] is the empty
- * set; returns how many there are. WISH holds every change. */
-size_t space_climb(const struct space *space, const size_t *wish, uint64_t rungs[MATRIX_MOST_FACTORS + 1]);
+/* The rungs of the ladder that takes at each step the earliest of PREFERRED that is allowed next. RUNGS[0] is the empty
+ * set; returns how many there are. PREFERRED holds every change. */
+size_t space_climb(const struct space *space, const size_t *preferred, uint64_t rungs[MATRIX_MOST_FACTORS + 1]);
 
 /* Calls VISIT, in sorted order, for each allowed combination of the levels of FACTORS, the rest being as in START.
  * Only constraints among FACTORS and FIXED count. False if VISIT says so, or if the search would take too long. */

@@ -115,7 +115,7 @@ bool verify_host(struct host *host, const struct expectation *expected, struct a
                  size_t *count, struct error *err)
 {
     struct judge self = {expected, .arena = arena};
-    bool ok = tuning_read(host, expected->settings.tune, &(struct tuning_listener){judge, &self}, err);
+    bool ok = tuning_read(host, expected->settings.tune, &(struct tuning_listener){judge, .context = &self}, err);
     *results = self.results;
     *count = self.count;
     return ok;

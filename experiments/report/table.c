@@ -31,7 +31,8 @@ const char *table_tier_mark(enum tier tier)
 const char *table_tier_note(enum tier tier)
 {
     static const char *const notes[TIER_UNKNOWN + 1] = {
-        [TIER_PREDICTED] = "† Predicted in part, for cells that were not run; its interval covers noise only.",
+        [TIER_PREDICTED] =
+            "† Predicted in part, for cells that were not run; its interval includes what the model does not know.",
         [TIER_ASSUMED] = "‡ Assumes that the changes do not interact; it was not measured.",
     };
     return notes[tier];
@@ -47,6 +48,20 @@ struct table_column *table_column(struct table *table, enum table_type type, con
         .title = title ? arena_text(table->arena, title) : NULL,
     };
     return column;
+}
+
+void table_end_names(struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        table->columns[i].names_rows = true;
+}
+
+void table_link_row(struct table *table, struct table_link link)
+{
+    assert(!table->flow && table->cell_count && table->cell_count % table->column_count == 0);
+    const struct table_link *kept = arena_copy(table->arena, &link, sizeof link);
+    for (size_t i = table->cell_count - table->column_count; i < table->cell_count; i++)
+        table->cells[i].link = kept;
 }
 
 void table_note(struct table *table, const char *format, ...)

@@ -89,7 +89,7 @@ bool writeup_pair(const struct writeup *writeup, const struct analysis *part, co
                   struct error *err)
 {
     if (part->pair_count == 0)
-        return error_input(err, "there are no pairs: they need from 2 to %d factors", ANALYSIS_MAX_FACTORS);
+        return error_input(err, "there are no pairs: they need 2 factors or more");
     const struct pair **pairs = writeup_ranked_pairs(writeup->arena, part);
     for (size_t i = 0; i < part->pair_count; i++) {
         const char *a = pairs[i]->a->name, *b = pairs[i]->b->name;
@@ -210,6 +210,14 @@ const char *writeup_lone_baseline(const struct analysis *part)
     return factor ? factor->levels[factor->baseline] : NULL;
 }
 
+const char *writeup_metrics_title(struct arena *arena, const struct analysis *part)
+{
+    const char *baseline = writeup_lone_baseline(part);
+    if (part->data->factor_count != 1)
+        return part->change_count ? "The average effect of each change on each metric" : "Each metric";
+    return arena_printf(arena, "Each metric, as change from %s", baseline ? baseline : "the baseline");
+}
+
 const char *writeup_confidence(struct arena *arena, const struct analysis *part)
 {
     return arena_printf(arena, "%.4g%%", 100 * (1 - part->alpha));
@@ -222,7 +230,8 @@ const char *writeup_sample(struct arena *arena, const struct analysis *part)
     const char *rounds = part->rounds ? arena_printf(arena, " in %zu rounds", part->rounds) : "";
     const char *failed = part->failed ? arena_printf(arena, ", not counting %zu that failed", part->failed) : "";
     if (part->method == METHOD_NONE)
-        return arena_printf(arena, "%s%s; no cell is repeated, so there are no intervals", trials, failed);
+        return arena_printf(arena, "%s%s; no cell is repeated, so %s", trials, failed,
+                            analysis_model(part) ? "only the model gives intervals" : "there are no intervals");
     return arena_printf(arena, "%s intervals from %s%s%s", writeup_confidence(arena, part), trials, rounds, failed);
 }
 
@@ -234,4 +243,17 @@ const char *writeup_better(const struct analysis *part)
 const char *writeup_direction(const struct analysis *part)
 {
     return part->metric->undirected ? "neither way is better" : part->sign > 0 ? "higher is better" : "lower is better";
+}
+
+const size_t *writeup_shown_changes(struct arena *arena, const struct analysis *part, size_t *count)
+{
+    size_t *shown = NULL;
+    *count = 0;
+    for (size_t i = 0; i < part->change_count; i++) {
+        size_t f = part->changes[i].factor;
+        if (part->data->factor_count == 1 || !analysis_has_many_numbers(part, f) ||
+            &part->changes[i] == part->credits[f].target)
+            *ARENA_PUSH(arena, shown, *count) = i;
+    }
+    return shown;
 }

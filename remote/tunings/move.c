@@ -50,7 +50,7 @@ static const struct applied *after(const struct tuner *tuner, const struct move 
 
 static void choose_kinds(struct move *move, const struct tuner *tuner, const struct node *tune)
 {
-    bool any = false, swept = false;
+    bool any = false, all_reset = false;
     for (size_t i = 0; i < TUNING_KIND_COUNT; i++) {
         const struct tuning_kind *kind = tuning_kinds[i];
         const struct applied *current = tuner->kinds[i];
@@ -59,7 +59,7 @@ static void choose_kinds(struct move *move, const struct tuner *tuner, const str
             continue;
         struct applied *next = memory_new(1, sizeof *next);
         applied_init(next, kind, node, tuner->host->cpus);
-        bool reset = swept || (any && !kind->sheltered);
+        bool reset = all_reset || (any && !kind->stays);
         bool same = next->recipe.count ? text_equal(next->identity, current->identity) : !current->recipe.count;
         if (same && !current->stale && (!reset || !next->recipe.count)) {
             discard(next);
@@ -67,7 +67,7 @@ static void choose_kinds(struct move *move, const struct tuner *tuner, const str
         }
         move->next[i] = next;
         any = true;
-        swept |= kind->sweeping;
+        all_reset |= kind->resets_all;
     }
 }
 
@@ -204,6 +204,18 @@ static bool check_undone(const struct tuner_step *step, const struct move *move,
     return ok;
 }
 
+static void tell_undone(const struct tuning_listener *listener, const struct tuner *tuner,
+                        const struct applied *current, const struct applied *next, const struct readbacks *undone,
+                        struct arena *arena)
+{
+    for (size_t i = 0; listener && listener->undone && i < current->recipe.count; i++) {
+        const struct setting *setting = &current->recipe.settings[i];
+        const char *observed = applied_undone_value(setting, undone, arena);
+        if (observed && !applied_find(next, setting->name))
+            listener->undone(listener->context, tuner->host, setting->name, observed);
+    }
+}
+
 static void blame_the_boot(struct readbacks *readbacks, const struct applied *arguments, const char *problem,
                            struct arena *arena)
 {
@@ -231,11 +243,12 @@ static bool settle(struct tuner_step *step, struct move *move, struct verdict *v
             recheck(verdict, tuner, i, &readbacks, arena);
             continue;
         }
+        tell_undone(verdict->listener, tuner, tuner->kinds[i], next, &undone, arena);
         discard(tuner->kinds[i]);
         tuner->kinds[i] = next;
         move->next[i] = NULL;
         applied_prove(next, &readbacks);
-        history_add(&tuner->history, next);
+        outcomes_add(&tuner->outcomes, next);
         for (size_t j = 0; j < next->recipe.count; j++)
             hear(verdict, tuner, i, next->proofs[j].evidence);
     }

@@ -80,10 +80,11 @@ setup() {
 
 @test "in a fraction, three changes that act together are not reported as a pair of two others" {
     run -0 perfexp analyze three-way.csv --format json
-    holds '.pairs["d:e"].verdict == "unknown" and .pairs["a:b"].in_group'
+    holds '.pairs["d:e"] | .verdict == "undecided" and .lo < 0 and .hi > 0'
     run -0 perfexp analyze three-way.csv
-    contains "$(lead)" "a, b and c seem to act together"
-    lacks "$output" "reinforce"
+    contains "$(said)" "only more cells would tell"
+    lacks "$(said)" "longer trials"
+    lacks "$output" "d and e reinforce"
 }
 
 @test "the recommendation holds no useless change, and none is made on noise" {
@@ -156,7 +157,7 @@ setup() {
 @test "every code that a finding can have is in the manual" {
     local code count=0
     while read -r code; do
-        grep -q "\`$code\`" "$ROOT/docs/method.md" || { echo "$code is missing" && return 1; }
+        grep -q "\`$code\`" "$ROOT/docs/json.md" || { echo "$code is missing" && return 1; }
         count=$((count + 1))
     done < <(grep -rhoE '(X\([A-Z_]+, |_note\([a-z>*-]+, )"[a-z-]+"' "$ROOT"/{experiments,cmd} | cut -d'"' -f2 | sort -u)
     ((count > 50))

@@ -55,7 +55,7 @@ rows() {
 }
 
 @test "every table comes in every format, and every chart is well-formed SVG" {
-    local elsewhere='why|curve|load-curve|timeline' # why.bats and counters.bats have data for these
+    local elsewhere='why|curve|load-curve|timeline|shapes' # why.bats, counters.bats and budget.bats have data for these
     needs xmllint
     sample_run
     for name in $(choices table | xargs -n 1 | grep -vxE "$elsewhere"); do
@@ -109,9 +109,10 @@ rows() {
 @test "a stored run gives its setup, evidence, failures and latency histograms" {
     sample_run
     equals "$(rows --table setup 'map(select(.item == "kernel"))')" '[{"subject":"server","item":"kernel","value":"6.1.0-made-up"}]'
-    equals "$(rows --table evidence length)" 120
+    equals "$(rows --table evidence length)" 222
     run -0 perfexp export --table evidence --format markdown
-    contains "$output" '| server | sysctl.tuned | on | on | applied | 40 | 80 |'
+    contains "$output" '| server | sysctl.tuned | on | on | applied | 40 | 80 | tuned=on |'
+    contains "$output" '| server.reported.requests |  | 1,000 to 5,015 | observed | 60 | 60 | all |'
     equals "$(rows --table failures 'map([.trials, (.cause | startswith("a|b =1+1"))])')" '[[1,true]]'
     run -0 perfexp export --chart latency --cell recommended
     contains "$output" "tuned=on"
@@ -151,7 +152,7 @@ rows() {
         run -2 perfexp export "${@:2}" -o out
         contains "$output" "$1"
     }
-    refused 'give one of --table and --chart' four.csv
+    refused 'give one of --table, --chart and --config' four.csv
     refused 'did you mean --chart?' four.csv --table ladder --format svg
     refused 'give --format svg' four.csv --chart ladder --format csv
     refused '--table effects takes no --order' four.csv --table effects --order o3

@@ -5,13 +5,6 @@
 #include "experiments/report/tables/tables.h"
 #include "experiments/report/when.h"
 
-static void note_if_too_many(const struct writeup *writeup, struct table *table)
-{
-    if (!writeup->analyses->parts[0].complete)
-        table_note(table, "Effects, pairs and order-free credit are not worked out for more than %d factors.",
-                   ANALYSIS_MAX_FACTORS);
-}
-
 /* Whether a number about COUNT factors is an average over others. */
 static bool is_averaged(const struct writeup *writeup, size_t count)
 {
@@ -33,9 +26,11 @@ static void cells_saving(struct table *table, const struct analysis *part, size_
 bool tables_effects(const struct writeup *writeup, struct table *table, struct error *err)
 {
     (void)err;
-    table->title = arena_printf(table->arena, "Effect of each change on %s", columns_subject(writeup));
+    table->title = arena_printf(table->arena, "%s of each change on %s",
+                                is_averaged(writeup, 1) ? "Average effect" : "Effect", columns_subject(writeup));
     columns_part(writeup, table);
     table_column(table, TABLE_TEXT, "change", "Change");
+    table_end_names(table);
     table_column(table, TABLE_TEXT, "factor", NULL);
     table_column(table, TABLE_TEXT, "level", NULL);
     columns_gain(writeup, table, "effect", is_averaged(writeup, 1) ? "Average effect" : "Effect", NULL);
@@ -43,9 +38,9 @@ bool tables_effects(const struct writeup *writeup, struct table *table, struct e
     if (has_savings(writeup))
         table_column(table, TABLE_NUMBER, NULL,
                      arena_printf(table->arena, "Saves%s", writeup_per_work(table->arena, writeup->analyses->parts)));
-    table_note(table, "An effect is averaged over all settings of the other factors.");
+    if (is_averaged(writeup, 1))
+        table_note(table, "An effect is averaged over all settings of the other factors.");
     columns_note_basis(writeup, table);
-    note_if_too_many(writeup, table);
 
     for (size_t p = 0; p < writeup->analyses->part_count; p++) {
         const struct analysis *part = &writeup->analyses->parts[p];
@@ -72,6 +67,7 @@ bool tables_conditions(const struct writeup *writeup, struct table *table, struc
     columns_part(writeup, table);
     table_column(table, TABLE_TEXT, "change", "Change");
     table_column(table, TABLE_PROSE, "when", "When");
+    table_end_names(table);
     columns_gain(writeup, table, "gain", "Average gain", NULL);
     table_column(table, TABLE_NUMBER, "comparisons", "Comparisons");
     table_note(table, "A comparison is two measured cells that differ in that change alone.");
@@ -87,6 +83,8 @@ bool tables_conditions(const struct writeup *writeup, struct table *table, struc
                 table_text(table, when_text(table->arena, part, leaf));
                 cells_gain(table, part, &leaf->gain);
                 table_count(table, (int64_t)leaf->comparisons);
+                if (!leaf->comparisons)
+                    table_note(table, "Where there are none, the model gives the gain.");
             }
         }
     }
@@ -131,6 +129,7 @@ bool tables_pairs(const struct writeup *writeup, struct table *table, struct err
     columns_part(writeup, table);
     table_column(table, TABLE_TEXT, "a", "A");
     table_column(table, TABLE_TEXT, "b", "B");
+    table_end_names(table);
     const char *group = is_averaged(writeup, 2) ? "Averaged over the other factors" : NULL;
     columns_gain(writeup, table, "a_alone", "A without B", group);
     columns_gain(writeup, table, "b_alone", "B without A", group);
@@ -142,8 +141,7 @@ bool tables_pairs(const struct writeup *writeup, struct table *table, struct err
     table_note(table, "The interaction is how far the two together lie from what they would give if independent.");
     columns_note_basis(writeup, table);
     if (writeup->analyses->parts[0].pairs_omitted)
-        table_note(table, "Pairs are not worked out for more than %d factors or %d pairs.", ANALYSIS_MAX_FACTORS,
-                   ANALYSIS_MAX_PAIRS);
+        table_note(table, "The pairs are too many, so these are those of the changes that matter most.");
 
     for (size_t p = 0; p < writeup->analyses->part_count; p++) {
         const struct analysis *part = &writeup->analyses->parts[p];
@@ -179,6 +177,7 @@ bool tables_credit(const struct writeup *writeup, struct table *table, struct er
         arena_printf(table->arena, "What each change is worth to %s, by its place", columns_subject(writeup));
     columns_part(writeup, table);
     table_column(table, TABLE_TEXT, "change", "Change");
+    table_end_names(table);
     columns_gain(writeup, table, "first", "Made first", NULL);
     columns_gain(writeup, table, "last", "Made last", NULL);
     columns_gain(writeup, table, "gap", "Gap", NULL);
@@ -190,7 +189,6 @@ bool tables_credit(const struct writeup *writeup, struct table *table, struct er
     table_note(table, "The gap is last against first. Order-free credit is the gain averaged over all orders (the "
                       "Shapley value), and the share is its part of the total.");
     columns_note_basis(writeup, table);
-    note_if_too_many(writeup, table);
 
     for (size_t p = 0; p < writeup->analyses->part_count; p++) {
         const struct analysis *part = &writeup->analyses->parts[p];
