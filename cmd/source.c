@@ -187,7 +187,7 @@ bool source_resolve_cell(const struct invocation *call, const char *run, const c
     bool ok = selection_parse(&writeup, *cell, &selection, err);
     if (ok) {
         terminal_note("From %s, the %s cell is %s.", source.data->title, *cell, selection.name);
-        *cell = text_equal(selection.name, "baseline") ? "" : selection.name;
+        *cell = selection.name;
     }
     source_close(&source);
     return ok;

@@ -63,8 +63,7 @@ static bool find_cell(const struct invocation *call, struct stored_cell *self, s
         !store_get_run(self->store, record->run, call->arena, &self->run, err))
         return false;
     self->name = selection.name;
-    if (!stored_matrix_read(&self->run, text_equal(self->name, "baseline") ? "" : self->name, call->arena,
-                            &self->matrix, &self->cell, err))
+    if (!stored_matrix_read(&self->run, self->name, call->arena, &self->matrix, &self->cell, err))
         return false;
     self->roles = roles_of(matrix_resolve(self->matrix, &self->cell, call->arena), 1, call->arena);
     return true;

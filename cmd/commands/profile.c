@@ -83,7 +83,7 @@ static bool choose_cells(const struct invocation *call, struct run_request *requ
     request->profiled = cells;
     for (size_t i = 0; i < count; i++) {
         if (!source_resolve_cell(call, matrix->name, &texts[i], err) ||
-            !running_parse_cell(matrix, text_equal(texts[i], "baseline") ? "" : texts[i], &cells[i], err))
+            !running_parse_cell(matrix, texts[i], &cells[i], err))
             return false;
         for (size_t earlier = 0; earlier < i; earlier++)
             if (memcmp(&cells[earlier], &cells[i], sizeof *cells) == 0)

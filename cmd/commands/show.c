@@ -10,7 +10,7 @@
 static const struct flag flags[] = {
     {.name = "cell",
      .value = "CELL",
-     .help = "Only this cell, such as a=on,b=off or recommended; other factors are at their baseline."},
+     .help = "Only this cell, such as a=on,b=off, baseline or recommended; other factors are at their baseline."},
     {.name = "trial", .value = "N", .help = "All that is stored of one trial, with its logs."},
     {.name = "logs", .help = "What the builds, servers, loads and hooks printed."},
     {.name = "matrix", .help = "The matrix, as it was typed."},

@@ -51,6 +51,8 @@ static bool parse_part(const struct matrix *matrix, char *part, struct cell *cel
 bool cell_parse(const struct matrix *matrix, const char *text, struct cell *cell, struct error *err)
 {
     *cell = (struct cell){0};
+    if (text_equal(text, "baseline"))
+        return true;
     struct arena arena = {0};
     uint64_t named = 0;
     bool ok = true;

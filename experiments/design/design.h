@@ -64,8 +64,8 @@ struct round_order plan_groups(const struct plan *plan, uint64_t factors, struct
 
 /* "o3=on,reno=off", with %, comma and = percent-encoded inside a level. It is "" without factors. */
 const char *cell_name(const struct matrix *matrix, const struct cell *cell, struct arena *arena);
-/* Reads a name, or what --cell takes: factors in any order, and those left out at their baseline. A mistake is
- * ERROR_INPUT. The cell need be neither planned nor allowed. */
+/* Reads a name, or what --cell takes: "baseline", or factors in any order, and those left out at their baseline. A
+ * mistake is ERROR_INPUT. The cell need be neither planned nor allowed. */
 bool cell_parse(const struct matrix *matrix, const char *text, struct cell *cell, struct error *err);
 /* Every factor at its target, but context factors at their baseline. */
 struct cell cell_all_on(const struct matrix *matrix);

@@ -110,6 +110,8 @@ views() {
     run -0 perfexp show
     contains "$output" "--trial $trial"
     run -2 perfexp show --trial 999
+    equals "$(perfexp show --cell baseline --format json | jq -r '.cells[].cell')" \
+        "$(perfexp show --cell backlog=off --format json | jq -er '.cells[].cell')"
     run -2 perfexp show --cell backlgo=on
     contains "$output" "backlog"
 }
