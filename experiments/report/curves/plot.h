@@ -2,6 +2,7 @@
 #ifndef EXPERIMENTS_REPORT_CURVES_PLOT_H
 #define EXPERIMENTS_REPORT_CURVES_PLOT_H
 
+#include "experiments/analysis/numeric.h"
 #include "experiments/report/charts/common.h"
 
 enum {
@@ -46,8 +47,9 @@ struct plot {
     const char *marked; /* what a hollow point means */
 };
 
-/* For METRIC's values from LEAST to MOST, as axis_for_values; a logarithmic one for microseconds shows units of time.
- */
+/* Makes the x axis that of a numeric factor. True for levels such as 1, 2, 4, 8, 16, which it spaces by ratios. */
+bool plot_along_levels(struct arena *arena, struct plot *plot, const struct factor *factor, const uint16_t *rising);
+/* As axis_for_values, for METRIC. A logarithmic one for microseconds shows units of time. */
 struct axis plot_axis_for(const char *metric, double least, double most);
 /* With its legend above it. A caption says so if its axis is logarithmic. */
 void plot_draw(const struct writeup *writeup, struct svg *svg, struct plot plot);
