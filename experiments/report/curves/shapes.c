@@ -11,20 +11,15 @@ static void draw_shape(const struct writeup *writeup, const struct analysis *par
     const struct factor *factor = &part->data->factors[f];
     const uint16_t *rising = part->level_orders[f].rising;
     struct plot_line line = {.style = 1, .form = analysis_has_many_numbers(part, f) ? PLOT_BAND : PLOT_JOINED};
-    struct plot plot = {.y = chart_gain_axis(part),
-                        .y_caption = chart_gain_caption(svg, part),
-                        .height = 200,
-                        .lines = &line,
-                        .line_count = 1};
+    struct plot plot = {.y_caption = chart_gain_caption(svg, part), .height = 200, .lines = &line, .line_count = 1};
     plot_along_levels(arena, &plot, factor, rising);
+    struct interval *gains = ARENA_NEW(arena, struct interval, factor->level_count);
     for (size_t i = 0; i < factor->level_count; i++) {
-        struct interval gain = rising[i] == factor->baseline
-                                   ? (struct interval){0, 0, 0}
-                                   : writeup_gain(part, &analysis_change(part, f, rising[i])->effect);
-        axis_cover(&plot.y, gain.low);
-        axis_cover(&plot.y, gain.high);
-        *ARENA_PUSH(arena, line.points, line.count) = (struct plot_point){{plot.ticks[i].at, NAN, NAN}, .y = gain};
+        gains[i] = rising[i] == factor->baseline ? (struct interval){0, 0, 0}
+                                                 : writeup_gain(part, &analysis_change(part, f, rising[i])->effect);
+        *ARENA_PUSH(arena, line.points, line.count) = (struct plot_point){{plot.ticks[i].at, NAN, NAN}, .y = gains[i]};
     }
+    plot.y = chart_axis_for_gains(part, gains, factor->level_count);
     chart_heading(
         writeup, part, svg,
         arena_printf(arena, "The average effect of %s, against %s", factor->name, factor->levels[factor->baseline]));
