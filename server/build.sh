@@ -4,8 +4,8 @@
 #     sh server/build.sh server|load OUTPUT [LAYOUT]
 #
 # CC, CFLAGS and LDFLAGS are read as make reads them, shell quoting included. The io_uring backend is built in where
-# liburing 2.3 or later is installed, and TLS where OpenSSL 3 or later is. Each LAYOUT, a number, has a link order
-# and padding of its own.
+# liburing 2.3 or later is installed, and TLS where OpenSSL 3 or later is, unless PERFEXP_TLS is off. Each LAYOUT, a
+# number, has a link order and padding of its own.
 set -eu
 
 case $#:${1-} in
@@ -50,7 +50,8 @@ if links liburing.h 'struct io_uring ring;
 else
     parts="$parts server/net/uring/absent.c"
 fi
-if links openssl/ssl.h 'return !SSL_get0_peer_certificate(SSL_new(0)) + OPENSSL_VERSION_MAJOR;' '-lssl -lcrypto'; then
+if [ "${PERFEXP_TLS-}" != off ] &&
+    links openssl/ssl.h 'return !SSL_get0_peer_certificate(SSL_new(0)) + OPENSSL_VERSION_MAJOR;' '-lssl -lcrypto'; then
     parts="$parts server/net/tls/context.c server/net/tls/failure.c server/net/tls/session.c"
     libraries="-lssl -lcrypto $libraries"
 else

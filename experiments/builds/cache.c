@@ -233,7 +233,8 @@ static bool make(struct attempt *attempt, struct error *err)
 {
     struct arena *arena = attempt->arena;
     const char *own = attempt->spec->own;
-    const char *command = own ? arena_printf(arena, "sh server/build.sh %s perfexp-%s%s", own, own,
+    const char *command = own ? arena_printf(arena, "%ssh server/build.sh %s perfexp-%s%s",
+                                             attempt->spec->without_tls ? "PERFEXP_TLS=off " : "", own, own,
                                              attempt->spec->layout ? " $LAYOUT" : "")
                               : attempt->spec->command;
     if (!place_source(attempt, err) || !run_step(attempt, "command", command, err))

@@ -70,6 +70,12 @@ static const char *flags_of(struct arena *arena, const char *first, const struct
     return buffer_finish(&flags, arena);
 }
 
+static bool may_speak_tls(const struct role *role)
+{
+    return role->speaks_tls || node_switch(node_get(role->program, "options"), "tls", false) ||
+           strstr(node_text(role->program, "command", ""), "tls");
+}
+
 struct build_spec build_spec_of(struct arena *arena, const struct role *role)
 {
     const struct node *section = role->build;
@@ -79,6 +85,7 @@ struct build_spec build_spec_of(struct arena *arena, const struct role *role)
     return (struct build_spec){
         .wanted = other || role->own_program,
         .own = other ? NULL : role->own_program,
+        .without_tls = !other && text_equal(role->own_program, "server") && !may_speak_tls(role),
         .section = section,
         .source = node_get(section, "source"),
         .env = node_get(section, "env"),
@@ -117,6 +124,8 @@ const char *build_spec_text(struct arena *arena, const struct build_spec *spec)
         node_write(&text, &(struct node){.text = parts[i] ? parts[i] : ""}, true);
     if (node_count(spec->env))
         node_write(&text, spec->env, true);
+    if (spec->without_tls)
+        buffer_add_text(&text, " without TLS");
     if (spec->layout)
         buffer_printf(&text, " layout %zu", spec->layout);
     return buffer_finish(&text, arena);

@@ -7,6 +7,7 @@
 struct build_spec {
     bool wanted;
     const char *own;             /* "server" or "load" for perfexp's own programs; NULL for other software */
+    bool without_tls;            /* perfexp-server, where it has no use for OpenSSL, which a container may lack */
     const struct node *section;  /* as typed, or NULL. If it is not `wanted`, its keys have no effect */
     const struct node *source;   /* or NULL */
     const struct node *env;      /* or NULL */

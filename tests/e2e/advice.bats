@@ -98,8 +98,8 @@ warnings() {
     run -0 perfexp plan m.yaml --set 'exclude=[{a: on, b: on}]'
     contains "$(said)" "\`pair: [a, b]\` cannot be answered: the constraints forbid"
     seq -f '  f%g: {levels: [off, on]}' 15 >>m.yaml
-    run -0 perfexp plan m.yaml
-    contains "$(said)" "no pair is analysed above 16 factors"
+    run -0 --separate-stderr perfexp run m.yaml --set rounds=2 --format json
+    holds '.pairs["a:b"].tier != "unknown"'
 }
 
 @test "a matrix with more levels than can be analysed is refused before it runs" {
