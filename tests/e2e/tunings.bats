@@ -187,7 +187,7 @@ Y
     needs iptables
     echo '[ "$FACTOR_ALL" = off ] || sh '"$ROOT"'/tests/support/snapshot.sh >tuned' >load.sh
     local queues=
-    ((EUID != 0)) || queues='xps: {queues: per-cpu}, rps: {queues: all, flows: 64}, file: {/sys/class/net/e*/mtu: 1400},'
+    ((EUID != 0)) || queues='xps: {queues: per-cpu}, rps: {queues: all, flows: 64}, file: {/sys/class/net/e*/mtu: 1600},'
     factors <<Y
 all:
   tune: {sysctl: {net.ipv4.tcp_rmem: 8192 65536}, ethtool: {features: {gro: on}}, $queues
