@@ -79,7 +79,7 @@ static bool is_main(const struct origin *origin, const char *name, size_t positi
     const struct record *record = &origin->record;
     const char *pattern = origin->run ? origin->run->metric : NULL;
     bool chosen = pattern && dataset_matches(pattern, name);
-    for (size_t i = 0; chosen && i < record->metric_count && record->secondary[position]; i++)
+    for (size_t i = 0; chosen && i < record->metric_count && record->secondary && record->secondary[position]; i++)
         chosen = record->secondary[i] || !dataset_matches(pattern, record->metrics[i]);
     return chosen;
 }

@@ -411,7 +411,7 @@ static bool add_trials(struct outline *outline, struct error *err)
 {
     const struct writeup *writeup = outline->whole;
     struct table table = {.arena = writeup->arena};
-    const char *data;
+    const char *data = NULL;
     if (writeup->record->trial_count == 0)
         return true;
     if (!tables_first_trials(writeup, &table, MOST_ROWS, err) ||

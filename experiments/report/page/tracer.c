@@ -58,7 +58,7 @@ static void choose_metrics(struct tracer *tracer)
 static void describe_trial(const struct tracer *tracer, const struct record_trial *trial, struct buffer *out)
 {
     struct arena arena = {0};
-    const char *values[MOST_METRICS];
+    const char *values[MOST_METRICS] = {0};
     for (size_t i = 0; i < tracer->metric_count; i++) {
         double value = trial->cause ? NAN : trial->values[tracer->metrics[i]];
         values[i] = isfinite(value) ? arena_text(&arena, digits_plain(value).value) : "";
