@@ -54,6 +54,16 @@ END
     equals "$(find cache/perfexp/lab/data ! -uid "$EUID")" ''
 }
 
+@test "a trial's copy of the data is on the disk before its server starts" {
+    needs filefrag
+    head -c 1M /dev/zero >dirty
+    filefrag -v dirty | grep -q delalloc || skip "this file system does not show what is yet to be written"
+    serving "data: 'head -c 1M /dev/urandom >rows'" <<END
+  verify: {command: '$(command -v filefrag) -v "\$DATA_DIR/rows" | grep -o "delalloc\\|extents\\? found" | cut -c -6', expect: extent}
+END
+    perfexp run m.yaml --set rounds=2
+}
+
 @test "data that is not whole is never kept" {
     serving "data: 'touch half; echo no room >&2; false; true'" </dev/null
     fails_with "server.data on 'server' exited with status 1: no room"

@@ -139,7 +139,7 @@ static void add_head(struct tracer *tracer)
 {
     const struct writeup *writeup = tracer->writeup;
     const struct analysis *part = writeup->analyses->parts;
-    const char *metrics[MOST_METRICS];
+    const char *metrics[MOST_METRICS] = {0};
     for (size_t i = 0; i < tracer->metric_count; i++)
         metrics[i] = writeup->record->metrics[tracer->metrics[i]];
     struct selection first = part->recommended
