@@ -25,6 +25,9 @@ load ../support/writeup
     sample_run
     perfexp report
     drive tracing report.html
+    page sweep --metric rps
+    equals "$(awk '/<figure/ { name = $0 } /<svg.*class="chart"/ { charts[name] } /data-cells|data-trial/ { traced[name] }
+        END { for (name in charts) if (!(name in traced)) print name }' sweep.html)" ''
 }
 
 @test "the page opens with the answer, and shows commands as code" {

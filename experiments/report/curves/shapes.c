@@ -17,7 +17,10 @@ static void draw_shape(const struct writeup *writeup, const struct analysis *par
     for (size_t i = 0; i < factor->level_count; i++) {
         gains[i] = rising[i] == factor->baseline ? (struct interval){0, 0, 0}
                                                  : writeup_gain(part, &analysis_change(part, f, rising[i])->effect);
-        *ARENA_PUSH(arena, line.points, line.count) = (struct plot_point){{plot.ticks[i].at, NAN, NAN}, .y = gains[i]};
+        struct selection cells = selection_of_change(writeup, part, analysis_change(part, f, factor->baseline ? 0 : 1));
+        selection_set(writeup, cells, factor, rising[i]);
+        *ARENA_PUSH(arena, line.points, line.count) =
+            (struct plot_point){{plot.ticks[i].at, NAN, NAN}, .y = gains[i], .cells = cells};
     }
     plot.y = chart_axis_for_gains(part, gains, factor->level_count);
     chart_heading(
