@@ -154,7 +154,8 @@ static struct match match_address(const char *at)
     size_t length = is_address(AF_INET, at, v4)    ? v4
                     : is_address(AF_INET6, at, v6) ? v6
                                                    : form_length(at, "xx:xx:xx:xx:xx:xx");
-    return (struct match){length, .kind = PRIVATE_ADDRESS};
+    bool is_anyones = length == v4 && (text_starts(at, "127.") || text_starts(at, "0.0.0.0"));
+    return (struct match){length, PRIVATE_ADDRESS, is_anyones};
 }
 
 static struct match match_uuid(const char *at)
@@ -179,6 +180,15 @@ static size_t absolute_length(const char *at)
     return less_stop(at, length);
 }
 
+/* As sed's s/a/b/. */
+static bool is_substitution(const char *at, size_t length)
+{
+    size_t slashes = 0;
+    for (size_t i = 0; i < length; i++)
+        slashes += at[i] == '/';
+    return text_starts(at, "s/") && slashes == 3;
+}
+
 /* What a variable leads, as in "$FILES_DIR"/a/b, is the same for everyone. So are the system's own files, and a lone
  * /name is mostly a request's path. */
 static struct match match_path(const char *text, const char *at)
@@ -187,9 +197,10 @@ static struct match match_path(const char *text, const char *at)
     const char *slash = memrchr(at, '/', length), *dot = memrchr(at, '.', length);
     bool led =
         at > text && (is_among(at[-1], "$}") || (at > text + 1 && at[-1] == '"' && is_among(at[-2], "}" LETTERS)));
-    if (!slash || *at == '-' || *at == '$')
+    if (!slash || is_among(*at, "-$#!"))
         return (struct match){0};
-    if (led || (slash == at && !text_starts(at, "/root")) || (slash == at + 1 && *at == '.') ||
+    if (led || is_substitution(at, length) || (slash == at && !text_starts(at, "/root")) ||
+        (slash == at + 1 && *at == '.') ||
         has_start(at, CHOICES("/proc/", "/sys/", "/dev/", "/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib/")))
         return (struct match){length, PRIVATE_PATH, true};
     if (has_start(at, CHOICES("/", "~", "../", "./")))

@@ -7,6 +7,8 @@ load ../support/postgresql
 @test "the study postgresql proves its settings, and pgbench's numbers are its own" {
     postgresql_study --set 'load={tool: pgbench, warmup: 0, requests: 40}' --set env.MAX_WAL_SIZE=2048MB
     equals "$(observed server.verify.max_wal_size) $(metric requests) $(metric errors)" '2GB 40.0 0.0'
+    equals "$(observed load.connections)" "$(perfexp show --trial 1 | sed -n 's/^number of clients: //p')"
+    holds "$(observed load.connections) == 4"
     holds "$(metric rps) == $(perfexp show --trial 1 | awk '/^tps/ { print $3 }')"
     ordered_latencies
 }

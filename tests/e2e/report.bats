@@ -47,6 +47,13 @@ load ../support/writeup
     equals "$(grep -c 'tradeoff.svg' limited.md)" 1
 }
 
+@test "the first picture is of a context in which something is recommended" {
+    sample_run
+    sqlite3 perfexp.db "UPDATE trials SET cause = 'refused' WHERE cell IN (SELECT id FROM cells WHERE name LIKE '%=on%=64')"
+    perfexp report -o run.md
+    contains "$(grep -m 1 '^!' run.md)" 'at clients=256'
+}
+
 @test "nothing holds only question marks, a wide range gets a log axis, and an average says that it is one" {
     page ladder
     lacks "$(cat ladder.html)" 'data-chart="pairs"'

@@ -60,6 +60,16 @@ static bool write_command(struct job *job, struct job_client *client, const stru
     return true;
 }
 
+static bool prove_connections(struct job *job, const struct job_client *client, struct error *err)
+{
+    double found = 0;
+    if (!summary_number(client->run->out, "number of clients:", &found) || found != (double)client->connections)
+        return error_set(err, "it ran with %.0f connections, not %" PRId64, found, client->connections);
+    const char *count = arena_printf(job->arena, "%" PRId64, client->connections);
+    job_evidence(job, client, "connections", count, count);
+    return true;
+}
+
 static bool read_run(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
     /* Its last words say only that the run was aborted, and its first why. */
@@ -67,6 +77,8 @@ static bool read_run(struct job *job, struct job_client *client, const struct ph
     if (why && client->run->end.state == PROCESS_EXITED)
         return error_set(err, "a connection%.*s", (int)strcspn(why, "\n"), why);
     if (!job_exited_well(job, client, err) || !pgbench_parse(job->arena, client->run->out, &client->reading, err))
+        return false;
+    if (phase->measured && !prove_connections(job, client, err))
         return false;
     /* In place of its time, a transaction that did not succeed has a word. */
     return !phase->measured || client->reading.requests == 0 || request_log_read(job, client, "$3 ~ /^[0-9]+$/", err);

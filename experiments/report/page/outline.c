@@ -139,13 +139,24 @@ static void point_to_warnings(struct outline *outline)
                                  warnings_section);
 }
 
-/* The first of these charts that can be drawn, in the first context that has trials. */
-static bool add_first_picture(struct outline *outline, struct error *err)
+/* The first in which a change is recommended, or else the first that has trials. */
+static size_t leading_context(const struct outline *outline)
 {
     const struct analysis *parts = outline->lead.analyses->parts;
+    for (size_t i = 0; i < outline->context_count; i++)
+        if (parts[i].recommended && parts[i].recommended->changed)
+            return i;
     size_t context = 0;
     while (context + 1 < outline->context_count && !parts[context].trials)
         context++;
+    return context;
+}
+
+/* The first of these charts that can be drawn. */
+static bool add_first_picture(struct outline *outline, struct error *err)
+{
+    const struct analysis *parts = outline->lead.analyses->parts;
+    size_t context = leading_context(outline);
     const struct {
         const char *name;
         chart_drawer *draw;

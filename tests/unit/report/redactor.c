@@ -21,6 +21,8 @@ TEST(what_is_private_gives_way_and_the_rest_stays)
         {"/home/bob/runs.db:3 and /tmp/runs.db", "runs.db:3 and PATH-1"},
         {"/dev/shm/tank7", "/dev/shm/HOST-1"},
         {"$FILES_DIR/a/b.conf \"$BUILD_DIR\"/bin/x ${D}/a/b ./bench /json", NULL},
+        {"#!/bin/sh\npsql -h 127.0.0.1 | sed s/pglz/on/ 0.0.0.0:80", NULL},
+        {"#!/home/bob/python #/home/bob/old", "#!PATH-1 #PATH-2"},
         {"http://$SERVER_ADDR:$PORT/api/items redis@sha256:ab12", NULL},
         {"/sys/kernel/mm/x net.core.somaxconn 6.1.0-13 12:30:45 std::add 5 req/s HTTP/1.1", NULL},
     };
