@@ -15,10 +15,9 @@ enum {
     CLIMBERS = 2,    /* at each */
     FAR_NUMBERS = 6, /* levels of a factor with many that are tried, beside the two next to a cell's own */
 };
-static const double TOP_QUANTILE = 0.8; /* of the trials; values below it are compressed */
-static const double KNEE = 0.15;        /* the shortfall at which they are compressed by half */
-static const double LEAST_NOISE = 0.3;  /* of a compressed value, as a share of the usual variance */
-static const double CAUTION = 0.5;      /* standard deviations that are held against a cell when one is picked */
+static const double TOP_QUANTILE = 0.95; /* of the trials; values below it are compressed */
+static const double KNEE = 0.15;         /* the shortfall at which they are compressed by half */
+static const double CAUTION = 0.5;       /* standard deviations that are held against a cell when one is picked */
 static const double LIKELY = 0.8;
 
 /* A metric that must lie between two values. Failures are one too, which is 1 in a failed trial and must be under 0.5.
@@ -61,10 +60,8 @@ static void fit_merit(struct arena *arena, struct objective *objective, const st
         data->settings.linear ? data->settings.margin * fabs(objective->top) : log1p(data->settings.margin);
     struct model_request request = points_of_trials(arena, data, values);
     request.usual_noise = points_usual_noise(data, objective->top);
-    for (struct model_point *point = request.points; point < request.points + count; point++) {
+    for (struct model_point *point = request.points; point < request.points + count; point++)
         point->value = merit_of(objective, point->value);
-        point->noise = fmax(exp(2 * fmin(point->value, 0) / objective->knee), LEAST_NOISE);
-    }
     request.trials = data->settings.chosen;
     request.stalls = data->settings.chosen ? -1 : 0;
     request.start = earlier && earlier->merit ? earlier->merit->parameters : NULL;

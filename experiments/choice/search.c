@@ -19,7 +19,7 @@ enum {
     MOST_NAMED = 6,
 };
 
-static const double HOPE = 2.5;       /* standard deviations that a candidate is given the benefit of */
+static const double HOPE = 1.5;       /* standard deviations that a candidate is given the benefit of */
 static const double LEAN_SHARE = 0.2; /* of the trials in the second half */
 
 /* Gauss and Hermite's rule for a normal variable, on one side. */
@@ -120,7 +120,7 @@ static void add_most_telling(struct turn *turn, const struct objective *objectiv
     for (size_t i = 0; i < list->count; i++)
         now = fmax(now, worth_of(list, i, list->belief.values[i]));
     size_t best = 0, number = turn->spent + turn->batch.count;
-    bool by_improvement = number % 6 < 2;
+    bool by_improvement = number % 4 < 2;
     for (size_t i = 0; i < list->count; i++) {
         double gain =
             by_improvement ? improvement(list, i, noise) : (best_after(list, i, noise / 2) - now) * list->chances[i];

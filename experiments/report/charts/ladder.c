@@ -160,6 +160,8 @@ bool chart_ladder(const struct writeup *writeup, const struct analysis *part, st
     struct named_orders orders;
     if (!chart_needs_changes(part, err) || !writeup_orders(writeup, part, false, &orders, err))
         return false;
+    if (!orders.items[0].ladder->step_count)
+        return error_input(err, "no change has a trial that worked");
     for (const struct named_order *order = orders.items; order < orders.items + orders.count; order++)
         draw(svg, (struct waterfall){writeup, part, .ladder = order->ladder},
              order->typed ? "The changes, one after another"
@@ -170,7 +172,7 @@ bool chart_ladder(const struct writeup *writeup, const struct analysis *part, st
 bool chart_recommended(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
 {
     const struct ladder *order = part->recommended ? part->recommended->order : NULL;
-    if (!order || order->tier >= TIER_ASSUMED || !part->reference_is_baseline)
+    if (!order || !order->step_count || order->tier >= TIER_ASSUMED || !part->reference_is_baseline)
         return error_input(err, "no steps lead to a recommended cell");
     draw(svg, (struct waterfall){writeup, part, .ladder = order}, "The recommended changes, one after another");
     return true;
