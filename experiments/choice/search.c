@@ -225,6 +225,9 @@ static void explore(struct turn *turn, size_t most)
     if (late)
         add_doubtful(turn, objective);
     struct shortlist list = shortlist_of(turn, objective, all);
+    size_t fifth = 5 * turn->spent / turn->budget;
+    if ((fifth == 1 || fifth == 2) && turn->spent % 4 < size && turn->batch.count < size)
+        search_add_double_change(turn, objective, list.cells[0]);
     if (4 * turn->spent >= 3 * (turn->spent + most) && turn->batch.count < size && (size > 1 || turn->spent % 2))
         add_without_untried(turn, objective, list.cells[0]);
     if (!turn->batch.count)

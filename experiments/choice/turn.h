@@ -46,5 +46,7 @@ bool turn_fits_afresh(struct turn *turn);
 
 void search_choose(struct turn *turn);
 bool adaptive_choose(struct turn *turn, struct error *err);
+/* Adds BEST with two changes at once, each of which is worse by itself, if there is such a cell to try. */
+void search_add_double_change(struct turn *turn, const struct objective *objective, const uint16_t *best);
 
 #endif

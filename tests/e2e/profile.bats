@@ -86,7 +86,7 @@ load:
     echo METRIC rps 1
 EOF
     run -0 perfexp profile m.yaml
-    contains "$output" 'CPU time in ms per trial'
+    contains "$output" 'The costliest functions, in ms per trial'
     contains "$output" "Every CPU of the server's host was sampled."
     perfexp export --chart flame --format folded | grep -q '^dd;.*_\[k\] '
 
