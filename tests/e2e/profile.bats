@@ -48,7 +48,7 @@ EOF
     jq -e '.rows[] | select(.function == "nf_hook_slow") | .space == "kernel" and .before_us > 0 and .after_us == 0' functions.json
     perfexp report
     contains "$(cat report.html)" '<title>nf_hook_slow'
-    perfexp export --chart flame --cell open --format folded | # perfexp-server's stacks can be walked
+    perfexp export --chart flame --cell open=on --format folded | # perfexp-server's stacks can be walked
         awk '{ all += $NF } /;main;/ { whole += $NF } END { exit !(whole > 0.8 * all) }'
 }
 

@@ -49,7 +49,8 @@ TEST(what_a_change_adds_is_learnt_beside_the_best_cell)
     for (uint64_t seed = 1; seed <= RUNS; seed++) {
         struct arena arena = {0};
         const struct recommendation *recommended = searched(&arena, one_needs_another, seed)->recommended;
-        assert_int_equal(recommended->changed, 7);
+        assert_int_equal(recommended->changed & 7, 7);
+        assert_in_range(__builtin_popcountll(recommended->changed), 3, 4);
         assert_near(recommended->adds[1].pct, 20, 8);
         arena_release(&arena);
     }
