@@ -19,7 +19,7 @@ enum {
     MOST_NAMED = 6,
 };
 
-static const double HOPE = 2.5;       /* standard deviations that a candidate is given the benefit of */
+static const double HOPE = 1.5;       /* standard deviations that a candidate is given the benefit of */
 static const double LEAN_SHARE = 0.2; /* of the trials in the second half */
 
 /* Gauss and Hermite's rule for a normal variable, on one side. */
@@ -120,7 +120,7 @@ static void add_most_telling(struct turn *turn, const struct objective *objectiv
     for (size_t i = 0; i < list->count; i++)
         now = fmax(now, worth_of(list, i, list->belief.values[i]));
     size_t best = 0, number = turn->spent + turn->batch.count;
-    bool by_improvement = number % 6 < 2;
+    bool by_improvement = number % 4 < 2;
     for (size_t i = 0; i < list->count; i++) {
         double gain =
             by_improvement ? improvement(list, i, noise) : (best_after(list, i, noise / 2) - now) * list->chances[i];
@@ -225,6 +225,9 @@ static void explore(struct turn *turn, size_t most)
     if (late)
         add_doubtful(turn, objective);
     struct shortlist list = shortlist_of(turn, objective, all);
+    size_t fifth = 5 * turn->spent / turn->budget;
+    if ((fifth == 1 || fifth == 2) && turn->spent % 4 < size && turn->batch.count < size)
+        search_add_double_change(turn, objective, list.cells[0]);
     if (4 * turn->spent >= 3 * (turn->spent + most) && turn->batch.count < size && (size > 1 || turn->spent % 2))
         add_without_untried(turn, objective, list.cells[0]);
     if (!turn->batch.count)
