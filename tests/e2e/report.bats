@@ -49,7 +49,7 @@ load ../support/writeup
 
 @test "the first picture is of a context in which something is recommended" {
     sample_run
-    sqlite3 perfexp.db "UPDATE trials SET cause = 'refused' WHERE cell IN (SELECT id FROM cells WHERE name LIKE '%=on%=64')"
+    sqlite3 perfexp.db "DELETE FROM trials WHERE cell IN (SELECT id FROM cells WHERE name LIKE '%=on%=64')"
     perfexp report -o run.md
     contains "$(grep -m 1 '^!' run.md)" 'at clients=256'
 }
