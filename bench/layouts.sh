@@ -2,14 +2,14 @@
 # How much the layout of a program's code alone moves its speed. The rounds take the layouts of one build in turn, and
 # an analysis of variance of the logarithms parts the layouts' share from the noise, within each pass through them.
 #   bench/layouts.sh [MATRIX [METRIC]]    by default perfexp-server, pipelined so that its own code counts
-# LAYOUTS (8) and PASSES (12) may be set in the environment. MATRIX has a `build` and no factors.
-matrix=${1:+$(realpath "$1")} metric=${2:-rps} layouts=${LAYOUTS:-8} passes=${PASSES:-12}
+# LAYOUTS (8) and PASSES (45) may be set in the environment. MATRIX has a `build` and no factors.
+matrix=${1:+$(realpath "$1")} metric=${2:-rps} layouts=${LAYOUTS:-8} passes=${PASSES:-45}
 # shellcheck source=bench/common.bash
 source "$(dirname "$0")/common.bash"
 
 if [[ -z $matrix ]]; then
     matrix=m.yaml
-    printf '%s\n' 'name: layouts' 'load: {connections: 64, pipeline: 64, warmup: 200ms, duration: 800ms}' >$matrix
+    printf '%s\n' 'name: layouts' 'load: {connections: 64, pipeline: 64, warmup: 20ms, duration: 120ms}' >$matrix
 fi
 quietly perfexp run "$matrix" --set "build.layouts=$layouts" --set "rounds=$((layouts * passes))"
 for name in "$metric" server_cpu_per_request_us; do

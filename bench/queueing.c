@@ -19,10 +19,10 @@
 #define TOLERANCE 0.1
 
 enum {
-    SERVICE_US = 1000,
+    SERVICE_US = 2000, /* long beside the trip to the server and back, which the theory lacks */
     CONNECTIONS = 64, /* so many that no request waits for one */
-    CALIBRATION_REQUESTS = 2000,
-    POISSON_REQUESTS = 42000,
+    CALIBRATION_REQUESTS = 1000,
+    POISSON_REQUESTS = 30000,
 };
 
 struct server {
