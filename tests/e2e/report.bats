@@ -25,6 +25,9 @@ load ../support/writeup
     sample_run
     perfexp report
     drive tracing report.html
+    page sweep --metric rps
+    equals "$(awk '/<figure/ { name = $0 } /<svg.*class="chart"/ { charts[name] } /data-cells|data-trial/ { traced[name] }
+        END { for (name in charts) if (!(name in traced)) print name }' sweep.html)" ''
 }
 
 @test "the page opens with the answer, and shows commands as code" {
@@ -33,6 +36,22 @@ load ../support/writeup
     perfexp report ladder.csv -o ladder.md
     equals "$(sed -n '3p; 5,9{/^!/p}' ladder.md | cut -c -5 | xargs)" '**Use ![The'
     run -1 grep -F '\`' ladder.md
+}
+
+@test "where a limit rules out every gain, the answer says so, and its picture is the trade-off" {
+    printf '%s\n' round,a,rps,p99_us {1,2,3},off,100,50 1,on,200,900 2,on,201,900 3,on,202,900 >limited.csv
+    perfexp report limited.csv --metric rps --limits p99_us=100 -o limited.md
+    contains "$(head -n 9 limited.md)" 'improve rps within the limits'
+    contains "$(head -n 9 limited.md)" 'at most 100 (it has 50)'
+    contains "$(grep -m 1 '^!' limited.md)" '(limited-tradeoff.svg)'
+    equals "$(grep -c 'tradeoff.svg' limited.md)" 1
+}
+
+@test "the first picture is of a context in which something is recommended" {
+    sample_run
+    sqlite3 perfexp.db "DELETE FROM trials WHERE cell IN (SELECT id FROM cells WHERE name LIKE '%=on%=64')"
+    perfexp report -o run.md
+    contains "$(grep -m 1 '^!' run.md)" 'at clients=256'
 }
 
 @test "nothing holds only question marks, a wide range gets a log axis, and an average says that it is one" {
@@ -56,6 +75,14 @@ load ../support/writeup
     lacks "$output" '>main'
     perfexp report
     contains "$(cat report.html)" 'The costliest functions, in µs per request: baseline'
+}
+
+@test "an inlined caller is aligned in a short profile too, and work that went is still gone" {
+    sample_run sparse
+    run -0 perfexp export --chart flame-diff
+    contains "$output" 'tcp_sendmsg (-33%)'
+    contains "$output" 'log (gone)'
+    lacks "$output" '>inlined'
 }
 
 @test "the latency chart draws what there is" {
@@ -92,6 +119,7 @@ load ../support/writeup
     sample_run
     perfexp report
     page flavours --metric '*.rps'
+    page sweep --metric rps --limits p99_us=800
     drive layout ./*.html
 }
 

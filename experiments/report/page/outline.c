@@ -139,23 +139,37 @@ static void point_to_warnings(struct outline *outline)
                                  warnings_section);
 }
 
-/* The first of these charts that can be drawn, in the first context that has trials. */
-static bool add_first_picture(struct outline *outline, struct error *err)
+/* The first in which a change is recommended, or else the first that has trials. */
+static size_t leading_context(const struct outline *outline)
 {
     const struct analysis *parts = outline->lead.analyses->parts;
+    for (size_t i = 0; i < outline->context_count; i++)
+        if (parts[i].recommended && parts[i].recommended->changed)
+            return i;
     size_t context = 0;
     while (context + 1 < outline->context_count && !parts[context].trials)
         context++;
+    return context;
+}
+
+/* The first of these charts that can be drawn. */
+static bool add_first_picture(struct outline *outline, struct error *err)
+{
+    const struct analysis *parts = outline->lead.analyses->parts;
+    size_t context = leading_context(outline);
     const struct {
         const char *name;
         chart_drawer *draw;
     } charts[] = {{"recommended", chart_recommended},
                   {"adds", chart_adds},
+                  {"tradeoff", parts->data->limit_count ? chart_tradeoff : NULL}, /* why a gain was turned down */
                   {"effects", chart_effects},
                   {"ladder", chart_ladder},
                   {"trials", chart_trials}};
     for (size_t i = 0; i < COUNT_OF(charts) && !outline->first_picture; i++) {
         const char *unknown;
+        if (!charts[i].draw)
+            continue;
         bool drawn = draw_chart(outline, &outline->lead, context, charts[i].draw, charts[i].name, &unknown, err);
         if (!drawn && err->kind != ERROR_INPUT)
             return false;
@@ -163,6 +177,11 @@ static bool add_first_picture(struct outline *outline, struct error *err)
     }
     outline->first_context = context;
     return true;
+}
+
+static bool is_of_answer(const struct finding *finding)
+{
+    return topic_rows[finding->topic].prominence == PROMINENCE_HEADLINE || finding->topic == TOPIC_WITHIN_LIMITS;
 }
 
 /* The answer and its picture, and then the other findings. */
@@ -178,8 +197,7 @@ static bool add_findings(struct outline *outline, struct error *err)
     if (writeup->record->about)
         outline->format->paragraph(document, writeup->record->about, false);
     struct findings answer = {all.items, all.count > 0};
-    while (answer.count < first.count && answer.count < MOST_ANSWERS &&
-           topic_rows[all.items[answer.count].topic].prominence == PROMINENCE_HEADLINE)
+    while (answer.count < first.count && answer.count < MOST_ANSWERS && is_of_answer(&all.items[answer.count]))
         answer.count++;
     outline->format->answer(document, answer);
     if (first.count)
@@ -309,8 +327,8 @@ static bool add_curves(struct outline *outline, struct error *err)
         if (!begun)
             outline->format->section(&outline->document, "Limits and curves");
         begun = true;
-        if (!text_equal(*name, "why") &&
-            !add_chart(outline, writeup, 0, catalogue_find(catalogue_charts, *name)->draw, *name, err))
+        if (!text_equal(*name, "why") && !add_chart(outline, writeup, outline->first_context,
+                                                    catalogue_find(catalogue_charts, *name)->draw, *name, err))
             return false;
         add_table(outline, &table, *name);
     }
@@ -404,7 +422,7 @@ static bool add_trials(struct outline *outline, struct error *err)
 {
     const struct writeup *writeup = outline->whole;
     struct table table = {.arena = writeup->arena};
-    const char *data;
+    const char *data = NULL;
     if (writeup->record->trial_count == 0)
         return true;
     if (!tables_first_trials(writeup, &table, MOST_ROWS, err) ||
