@@ -22,6 +22,9 @@ for name in "$metric" server_cpu_per_request_us; do
             printf "%s: sd %.1f%% between layouts, %.1f%% between trials; F(%d, %d) = %.2f; means of layouts:", name,
                 (between > within ? 100 * sqrt((between - within) / k) : 0), 100 * sqrt(within), n - 1, (n - 1) * (k - 1), between / within
             for (i = 0; i < n; i++) printf " %+.1f%%", 100 * (layout[i] - mean)
+            # The 5% point of F, by Wilson and Hilferty, which is close enough with many passes and four layouts.
+            most = between / (1 - 2 / 9 / (n - 1) - 1.645 * sqrt(2 / 9 / (n - 1))) ^ 3
+            if (n >= 4) printf "\n    with 95%% confidence the first is under %.1f%%", (most > within ? 100 * sqrt((most - within) / k) : 0)
             print ""
         }'
 done

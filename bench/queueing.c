@@ -20,7 +20,7 @@
 
 enum {
     SERVICE_US = 2000, /* long beside the trip to the server and back, which the theory lacks */
-    CONNECTIONS = 64, /* so many that no request waits for one */
+    CONNECTIONS = 64,  /* so many that no request waits for one */
     CALIBRATION_REQUESTS = 1000,
     POISSON_REQUESTS = 30000,
 };
