@@ -74,3 +74,33 @@ has_guests() {
     kill -s KILL $controller
     eventually none_alive "${family[@]}"
 }
+
+@test "a guest's kernel encrypts for perfexp-server, on both backends" {
+    cat >m.yaml <<'END'
+name: ktls
+testbed: {vm: {cpus: 1, memory_mb: 768}}
+rounds: 1
+max_errors: 0%
+deadlines: {ready: 5m}
+build: {cflags: [-O0]}
+tune: {module: {tls: loaded}}
+server: {options: {tls: on, ktls: on}}
+load:
+  mix: {small: {path: /plaintext, expect: 'Hello, World!'}, large: {path: /bytes/1000000}}
+  connections: 2
+  requests_per_connection: 5
+  warmup: 0
+  requests: 30
+  timeout: 1m
+hooks:
+  after_ready: [{run: 'grep TlsTxSw /proc/net/tls_stat >"$TRIAL_DIR/before"'}]
+  after_stop: [{run: 'grep TlsTxSw /proc/net/tls_stat | cat "$TRIAL_DIR/before" - | awk "{ n = \$2 - n } END { print \"METRIC offloaded\", n }"'}]
+factors:
+  uring: {server: {options: {backend: io_uring}}}
+  old: {load: {tls: {version: 1.2}}}
+END
+    run -0 perfexp run m.yaml
+    equals "$(sqlite3 perfexp.db "SELECT metric, count(*) FROM results
+        WHERE metric IN ('large.requests', 'offloaded', 'small.requests') AND value >= 2 GROUP BY 1" | xargs)" \
+        'large.requests|4 offloaded|4 small.requests|4'
+}
