@@ -38,6 +38,8 @@ counted() {
     run -0 perfexp analyze t.csv
     said "o3 gains nothing while the client's CPU is the limit"
     said "where the server's CPU is"
+    run -0 perfexp analyze t.csv --metric server_syscalls_per_request --format json
+    lacks "$output" held-back
     contains "$(perfexp export t.csv --table why --format csv)" '"fast=on,o3=on",client-cpu,'
 }
 

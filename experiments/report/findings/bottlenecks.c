@@ -1,6 +1,8 @@
 /* What limits the cells, and which changes that keeps from paying. */
 #include <math.h>
+#include <string.h>
 
+#include "base/counter_names.h"
 #include "base/text.h"
 #include "experiments/analysis/bottleneck.h"
 #include "experiments/report/findings/words.h"
@@ -35,9 +37,18 @@ static bool hides_gains(const struct analysis *part, const char *bottleneck)
                      !text_equal(bottleneck, "waiting");
 }
 
+/* A limit bounds how fast requests go. A saving in what each one costs shows whatever the limit is. */
+static bool can_be_held_back(const struct dataset_metric *metric)
+{
+    return metric->kind.sort != METRIC_COST && metric->kind.sort != METRIC_CPU_USE &&
+           !strstr(metric->name, COUNTER_PER_REQUEST);
+}
+
 void say_held_back(const struct speaker *speaker)
 {
     const struct analysis *part = speaker->part;
+    if (!can_be_held_back(part->metric))
+        return;
     struct arena *arena = speaker->arena;
     for (size_t i = 0, said = 0; i < part->passage_count && said < speaker->most; i++) {
         const struct passage *held = &part->passages[i];
