@@ -79,7 +79,7 @@ static void run_random(struct replay *replay, struct dataset *data)
 /* The factors are switches, and are declared in a random order, which a fraction's generators follow. */
 static void run_fixed(struct replay *replay, struct dataset *data)
 {
-    size_t order[DATASET_MAX_FACTORS];
+    size_t order[DATASET_MAX_FACTORS] = {0};
     struct buffer text = {0};
     buffer_printf(&text, "name: replay\ndesign: %s\nseed: %zu\nfactors:\n", replay->design,
                   random_below(replay->noise.random, 1000000));

@@ -98,7 +98,8 @@ static double find_split(struct tree *tree, const struct condition *parent, stru
         struct level_set all = levels_under(tree, parent, f);
         bool named = !analysis->level_orders[f].rising && all.count > 2;
         size_t cuts = all.count - !named, stride = named ? 1 : 1 + cuts / (MOST_CUTS + 1);
-        for (size_t at = stride; at <= cuts && at <= stride * MOST_CUTS; at += stride, tried++) {
+        for (size_t at = stride; at <= cuts && at <= stride * MOST_CUTS; at += stride) {
+            tried++;
             if (prediction_model(analysis)->relevance[f] < LEAST_RELEVANCE)
                 continue;
             struct level_set halves[2];

@@ -200,7 +200,7 @@ static bool find_or_make(struct builder *builder, const struct build_request *re
         if (layouts[i]->failure)
             return true;
     }
-    *build = layouts[request->round ? (request->round - 1) % spec.layouts : 0];
+    *build = layouts[request->round && spec.layouts > 1 ? (request->round - 1) % spec.layouts : 0];
     return true;
 }
 

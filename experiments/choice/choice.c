@@ -191,7 +191,8 @@ bool choice_next(const struct choice_request *request, struct choice_memory *mem
         *memory = (struct choice_memory){memory_new(contexts.count, sizeof *memory->contexts), contexts.count};
     for (size_t i = 0; i < contexts.count; i++)
         count_spent(request, &contexts.items[i]);
-    qsort(contexts.items, contexts.count, sizeof *contexts.items, by_spent);
+    if (contexts.count > 1)
+        qsort(contexts.items, contexts.count, sizeof *contexts.items, by_spent);
     *batch = (struct batch){0};
     for (const struct context *context = contexts.items; !batch->count && context < contexts.items + contexts.count;
          context++) {

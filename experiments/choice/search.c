@@ -19,8 +19,7 @@ enum {
     MOST_NAMED = 6,
 };
 
-static const double HOPE = 1.5;       /* standard deviations that a candidate is given the benefit of */
-static const double LEAN_SHARE = 0.2; /* of the trials in the second half */
+static const double HOPE = 1.5; /* standard deviations that a candidate is given the benefit of */
 
 /* Gauss and Hermite's rule for a normal variable, on one side. */
 static const double DEVIATIONS[] = {0.5390798114, 1.6365190424, 2.8024858613, 4.1445471861};
@@ -238,7 +237,9 @@ static void explore(struct turn *turn, size_t most)
             return;
         list = shortlist_of(turn, objective, all);
     }
-    if (turn->batch.count < size && late && random_unit(&turn->random) < LEAN_SHARE * (double)size)
+    /* More factors leave more doubtful changes. */
+    double lean_share = fmin(fmax((double)turn->data->factor_count / 75, 0.2), 0.4);
+    if (turn->batch.count < size && late && random_unit(&turn->random) < lean_share * (double)size)
         add_lean(turn, objective, list.cells[0]);
     while (turn->batch.count < size)
         add_most_telling(turn, objective, &list);

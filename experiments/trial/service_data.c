@@ -106,7 +106,7 @@ static bool run_command(struct data *data, const char *scratch, struct error *er
     struct recorder *recorder = data->service->recorder;
     struct process_spec spec =
         deployment_spec(deployment, arena_printf(data->arena, "cd \"$DATA_DIR\" || exit; set -e; %s", data->command));
-    spec.variables = data->inputs.variables;
+    spec.variables = variables_copy(data->arena, &data->inputs.variables);
     variables_set(data->arena, &spec.variables, "TRIAL_DIR", scratch);
     service_user_wrap(data->service->user, &spec);
     struct process *process;

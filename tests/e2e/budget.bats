@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154 # backticks are text, and run sets $stderr
 # The designs that choose their cells, numeric ranges and limits, in the lab. tests/support/knobs.sh has the true gains.
 load ../support/common
 load ../support/findings
