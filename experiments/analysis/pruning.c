@@ -70,10 +70,10 @@ static void find_large_gains(struct pruning *self, struct number *gains)
         bool proved = gain.p < analysis->alpha && analysis->sign * gain.est > quantities_margin(analysis);
         bool untried = analysis->confirmed && analysis->sign * gain.est > quantities_margin(analysis) / 2 &&
                        !objective_tried_without(self->objective, self->levels, f);
-        if (!proved && !untried)
-            continue;
-        gains[f] = gain;
-        self->large |= set_of(f);
+        /* An interval that reaches far below the top comes back from the search's scale much too wide. */
+        if (proved || untried || 2 * (gain.hi - gain.lo) < gains[f].hi - gains[f].lo)
+            gains[f] = gain;
+        self->large |= proved || untried ? set_of(f) : 0;
     }
 }
 
@@ -175,7 +175,8 @@ void pruning_recommend(struct analysis *analysis)
             continue;
         find_large_gains(&self, found.adds);
         found.cell = analysis->confirmed ? price_from_confirmed(&self) : price_by_model(&self);
-        bool no_gain = !found.changed || !(analysis->sign * found.cell.gain.est > 0);
+        bool no_gain = !found.changed || !(analysis->sign * found.cell.gain.est > 0) ||
+                       !(analysis->confirmed || found.cell.gain.p < analysis->alpha);
         if (no_gain && analysis->reference_is_baseline && limits_kept(analysis, analysis->reference.levels))
             found = (struct recommendation){analysis->reference, .adds = found.adds};
         analysis->recommended = arena_copy(data->arena, &found, sizeof found);
