@@ -63,7 +63,7 @@ perfexp_module(experiments/matrix USES base LIBRARIES PkgConfig::YAML PkgConfig:
 perfexp_module(experiments/design USES matrix choice)
 perfexp_module(experiments/record USES analysis rows)
 perfexp_module(experiments/csv USES record LIBRARIES ${CSV_LIBRARY})
-perfexp_module(experiments/dataset USES csv store)
+perfexp_module(experiments/dataset USES csv store LIBRARIES PkgConfig::JANSSON)
 perfexp_module(experiments/report USES record LIBRARIES PkgConfig::JANSSON PkgConfig::CURL)
 perfexp_module(experiments/studies USES base)
 perfexp_module(experiments/roles USES design remote)

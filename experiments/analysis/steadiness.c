@@ -45,7 +45,7 @@ static double median_of(const double *rates, size_t count, double *spread)
 struct steadiness steadiness_judge(const double *rates, size_t count, double step_s)
 {
     if (count < STEADINESS_FEWEST || !(sample_mean(rates, count) * step_s >= FEWEST_REQUESTS))
-        return (struct steadiness){STEADY};
+        return (struct steadiness){.state = STEADY};
     struct trend trend = fit_trend(rates, count);
     if (fabs(trend.change) >= LEAST_TREND && distribution_t_beyond(trend.t, (double)count - 2) < TREND_ALPHA)
         return (struct steadiness){trend.change > 0 ? UNSTEADY_RISING : UNSTEADY_FALLING, .change = trend.change};
@@ -55,7 +55,7 @@ struct steadiness steadiness_judge(const double *rates, size_t count, double ste
     double spread, median = median_of(rates, count, &spread);
     if (median == 0 || (rates[least] < STALL * median && median - rates[least] > STALL_SPREADS * spread))
         return (struct steadiness){UNSTEADY_STALLED, median > 0 ? rates[least] / median - 1 : -1, least};
-    return (struct steadiness){STEADY};
+    return (struct steadiness){.state = STEADY};
 }
 
 bool steadiness_reached(const double *rates, size_t count)
