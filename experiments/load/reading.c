@@ -142,7 +142,8 @@ static void add_own_metrics(struct arena *arena, struct reading *reading)
 void reading_finish(struct arena *arena, struct reading *reading)
 {
     add_own_metrics(arena, reading);
-    for (const struct reading_part *part = reading->parts; part < reading->parts + reading->part_count; part++) {
+    for (size_t p = 0; p < reading->part_count; p++) {
+        const struct reading_part *part = &reading->parts[p];
         add_own_metrics(arena, part->reading);
         for (size_t i = 0; i < part->reading->metric_count; i++)
             reading_set(arena, reading, arena_printf(arena, "%s%s", part->prefix, part->reading->metrics[i].name),
