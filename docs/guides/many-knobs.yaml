@@ -2,7 +2,10 @@ name: knobs
 about: A made-up server with 25 knobs, of which five matter
 server: none
 files_client: {model.awk: many-knobs.awk}
-load: {command: 'awk -v seed="$$" -f "$FILES_DIR/model.awk"'}
+load:
+  command: |                # the cell and the round decide the noise, so every run gives the same trials
+    seed=$(env | grep -E '^(FACTOR_|ROUND=)' | sort | cksum | cut -c 1-7)
+    awk -v seed="$seed" -f "$FILES_DIR/model.awk"
 design: search
 budget: 150
 limits: {p99_us: 2000}

@@ -126,7 +126,7 @@ setup() {
 }
 
 @test "a range gives a fixed design its points, in order, and the findings its shape" {
-    knobs_matrix a 'rounds: 2' <<<'  size: {range: {from: 1, to: 256, scale: log, unit: MB, points: 5}, baseline: 4}'
+    knobs_matrix a 'rounds: 4' <<<'  size: {range: {from: 1, to: 256, scale: log, unit: MB, points: 5}, baseline: 4}'
     run -0 perfexp run m.yaml --only size
     contains "$(said)" "size has a peak, and is best at 16"
     run -0 perfexp export --chart shapes

@@ -3,7 +3,9 @@
 # 15% more with a; c -12%; size a peak at 16. d and the rest do nothing. With risky the load fails, fast gives 30% but
 # triples p99_us, and the number in $DAY_DIR/day multiplies everything.
 [ "${FACTOR_RISKY:-off}" = off ] || exit 1
-awk -v seed="$(od -An -N3 -tu4 /dev/urandom)" -v day="$(cat "${DAY_DIR:-.}/day" 2>/dev/null)" '
+# The cell and the round decide the noise, so that a test sees the same trials each time.
+seed=$(env | grep -E '^(FACTOR_|ROUND=)' | sort | cksum | cut -c 1-7)
+awk -v seed="$seed" -v day="$(cat "${DAY_DIR:-.}/day" 2>/dev/null)" '
     function on(name) { return ENVIRON["FACTOR_" name] == "on" }
     BEGIN {
         srand(seed)
