@@ -41,7 +41,8 @@ pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(NLOPT REQUIRED IMPORTED_TARGET nlopt)
-find_library(CSV_LIBRARY csv REQUIRED)
+# PATH may hold a build folder, and there libcsv.a is our own module.
+find_library(CSV_LIBRARY csv REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
 # GSL's own BLAS does too, at a tenth of the speed. A threaded OpenBLAS would take CPUs from the lab, so Debian's is not
 # looked for under its usual name.
 find_library(BLAS_LIBRARY NAMES openblas-serial/libopenblas.so gslcblas REQUIRED)

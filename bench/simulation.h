@@ -53,9 +53,8 @@ static inline struct noise noise_read(const char *path, struct random *random, s
     struct origin *origin;
     struct dataset *data;
     struct error err;
-    require(origin_open(&(struct origin_request){.source = path, .metric = "value"}, arena, &origin, &err) &&
-                origin_dataset(origin, NULL, &data, &err),
-            &err);
+    require(origin_open(&(struct origin_request){.source = path, .metric = "value"}, arena, &origin, &err), &err);
+    require(origin_dataset(origin, NULL, &data, &err), &err);
     double *values = ARENA_NEW(arena, double, data->row_count), count = (double)data->row_count, mean = 0, squares = 0;
     for (size_t r = 0; r < data->row_count; r++)
         mean += (values[r] = log(data->metrics->values[r])) / count;

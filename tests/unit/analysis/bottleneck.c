@@ -98,7 +98,7 @@ TEST(fifty_metrics_give_no_more_false_findings_than_one)
         arena_release(&scratch);
     }
     printf("of %d runs, %zu had a false finding and %zu found the true one\n", RUNS, wrong, found);
-    assert_true(wrong <= RUNS * 0.07 && found >= RUNS * 0.9);
+    assert_true((double)wrong <= RUNS * 0.07 && (double)found >= RUNS * 0.9);
 }
 
 int main(void)

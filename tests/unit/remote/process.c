@@ -99,11 +99,13 @@ TEST(outputs_come_back_as_written_whatever_they_imitate)
 
 TEST(variables_reach_the_command_but_no_argument_list_or_file)
 {
-    struct variable variables[] = {{"TOKEN", "it's $(hush) 4711"}, {"PATH", "/usr/bin:/bin"}};
+    struct variables variables = {0};
+    variables_set(&arena, &variables, "TOKEN", "it's $(hush) 4711");
+    variables_set(&arena, &variables, "PATH", "/usr/bin:/bin");
     struct process_run result = {
         .journal = journal,
         .spec = {.command = "echo \"$TOKEN\"; grep -rlsa -D skip 'hush. [4]711' /proc/[0-9]*/cmdline .",
-                 .variables = {variables, 2}},
+                 .variables = variables},
         .timeout_s = 60};
     assert_ok(process_run(&result, 1, &arena, &err));
     assert_string_equal(result.out, "it's $(hush) 4711\n");
