@@ -7,6 +7,7 @@
 #include "experiments/dataset/origin.h"
 #include "experiments/production/settings.h"
 #include "experiments/report/selection.h"
+#include "experiments/run/stored_run.h"
 #include "experiments/validate/validate.h"
 #include "remote/testbeds/testbed.h"
 
@@ -23,14 +24,7 @@ bool stored_matrix_read(const struct store_run *run, const char *cell_name, stru
 {
     if (!run->matrix_text)
         return error_input(err, "run %" PRId64 " was imported, so it has no matrix to take settings from", run->id);
-    struct matrix_request request = validate_rows();
-    request.path = run->matrix_path;
-    request.text = run->matrix_text;
-    request.sets = run->sets;
-    request.set_count = run->set_count;
-    request.withouts = run->withouts;
-    request.without_count = run->without_count;
-    request.stored = true;
+    struct matrix_request request = stored_run_matrix_request(run, validate_rows());
     struct problems problems = {.arena = arena};
     *matrix = matrix_read(&request, &problems);
     bool masked = strstr(run->matrix_text, "***") != NULL;

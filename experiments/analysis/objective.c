@@ -18,7 +18,6 @@ enum {
 static const double TOP_QUANTILE = 0.95; /* of the trials; values below it are compressed */
 static const double KNEE = 0.15;         /* the shortfall at which they are compressed by half */
 static const double CAUTION = 0.5;       /* standard deviations that are held against a cell when one is picked */
-static const double LIKELY = 0.8;
 
 /* A metric that must lie between two values. Failures are one too, which is 1 in a failed trial and must be under 0.5.
  */
@@ -269,8 +268,8 @@ size_t objective_best(const struct objective *objective, struct prospects prospe
     for (size_t i = 0; i < prospects.count; i++) {
         if (but && !memcmp(prospects.cells[i], but, objective->data->factor_count * sizeof *but))
             continue;
-        double chance = fmin(prospects.chances[i], LIKELY),
-               known = best == DATASET_NONE ? -1 : fmin(prospects.chances[best], LIKELY);
+        double chance = fmin(prospects.chances[i], OBJECTIVE_LIKELY),
+               known = best == DATASET_NONE ? -1 : fmin(prospects.chances[best], OBJECTIVE_LIKELY);
         if (chance != known
                 ? chance > known
                 : promise(objective, &prospects, i, -CAUTION) > promise(objective, &prospects, best, -CAUTION))

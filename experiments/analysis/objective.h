@@ -22,6 +22,8 @@ const struct objective *objective_fit(struct arena *arena, const struct dataset 
 /* A merit, back on the analysis scale. */
 double objective_value(const struct objective *objective, double merit);
 
+#define OBJECTIVE_LIKELY 0.8 /* the chance from which a cell is trusted to work and keep the limits */
+
 /* Allowed cells, and what is believed of each. */
 struct prospects {
     const uint16_t **cells;

@@ -6,8 +6,6 @@
 #include "experiments/analysis/engine.h"
 #include "experiments/analysis/objective.h"
 
-static const double LIKELY = 0.8;
-
 struct pruning {
     struct analysis *analysis;
     struct arena *scratch;
@@ -17,14 +15,19 @@ struct pruning {
     double chance;  /* that a cell must have of working and keeping the limits */
 };
 
+static struct model_sum difference(const struct pruning *self, const uint16_t *from, const uint16_t *to)
+{
+    struct model_sum sum = {0};
+    model_sum_add_cell(self->scratch, &sum, to, self->analysis->data->factor_count, 1);
+    model_sum_add_cell(self->scratch, &sum, from, self->analysis->data->factor_count, -1);
+    return sum;
+}
+
 static struct number gain_between(const struct pruning *self, const uint16_t *from, const uint16_t *to)
 {
     const struct analysis *analysis = self->analysis;
     const struct objective *objective = self->objective;
-    struct model_sum sum = {0};
-    model_sum_add_cell(self->scratch, &sum, to, analysis->data->factor_count, 1);
-    model_sum_add_cell(self->scratch, &sum, from, analysis->data->factor_count, -1);
-    struct model_estimate step = model_estimate(objective->merit, sum, NULL);
+    struct model_estimate step = model_estimate(objective->merit, difference(self, from, to), NULL);
     double end = model_cell_value(objective->merit, to), start = end - step.value, error = sqrt(step.variance);
     struct number gain = number_unknown();
     gain.tier = TIER_PREDICTED;
@@ -63,10 +66,7 @@ static void find_large_gains(struct pruning *self, struct number *gains)
         without[f] = (uint16_t)data->factors[f].baseline;
         if (without[f] == self->levels[f] || !allowed_has(&analysis->engine->allowed, without))
             continue;
-        struct model_sum sum = {0};
-        model_sum_add_cell(self->scratch, &sum, self->levels, data->factor_count, 1);
-        model_sum_add_cell(self->scratch, &sum, without, data->factor_count, -1);
-        struct number gain = weights_predict(analysis, sum);
+        struct number gain = weights_predict(analysis, difference(self, without, self->levels));
         bool proved = gain.p < analysis->alpha && analysis->sign * gain.est > quantities_margin(analysis);
         bool untried = analysis->confirmed && analysis->sign * gain.est > quantities_margin(analysis) / 2 &&
                        !objective_tried_without(self->objective, self->levels, f);
@@ -140,10 +140,8 @@ static struct priced_cell price_from_confirmed(const struct pruning *self)
 static struct priced_cell price_by_model(const struct pruning *self)
 {
     const struct analysis *analysis = self->analysis;
-    struct model_sum level = {0}, gain = {0};
+    struct model_sum level = {0}, gain = difference(self, analysis->reference.levels, self->levels);
     model_sum_add_cell(self->scratch, &level, self->levels, analysis->data->factor_count, 1);
-    model_sum_add_cell(self->scratch, &gain, self->levels, analysis->data->factor_count, 1);
-    model_sum_add_cell(self->scratch, &gain, analysis->reference.levels, analysis->data->factor_count, -1);
     struct number value = weights_predict(analysis, level);
     return (struct priced_cell){self->levels, amount_of(analysis, &value), weights_predict(analysis, gain)};
 }
@@ -169,7 +167,7 @@ void pruning_recommend(struct analysis *analysis)
     if (!analysis->beyond_limits) {
         struct recommendation found = {.adds = ARENA_NEW(data->arena, struct number, data->factor_count)};
         self.levels = arena_copy(data->arena, best, data->factor_count * sizeof *best);
-        self.chance = fmin(chance_of(&self, best), LIKELY) * (1 - 1e-9);
+        self.chance = fmin(chance_of(&self, best), OBJECTIVE_LIKELY) * (1 - 1e-9);
         find_large_gains(&self, found.adds);
         while (prune_once(&self, best, &found))
             continue;

@@ -25,14 +25,8 @@ static bool read_matrix(const struct reuse_source *source, const struct run_requ
 {
     const struct matrix *own = source->plan->matrix;
     const struct store_run *run = &source->run;
-    struct matrix_request rows = *request->rows;
+    struct matrix_request rows = stored_run_matrix_request(run, *request->rows);
     rows.path = own->path;
-    rows.text = run->matrix_text;
-    rows.sets = run->sets;
-    rows.set_count = run->set_count;
-    rows.withouts = run->withouts;
-    rows.without_count = run->without_count;
-    rows.stored = true;
     struct problems problems = {.arena = source->arena};
     struct matrix *old = matrix_read(&rows, &problems);
     const struct plan *plan = problems.count ? NULL : plan_make(old, old->design, &problems);

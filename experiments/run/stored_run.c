@@ -374,3 +374,15 @@ void stored_run_close(struct stored_run *self)
 {
     store_close(self->store);
 }
+
+struct matrix_request stored_run_matrix_request(const struct store_run *run, struct matrix_request rows)
+{
+    rows.path = run->matrix_path;
+    rows.text = run->matrix_text;
+    rows.sets = run->sets;
+    rows.set_count = run->set_count;
+    rows.withouts = run->withouts;
+    rows.without_count = run->without_count;
+    rows.stored = true;
+    return rows;
+}

@@ -45,5 +45,7 @@ bool stored_run_add_source(struct stored_run *self, const struct store_source *s
 /* For `compare`, which must not pass over such a run. It does nothing unless the run's rounds had begun. */
 void stored_run_record_failure(struct stored_run *self, const char *cause);
 void stored_run_close(struct stored_run *self);
+/* What reads the matrix of RUN again. ROWS has only the schema. */
+struct matrix_request stored_run_matrix_request(const struct store_run *run, struct matrix_request rows);
 
 #endif
