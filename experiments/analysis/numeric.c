@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "base/units.h"
 
 /* *KIND is what is left of the unit without its multiple: "B" of "MiB". With TIMES, "5m" is minutes. */
@@ -33,10 +34,18 @@ static double read_level(const char *level, bool times, const char **kind)
     return value * pow(tolower((unsigned char)**kind) == 'b' ? 1024 : 1000, (double)(multiple - multiples + 1));
 }
 
-double numeric_value(const char *level)
+static bool has_sure_time(const struct factor *factor)
 {
-    const char *kind;
-    return read_level(level, strchr(level, 's') != NULL, &kind);
+    for (size_t level = 0; level < factor->level_count; level++)
+        if (strpbrk(factor->levels[level], "shn") && units_parse_duration(factor->levels[level], &(double){0}))
+            return true;
+    return false;
+}
+
+double numeric_value(const struct factor *factor, size_t level)
+{
+    const char *text = factor->levels[level], *kind;
+    return read_level(text, !text_ends(text, "m") || has_sure_time(factor), &kind);
 }
 
 static bool read_levels(const struct factor *factor, bool times, double *values)

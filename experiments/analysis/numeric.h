@@ -14,7 +14,8 @@ struct level_order {
 };
 
 struct level_order numeric_order(struct arena *arena, const struct factor *factor);
-/* The number that a level of such a factor stands for, in seconds if it is a time. NAN if it is none. */
-double numeric_value(const char *level);
+/* The number that a level stands for, in seconds if it is a time. NAN if it is none. "5m" is minutes beside "30s" or
+ * "1h", and else millions. */
+double numeric_value(const struct factor *factor, size_t level);
 
 #endif

@@ -208,7 +208,7 @@ bool tables_curve(const struct writeup *writeup, struct table *table, struct err
             table_text(table, metric->name);
             table_text(table, selection_full_name(writeup, selection_of_cell(writeup, cell)));
             table_text(table, by ? by->levels[line] : NULL);
-            table_shown(table, numeric_value(level), level);
+            table_shown(table, numeric_value(x, curve.rising[place]), level);
             table_value(table, means[cell], TIER_MEASURED);
             if (!several) /* where a row's name would lose its metric */
                 selection_link_row(writeup, table, selection_of_cell(writeup, cell));

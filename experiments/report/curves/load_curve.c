@@ -106,7 +106,7 @@ static bool read_sweep(struct load_curve *curve, struct error *err)
     size_t named = dataset_find_factor(data, "rate"); /* all that a CSV file may have */
     for (size_t cell = 0; named != DATASET_NONE && cell < data->cell_count; cell++)
         if (record_find_metric(writeup->record, METRIC_OFFERED) == DATASET_NONE)
-            means[OFFERED][cell].value = numeric_value(data->factors[named].levels[data->cells[cell].levels[named]]);
+            means[OFFERED][cell].value = numeric_value(&data->factors[named], data->cells[cell].levels[named]);
     curve->swept = find_swept(data, means[OFFERED]);
     if (curve->swept == DATASET_NONE)
         return true;

@@ -280,7 +280,7 @@ bool plot_along_levels(struct arena *arena, struct plot *plot, const struct fact
     struct plot_mark *ticks = plot->ticks = ARENA_NEW(arena, struct plot_mark, count);
     for (size_t i = 0; i < count; i++) {
         ticks[i].text = factor->levels[rising[i]];
-        ticks[i].at = numeric_value(ticks[i].text);
+        ticks[i].at = numeric_value(factor, rising[i]);
     }
     double least = ticks[0].at, most = ticks[count - 1].at;
     bool by_ratio = least > 0 && most >= 16 * least && ticks[(count - 1) / 2].at < least + (most - least) / 4;
