@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 #include "base/choices.h"
-#include "base/counter_names.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/analysis/bottleneck.h"
@@ -67,11 +66,7 @@ static void apply_run(const struct store_run *run, struct dataset *data)
 
 static struct metric_kind kind_of(const struct record *record, const char *name, size_t position)
 {
-    if (record->metric_kinds)
-        return record->metric_kinds[position];
-    enum counter_form form =
-        record->secondary && record->secondary[position] ? counter_form_of(name, NULL) : COUNTER_NONE;
-    return form ? (struct metric_kind){form == COUNTER_SHARE ? METRIC_CPU_USE : METRIC_COST, 0} : metric_kind_of(name);
+    return position == DATASET_NONE ? metric_kind_of(name) : record->metric_kinds[position];
 }
 
 static bool is_main(const struct origin *origin, const char *name, size_t position)
@@ -91,7 +86,8 @@ static void add_metric(const struct origin *origin, struct filling *filling, con
     filling->is_main[data->metric_count] = is_main(origin, name, position);
     bool stated = filling->is_main[data->metric_count] && run->better;
     struct dataset_metric metric = dataset_metric_of(name, kind_of(&origin->record, name, position));
-    metric.unit = origin->record.metric_units ? origin->record.metric_units[position] : NULL;
+    metric.unit =
+        origin->record.metric_units && position != DATASET_NONE ? origin->record.metric_units[position] : NULL;
     if (stated)
         dataset_set_better(&metric, text_equal(run->better, "lower"));
     filling->positions[data->metric_count] = position;
@@ -219,8 +215,7 @@ static bool add_limit(const struct origin *origin, struct filling *filling, char
     *equals = '\0';
     const char *name = text_trim(text);
     size_t position = filling->limited[filling->data->limit_count++] = record_find_metric(record, name);
-    bool stated = record->metric_kinds && position != DATASET_NONE;
-    bool lower = metric_kind_lower_is_better(stated ? record->metric_kinds[position] : metric_kind_of(name));
+    bool lower = metric_kind_lower_is_better(kind_of(record, name, position));
     bool is_max = side == '<' || (side == '=' && lower);
     *limit = (struct dataset_limit){name, is_max ? -INFINITY : bound, is_max ? bound : INFINITY};
     if (position != DATASET_NONE || !record->metric_count)

@@ -3,6 +3,8 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "base/counter_names.h"
+
 /* Adds the items of every `load.metrics` below VALUE, the top level's before the factors'. */
 static void gather(json_t *value, json_t *declared)
 {
@@ -13,9 +15,8 @@ static void gather(json_t *value, json_t *declared)
 
 void stored_kinds_fill(const struct store_run *run, struct record *record, struct arena *arena)
 {
-    if (!record->metric_count || !run->matrix_resolved || !strstr(run->matrix_resolved, "\"metrics\""))
-        return;
-    json_t *matrix = json_loads(run->matrix_resolved, 0, NULL), *declared = json_object();
+    bool declares = run->matrix_resolved && strstr(run->matrix_resolved, "\"metrics\"");
+    json_t *matrix = declares ? json_loads(run->matrix_resolved, 0, NULL) : NULL, *declared = json_object();
     gather(matrix, declared);
     struct metric_kind *kinds = ARENA_NEW(arena, struct metric_kind, record->metric_count);
     const char **units = ARENA_NEW(arena, const char *, record->metric_count);
@@ -25,7 +26,9 @@ void stored_kinds_fill(const struct store_run *run, struct record *record, struc
         if (!metric && dot && strncmp(name, "client", strlen("client")) == 0) /* one of several */
             metric = json_object_get(declared, dot + 1);
         const char *unit = json_string_value(json_object_get(metric, "unit"));
-        kinds[i] = metric_kind_stated(name, unit, json_string_value(json_object_get(metric, "better")));
+        enum counter_form form = !metric && record->secondary[i] ? counter_form_of(name, NULL) : COUNTER_NONE;
+        kinds[i] = form ? (struct metric_kind){form == COUNTER_SHARE ? METRIC_CPU_USE : METRIC_COST, 0}
+                        : metric_kind_stated(name, unit, json_string_value(json_object_get(metric, "better")));
         units[i] = unit && !metric_kind_has_unit(name) ? arena_text(arena, unit) : NULL;
     }
     record->metric_kinds = kinds;

@@ -1,4 +1,4 @@
-/* What a stored run's matrix says about its metrics, in `load.metrics`. */
+/* The kinds of a stored run's metrics: as its matrix says in `load.metrics`, as counters, or else by their names. */
 #ifndef EXPERIMENTS_DATASET_STORED_KINDS_H
 #define EXPERIMENTS_DATASET_STORED_KINDS_H
 

@@ -71,9 +71,9 @@ struct record {
 
     struct factor *factors; /* all that the source has, which may be more than an analysis uses */
     const char **metrics;
-    const struct metric_kind *metric_kinds; /* for each of those, if the source says more than their names do */
+    const struct metric_kind *metric_kinds; /* for each of those */
     bool *secondary;                        /* for each of those, as in struct store_metric; NULL for a CSV file */
-    const char *const *metric_units;        /* ? likewise; NULL for one whose unit is in its name, or unknown */
+    const char *const *metric_units;        /* ? for each; NULL for one whose unit is in its name, or unknown */
     struct store_fact *facts;
     struct store_build *builds;
     struct store_source *sources;

@@ -43,8 +43,7 @@ static bool choose_metrics(const struct writeup *writeup, struct tradeoff *trade
         size_t position = record_find_metric(writeup->record, name);
         if (text_equal(name, data->metrics->name) || position == DATASET_NONE)
             continue;
-        const struct metric_kind *kinds = writeup->record->metric_kinds;
-        tradeoff->metrics[1] = dataset_metric_of(name, kinds ? kinds[position] : metric_kind_of(name));
+        tradeoff->metrics[1] = dataset_metric_of(name, writeup->record->metric_kinds[position]);
         if (i < data->limit_count && isfinite(data->limits[i].min) != isfinite(data->limits[i].max))
             dataset_set_better(&tradeoff->metrics[1], isfinite(data->limits[i].max));
         return true;

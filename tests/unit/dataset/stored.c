@@ -78,6 +78,27 @@ TEST(a_source_may_name_its_file)
     assert_contains(err.message, "cannot read 'gone.csv'");
 }
 
+TEST(less_of_a_counter_is_better_whatever_else_the_matrix_declares)
+{
+    static const char *const matrices[] = {"{}", "{\"load\": {\"metrics\": {\"score\": {\"better\": \"higher\"}}}}"};
+    for (size_t i = 0; i < COUNT_OF(matrices); i++) {
+        struct store *store = open_store("x.db", STORE_WRITE);
+        struct store_run run = sample_run("web");
+        run.matrix_resolved = matrices[i];
+        struct store_trial trial = sample_trial(1, 0, 10);
+        *ARENA_PUSH(&arena, trial.metrics, trial.metric_count) = (struct store_metric){"server_interrupts", 5, true};
+        add_trial(store, add_run(store, run), trial);
+        store_close(store);
+
+        struct origin_request request = {.db = "x.db", .metric = "server_interrupts", .limits = "server_interrupts=9"};
+        struct origin *origin;
+        struct dataset *data;
+        assert_ok(origin_open(&request, &arena, &origin, &err) && origin_dataset(origin, NULL, &data, &err));
+        origin_close(origin);
+        assert_true(data->metrics[0].lower_is_better && data->limits[0].max == 9);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -85,6 +106,7 @@ int main(void)
         TEST_IN_FOLDER(another_metric_has_its_own_direction_and_holes),
         TEST_IN_FOLDER(a_run_in_which_nothing_worked_is_all_failures),
         TEST_IN_FOLDER(a_source_may_name_its_file),
+        TEST_IN_FOLDER(less_of_a_counter_is_better_whatever_else_the_matrix_declares),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
