@@ -65,8 +65,8 @@ static bool read_past(const struct invocation *call, const struct side sides[2],
                       struct error *err)
 {
     struct namesakes all;
-    const struct dataset **past = ARENA_NEW(call->arena, const struct dataset *, COMPARISON_MOST_PAST);
-    size_t first = COMPARISON_MOST_PAST;
+    const struct dataset **past = ARENA_NEW(call->arena, const struct dataset *, COMPARISON_MAX_PAST);
+    size_t first = COMPARISON_MAX_PAST;
     bool ok = open_namesakes(call, sides, &all, err);
     for (size_t i = all.count; ok && i-- > 0 && first > 0;) {
         struct store_run run;
@@ -81,7 +81,7 @@ static bool read_past(const struct invocation *call, const struct side sides[2],
     }
     store_close(all.store);
     request->past = past + first;
-    request->past_count = COMPARISON_MOST_PAST - first;
+    request->past_count = COMPARISON_MAX_PAST - first;
     return ok;
 }
 

@@ -40,7 +40,7 @@ static bool list_runs(const struct invocation *call, struct store *store, struct
 }
 
 /* The latest run that has numbers says which factors there are, and gives the metric and the settings. */
-static bool open_model(const struct invocation *call, struct store *store, const struct run_history_request *request,
+static bool open_frame(const struct invocation *call, struct store *store, const struct run_history_request *request,
                        struct source *source, struct error *err)
 {
     size_t latest = request->count - 1;
@@ -72,10 +72,10 @@ static bool choose_change(const struct invocation *call, struct run_history_requ
 {
     const char *typed = flag_value(call, "change", ""), *equals = strchr(typed, '=');
     struct dataset_term *change = ARENA_NEW(call->arena, struct dataset_term, 1);
-    if (!dataset_typed_factor(request->model, arena_copy(call->arena, typed, strcspn(typed, "=")), &change->factor,
+    if (!dataset_typed_factor(request->frame, arena_copy(call->arena, typed, strcspn(typed, "=")), &change->factor,
                               err))
         return error_wrap(err, "--change");
-    const struct factor *factor = &request->model->factors[change->factor];
+    const struct factor *factor = &request->frame->factors[change->factor];
     change->level = equals                     ? dataset_typed_level(factor, equals + 1)
                     : factor->level_count == 2 ? !factor->baseline
                                                : DATASET_NONE;
@@ -91,7 +91,7 @@ static bool choose_change(const struct invocation *call, struct run_history_requ
 static bool choose_subject(const struct invocation *call, const struct source *source,
                            struct run_history_request *request, struct run_history *past, struct error *err)
 {
-    request->model = source->data;
+    request->frame = source->data;
     if (source->data->metric_count > 1 && !source->analyses.parts->geometric_mean)
         return error_input(err, "a history follows one number, and these metrics have no mean; give one to --metric");
     if (flag_given(call, "cell"))
@@ -104,7 +104,7 @@ static bool read_series(const struct invocation *call, struct store *store, stru
     struct run_history_request request = {0};
     struct source source;
     *past = (struct run_history){.name = call->operands[0]};
-    if (!list_runs(call, store, &request, err) || !open_model(call, store, &request, &source, err))
+    if (!list_runs(call, store, &request, err) || !open_frame(call, store, &request, &source, err))
         return false;
     bool ok = choose_subject(call, &source, &request, past, err) &&
               (run_history_read(store, &request, past, err) || error_wrap(err, "no history of '%s'", past->name));
@@ -113,7 +113,7 @@ static bool read_series(const struct invocation *call, struct store *store, stru
         past->subject = past->history.cell_count > 1
                             ? arena_printf(call->arena, "the mean of %s",
                                            words_count(call->arena, past->history.cell_count, "cell"))
-                        : request.model->factor_count ? "the one cell that the runs share"
+                        : request.frame->factor_count ? "the one cell that the runs share"
                                                       : "";
     return ok;
 }

@@ -7,8 +7,8 @@
 #include "experiments/analysis/distribution.h"
 
 enum {
-    MOST_CHANGES = 128,
-    MOST_CELLS = 8192, /* a rule is fitted to so many, taken at random */
+    MAX_CHANGES = 128,
+    MAX_CELLS = 8192, /* a rule is fitted to so many, taken at random */
 };
 
 /* These are sums of squares, in units of the variance of a cell's mean. Whatever the truth, a lead of 5 goes to a
@@ -62,9 +62,9 @@ static bool list_cells(struct judge *judge, struct arena *scratch)
     size_t *order = ARENA_NEW(scratch, size_t, fit->count);
     for (size_t place = 0; place < fit->count; place++)
         order[place] = place;
-    if (fit->count > MOST_CELLS) {
+    if (fit->count > MAX_CELLS) {
         random_shuffle(&(struct random){1}, order, fit->count);
-        cells->count = MOST_CELLS;
+        cells->count = MAX_CELLS;
     }
     for (size_t place = 0, next = 0; place < fit->count; cells->starts[++place] = next) {
         const struct fitted_cell *cell = &fit->cells[order[place]];
@@ -128,7 +128,7 @@ static double worst_pair(const struct judge *judge, const struct rule_fit *fit, 
 static struct candidate fit_rule(const struct judge *judge, enum account account, struct rule_fit fit)
 {
     size_t pair[2] = {0};
-    while (fit.exception_count < RULE_MOST_EXCEPTIONS && worst_pair(judge, &fit, pair) > judge->margin) {
+    while (fit.exception_count < RULE_MAX_EXCEPTIONS && worst_pair(judge, &fit, pair) > judge->margin) {
         struct rule_fit wider = rule_fit_except(&judge->cells, &fit, pair[0], pair[1]);
         if (!(fit.squares - wider.squares > COST_OF_AN_EXCEPTION * judge->noise))
             break;
@@ -280,7 +280,7 @@ void account_find(struct analysis *analysis)
     struct candidate candidates[4];
     /* Without repeats the rules' own misses stand for the noise, and that takes several. */
     bool enough = fit->count > 1 + analysis->change_count + (judge.repeated ? 0 : 6);
-    size_t count = enough && analysis->data->factor_count > 1 && analysis->change_count <= MOST_CHANGES &&
+    size_t count = enough && analysis->data->factor_count > 1 && analysis->change_count <= MAX_CHANGES &&
                            !analysis->metric->undirected && list_cells(&judge, &scratch)
                        ? fit_rules(&judge, candidates)
                        : 0;

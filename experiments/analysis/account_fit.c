@@ -11,9 +11,9 @@
 #include "experiments/analysis/sample.h"
 
 enum {
-    MOST_STEPS = 40,
-    MOST_HALVINGS = 12,
-    LONGEST_ROW = 2 + DATASET_MAX_FACTORS + RULE_MOST_EXCEPTIONS,
+    MAX_STEPS = 40,
+    MAX_HALVINGS = 12,
+    LONGEST_ROW = 2 + DATASET_MAX_FACTORS + RULE_MAX_EXCEPTIONS,
 };
 
 /* A cell's fitted value, and its slope in each of the terms that it has. */
@@ -31,7 +31,7 @@ static size_t cap_term(const struct rule_cells *cells)
 
 static size_t term_count(const struct rule_cells *cells)
 {
-    return cap_term(cells) + 1 + RULE_MOST_EXCEPTIONS;
+    return cap_term(cells) + 1 + RULE_MAX_EXCEPTIONS;
 }
 
 static void add_term(struct cell_row *row, size_t term, double slope)
@@ -52,7 +52,7 @@ static bool has_exception(const struct rule_cells *cells, size_t cell, struct ru
 static void find_row(const struct rule_cells *cells, const struct rule_fit *fit, size_t cell, struct cell_row *row)
 {
     const double *terms = fit->terms;
-    size_t cap = cap_term(cells), own[RULE_MOST_EXCEPTIONS], own_count = 0;
+    size_t cap = cap_term(cells), own[RULE_MAX_EXCEPTIONS], own_count = 0;
     double sum = terms[0];
     for (size_t i = cells->starts[cell]; i < cells->starts[cell + 1]; i++)
         sum += terms[1 + cells->changes[i]];
@@ -140,10 +140,10 @@ static void improve(const struct rule_cells *cells, struct rule_fit *fit)
 {
     double *step = ARENA_NEW(cells->arena, double, term_count(cells));
     measure(cells, fit);
-    for (size_t steps = 0; steps < MOST_STEPS && find_step(cells, fit, INFINITY, step); steps++) {
+    for (size_t steps = 0; steps < MAX_STEPS && find_step(cells, fit, INFINITY, step); steps++) {
         double before = fit->squares, share = 1;
         move(cells, fit, step, share);
-        for (size_t halvings = 0; !(fit->squares <= before) && halvings < MOST_HALVINGS; halvings++)
+        for (size_t halvings = 0; !(fit->squares <= before) && halvings < MAX_HALVINGS; halvings++)
             move(cells, fit, step, -(share /= 2));
         if (!(fit->squares <= before))
             move(cells, fit, step, -share);

@@ -5,7 +5,7 @@
 #include "experiments/analysis/engine.h"
 
 enum {
-    RULE_MOST_EXCEPTIONS = 3
+    RULE_MAX_EXCEPTIONS = 3
 };
 
 /* The cells that were run. A cell's value is the logarithm of its mean, less the mean of those logarithms. */
@@ -35,7 +35,7 @@ struct rule_exception {
 
 struct rule_fit {
     enum rule_form form;
-    struct rule_exception exceptions[RULE_MOST_EXCEPTIONS];
+    struct rule_exception exceptions[RULE_MAX_EXCEPTIONS];
     size_t exception_count;
     double *terms;  /* the constant, one for each change, the cap, and then one for each exception */
     double *misses; /* of each cell */

@@ -3,8 +3,8 @@
 #include <math.h>
 
 enum {
-    MOST_BLOCKS = 4096,
-    MOST_REPAIRS = 200,
+    MAX_BLOCKS = 4096,
+    MAX_REPAIRS = 200,
 };
 
 struct allowed allowed_of(const struct dataset *data, struct dataset_term *failing, size_t failing_count)
@@ -26,7 +26,7 @@ bool allowed_has(const struct allowed *allowed, const uint16_t *levels)
 bool allowed_repair(const struct allowed *allowed, uint16_t *levels, uint64_t kept, struct random *random)
 {
     const struct dataset_exclusion *end = allowed->exclusions + allowed->exclusion_count;
-    for (size_t repairs = 0; repairs < MOST_REPAIRS; repairs++) {
+    for (size_t repairs = 0; repairs < MAX_REPAIRS; repairs++) {
         const struct dataset_exclusion *broken = allowed->exclusions;
         while (broken < end && !dataset_excluded(broken, 1, levels))
             broken++;
@@ -110,13 +110,13 @@ struct model_sum allowed_mean(const struct allowed *allowed, struct arena *arena
 {
     struct model_sum blocks = {0};
     *ARENA_PUSH(arena, blocks.terms, blocks.count) = (struct model_term){.weight = dataset_combinations(allowed->data)};
-    for (size_t i = 0; i < allowed->exclusion_count && blocks.count <= MOST_BLOCKS; i++) {
+    for (size_t i = 0; i < allowed->exclusion_count && blocks.count <= MAX_BLOCKS; i++) {
         struct model_sum fewer = {0};
         for (size_t b = 0; b < blocks.count; b++)
             subtract(arena, allowed->data, blocks.terms[b], &allowed->exclusions[i], &fewer);
         blocks = fewer;
     }
-    *cells = blocks.count > MOST_BLOCKS ? NAN : 0;
+    *cells = blocks.count > MAX_BLOCKS ? NAN : 0;
     for (size_t b = 0; b < blocks.count; b++)
         *cells += blocks.terms[b].weight;
     for (size_t b = 0; b < blocks.count; b++)

@@ -228,7 +228,7 @@ struct flagged {
 };
 
 /* A change's comparisons that go from one bottleneck to another, or stay at one. */
-struct passage {
+struct bottleneck_gain {
     const struct change *change;
     const char *before, *after;
     size_t comparisons;
@@ -276,8 +276,8 @@ struct analysis {
 
     struct flagged *flagged;
     size_t flagged_count;
-    struct passage *passages; /* by change; only between cells that have a bottleneck */
-    size_t passage_count;
+    struct bottleneck_gain *bottleneck_gains; /* by change; only between cells that have a bottleneck */
+    size_t bottleneck_gain_count;
     struct dataset_term *failing_levels; /* every trial with one of these failed, so they are set aside */
     size_t failing_level_count;
 

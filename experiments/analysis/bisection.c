@@ -9,12 +9,12 @@
 
 enum {
     ROUNDS_TO_PLACE = 10, /* after so many, the cells in which it shows are taken as they seem */
-    MOST_ROUNDS = 20,
+    MAX_ROUNDS = 20,
     FEWEST_PAIRS = 5,
-    MOST_PAIRS = 20,
+    MAX_PAIRS = 20,
     SEARCHED_CELLS = 2,
-    MOST_RETRIED = 3, /* suspects that failed once */
-    MOST_GRID_POINTS = 1000,
+    MAX_RETRIED = 3, /* suspects that failed once */
+    MAX_GRID_POINTS = 1000,
 };
 static const double LIKELY = 0.9, SURE = 0.99, TAIL_DF = 4;
 
@@ -84,7 +84,7 @@ static enum bisection_state confirm(const struct search *search, bool begun)
         return BISECTION_SEARCHING;
     if (ends->rounds > BISECTION_FEWEST_ROUNDS && ends_are_the_same(ends))
         return BISECTION_SAME;
-    return ends->rounds < MOST_ROUNDS ? BISECTION_CONFIRMING : real ? BISECTION_SEARCHING : BISECTION_UNCONFIRMED;
+    return ends->rounds < MAX_ROUNDS ? BISECTION_CONFIRMING : real ? BISECTION_SEARCHING : BISECTION_UNCONFIRMED;
 }
 
 /* The logarithm of the likelihood of trials FROM up to TO, which share a round and a cell, if the step is at commit
@@ -98,7 +98,7 @@ static double weigh_round(const struct search *search, size_t from, size_t to, s
         least = fmin(least, ends->values[i] - fabs(size) - 2 * noise);
         most = fmax(most, ends->values[i] + fabs(size) + 2 * noise);
     }
-    double points = fmin(ceil((most - least) / noise * 2), MOST_GRID_POINTS);
+    double points = fmin(ceil((most - least) / noise * 2), MAX_GRID_POINTS);
     for (int point = 0; point <= (int)points; point++) {
         double level = least + (most - least) * point / points, likelihood = 1;
         for (size_t i = from; i < to; i++) {
@@ -201,7 +201,7 @@ static size_t cell_in_turn(const struct search *search)
 static void try_suspects_again(const struct search *search, size_t cell)
 {
     const size_t *suspects = search->out->suspects;
-    for (size_t commit = suspects[0]; suspects[1] - suspects[0] <= MOST_RETRIED && commit < suspects[1]; commit++)
+    for (size_t commit = suspects[0]; suspects[1] - suspects[0] <= MAX_RETRIED && commit < suspects[1]; commit++)
         if (search->failures[commit] == 1)
             add_slot(search, commit, cell);
 }
@@ -223,7 +223,7 @@ static void verify(const struct search *search, size_t likeliest, size_t cell)
             out->state = before + 1 == likeliest ? BISECTION_FOUND : BISECTION_RANGE;
             return;
         }
-    } else if (out->pairs >= MOST_PAIRS) {
+    } else if (out->pairs >= MAX_PAIRS) {
         /* No one commit does it, so the loss may be spread over all of them. */
         *out = (struct bisection){
             out->basis,     BISECTION_RANGE,          .when = out->when, out->when_count,        out->total,

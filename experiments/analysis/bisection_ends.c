@@ -75,25 +75,26 @@ struct number ends_mean(const struct ends *ends, const struct paired *cells, boo
 }
 
 /* A set of cells, and how much of the differences it explains if the others have none. */
-struct choice {
+struct cell_set {
     bool *shows;
     double score, count;
     struct level_set term; /* the last that narrowed it */
 };
 
-static struct choice narrowed(const struct ends *ends, const struct choice *wider, struct level_set term, size_t terms)
+static struct cell_set narrowed(const struct ends *ends, const struct cell_set *wider, struct level_set term,
+                                size_t terms)
 {
     const struct dataset *plan = ends->request->plan;
-    struct choice choice = {ARENA_NEW(ends->arena, bool, plan->cell_count), .term = term};
+    struct cell_set set = {ARENA_NEW(ends->arena, bool, plan->cell_count), .term = term};
     for (size_t cell = 0; cell < plan->cell_count; cell++) {
-        choice.shows[cell] = !wider;
+        set.shows[cell] = !wider;
         for (size_t i = 0; wider && wider->shows[cell] && i < term.count; i++)
-            choice.shows[cell] |= plan->cells[cell].levels[term.factor] == term.levels[i];
+            set.shows[cell] |= plan->cells[cell].levels[term.factor] == term.levels[i];
     }
-    struct paired all = sum_where(ends, ends->cells, choice.shows, true);
-    choice.count = all.count;
-    choice.score = all.sum * all.sum / all.count - COST_OF_A_TERM * ends->variance * (double)terms;
-    return choice;
+    struct paired all = sum_where(ends, ends->cells, set.shows, true);
+    set.count = all.count;
+    set.score = all.sum * all.sum / all.count - COST_OF_A_TERM * ends->variance * (double)terms;
+    return set;
 }
 
 /* A factor at one level or, with OTHERS, at any other. */
@@ -108,14 +109,14 @@ static struct level_set term_of(const struct ends *ends, size_t factor, size_t l
 }
 
 /* Returns the best of FROM and its narrowings by a factor outside USED. *RIVAL is the best score of any other set. */
-static struct choice narrow_once(struct ends *ends, struct choice from, uint64_t used, double *rival)
+static struct cell_set narrow_once(struct ends *ends, struct cell_set from, uint64_t used, double *rival)
 {
     const struct dataset *plan = ends->request->plan;
-    struct choice best = from;
+    struct cell_set best = from;
     for (size_t f = 0; f < plan->factor_count; f++) {
         size_t levels = set_has(used, f) ? 0 : plan->factors[f].level_count;
         for (size_t i = 0; i < (levels > 2 ? 2 * levels : levels); i++) {
-            struct choice next = narrowed(ends, &from, term_of(ends, f, i % levels, i >= levels), set_size(used) + 1);
+            struct cell_set next = narrowed(ends, &from, term_of(ends, f, i % levels, i >= levels), set_size(used) + 1);
             if (next.count == 0 || next.count == from.count || !memcmp(next.shows, best.shows, plan->cell_count))
                 continue;
             ends->choices++;
@@ -128,11 +129,11 @@ static struct choice narrow_once(struct ends *ends, struct choice from, uint64_t
 
 static void find_where_it_shows(struct ends *ends, struct bisection *out)
 {
-    struct choice best = narrowed(ends, NULL, (struct level_set){0}, 0);
+    struct cell_set best = narrowed(ends, NULL, (struct level_set){0}, 0);
     double rival = -INFINITY;
     ends->choices = 1;
     for (uint64_t used = 0;;) {
-        struct choice next = narrow_once(ends, best, used, &rival);
+        struct cell_set next = narrow_once(ends, best, used, &rival);
         if (next.shows == best.shows)
             break;
         best = next;

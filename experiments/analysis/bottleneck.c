@@ -30,7 +30,7 @@ struct bottleneck_rules {
 };
 
 /* One trial. A comparison with a value that it lacks is false. */
-struct look {
+struct diagnosis {
     const struct bottleneck_rules *rules;
     const double *values;
     struct arena *arena;
@@ -71,169 +71,169 @@ const struct bottleneck_rules *bottleneck_rules(struct arena *arena, const char 
     return rules.role_count && rules.window != DATASET_NONE ? arena_copy(arena, &rules, sizeof rules) : NULL;
 }
 
-static double value_at(const struct look *look, size_t position)
+static double value_at(const struct diagnosis *self, size_t position)
 {
-    return position == DATASET_NONE ? NAN : look->values[position];
+    return position == DATASET_NONE ? NAN : self->values[position];
 }
 
-static double counted(const struct look *look, const struct role *role, enum counter counter)
+static double counted(const struct diagnosis *self, const struct role *role, enum counter counter)
 {
-    return value_at(look, role->positions[counter]);
+    return value_at(self, role->positions[counter]);
 }
 
-static double each_second(const struct look *look, const struct role *role, enum counter counter)
+static double each_second(const struct diagnosis *self, const struct role *role, enum counter counter)
 {
-    return counted(look, role, counter) / value_at(look, look->rules->window);
+    return counted(self, role, counter) / value_at(self, self->rules->window);
 }
 
 /* What the hypervisor took was wanted too. */
-static double demand(const struct look *look, const struct role *role)
+static double demand(const struct diagnosis *self, const struct role *role)
 {
-    return counted(look, role, COUNTER_CPU) + fmax(counted(look, role, COUNTER_STEAL), 0);
+    return counted(self, role, COUNTER_CPU) + fmax(counted(self, role, COUNTER_STEAL), 0);
 }
 
-static double lost_share(const struct look *look, const struct role *role)
+static double lost_share(const struct diagnosis *self, const struct role *role)
 {
-    double retransmits = counted(look, role, COUNTER_RETRANSMITS);
-    return retransmits < FEW_RETRANSMITS ? 0 : 100 * retransmits / counted(look, role, COUNTER_PACKETS_OUT);
+    double retransmits = counted(self, role, COUNTER_RETRANSMITS);
+    return retransmits < FEW_RETRANSMITS ? 0 : 100 * retransmits / counted(self, role, COUNTER_PACKETS_OUT);
 }
 
-static bool conclude(struct look *look, const char *name, const char *format, ...) PRINTF_LIKE(3);
-static bool conclude(struct look *look, const char *name, const char *format, ...)
+static bool conclude(struct diagnosis *self, const char *name, const char *format, ...) PRINTF_LIKE(3);
+static bool conclude(struct diagnosis *self, const char *name, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    look->found = (struct bottleneck){name, look->arena ? arena_vprintf(look->arena, format, arguments) : NULL};
+    self->found = (struct bottleneck){name, self->arena ? arena_vprintf(self->arena, format, arguments) : NULL};
     va_end(arguments);
     return true;
 }
 
 /* ---- Rules, each true if it settles the matter ---- */
 
-static bool short_of_memory(struct look *look, const struct role *role)
+static bool short_of_memory(struct diagnosis *self, const struct role *role)
 {
-    double faults = each_second(look, role, COUNTER_MAJOR_FAULTS);
+    double faults = each_second(self, role, COUNTER_MAJOR_FAULTS);
     bool stalled =
-        counted(look, role, COUNTER_MEMORY_PRESSURE) >= STALLED || counted(look, role, COUNTER_IOWAIT) >= STALLED;
+        counted(self, role, COUNTER_MEMORY_PRESSURE) >= STALLED || counted(self, role, COUNTER_IOWAIT) >= STALLED;
     return (faults >= MANY_FAULTS || (faults >= SOME_FAULTS && stalled)) &&
-           conclude(look, "memory", "the %s waited for pages from disk %.0f times a second", role->name, faults);
+           conclude(self, "memory", "the %s waited for pages from disk %.0f times a second", role->name, faults);
 }
 
 /* CPUs that another role or process keeps busy say nothing of this one. */
-static bool is_saturated(const struct look *look, const struct role *role)
+static bool is_saturated(const struct diagnosis *self, const struct role *role)
 {
-    double own = counted(look, role, COUNTER_OWN_CPU) + counted(look, role, COUNTER_SOFTIRQ) +
-                 fmax(counted(look, role, COUNTER_STEAL), 0);
-    return demand(look, role) >= BUSY && !(own < MOSTLY_OWN);
+    double own = counted(self, role, COUNTER_OWN_CPU) + counted(self, role, COUNTER_SOFTIRQ) +
+                 fmax(counted(self, role, COUNTER_STEAL), 0);
+    return demand(self, role) >= BUSY && !(own < MOSTLY_OWN);
 }
 
-static bool out_of_cpu(struct look *look, const struct role *role)
+static bool out_of_cpu(struct diagnosis *self, const struct role *role)
 {
-    if (counted(look, role, COUNTER_THROTTLED) >= STALLED)
-        return conclude(look, role->cpu_name, "the %s's cgroup was throttled for %.0f%% of the time", role->name,
-                        counted(look, role, COUNTER_THROTTLED));
-    if (!is_saturated(look, role))
+    if (counted(self, role, COUNTER_THROTTLED) >= STALLED)
+        return conclude(self, role->cpu_name, "the %s's cgroup was throttled for %.0f%% of the time", role->name,
+                        counted(self, role, COUNTER_THROTTLED));
+    if (!is_saturated(self, role))
         return false;
-    for (const struct role *other = role + 1; other < look->rules->roles + look->rules->role_count; other++)
-        if (is_saturated(look, other))
-            return conclude(look, BOTTLENECK_UNKNOWN, "the %s's CPUs were %.0f%% busy, and so were the %s's, at %.0f%%",
-                            role->name, demand(look, role), other->name, demand(look, other));
-    return conclude(look, role->cpu_name, "the %s's CPUs were %.0f%% busy: %.0f%% user, %.0f%% system, %.0f%% softirq",
-                    role->name, demand(look, role), counted(look, role, COUNTER_USER),
-                    counted(look, role, COUNTER_SYSTEM), counted(look, role, COUNTER_SOFTIRQ));
+    for (const struct role *other = role + 1; other < self->rules->roles + self->rules->role_count; other++)
+        if (is_saturated(self, other))
+            return conclude(self, BOTTLENECK_UNKNOWN, "the %s's CPUs were %.0f%% busy, and so were the %s's, at %.0f%%",
+                            role->name, demand(self, role), other->name, demand(self, other));
+    return conclude(self, role->cpu_name, "the %s's CPUs were %.0f%% busy: %.0f%% user, %.0f%% system, %.0f%% softirq",
+                    role->name, demand(self, role), counted(self, role, COUNTER_USER),
+                    counted(self, role, COUNTER_SYSTEM), counted(self, role, COUNTER_SOFTIRQ));
 }
 
-static bool on_one_cpu(struct look *look, const struct role *role)
+static bool on_one_cpu(struct diagnosis *self, const struct role *role)
 {
     const char *name = text_equal(role->name, "client") ? role->cpu_name : "one-cpu";
-    double all = demand(look, role), thread = counted(look, role, COUNTER_BUSIEST_THREAD);
-    double busiest = counted(look, role, COUNTER_BUSIEST_CPU);
+    double all = demand(self, role), thread = counted(self, role, COUNTER_BUSIEST_THREAD);
+    double busiest = counted(self, role, COUNTER_BUSIEST_CPU);
     if (!(all < BUSY))
         return false;
     if (thread >= BUSY)
-        return conclude(look, name, "one thread of the %s ran for %.0f%% of the time, while its CPUs were %.0f%% busy",
+        return conclude(self, name, "one thread of the %s ran for %.0f%% of the time, while its CPUs were %.0f%% busy",
                         role->name, thread, all);
-    return busiest >= BUSY && all < IDLE && counted(look, role, COUNTER_SOFTIRQ) >= all / 3 &&
-           conclude(look, name, "one CPU of the %s was %.0f%% busy and all were %.0f%%, with %.0f%% in interrupts",
-                    role->name, busiest, all, counted(look, role, COUNTER_SOFTIRQ));
+    return busiest >= BUSY && all < IDLE && counted(self, role, COUNTER_SOFTIRQ) >= all / 3 &&
+           conclude(self, name, "one CPU of the %s was %.0f%% busy and all were %.0f%%, with %.0f%% in interrupts",
+                    role->name, busiest, all, counted(self, role, COUNTER_SOFTIRQ));
 }
 
-static bool crowded_out(struct look *look, const struct role *role)
+static bool crowded_out(struct diagnosis *self, const struct role *role)
 {
-    return demand(look, role) >= BUSY &&
-           conclude(look, BOTTLENECK_UNKNOWN, "the %s's CPUs were %.0f%% busy, but it used only %.0f%% itself",
-                    role->name, demand(look, role), counted(look, role, COUNTER_OWN_CPU));
+    return demand(self, role) >= BUSY &&
+           conclude(self, BOTTLENECK_UNKNOWN, "the %s's CPUs were %.0f%% busy, but it used only %.0f%% itself",
+                    role->name, demand(self, role), counted(self, role, COUNTER_OWN_CPU));
 }
 
-static bool on_disk(struct look *look, const struct role *role)
+static bool on_disk(struct diagnosis *self, const struct role *role)
 {
-    double busy = counted(look, role, COUNTER_DISK_BUSY);
-    double waited = fmax(counted(look, role, COUNTER_IOWAIT), counted(look, role, COUNTER_IO_PRESSURE));
+    double busy = counted(self, role, COUNTER_DISK_BUSY);
+    double waited = fmax(counted(self, role, COUNTER_IOWAIT), counted(self, role, COUNTER_IO_PRESSURE));
     return busy >= DISK_BUSY && waited >= STALLED &&
-           conclude(look, "disk", "a disk of the %s was %.0f%% busy, and was waited for %.0f%% of the time", role->name,
+           conclude(self, "disk", "a disk of the %s was %.0f%% busy, and was waited for %.0f%% of the time", role->name,
                     busy, waited);
 }
 
-static bool losing_packets(struct look *look, const struct role *role)
+static bool losing_packets(struct diagnosis *self, const struct role *role)
 {
-    return lost_share(look, role) >= LOSSY &&
-           conclude(look, "packet-loss", "%.1f%% of the %s's packets were sent again", lost_share(look, role),
+    return lost_share(self, role) >= LOSSY &&
+           conclude(self, "packet-loss", "%.1f%% of the %s's packets were sent again", lost_share(self, role),
                     role->name);
 }
 
-static bool in_between(struct look *look, const struct role *role)
+static bool in_between(struct diagnosis *self, const struct role *role)
 {
     const struct {
         double value, most;
         const char *before, *after;
     } signs[] = {
-        {demand(look, role), IDLE, "CPUs were", "% busy"},
-        {counted(look, role, COUNTER_BUSIEST_CPU), IDLE, "busiest CPU was", "% busy"},
-        {counted(look, role, COUNTER_BUSIEST_THREAD), IDLE, "busiest thread was", "% busy"},
-        {counted(look, role, COUNTER_THROTTLED), UNHINDERED, "cgroup was throttled for", "% of the time"},
-        {counted(look, role, COUNTER_MEMORY_PRESSURE), UNHINDERED, "host waited for memory for", "% of the time"},
-        {counted(look, role, COUNTER_DISK_BUSY), DISK_IDLE, "disk was", "% busy"},
-        {lost_share(look, role), LOSSLESS, "host sent", "% of its packets again"},
-        {fmax(each_second(look, role, COUNTER_BYTES_IN), each_second(look, role, COUNTER_BYTES_OUT)) / 1e6,
+        {demand(self, role), IDLE, "CPUs were", "% busy"},
+        {counted(self, role, COUNTER_BUSIEST_CPU), IDLE, "busiest CPU was", "% busy"},
+        {counted(self, role, COUNTER_BUSIEST_THREAD), IDLE, "busiest thread was", "% busy"},
+        {counted(self, role, COUNTER_THROTTLED), UNHINDERED, "cgroup was throttled for", "% of the time"},
+        {counted(self, role, COUNTER_MEMORY_PRESSURE), UNHINDERED, "host waited for memory for", "% of the time"},
+        {counted(self, role, COUNTER_DISK_BUSY), DISK_IDLE, "disk was", "% busy"},
+        {lost_share(self, role), LOSSLESS, "host sent", "% of its packets again"},
+        {fmax(each_second(self, role, COUNTER_BYTES_IN), each_second(self, role, COUNTER_BYTES_OUT)) / 1e6,
          FULL_LINK_BYTES / 1e6, "link carried", " MB a second"},
     };
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (signs[i].value >= signs[i].most)
-            return conclude(look, BOTTLENECK_UNKNOWN, "nothing was surely full, but the %s's %s %.*f%s", role->name,
+            return conclude(self, BOTTLENECK_UNKNOWN, "nothing was surely full, but the %s's %s %.*f%s", role->name,
                             signs[i].before, signs[i].value < 10, signs[i].value, signs[i].after);
     return false;
 }
 
-static void conclude_idle(struct look *look)
+static void conclude_idle(struct diagnosis *self)
 {
     const struct role *busiest = NULL;
-    for (const struct role *role = look->rules->roles; role < look->rules->roles + look->rules->role_count; role++)
-        if (isfinite(demand(look, role)) && (!busiest || demand(look, role) > demand(look, busiest)))
+    for (const struct role *role = self->rules->roles; role < self->rules->roles + self->rules->role_count; role++)
+        if (isfinite(demand(self, role)) && (!busiest || demand(self, role) > demand(self, busiest)))
             busiest = role;
     if (busiest)
-        conclude(look, "waiting",
+        conclude(self, "waiting",
                  "nothing was busy, the %s's CPUs most at %.0f%%: too few connections, a lock or a sleep",
-                 busiest->name, demand(look, busiest));
+                 busiest->name, demand(self, busiest));
 }
 
 struct bottleneck bottleneck_find(const struct bottleneck_rules *rules, const double *values, struct arena *arena)
 {
-    static bool (*const in_order[])(struct look *, const struct role *) = {
+    static bool (*const in_order[])(struct diagnosis *, const struct role *) = {
         short_of_memory, out_of_cpu, on_one_cpu, crowded_out, on_disk, losing_packets, in_between};
-    struct look look = {rules, values, .arena = arena};
-    double offered = value_at(&look, rules->offered), rps = value_at(&look, rules->rps);
-    if (!isnan(value_at(&look, rules->searched)) &&
-        conclude(&look, BOTTLENECK_UNKNOWN, "its counters are of a whole search, at many rates"))
-        return look.found;
-    if (rps >= bottleneck_enough_rps(offered, value_at(&look, rules->enough)) &&
-        conclude(&look, "rate", "%.0f of the %.0f requests a second that were offered were answered", rps, offered))
-        return look.found;
+    struct diagnosis self = {rules, values, .arena = arena};
+    double offered = value_at(&self, rules->offered), rps = value_at(&self, rules->rps);
+    if (!isnan(value_at(&self, rules->searched)) &&
+        conclude(&self, BOTTLENECK_UNKNOWN, "its counters are of a whole search, at many rates"))
+        return self.found;
+    if (rps >= bottleneck_enough_rps(offered, value_at(&self, rules->enough)) &&
+        conclude(&self, "rate", "%.0f of the %.0f requests a second that were offered were answered", rps, offered))
+        return self.found;
     for (size_t i = 0; i < COUNT_OF(in_order); i++)
         for (const struct role *role = rules->roles; role < rules->roles + rules->role_count; role++)
-            if (in_order[i](&look, role))
-                return look.found;
-    conclude_idle(&look);
-    return look.found;
+            if (in_order[i](&self, role))
+                return self.found;
+    conclude_idle(&self);
+    return self.found;
 }
 
 /* Boyer and Moore's vote finds the only one that can have a majority, and a second pass counts it. */

@@ -100,7 +100,7 @@ static struct compared compare_mean(const struct comparing *comparing, struct ce
     struct compared value = {.before = amount_of(part->before, &old), .after = amount_of(part->after, &new)};
     value.difference = subtract(part->before, &old, &new);
     value.present = number_known(&value.difference);
-    double past[COMPARISON_MOST_PAST + 1];
+    double past[COMPARISON_MAX_PAST + 1];
     for (size_t i = 0; i < comparing->past_count; i++)
         past[i] = plain_mean(comparing->past[i], cells);
     size_t runs = widen_by_history(comparing, past, &value.difference);
@@ -156,7 +156,7 @@ static void compare_cells(struct arena *arena, const struct comparing *comparing
 {
     struct compared_part *part = comparing->part;
     const struct analysis *before = part->before;
-    double *shifts = ARENA_NEW(arena, double, cells.count), means[COMPARISON_MOST_PAST + 1], past[COUNT_OF(means)];
+    double *shifts = ARENA_NEW(arena, double, cells.count), means[COMPARISON_MAX_PAST + 1], past[COUNT_OF(means)];
     for (size_t i = 0; i < cells.count; i++)
         shifts[i] = before->sign * (cell_mean(part->after, cells.items[i]) - cell_mean(before, cells.items[i]));
     sample_sort(shifts, cells.count);
@@ -299,8 +299,7 @@ static const struct analysis *same_part(const struct analyses *run, const struct
 /* A past run that lacks one of the factors, or cannot be analysed, is passed over. */
 static size_t analyse_past(const struct comparison_request *request, const struct dataset *before, struct analyses *out)
 {
-    size_t count = 0,
-           first = request->past_count > COMPARISON_MOST_PAST ? request->past_count - COMPARISON_MOST_PAST : 0;
+    size_t count = 0, first = request->past_count > COMPARISON_MAX_PAST ? request->past_count - COMPARISON_MAX_PAST : 0;
     for (size_t i = first; request->past_count + 1 >= COMPARISON_FEWEST_PAST && i < request->past_count; i++) {
         const struct dataset *aligned[2];
         struct error unusable;
@@ -313,13 +312,13 @@ static size_t analyse_past(const struct comparison_request *request, const struc
 static void match_parts(const struct comparison_request *request, const struct analyses both[2], struct comparison *out)
 {
     struct arena *arena = request->before->arena;
-    struct analyses past[COMPARISON_MOST_PAST];
+    struct analyses past[COMPARISON_MAX_PAST];
     size_t past_count = analyse_past(request, out->before, past);
     for (const struct analysis *old = both[0].parts; old < both[0].parts + both[0].part_count; old++) {
         struct compared_part part = {.before = old, .after = same_part(&both[1], old)};
         if (!part.after)
             continue;
-        const struct analysis *earlier[COMPARISON_MOST_PAST + 1];
+        const struct analysis *earlier[COMPARISON_MAX_PAST + 1];
         struct comparing comparing = {&part, earlier, 0, old->alpha / 5 / (double)both[0].part_count};
         for (size_t i = 0; i < past_count; i++) {
             earlier[comparing.past_count] = same_part(&past[i], old);

@@ -51,7 +51,7 @@ struct comparison {
 
 enum {
     COMPARISON_FEWEST_PAST = 5,
-    COMPARISON_MOST_PAST = 30,
+    COMPARISON_MAX_PAST = 30,
 };
 
 struct comparison_request {

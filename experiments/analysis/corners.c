@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_BLOCKS = 128, /* the model's time grows with their square */
+    MAX_BLOCKS = 128, /* the model's time grows with their square */
     ENOUGH_IN_A_CORNER = 3,
 };
 
@@ -149,7 +149,7 @@ static bool add_not_run(const struct corners *corners, const double *weights, do
         if (!engine->weights.vouched && !fills_corners(corners))
             return false;
     }
-    if (engine->not_run && not_run <= WEIGHTS_MOST_LISTED) {
+    if (engine->not_run && not_run <= WEIGHTS_MAX_LISTED) {
         for (size_t i = 0; i < engine->not_run_count; i++) {
             size_t corner = corner_of(corners, engine->not_run[i]);
             if (corner < 4)
@@ -157,7 +157,7 @@ static bool add_not_run(const struct corners *corners, const double *weights, do
         }
         return true;
     }
-    if (corners->others.count > MOST_BLOCKS)
+    if (corners->others.count > MAX_BLOCKS)
         return false;
     corners_add(corners, weights, &engine->weights.arena, &engine->weights.missing);
     engine->weights.whole = true;

@@ -222,10 +222,10 @@ double dataset_combinations(const struct dataset *data)
 bool dataset_is_full(const struct dataset *data)
 {
     enum {
-        MOST_TRIED = 1 << 20
+        MAX_TRIED = 1 << 20
     }; /* no full design has more */
     uint16_t levels[DATASET_MAX_FACTORS] = {0};
-    for (size_t tried = 0; tried < MOST_TRIED; tried++) {
+    for (size_t tried = 0; tried < MAX_TRIED; tried++) {
         if (dataset_find_cell(data, levels) == DATASET_NONE &&
             !dataset_excluded(data->exclusions, data->exclusion_count, levels))
             return false;

@@ -14,7 +14,7 @@ struct weight {
 };
 
 enum {
-    WEIGHTS_MOST_LISTED = 256 /* cells that were not run, in one sum */
+    WEIGHTS_MAX_LISTED = 256 /* cells that were not run, in one sum */
 };
 
 /* The sum that is being built. There is one for each analysis, and weights_estimate empties it. */
@@ -126,7 +126,7 @@ void shapes_find(struct analysis *analysis);
 void recommendation_find(struct analysis *analysis);
 void commit_steps_find(struct analysis *analysis);
 void flagged_find(struct analysis *analysis);
-void passages_find(struct analysis *analysis);
+void bottleneck_gains_find(struct analysis *analysis);
 
 /* limits.c */
 void limits_average(const struct analysis *analysis);

@@ -287,7 +287,7 @@ static void measure(const struct analysis *analysis, struct number *number)
     struct weights *weights = &analysis->engine->weights;
     number->tier = TIER_MEASURED;
     find_error(analysis, number);
-    if (analysis->method != METHOD_MODEL || weights->count > WEIGHTS_MOST_LISTED)
+    if (analysis->method != METHOD_MODEL || weights->count > WEIGHTS_MAX_LISTED)
         return;
     make_whole(analysis);
     number->se = fmax(number->se, sqrt(model_estimate(prediction_model(analysis), weights->missing, NULL).variance));

@@ -7,7 +7,7 @@
 
 struct tally {
     size_t failed, tried;
-    size_t hopeless; /* of the failed ones, those in a cell that never worked */
+    size_t always_failed; /* of the failed ones, those in a cell that never worked */
 };
 
 /* The chance that ONE would fail this much more than OTHER if they were alike. */
@@ -16,9 +16,9 @@ static double chance_of_more(struct tally one, struct tally other)
     return distribution_marked_from(one.failed, one.failed + other.failed, one.tried + other.tried, one.tried);
 }
 
-static struct tally without_hopeless(struct tally tally)
+static struct tally in_working_cells(struct tally tally)
 {
-    return (struct tally){tally.failed - tally.hopeless, tally.tried - tally.hopeless, 0};
+    return (struct tally){tally.failed - tally.always_failed, tally.tried - tally.always_failed, 0};
 }
 
 static bool are_lopsided(struct tally one, struct tally other)
@@ -43,7 +43,7 @@ static struct tally *count_levels(const struct analysis *analysis, size_t factor
         tally->failed += summary->failed;
         tally->tried += summary->failed + summary->trials;
         /* One failed trial does not show that its cell never works. */
-        tally->hopeless += !summary->trials && summary->failed > 1 ? summary->failed : 0;
+        tally->always_failed += !summary->trials && summary->failed > 1 ? summary->failed : 0;
     }
     return tallies;
 }
@@ -77,9 +77,9 @@ static void compare_rates(struct analysis *analysis, size_t factor)
         change->tried = with.tried;
         change->failed_without = without.failed;
         change->tried_without = without.tried;
-        change->p_fails_more = chance_of_more(without_hopeless(with), without_hopeless(without));
+        change->p_fails_more = chance_of_more(in_working_cells(with), in_working_cells(without));
         change->unreliable = change->p_fails_more < alpha;
-        change->failures_lopsided = are_lopsided(without_hopeless(with), without_hopeless(without));
+        change->failures_lopsided = are_lopsided(in_working_cells(with), in_working_cells(without));
         change->failures_follow =
             change->unreliable || chance_of_more(with, without) < alpha || chance_of_more(without, with) < alpha;
     }

@@ -258,7 +258,7 @@ static void fit_fixed(struct analysis *analysis, struct fit *fit, struct observa
         analysis->method = method_without_rounds(data, fit, scratch);
         analysis->flags.rounds_ignored = has_several_rounds(data);
     }
-    flags_raise(analysis, fit, seen);
+    residuals_inspect(analysis, fit, seen);
 }
 
 static void fit_observations(struct analysis *analysis, struct fit *fit, struct observations *seen)

@@ -56,8 +56,8 @@ size_t rounds_keep_whole(struct observations *seen, struct analysis_flags *flags
 void reuse_correct(struct analysis *analysis, struct observations *seen);
 /* jackknife.c. Corrects the means for drift, and fills `drift` and `shifts`. */
 void jackknife_rounds(struct arena *arena, struct fit *fit, const struct observations *seen);
-/* flags.c. Looks at the residuals for each cell's noise, and for drift, outliers and two modes. */
-void flags_raise(struct analysis *analysis, struct fit *fit, const struct observations *seen);
+/* residuals.c. Looks at the residuals for each cell's noise, and for drift, outliers and two modes. */
+void residuals_inspect(struct analysis *analysis, struct fit *fit, const struct observations *seen);
 /* run_order.c. Looks at the order of the rows for shared boots and for one order in every round. */
 void run_order_inspect(const struct dataset *data, struct analysis_flags *flags);
 

@@ -10,7 +10,7 @@
 enum {
     RANDOM_CELLS = 128,
     MEASURED_CELLS = 32,
-    MOST_LOOKED_BACK = 64,
+    MAX_LOOKED_BACK = 64,
     CLIMBS = 4,      /* each from the most promising cells so far */
     CLIMBERS = 2,    /* at each */
     FAR_NUMBERS = 6, /* levels of a factor with many that are tried, beside the two next to a cell's own */
@@ -283,7 +283,7 @@ bool objective_tried_without(const struct objective *objective, const uint16_t *
     const struct dataset *data = objective->data;
     double floor = model_cell_value(objective->merit, cell) - objective->margin;
     uint16_t levels[DATASET_MAX_FACTORS];
-    for (size_t i = data->cell_count, looked = 0; i-- > 0 && looked < MOST_LOOKED_BACK;) {
+    for (size_t i = data->cell_count, looked = 0; i-- > 0 && looked < MAX_LOOKED_BACK;) {
         if (data->cells[i].levels[factor] != data->factors[factor].baseline)
             continue;
         memcpy(levels, data->cells[i].levels, data->factor_count * sizeof *levels);

@@ -169,7 +169,7 @@ bool analyses_run(const struct dataset *data, struct analyses *out, struct error
         recommendation_find(part);
         commit_steps_find(part);
         flagged_find(part);
-        passages_find(part);
+        bottleneck_gains_find(part);
     }
     return true;
 }

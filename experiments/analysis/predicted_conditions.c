@@ -8,7 +8,7 @@
 
 enum {
     DEEPEST = 3,
-    MOST_CUTS = 7, /* that are tried in one factor */
+    MAX_CUTS = 7, /* that are tried in one factor */
 };
 static const double LEAST_RELEVANCE = 0.002, LEAST_EXPLAINED = 0.05;
 
@@ -97,8 +97,8 @@ static double find_split(struct tree *tree, const struct condition *parent, stru
             continue;
         struct level_set all = levels_under(tree, parent, f);
         bool named = !analysis->level_orders[f].rising && all.count > 2;
-        size_t cuts = all.count - !named, stride = named ? 1 : 1 + cuts / (MOST_CUTS + 1);
-        for (size_t at = stride; at <= cuts && at <= stride * MOST_CUTS; at += stride) {
+        size_t cuts = all.count - !named, stride = named ? 1 : 1 + cuts / (MAX_CUTS + 1);
+        for (size_t at = stride; at <= cuts && at <= stride * MAX_CUTS; at += stride) {
             tried++;
             if (prediction_model(analysis)->relevance[f] < LEAST_RELEVANCE)
                 continue;

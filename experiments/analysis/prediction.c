@@ -7,8 +7,8 @@
 enum {
     FEWEST_SPARE_CELLS = 3,
     NUMBERS_FOR_A_CURVE = 4, /* with so many, those between them are known too */
-    MOST_WALKED = 1 << 18,
-    MOST_NOT_RUN = 4096,
+    MAX_WALKED = 1 << 18,
+    MAX_NOT_RUN = 4096,
 };
 
 /* Returns how many numbers it takes to say what the factor does by itself. */
@@ -69,8 +69,8 @@ void prediction_prepare(const struct analysis *analysis)
     engine->predicts =
         analysis->method == METHOD_MODEL || (spare >= FEWEST_SPARE_CELLS && 2 * spare >= data->factor_count);
     double not_run = engine->combinations - (double)engine->fit.count;
-    if (analysis->method != METHOD_MODEL && not_run > 0 && not_run <= MOST_NOT_RUN &&
-        2 * not_run < (double)engine->fit.count && dataset_combinations(data) <= MOST_WALKED)
+    if (analysis->method != METHOD_MODEL && not_run > 0 && not_run <= MAX_NOT_RUN &&
+        2 * not_run < (double)engine->fit.count && dataset_combinations(data) <= MAX_WALKED)
         list_not_run(analysis);
 }
 

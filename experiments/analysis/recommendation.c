@@ -7,7 +7,7 @@
 #include "experiments/analysis/engine.h"
 
 enum {
-    MOST_PASSES = 8 /* conditions can chase each other in a circle */
+    MAX_PASSES = 8 /* conditions can chase each other in a circle */
 };
 
 struct cell {
@@ -129,7 +129,7 @@ static struct cell settle(const struct search *search, const uint16_t *start)
     const struct dataset *data = search->analysis->data;
     struct cell cell = cell_of(data, start);
     bool moved = true;
-    for (size_t pass = 0; moved && pass < MOST_PASSES; pass++) {
+    for (size_t pass = 0; moved && pass < MAX_PASSES; pass++) {
         moved = false;
         for (size_t i = 0; i < data->factor_count; i++)
             moved |= improve(search, &cell, search->order[i]);
@@ -182,10 +182,10 @@ static struct recommendation search_cells(const struct analysis *analysis, bool 
     struct recommendation above = describe(analysis, settle(&search, analysis->best_measured->levels));
     struct recommendation below = describe(analysis, settle(&search, analysis->reference.levels));
     double lead = analysis->sign * (above.cell.gain.est - below.cell.gain.est);
-    bool baggage = set_size(above.needed) > set_size(below.needed);
+    bool needs_more = set_size(above.needed) > set_size(below.needed);
     if (!limits_kept(analysis, below.cell.levels))
         return above;
-    if (baggage && (above.needed == above.changed || !(lead > quantities_margin(analysis))))
+    if (needs_more && (above.needed == above.changed || !(lead > quantities_margin(analysis))))
         return below;
     return lead < -quantities_margin(analysis) ? below : above;
 }

@@ -8,8 +8,8 @@
 #include "experiments/analysis/lattice.h"
 
 enum {
-    MOST_MOMENTS = 6, /* exact for interactions of up to twice as many */
-    MOST_TERMS = 2048,
+    MAX_MOMENTS = 6, /* exact for interactions of up to twice as many */
+    MAX_TERMS = 2048,
 };
 
 /* The share of the orders' steps that lies on sets which were not run; *COUNT receives the number of those. */
@@ -92,11 +92,11 @@ static void find_by_moments(struct analysis *analysis, double unmeasured)
     struct arena scratch = {0};
     struct lattice bound = lattice_of(analysis, named, &scratch);
     size_t count = (set_size(rules->all) + 1) / 2, sets = 0;
-    count = count < MOST_MOMENTS + bound.count / 2 ? count : MOST_MOMENTS + bound.count / 2;
+    count = count < MAX_MOMENTS + bound.count / 2 ? count : MAX_MOMENTS + bound.count / 2;
     for (size_t index = 0; index <= bound.all; index++)
         sets += bound.allowed[index];
     gsl_integration_glfixed_table *moments = gsl_integration_glfixed_table_alloc(count);
-    for (size_t f = 0; 2 * count * sets <= MOST_TERMS && f < analysis->data->factor_count; f++) {
+    for (size_t f = 0; 2 * count * sets <= MAX_TERMS && f < analysis->data->factor_count; f++) {
         struct number *credit = &analysis->credits[f].shapley;
         if (set_has(rules->all, f))
             *credit = credit_by_moments(&bound, f, moments);
@@ -110,7 +110,7 @@ void shapley_find(struct analysis *analysis, const struct lattice *lattice)
 {
     size_t not_run = 0;
     double unmeasured = lattice ? unmeasured_share(lattice, &not_run) : 1;
-    bool by_sets = lattice && not_run <= WEIGHTS_MOST_LISTED;
+    bool by_sets = lattice && not_run <= WEIGHTS_MAX_LISTED;
     for (size_t i = 0; by_sets && i < lattice->count; i++)
         analysis->credits[lattice->members[i]].shapley = credit_by_sets(lattice, i);
     if (!by_sets)

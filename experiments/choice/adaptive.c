@@ -73,7 +73,7 @@ static bool analyse(struct turn *turn, const double *start, const struct analysi
     return true;
 }
 
-/* Cells at random, rungs of random orders, and the cells of each gap. */
+/* Cells at random, random sets of the targets, and the cells of each gap. */
 static const uint16_t **list_candidates(struct turn *turn, const struct analysis *part, size_t *count)
 {
     size_t factors = part->data->factor_count;
@@ -81,7 +81,7 @@ static const uint16_t **list_candidates(struct turn *turn, const struct analysis
     analysis_levels(part, analysis_all(part), targets);
     struct dataset seen = {.arena = turn->arena, .factor_count = factors};
     for (size_t i = 0; i < CANDIDATES; i++) {
-        const uint16_t *cell = i % 2 ? turn_random_cell(turn) : turn_random_rung(turn, targets);
+        const uint16_t *cell = i % 2 ? turn_random_cell(turn) : turn_random_set(turn, targets);
         if (cell)
             dataset_add_cell(&seen, cell);
     }

@@ -10,7 +10,7 @@
 
 enum {
     FEWEST_PAIRS = 4, /* that confirm a search's choice */
-    MOST_PAIRS = 20,
+    MAX_PAIRS = 20,
     TRIALS_FOR_A_PAIR = 14,
 };
 
@@ -66,7 +66,7 @@ size_t choice_context_count(const struct dataset *data)
 size_t choice_confirming_trials(size_t budget)
 {
     size_t pairs = budget / TRIALS_FOR_A_PAIR;
-    return 2 * (pairs < FEWEST_PAIRS ? FEWEST_PAIRS : pairs > MOST_PAIRS ? MOST_PAIRS : pairs);
+    return 2 * (pairs < FEWEST_PAIRS ? FEWEST_PAIRS : pairs > MAX_PAIRS ? MAX_PAIRS : pairs);
 }
 
 size_t choice_least_budget(enum choice_goal goal, const struct dataset *data)

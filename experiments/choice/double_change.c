@@ -8,7 +8,7 @@
 #include "experiments/choice/turn.h"
 
 enum {
-    MOST_MOVES = 12
+    MAX_MOVES = 12
 };
 static const double HOPE = 3; /* standard deviations that a cell is given the benefit of */
 
@@ -85,7 +85,7 @@ void search_add_double_change(struct turn *turn, const struct objective *objecti
     if (self.move_count < 2)
         return;
     qsort(self.moves, self.move_count, sizeof *self.moves, by_loss);
-    const struct move *end = self.moves + (self.move_count < MOST_MOVES ? self.move_count : MOST_MOVES);
+    const struct move *end = self.moves + (self.move_count < MAX_MOVES ? self.move_count : MAX_MOVES);
     const uint16_t **cells = NULL;
     size_t count = 0;
     for (const struct move *a = self.moves; a < end; a++) {

@@ -16,7 +16,7 @@ enum {
     FEWEST_OPENING = 10,
     ROWS_FOR_ANOTHER_CELL = 40, /* in a batch, since choosing takes longer and one trial changes less */
     LARGEST_BATCH = 16,
-    MOST_NAMED = 6,
+    MAX_NAMED = 6,
 };
 
 static const double HOPE = 1.5; /* standard deviations that a candidate is given the benefit of */
@@ -143,17 +143,17 @@ static const char *describe_best(struct turn *turn, const struct objective *obje
     return arena_printf(turn->arena, "The best so far has %s of about %.*f, with %s", data->metrics->name,
                         (int)fmax(2 - floor(log10(fabs(data->settings.linear ? value : exp(value)) + 1e-9)), 0),
                         data->settings.linear ? value : exp(value),
-                        changes.count ? words_join(turn->arena, changes, MOST_NAMED) : "no change that matters");
+                        changes.count ? words_join(turn->arena, changes, MAX_NAMED) : "no change that matters");
 }
 
 /* BEST without the changes that seem to add least, up to a random share of the margin. One trial of it tests them all
  * at once, which `recommended` needs. */
-static void add_lean(struct turn *turn, const struct objective *objective, const uint16_t *best)
+static void add_without_weakest(struct turn *turn, const struct objective *objective, const uint16_t *best)
 {
     const struct dataset *data = turn->data;
     uint16_t *levels = arena_copy(turn->arena, best, data->factor_count * sizeof *best);
     double floor = model_cell_value(objective->merit, best) - objective->margin * random_unit(&turn->random);
-    for (bool leaner = false;; leaner = true) {
+    for (bool pruned = false;; pruned = true) {
         size_t weakest = DATASET_NONE;
         double most = floor;
         for (size_t f = 0; f < data->factor_count; f++) {
@@ -166,7 +166,7 @@ static void add_lean(struct turn *turn, const struct objective *objective, const
             levels[f] = level;
         }
         if (weakest == DATASET_NONE) {
-            if (leaner && objective_rate(turn->arena, objective, &(const uint16_t *){levels}, 1).chances[0] > 0.5)
+            if (pruned && objective_rate(turn->arena, objective, &(const uint16_t *){levels}, 1).chances[0] > 0.5)
                 turn_add(turn, levels);
             return;
         }
@@ -238,9 +238,9 @@ static void explore(struct turn *turn, size_t most)
         list = shortlist_of(turn, objective, all);
     }
     /* More factors leave more doubtful changes. */
-    double lean_share = fmin(fmax((double)turn->data->factor_count / 75, 0.2), 0.4);
-    if (turn->batch.count < size && late && random_unit(&turn->random) < lean_share * (double)size)
-        add_lean(turn, objective, list.cells[0]);
+    double pruned_share = fmin(fmax((double)turn->data->factor_count / 75, 0.2), 0.4);
+    if (turn->batch.count < size && late && random_unit(&turn->random) < pruned_share * (double)size)
+        add_without_weakest(turn, objective, list.cells[0]);
     while (turn->batch.count < size)
         add_most_telling(turn, objective, &list);
 }

@@ -46,7 +46,7 @@ const uint16_t *turn_random_cell(struct turn *turn)
     return made_allowed(turn, levels);
 }
 
-const uint16_t *turn_random_rung(struct turn *turn, const uint16_t *targets)
+const uint16_t *turn_random_set(struct turn *turn, const uint16_t *targets)
 {
     uint16_t *levels = ARENA_NEW(turn->arena, uint16_t, turn->data->factor_count);
     double share = random_unit(&turn->random);

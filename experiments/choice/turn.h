@@ -34,7 +34,7 @@ size_t turn_size(const struct turn *turn, size_t wanted, size_t most);
 /* An allowed cell at random, which has the batch's levels of the costly factors. NULL if none was found. */
 const uint16_t *turn_random_cell(struct turn *turn);
 /* A cell like that, made of a random share of the factors at their TARGETS, and the rest at their baselines. */
-const uint16_t *turn_random_rung(struct turn *turn, const uint16_t *targets);
+const uint16_t *turn_random_set(struct turn *turn, const uint16_t *targets);
 /* The cell nearest to the baseline that is allowed and has not always failed. NULL if none was found. */
 const uint16_t *turn_reference(struct turn *turn);
 /* Fills the batch with the opening trials, which need no model, if COUNT of those have not yet been run. */

@@ -6,10 +6,10 @@
 #include "experiments/csv/relations.h"
 
 enum {
-    MOST_PLAIN_LEVELS = 8, /* a column with more, most of them seen once, is no factor */
+    MAX_PLAIN_LEVELS = 8, /* a column with more, most of them seen once, is no factor */
     FEWEST_ROWS_TO_JUDGE = 4,
-    MOST_SETTING_VALUES = 64, /* of a column that is left out, for it to be set against the factors */
-    MOST_NAMED = 12,
+    MAX_SETTING_VALUES = 64, /* of a column that is left out, for it to be set against the factors */
+    MAX_NAMED = 12,
 };
 
 /* For one column, and for several. */
@@ -113,7 +113,7 @@ static enum left_out objection(const struct sheet *sheet, const struct column *c
     enum left_out by_heading = objection_by_heading(sheet, column);
     if (by_heading)
         return by_heading;
-    if (column->too_varied || (column->values.count > MOST_PLAIN_LEVELS && mostly_seen_once(column) &&
+    if (column->too_varied || (column->values.count > MAX_PLAIN_LEVELS && mostly_seen_once(column) &&
                                (column->index || column->has_numbers || !sheet->has_parameters)))
         return LEFT_OUT_VARIED;
     bool sparse = 2 * column->blanks >= sheet->row_count;
@@ -163,7 +163,7 @@ static void judge_alone(struct sheet *sheet)
         any_left |= !column->left_out;
         any_repeats |= !column->left_out && !differs_in_every_row(sheet, column);
         bool swept = column->left_out == LEFT_OUT_RESULT && column->heading == HEADING_RESULT && !column->index &&
-                     column->values.count <= MOST_PLAIN_LEVELS;
+                     column->values.count <= MAX_PLAIN_LEVELS;
         fallback = swept || names_the_rows(sheet, column) ? column : fallback;
     }
     if (fallback && !any_left && !sheet->request->factors)
@@ -186,7 +186,7 @@ static bool is_setting_left_out(const struct column *column)
     bool unlisted = column->left_out == LEFT_OUT_UNLISTED && column->heading != HEADING_COUNT &&
                     column->heading != HEADING_RESULT && column->heading != HEADING_STATISTIC;
     return (unlisted || column->left_out == LEFT_OUT_NOTES) && *column->name && !column->too_varied &&
-           column->values.count <= MOST_SETTING_VALUES && !mostly_seen_once(column);
+           column->values.count <= MAX_SETTING_VALUES && !mostly_seen_once(column);
 }
 
 static void follow_parameters(struct sheet *sheet, const struct relations *relations)
@@ -270,7 +270,7 @@ static void note_reason(struct sheet *sheet, enum left_out reason)
     bool several = names.count > 1, nameable = reason > LEFT_OUT_CONSTANT && reason != LEFT_OUT_UNLISTED;
     if (names.count)
         origin_note(sheet->origin, "column-left-out", "Column%s %s %s left out, as %s%s.", text_plural(names.count),
-                    words_join(sheet->arena, names, MOST_NAMED), several ? "were" : "was", reasons[reason][several],
+                    words_join(sheet->arena, names, MAX_NAMED), several ? "were" : "was", reasons[reason][several],
                     !nameable ? ""
                     : several ? "; --factors can name them"
                               : "; --factors can name it");

@@ -6,7 +6,7 @@
 
 enum {
     SAMPLE_ROWS = 200,
-    SAMPLE_BYTES = 2 * SHEET_MOST_ROW_BYTES,
+    SAMPLE_BYTES = 2 * SHEET_MAX_ROW_BYTES,
 };
 
 struct guess {
@@ -17,7 +17,7 @@ struct guess {
     bool broken; /* the rows end at a fault */
     struct error fault;
 
-    bool usually_filled[SHEET_MOST_COLUMNS];
+    bool usually_filled[SHEET_MAX_COLUMNS];
     const struct sheet_row *header; /* NULL if there are no rows */
     bool names_metric;
     size_t misfits; /* rows below the header that are not as wide as it */

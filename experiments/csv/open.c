@@ -25,7 +25,7 @@ static bool count_failure(void *context, const struct record_trial *trial, struc
     const struct word *known = word_set_find(&tally->kinds, tally->key.data);
     if (known) {
         record->failures[known - tally->kinds.words].count++;
-    } else if (record->failure_count < ORIGIN_MOST_FAILURES) {
+    } else if (record->failure_count < ORIGIN_MAX_FAILURES) {
         const char *cell = word_set_add(&tally->kinds, tally->key.data, trial->cell)->text;
         record->failures[record->failure_count++] =
             (struct store_failure){cell, arena_text(tally->kinds.arena, trial->cause), 1, trial->id};
@@ -39,7 +39,7 @@ static bool count_failures(struct sheet *sheet, struct error *err)
     for (size_t i = 0; !sheet->outcome_count && i < record->metric_count; i++)
         if (!sheet->metrics[i]->has_missing)
             return true;
-    record->failures = ARENA_NEW(sheet->arena, struct store_failure, ORIGIN_MOST_FAILURES);
+    record->failures = ARENA_NEW(sheet->arena, struct store_failure, ORIGIN_MAX_FAILURES);
     struct tally tally = {.record = record, .kinds = {.arena = sheet->arena}};
     bool ok = sheet_each_trial(record, &(struct record_query){0}, count_failure, &tally, err);
     buffer_release(&tally.key);

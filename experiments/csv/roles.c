@@ -21,7 +21,7 @@ static size_t find_baseline(struct column *column)
 }
 
 enum {
-    MOST_TYPED_NUMBERS = 16 /* more were drawn by a program */
+    MAX_TYPED_NUMBERS = 16 /* more were drawn by a program */
 };
 
 /* A level that stands once, beside others that repeat, is most often a slip of the keyboard. */
@@ -34,7 +34,7 @@ static void note_stray_level(struct sheet *sheet, const struct column *column)
         if (word->uses == 1 && !stray)
             stray = word;
     }
-    bool sampled = stray && column->values.count > MOST_TYPED_NUMBERS && units_parse_number(stray->text, &(double){0});
+    bool sampled = stray && column->values.count > MAX_TYPED_NUMBERS && units_parse_number(stray->text, &(double){0});
     if (stray && !sampled && repeated > 1 && 2 * repeated > column->values.count && !column->marked &&
         !column->declared)
         origin_note(sheet->origin, "stray-level",

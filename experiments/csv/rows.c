@@ -25,7 +25,7 @@ static bool copy_stream(FILE *from, const struct sheet_file *to, struct error *e
     char chunk[CHUNK_BYTES];
     size_t length, total = 0;
     while ((length = fread(chunk, 1, sizeof chunk, from)) > 0) {
-        if ((total += length) > SHEET_MOST_BYTES)
+        if ((total += length) > SHEET_MAX_BYTES)
             return refuse_size(to->name, err);
         if (fwrite(chunk, 1, length, to->stream) != length || fflush(to->stream) != 0)
             return error_set(err, "cannot copy '%s' to a temporary file: %s", to->name, strerror(errno));
@@ -47,7 +47,7 @@ bool sheet_file_open(const char *path, struct sheet_file *file, struct error *er
     struct stat status;
     bool ok;
     if (!standard && fstat(fileno(given), &status) == 0 && S_ISREG(status.st_mode)) {
-        ok = status.st_size <= SHEET_MOST_BYTES || refuse_size(path, err);
+        ok = status.st_size <= SHEET_MAX_BYTES || refuse_size(path, err);
     } else {
         file->stream = tmpfile();
         ok = file->stream ? copy_stream(given, file, err)
@@ -70,8 +70,8 @@ struct walk {
     bool stopped;
 
     struct buffer bytes; /* of the row's fields, each with its NUL */
-    size_t starts[SHEET_MOST_COLUMNS];
-    const char *fields[SHEET_MOST_COLUMNS];
+    size_t starts[SHEET_MAX_COLUMNS];
+    const char *fields[SHEET_MAX_COLUMNS];
     size_t count, row;
     bool after_return;
 };
@@ -87,9 +87,9 @@ static void refuse(struct walk *walk, const char *complaint)
 static void take_field(void *bytes, size_t length, void *context)
 {
     struct walk *walk = context;
-    if (walk->count == SHEET_MOST_COLUMNS)
+    if (walk->count == SHEET_MAX_COLUMNS)
         refuse(walk, "the row passes the limit of 2,000 columns");
-    else if (walk->bytes.length + length > SHEET_MOST_ROW_BYTES)
+    else if (walk->bytes.length + length > SHEET_MAX_ROW_BYTES)
         refuse(walk, "the row passes the limit of 1 MiB");
     else if (utf8_valid_length(bytes, length) < length)
         refuse(walk, "the text is not UTF-8, or holds a NUL byte; save the file as \"CSV UTF-8\"");
@@ -106,9 +106,9 @@ static void take_row(int ending, void *context)
     walk->after_return = ending == '\r';
     if (walk->stopped || second_half)
         return;
-    if (walk->row > SHEET_MOST_ROWS) {
+    if (walk->row > SHEET_MAX_ROWS) {
         walk->stopped = !error_input(walk->err, "'%s' has more rows than the limit of %s; split it", walk->file->name,
-                                     units_grouped(SHEET_MOST_ROWS).text);
+                                     units_grouped(SHEET_MAX_ROWS).text);
         return;
     }
     for (size_t i = 0; i < walk->count; i++)
@@ -135,7 +135,7 @@ static void feed(struct csv_parser *parser, struct walk *walk, const char *bytes
         done += csv_parse(parser, bytes + done, 1, take_field, take_row, walk);
         csv_set_opts(parser, strict);
     }
-    if (csv_get_buffer_size(parser) > SHEET_MOST_ROW_BYTES + CHUNK_BYTES)
+    if (csv_get_buffer_size(parser) > SHEET_MAX_ROW_BYTES + CHUNK_BYTES)
         refuse(walk, parser->quoted ? "a quote opens here and is not closed within the limit of 1 MiB for a row"
                                     : "the row passes the limit of 1 MiB");
 }

@@ -7,10 +7,10 @@
 #include "base/arena.h"
 
 enum {
-    SHEET_MOST_BYTES = 1 << 30,
-    SHEET_MOST_ROWS = 4 * 1000 * 1000,
-    SHEET_MOST_COLUMNS = 2000,
-    SHEET_MOST_ROW_BYTES = 1 << 20,
+    SHEET_MAX_BYTES = 1 << 30,
+    SHEET_MAX_ROWS = 4 * 1000 * 1000,
+    SHEET_MAX_COLUMNS = 2000,
+    SHEET_MAX_ROW_BYTES = 1 << 20,
 };
 
 struct sheet_file {

@@ -8,10 +8,10 @@
 #include "experiments/csv/sheet.h"
 
 enum {
-    MOST_GUESSED_LEVELS = 4096, /* of a column that nobody called a factor */
+    MAX_GUESSED_LEVELS = 4096, /* of a column that nobody called a factor */
     LONGEST_LEVEL = 4096,
     LARGEST_ROUND = 1000 * 1000 * 1000,
-    MOST_LISTED_ROWS = 5,
+    MAX_LISTED_ROWS = 5,
     SHOWN_BYTES = 60,
 };
 
@@ -74,7 +74,7 @@ static bool note_value(struct survey *survey, struct column *column, size_t row,
         return true;
     const char *key = value_key(column, text, &survey->folded);
     struct word *word = word_set_find(&column->values, key);
-    size_t most = column->role == COLUMN_UNDECIDED ? MOST_GUESSED_LEVELS : DATASET_MAX_LEVELS - 1;
+    size_t most = column->role == COLUMN_UNDECIDED ? MAX_GUESSED_LEVELS : DATASET_MAX_LEVELS - 1;
     column->too_varied = !word && (column->values.count == most || strlen(text) > LONGEST_LEVEL);
     if (!word && !column->too_varied) {
         word = word_set_add(&column->values, key, text);
@@ -147,7 +147,7 @@ static bool survey_row(void *context, const struct sheet_row *row, struct error 
     struct survey *survey = context;
     struct sheet *sheet = survey->sheet;
     enum row_kind kind = sheet_row_kind(sheet, row);
-    if (kind == ROW_REMARK && survey->remarks++ < MOST_LISTED_ROWS)
+    if (kind == ROW_REMARK && survey->remarks++ < MAX_LISTED_ROWS)
         buffer_printf(&survey->remark_rows, "%s%zu", survey->remarks > 1 ? ", " : "", row->number);
     if (kind != ROW_TRIAL)
         return true;
@@ -180,7 +180,7 @@ static void note_remarks(const struct survey *survey)
                     survey->remark_rows.data);
     else if (survey->remarks)
         origin_note(origin, "rows-left-out", "Rows %s%s were left out: they look like comments, units or totals.",
-                    survey->remark_rows.data, survey->remarks > MOST_LISTED_ROWS ? " and more" : "");
+                    survey->remark_rows.data, survey->remarks > MAX_LISTED_ROWS ? " and more" : "");
 }
 
 static bool walk_rows(struct survey *survey, struct error *err)

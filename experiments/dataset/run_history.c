@@ -21,20 +21,20 @@ bool run_history_list(struct store *store, const char *name, struct arena *arena
     return true;
 }
 
-/* A factor that the run lacks is at its baseline. False if the cell sets one that the model lacks, or a level. */
-static bool place_cell(const struct dataset *model, const struct store_run *run, struct store_cell cell,
+/* A factor that the run lacks is at its baseline. False if the cell sets one that the frame lacks, or a level. */
+static bool place_cell(const struct dataset *frame, const struct store_run *run, struct store_cell cell,
                        uint16_t *levels)
 {
-    for (size_t f = 0; f < model->factor_count; f++)
-        levels[f] = (uint16_t)model->factors[f].baseline;
+    for (size_t f = 0; f < frame->factor_count; f++)
+        levels[f] = (uint16_t)frame->factors[f].baseline;
     for (size_t own = 0; own < run->factor_count && own < cell.level_count; own++) {
         const struct factor *factor = &run->factors[own];
-        size_t f = dataset_find_factor(model, factor->name), level = cell.levels[own];
+        size_t f = dataset_find_factor(frame, factor->name), level = cell.levels[own];
         if (f == DATASET_NONE && level == 0)
             continue;
         if (f == DATASET_NONE || level >= factor->level_count)
             return false;
-        level = (run->imported ? dataset_typed_level : dataset_find_level)(&model->factors[f], factor->levels[level]);
+        level = (run->imported ? dataset_typed_level : dataset_find_level)(&frame->factors[f], factor->levels[level]);
         if (level == DATASET_NONE)
             return false;
         levels[f] = (uint16_t)level;
@@ -42,43 +42,43 @@ static bool place_cell(const struct dataset *model, const struct store_run *run,
     return true;
 }
 
-static bool read_values(struct store *store, int64_t run, const struct dataset *model, struct arena *scratch,
+static bool read_values(struct store *store, int64_t run, const struct dataset *frame, struct arena *scratch,
                         struct store_value **values, size_t *count, struct error *err)
 {
-    double power = 1 / (double)model->metric_count;
-    for (size_t m = 0; m < model->metric_count; m++) {
+    double power = 1 / (double)frame->metric_count;
+    for (size_t m = 0; m < frame->metric_count; m++) {
         struct store_value *own;
-        if (!store_get_values(store, run, model->metrics[m].name, scratch, &own, count, err))
+        if (!store_get_values(store, run, frame->metrics[m].name, scratch, &own, count, err))
             return false;
         *values = m ? *values : own;
-        for (size_t i = 0; model->metric_count > 1 && i < *count; i++)
+        for (size_t i = 0; frame->metric_count > 1 && i < *count; i++)
             (*values)[i].value = (m ? (*values)[i].value : 1) * pow(own[i].value, power);
     }
     return true;
 }
 
-static bool read_run(struct store *store, const struct store_run *run, const struct dataset *model,
+static bool read_run(struct store *store, const struct store_run *run, const struct dataset *frame,
                      const struct dataset **out, struct error *err)
 {
     struct arena scratch = {0};
-    struct dataset *data = dataset_new(model->arena, run->name);
-    struct dataset_metric metric = *model->metrics;
+    struct dataset *data = dataset_new(frame->arena, run->name);
+    struct dataset_metric metric = *frame->metrics;
     metric.values = NULL;
     metric.name =
-        model->metric_count > 1 ? arena_printf(model->arena, "the geometric mean of %s", model->pattern) : metric.name;
-    data->metrics = arena_copy(model->arena, &metric, sizeof metric);
+        frame->metric_count > 1 ? arena_printf(frame->arena, "the geometric mean of %s", frame->pattern) : metric.name;
+    data->metrics = arena_copy(frame->arena, &metric, sizeof metric);
     data->metric_count = 1;
-    data->factors = model->factors;
-    data->factor_count = model->factor_count;
+    data->factors = frame->factors;
+    data->factor_count = frame->factor_count;
     data->settings =
-        (struct dataset_settings){model->settings.linear, model->settings.margin, .alpha = model->settings.alpha};
+        (struct dataset_settings){frame->settings.linear, frame->settings.margin, .alpha = frame->settings.alpha};
     struct store_value *values = NULL;
     size_t count = 0;
-    bool ok = read_values(store, run->id, model, &scratch, &values, &count, err);
+    bool ok = read_values(store, run->id, frame, &scratch, &values, &count, err);
     for (size_t i = 0; ok && i < count; i++) {
         uint16_t levels[DATASET_MAX_FACTORS];
         double value = data->settings.linear || values[i].value > 0 ? values[i].value : NAN;
-        if (place_cell(model, run, values[i].cell, levels))
+        if (place_cell(frame, run, values[i].cell, levels))
             dataset_add_row(
                 data,
                 (struct dataset_row){(uint32_t)dataset_add_cell(data, levels), .round = (uint32_t)values[i].round},
@@ -93,7 +93,7 @@ static bool read_run(struct store *store, const struct store_run *run, const str
 static bool find_changes(struct store *store, const struct run_history_request *request,
                          const struct history_step *step, struct run_history_changes *out, struct error *err)
 {
-    struct arena *arena = request->model->arena;
+    struct arena *arena = request->frame->arena;
     const struct store_run *before = &request->runs[step->point_before], *after = &request->runs[step->point];
     struct run_history_changes near = {0};
     if (!run_history_add_changes(store, before, after, arena, out, err) ||
@@ -113,13 +113,13 @@ static bool find_changes(struct store *store, const struct run_history_request *
 bool run_history_read(struct store *store, const struct run_history_request *request, struct run_history *out,
                       struct error *err)
 {
-    struct arena *arena = request->model->arena;
+    struct arena *arena = request->frame->arena;
     const struct dataset **data = ARENA_NEW(arena, const struct dataset *, request->count);
     out->runs = ARENA_NEW(arena, struct run_history_entry, request->count);
     for (size_t i = 0; i < request->count; i++) {
         const struct store_run *run = &request->runs[i];
         out->runs[i] = (struct run_history_entry){run->id, run->label, .started_s = run->started_s};
-        if (!read_run(store, run, request->model, &data[i], err) ||
+        if (!read_run(store, run, request->frame, &data[i], err) ||
             !store_get_sources(store, run->id, arena, &out->runs[i].sources, &out->runs[i].source_count, err))
             return false;
     }

@@ -13,12 +13,12 @@ struct run_history_request {
     const struct store_run *runs;
     size_t count;
     /* Its factors, settings and metrics stand for those of every run. Several metrics give their geometric mean. */
-    const struct dataset *model;
+    const struct dataset *frame;
     const uint16_t *cell;
     const struct dataset_term *change;
 };
 
-/* Fills all of OUT but `name` and `subject`, in the model's arena. */
+/* Fills all of OUT but `name` and `subject`, in the frame's arena. */
 bool run_history_read(struct store *store, const struct run_history_request *request, struct run_history *out,
                       struct error *err);
 /* run_history_changes.c: adds what differs between two runs. */

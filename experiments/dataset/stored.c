@@ -12,7 +12,7 @@
 
 enum {
     LONGEST_QUOTED_SETS = 400,
-    MOST_QUOTED_WITHOUTS = 6,
+    MAX_QUOTED_WITHOUTS = 6,
 };
 
 static void describe_run(struct origin *origin)
@@ -70,12 +70,11 @@ static bool read_rows(struct store *store, struct record *record, struct arena *
            store_get_builds(store, run, arena, &record->builds, &record->build_count, err) &&
            store_get_metrics(store, run, arena, &record->metrics, &record->metric_count, err) &&
            store_get_secondary(store, run, arena, &record->secondary, err) &&
-           store_get_failures(store, run, ORIGIN_MOST_FAILURES, arena, &record->failures, &record->failure_count,
-                              err) &&
+           store_get_failures(store, run, ORIGIN_MAX_FAILURES, arena, &record->failures, &record->failure_count, err) &&
            store_get_flags(store, run, arena, &record->flags, &record->flag_count, err);
 }
 
-static void note_history(struct origin *origin)
+static void note_how_it_ran(struct origin *origin)
 {
     const struct store_run *run = origin->run;
     size_t trials = origin->record.trial_count;
@@ -103,7 +102,7 @@ static void note_history(struct origin *origin)
         origin_note(origin, "matrix-changed", "The matrix was changed with --set %s.", sets);
     else if (run->set_count)
         origin_note(origin, "matrix-changed", "The matrix was changed with --set; the table `setup` has how.");
-    if (run->without_count > MOST_QUOTED_WITHOUTS)
+    if (run->without_count > MAX_QUOTED_WITHOUTS)
         origin_note(origin, "matrix-changed",
                     "The matrix was run without %zu of its factors or levels; the table `setup` has which.",
                     run->without_count);
@@ -160,7 +159,7 @@ static void find_sweeps(struct record *record)
 
 static bool read_notes(struct origin *origin, struct error *err)
 {
-    note_history(origin);
+    note_how_it_ran(origin);
     if (!note_asides(origin, err))
         return false;
     struct store_note *notes;

@@ -10,9 +10,9 @@
 
 /* The time grows with the cube of these. */
 enum {
-    MOST_CELLS = 1024,
-    MOST_TRIALS = 2048,
-    MOST_FOR_SCALES = 256,
+    MAX_CELLS = 1024,
+    MAX_TRIALS = 2048,
+    MAX_FOR_SCALES = 256,
     FEWEST_REPEATS = 6, /* trials of cells that have another */
 };
 static const double STALL = 3; /* standard deviations from what the other points predict */
@@ -29,8 +29,7 @@ struct fitting {
 
 static void choose_points(struct fitting *self, const struct model_request *request)
 {
-    size_t all = request->point_count, most = request->trials ? MOST_TRIALS : MOST_CELLS,
-           count = all < most ? all : most;
+    size_t all = request->point_count, most = request->trials ? MAX_TRIALS : MAX_CELLS, count = all < most ? all : most;
     size_t *indexes = ARENA_NEW(self->arena, size_t, all);
     double centre = 0, squares = 0;
     for (size_t i = 0; i < all; i++) {
@@ -39,7 +38,7 @@ static void choose_points(struct fitting *self, const struct model_request *requ
     }
     for (size_t i = 0; i < all; i++)
         squares += pow(request->points[i].value - centre, 2) / (double)all;
-    if (all > MOST_FOR_SCALES)
+    if (all > MAX_FOR_SCALES)
         random_shuffle(&(struct random){1}, indexes, all);
     double variance = fmax(fmax(squares, request->usual_noise), 1e-24 * (1 + centre * centre));
     self->points = ARENA_NEW(&self->scratch, struct model_point, count);
@@ -69,7 +68,7 @@ static void find_scales(struct fitting *self)
 {
     struct kernel *kernel = self->kernel;
     struct model_request few = self->request;
-    few.point_count = few.point_count < MOST_FOR_SCALES ? few.point_count : MOST_FOR_SCALES;
+    few.point_count = few.point_count < MAX_FOR_SCALES ? few.point_count : MAX_FOR_SCALES;
     double *parameters = ARENA_NEW(self->arena, double, self->model->parameter_count);
     kernel->scales = likelihood_maximise(&few, parameters);
     self->request.start = self->model->parameters = parameters;

@@ -20,7 +20,7 @@ enum part {
 
 struct scales {
     double sizes[PART_COUNT]; /* variances */
-    double rates[PART_CELL][MODEL_MOST_FACTORS];
+    double rates[PART_CELL][MODEL_MAX_FACTORS];
     double noise, drift, drift_time, groups[MODEL_GROUPINGS];
 };
 
@@ -32,8 +32,8 @@ struct kernel {
     double widening;       /* of every variance that it gives */
     /* For each part and factor: the likeness of two levels by the distance of their ranks; a rank's mean likeness to
      * all levels; and the mean of those. */
-    double *likeness[PART_COUNT][MODEL_MOST_FACTORS], *to_all[PART_COUNT][MODEL_MOST_FACTORS];
-    double all_to_all[PART_COUNT][MODEL_MOST_FACTORS];
+    double *likeness[PART_COUNT][MODEL_MAX_FACTORS], *to_all[PART_COUNT][MODEL_MAX_FACTORS];
+    double all_to_all[PART_COUNT][MODEL_MAX_FACTORS];
 
     size_t count;
     struct cell_list *points;

@@ -20,8 +20,8 @@ enum parameter {
 };
 
 enum {
-    MOST_STEPS = 50,
-    MOST_STEPS_FROM_A_START = 8,
+    MAX_STEPS = 50,
+    MAX_STEPS_FROM_A_START = 8,
 };
 
 /* The priors: a median, and a width in logarithms. */
@@ -249,7 +249,7 @@ struct scales likelihood_maximise(const struct model_request *request, double *p
     nlopt_set_upper_bounds1(optimiser, FURTHEST);
     nlopt_set_vector_storage(optimiser, 10);
     nlopt_set_ftol_abs(optimiser, CLOSE_ENOUGH / sqrt((double)count));
-    nlopt_set_maxeval(optimiser, request->start ? MOST_STEPS_FROM_A_START : MOST_STEPS);
+    nlopt_set_maxeval(optimiser, request->start ? MAX_STEPS_FROM_A_START : MAX_STEPS);
     nlopt_optimize(optimiser, x, &cost); /* however it ends, the best that it met is kept */
     nlopt_destroy(optimiser);
     struct scales scales = scales_of(&self, parameters);

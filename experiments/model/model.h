@@ -9,7 +9,7 @@
 #include "base/arena.h"
 
 enum {
-    MODEL_MOST_FACTORS = 64,
+    MODEL_MAX_FACTORS = 64,
     MODEL_GROUPINGS = 2,
 };
 

@@ -131,7 +131,7 @@ double sum_variance(const struct tabulated_sum *sum)
             sizes[part] *= kernel->all_to_all[part][f];
     }
     for (const struct tabulated_term *one = sum->terms; one < sum->terms + sum->count; one++) {
-        const struct tabulated_mix *mixes[MODEL_MOST_FACTORS] = {0};
+        const struct tabulated_mix *mixes[MODEL_MAX_FACTORS] = {0};
         for (size_t m = 0; m < one->term->count; m++)
             mixes[one->mixes[m].mix->factor] = &one->mixes[m];
         for (const struct tabulated_term *other = sum->terms; other <= one; other++)

@@ -10,7 +10,7 @@
 #define ORIGIN_USUAL_METRIC "rps"
 
 enum {
-    ORIGIN_MOST_FAILURES = 1000
+    ORIGIN_MAX_FAILURES = 1000
 };
 
 struct origin {

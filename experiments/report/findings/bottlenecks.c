@@ -17,10 +17,11 @@ static bool gains_nothing(const struct analysis *part, const struct number *gain
     return gain->lo <= 0 && gain->hi >= 0 && fabs(gain->est) < part->margin;
 }
 
-static const struct passage *best_passage(const struct analysis *part, const struct change *change)
+static const struct bottleneck_gain *best_bottleneck_gain(const struct analysis *part, const struct change *change)
 {
-    const struct passage *best = NULL;
-    for (const struct passage *each = part->passages; each < part->passages + part->passage_count; each++)
+    const struct bottleneck_gain *best = NULL;
+    for (const struct bottleneck_gain *each = part->bottleneck_gains;
+         each < part->bottleneck_gains + part->bottleneck_gain_count; each++)
         if (each->change == change && surely_gains(part, &each->gain) &&
             (!best || fabs(each->gain.est) > fabs(best->gain.est)))
             best = each;
@@ -50,11 +51,11 @@ void say_held_back(const struct speaker *speaker)
     if (!can_be_held_back(part->metric))
         return;
     struct arena *arena = speaker->arena;
-    for (size_t i = 0, said = 0; i < part->passage_count && said < speaker->most; i++) {
-        const struct passage *held = &part->passages[i];
+    for (size_t i = 0, said = 0; i < part->bottleneck_gain_count && said < speaker->most; i++) {
+        const struct bottleneck_gain *held = &part->bottleneck_gains[i];
         if (!text_equal(held->before, held->after) || !gains_nothing(part, &held->gain))
             continue;
-        const struct passage *best = best_passage(part, held->change);
+        const struct bottleneck_gain *best = best_bottleneck_gain(part, held->change);
         if (best ? text_equal(best->before, held->before) : !hides_gains(part, held->before))
             continue;
         bool surely = fmax(-held->gain.lo, held->gain.hi) < part->margin;
@@ -87,7 +88,7 @@ static void say_move(const struct speaker *speaker)
 
 void say_bottlenecks(const struct speaker *speaker)
 {
-    if (!speaker->part->passage_count)
+    if (!speaker->part->bottleneck_gain_count)
         return;
     say_held_back(speaker);
     say_move(speaker);

@@ -175,12 +175,13 @@ static bool compare_functions(struct why *why, const size_t *befores, struct err
 
 /* ---- Where the limit changes ---- */
 
-static void say_passages(struct why *why, const struct analysis *part, const char *only)
+static void say_bottleneck_gains(struct why *why, const struct analysis *part, const char *only)
 {
     struct arena *arena = why->writeup->arena;
     struct speaker speaker =
         speaker_of(arena, &why->findings, part, part->context_count ? part->label : NULL, SIZE_MAX);
-    for (const struct passage *each = part->passages; each < part->passages + part->passage_count; each++) {
+    for (const struct bottleneck_gain *each = part->bottleneck_gains;
+         each < part->bottleneck_gains + part->bottleneck_gain_count; each++) {
         const struct factor *factor = &part->data->factors[each->change->factor];
         if (only && !text_equal(only, arena_printf(arena, "%s=%s", factor->name, factor->levels[each->change->level])))
             continue;
@@ -217,7 +218,7 @@ bool why_find(const struct writeup *writeup, const char *change, const struct da
     if (!writeup->cell_count && why->cell_count)
         qsort_r(why->cells, why->cell_count, sizeof *why->cells, in_level_order, (void *)data);
     for (size_t i = 0; !writeup->cell_count && i < writeup->analyses->context_count; i++)
-        say_passages(why, &writeup->analyses->parts[i], why->after_title);
+        say_bottleneck_gains(why, &writeup->analyses->parts[i], why->after_title);
     if (!why->after_title)
         return true;
     if (all->row_count != data->row_count)

@@ -108,7 +108,7 @@ static void find_noise(struct fit *fit, const struct residuals *residuals)
     fit->noise_df = fmax(residuals->df, 0);
 }
 
-void flags_raise(struct analysis *analysis, struct fit *fit, const struct observations *seen)
+void residuals_inspect(struct analysis *analysis, struct fit *fit, const struct observations *seen)
 {
     struct analysis_flags *flags = &analysis->flags;
     struct residuals residuals = find_residuals(fit, seen);

@@ -25,29 +25,30 @@ static const char *bottleneck_at(const struct analysis *analysis, size_t place)
     return analysis->summaries[analysis->engine->fit.cells[place].cell].bottleneck;
 }
 
-/* BEFORES has each place's place_before. Those of the passage that starts at FIRST are taken out of it. */
-static struct passage take_passage(const struct analysis *analysis, const struct change *change, size_t *befores,
-                                   size_t first)
+/* BEFORES has each place's place_before. Those of the gain that starts at FIRST are taken out of it. */
+static struct bottleneck_gain take_bottleneck_gain(const struct analysis *analysis, const struct change *change,
+                                                   size_t *befores, size_t first)
 {
-    struct passage passage = {change, bottleneck_at(analysis, befores[first]), .after = bottleneck_at(analysis, first)};
+    struct bottleneck_gain found = {change, bottleneck_at(analysis, befores[first]),
+                                    .after = bottleneck_at(analysis, first)};
     for (int pass = 0; pass < 2; pass++) {
         for (size_t place = first; place < analysis->engine->fit.count; place++) {
-            if (befores[place] == DATASET_NONE || !text_equal(bottleneck_at(analysis, place), passage.after) ||
-                !text_equal(bottleneck_at(analysis, befores[place]), passage.before))
+            if (befores[place] == DATASET_NONE || !text_equal(bottleneck_at(analysis, place), found.after) ||
+                !text_equal(bottleneck_at(analysis, befores[place]), found.before))
                 continue;
-            passage.comparisons += pass == 0;
+            found.comparisons += pass == 0;
             if (pass == 0)
                 continue;
-            weights_add_place(analysis, place, 1 / (double)passage.comparisons);
-            weights_add_place(analysis, befores[place], -1 / (double)passage.comparisons);
+            weights_add_place(analysis, place, 1 / (double)found.comparisons);
+            weights_add_place(analysis, befores[place], -1 / (double)found.comparisons);
             befores[place] = DATASET_NONE;
         }
     }
-    passage.gain = weights_estimate(analysis, TIER_MEASURED);
-    return passage;
+    found.gain = weights_estimate(analysis, TIER_MEASURED);
+    return found;
 }
 
-void passages_find(struct analysis *analysis)
+void bottleneck_gains_find(struct analysis *analysis)
 {
     const struct dataset *data = analysis->data;
     const char **names = bottleneck_of_cells(data);
@@ -62,7 +63,7 @@ void passages_find(struct analysis *analysis)
             befores[place] = place_before(analysis, &analysis->changes[i], place);
         for (size_t place = 0; place < count; place++)
             if (befores[place] != DATASET_NONE)
-                *ARENA_PUSH(data->arena, analysis->passages, analysis->passage_count) =
-                    take_passage(analysis, &analysis->changes[i], befores, place);
+                *ARENA_PUSH(data->arena, analysis->bottleneck_gains, analysis->bottleneck_gain_count) =
+                    take_bottleneck_gain(analysis, &analysis->changes[i], befores, place);
     }
 }
