@@ -36,12 +36,9 @@ static void add_scatter(const struct paired *cells, size_t count, double *square
 
 static struct number number_of(const struct ends *ends, struct paired paired, double variance, double df)
 {
-    struct number number = number_unknown();
     if (paired.count == 0)
-        return number;
-    number.tier = TIER_MEASURED;
-    number.est = paired.sum / paired.count;
-    number.unmeasured = 0;
+        return number_unknown();
+    struct number number = number_measured(paired.sum / paired.count);
     if (df > 0) {
         number.se = sqrt(variance / paired.count);
         number.df = df;
@@ -161,7 +158,7 @@ struct ends ends_of(struct arena *arena, const struct bisection_request *request
     for (size_t cell = 0; cell < plan->cell_count; cell++)
         ends.rounds = tries[cell] / 2 < ends.rounds ? tries[cell] / 2 : ends.rounds;
     ends.reference = good != 0 ? fabs(good / good_count) : NAN;
-    out->basis.margin = out->basis.linear ? plan->settings.margin * ends.reference : log1p(plan->settings.margin);
+    out->basis.margin = dataset_margin(plan->settings, ends.reference);
     ends.cells = ends_pair(&ends, 0, request->commit_count - 1);
     add_scatter(ends.cells, plan->cell_count, &squares, &ends.df);
     ends.variance = ends.df > 0 ? squares / ends.df : 0;

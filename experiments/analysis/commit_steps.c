@@ -19,7 +19,7 @@ bool analysis_sweeps_commits(const struct analysis *analysis, size_t factor)
     return analysis->data->factors[factor].commits && analysis->data->factors[factor].level_count > 2;
 }
 
-/* Whether the cell was run at each level from FROM up to TO. Adds the weights for AT, unless EACH is 0. */
+/* Whether the cell was run at each level in RANGE. Adds the weights for a cut at its middle one, unless EACH is 0. */
 static bool weigh_row(const struct sweep *sweep, const uint16_t *cell, const size_t range[3], double each)
 {
     uint16_t levels[DATASET_MAX_FACTORS];

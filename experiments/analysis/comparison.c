@@ -132,10 +132,7 @@ static struct number level_of(const struct analysis *run, const uint16_t *levels
 {
     const struct fit *fit = &run->engine->fit;
     const struct fitted_cell *cell = &fit->cells[engine_place(run, levels)];
-    struct number level = number_unknown();
-    level.tier = TIER_MEASURED;
-    level.est = cell->mean;
-    level.unmeasured = 0;
+    struct number level = number_measured(cell->mean);
     if (cell->count > 1) {
         level.se = sqrt(cell->noise / (double)cell->count);
         level.df = (double)cell->count - 1;

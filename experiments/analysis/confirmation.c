@@ -8,14 +8,6 @@
 #include "experiments/analysis/engine.h"
 #include "experiments/analysis/sample.h"
 
-static size_t changes_in(const struct dataset *data, size_t cell)
-{
-    size_t changes = 0;
-    for (size_t f = 0; f < data->factor_count; f++)
-        changes += data->cells[cell].levels[f] != data->factors[f].baseline;
-    return changes;
-}
-
 static size_t partner_of(const struct dataset *data, size_t row)
 {
     for (size_t r = row; r-- > 0 && data->rows[r].kind != TRIAL_REUSED;)
@@ -36,9 +28,9 @@ struct confirmation confirmation_of(const struct dataset *data, struct arena *ar
         if (other == DATASET_NONE)
             continue;
         size_t own = data->rows[r].cell, theirs = data->rows[other].cell;
-        bool is_choice = changes_in(data, own) != changes_in(data, theirs)
-                             ? changes_in(data, own) > changes_in(data, theirs)
-                             : own > theirs;
+        size_t own_changes = dataset_count_changes(data, data->cells[own].levels);
+        size_t their_changes = dataset_count_changes(data, data->cells[theirs].levels);
+        bool is_choice = own_changes != their_changes ? own_changes > their_changes : own > theirs;
         struct confirming_pair pair = {{is_choice ? other : r, is_choice ? r : other}};
         if (data->rows[pair.rows[0]].cell != found.cells[0] || data->rows[pair.rows[1]].cell != found.cells[1])
             found = (struct confirmation){{data->rows[pair.rows[0]].cell, data->rows[pair.rows[1]].cell}, .count = 0};
@@ -49,10 +41,7 @@ struct confirmation confirmation_of(const struct dataset *data, struct arena *ar
 
 static struct number mean_of(const struct analysis *analysis, const double *values, size_t count)
 {
-    struct number mean = number_unknown();
-    mean.tier = TIER_MEASURED;
-    mean.unmeasured = 0;
-    mean.est = sample_mean(values, count);
+    struct number mean = number_measured(sample_mean(values, count));
     if (count > 1) {
         mean.df = (double)count - 1;
         mean.se = sqrt(sample_squares(values, count) / mean.df / (double)count);
@@ -108,7 +97,7 @@ void confirmation_find(struct analysis *analysis)
         number_add_percentages(&best.gain, analysis->linear, fabs(reference.est));
         analysis->reference.levels = data->cells[found.cells[0]].levels;
         analysis->reference.value = amount_of(analysis, &reference);
-        analysis->reference_is_baseline = !changes_in(data, found.cells[0]);
+        analysis->reference_is_baseline = !dataset_count_changes(data, analysis->reference.levels);
         analysis->confirmed = arena_copy(data->arena, &best, sizeof best);
         analysis->confirming_pairs = count;
     }

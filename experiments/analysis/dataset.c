@@ -124,6 +124,19 @@ bool dataset_row_worked(const struct dataset *data, size_t row)
     return false;
 }
 
+double dataset_geometric_mean(const struct dataset *data, size_t row)
+{
+    double sum = 0;
+    for (size_t m = 0; m < data->metric_count; m++)
+        sum += log(data->metrics[m].values[row]);
+    return exp(sum / (double)data->metric_count);
+}
+
+double dataset_margin(struct dataset_settings settings, double reference)
+{
+    return settings.linear ? settings.margin * reference : log1p(settings.margin);
+}
+
 size_t dataset_find_cell(const struct dataset *data, const uint16_t *levels)
 {
     uint32_t found = data->slot_count ? *slot_of(data, levels) : 0;
@@ -235,13 +248,19 @@ bool dataset_is_full(const struct dataset *data)
     return false;
 }
 
+size_t dataset_count_changes(const struct dataset *data, const uint16_t *levels)
+{
+    size_t changes = 0;
+    for (size_t f = 0; f < data->factor_count; f++)
+        changes += levels[f] != data->factors[f].baseline;
+    return changes;
+}
+
 size_t dataset_nearest_to_baseline(const struct dataset *data, const bool *usable)
 {
     size_t nearest = DATASET_NONE, fewest = SIZE_MAX;
     for (size_t cell = 0; cell < data->cell_count; cell++) {
-        size_t changes = 0;
-        for (size_t f = 0; f < data->factor_count; f++)
-            changes += data->cells[cell].levels[f] != data->factors[f].baseline;
+        size_t changes = dataset_count_changes(data, data->cells[cell].levels);
         if (usable[cell] && changes < fewest) {
             nearest = cell;
             fewest = changes;

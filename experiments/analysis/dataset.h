@@ -149,6 +149,12 @@ uint32_t dataset_flag(struct dataset *data, const char *name);
 /* Whether the row has a value of any metric. */
 bool dataset_row_worked(const struct dataset *data, size_t row);
 
+/* Of the row's values of all metrics. */
+double dataset_geometric_mean(const struct dataset *data, size_t row);
+
+/* The margin on the analysis scale, where REFERENCE is 100% on the linear one. */
+double dataset_margin(struct dataset_settings settings, double reference);
+
 /* +1 for a level such as on, yes, true or 1; -1 for off, no, false or 0; else 0. */
 int dataset_switch_state(const char *level);
 
@@ -173,6 +179,9 @@ bool dataset_next_levels(const struct dataset *data, uint16_t *levels);
 double dataset_combinations(const struct dataset *data);
 /* Whether it has every cell that the constraints allow, so that no other design could add one. */
 bool dataset_is_full(const struct dataset *data);
+/* The number of factors in which LEVELS differs from the baseline. */
+size_t dataset_count_changes(const struct dataset *data, const uint16_t *levels);
+
 /* Of the cells that are USABLE, the first that differs from the baseline in the fewest factors; or DATASET_NONE. */
 size_t dataset_nearest_to_baseline(const struct dataset *data, const bool *usable);
 

@@ -61,7 +61,7 @@ void weights_prepare(const struct analysis *analysis);
 void weights_add_cell(const struct analysis *analysis, const uint16_t *levels, double value);
 void weights_add_place(const struct analysis *analysis, size_t place, double value);
 void weights_add_set(const struct analysis *analysis, uint64_t set, double value);
-/* These two are whole sums, estimated at once. TERMS may repeat a set. WEAKEST is the last tier to try. */
+/* A whole sum, estimated at once. TERMS may repeat a set. WEAKEST is the last tier to try. */
 struct number weights_of_sets(const struct analysis *analysis, const struct set_weight *terms, size_t count,
                               enum tier weakest);
 /* The cell's place, or DATASET_NONE if it was not run. */

@@ -23,7 +23,7 @@ static bool rests_on_builds(const struct analysis *analysis)
     struct dataset builds = {.arena = &arena, .factor_count = data->factor_count};
     double *sums = ARENA_NEW(&arena, double, weights->count);
     for (const struct weight *weight = weights->run; weight < weights->run + weights->count; weight++) {
-        const uint16_t *own = data->cells[analysis->engine->fit.cells[weight->place].cell].levels;
+        const uint16_t *own = engine_levels(analysis, weight->place);
         uint16_t levels[DATASET_MAX_FACTORS] = {0};
         for (size_t f = 0; f < data->factor_count; f++)
             levels[f] = data->factors[f].layouts ? own[f] : 0;

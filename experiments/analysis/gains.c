@@ -16,7 +16,7 @@ static struct gains list_gains(const struct analysis *analysis, const struct cha
         if (own[with] != change->level)
             continue;
         uint16_t levels[DATASET_MAX_FACTORS];
-        memcpy(levels, data->cells[fit->cells[with].cell].levels, data->factor_count * sizeof *levels);
+        memcpy(levels, engine_levels(analysis, with), data->factor_count * sizeof *levels);
         levels[change->factor] = (uint16_t)data->factors[change->factor].baseline;
         for (size_t i = 0; i < change->companion_count; i++)
             levels[change->companions[i].factor] = (uint16_t)data->factors[change->companions[i].factor].baseline;

@@ -17,7 +17,7 @@ static struct dataset *common_cells(const struct analysis *runs, size_t count)
     for (const struct analysis *run = runs; run < runs + count; run++) {
         usable += run->cells > 0;
         for (size_t place = 0; place < run->cells; place++) {
-            size_t cell = dataset_add_cell(seen, run->data->cells[run->engine->fit.cells[place].cell].levels);
+            size_t cell = dataset_add_cell(seen, engine_levels(run, place));
             while (use_count <= cell)
                 *ARENA_PUSH(latest->arena, uses, use_count) = 0;
             most_used = ++uses[cell] > uses[most_used] ? cell : most_used;
@@ -135,7 +135,7 @@ bool history_find(const struct history_request *request, struct history *out, st
                                     ? "no two cells that nearly all of the runs have differ in that change alone"
                                     : "no run has a value of that");
     out->basis.engine->reference = reference;
-    out->basis.margin = out->basis.linear ? latest->settings.margin * reference : log1p(latest->settings.margin);
+    out->basis.margin = dataset_margin(latest->settings, reference);
     find_steps(out);
     return true;
 }

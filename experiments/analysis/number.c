@@ -28,6 +28,15 @@ struct number number_unknown(void)
     return number;
 }
 
+struct number number_measured(double est)
+{
+    struct number number = number_unknown();
+    number.tier = TIER_MEASURED;
+    number.est = est;
+    number.unmeasured = 0;
+    return number;
+}
+
 bool number_known(const struct number *number)
 {
     return number->tier != TIER_UNKNOWN;

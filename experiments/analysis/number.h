@@ -49,6 +49,8 @@ const char *tier_name(enum tier tier);
 const char *verdict_name(enum verdict verdict);
 
 struct number number_unknown(void);
+/* Wholly from cells that were run, and with no interval yet. */
+struct number number_measured(double est);
 bool number_known(const struct number *number);
 bool number_has_interval(const struct number *number);
 /* Whether its verdict is synergy or overlap. */

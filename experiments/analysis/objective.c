@@ -55,8 +55,7 @@ static void fit_merit(struct arena *arena, struct objective *objective, const st
     objective->top = sorted[(size_t)(TOP_QUANTILE * (double)(count - 1) + 0.5)];
     objective->knee =
         KNEE * (data->settings.linear ? fmax(fabs(objective->top), sorted[count - 1] - sorted[0]) + 1e-100 : 1);
-    objective->margin =
-        data->settings.linear ? data->settings.margin * fabs(objective->top) : log1p(data->settings.margin);
+    objective->margin = dataset_margin(data->settings, fabs(objective->top));
     struct model_request request = points_of_trials(arena, data, values);
     request.usual_noise = points_usual_noise(data, objective->top);
     for (struct model_point *point = request.points; point < request.points + count; point++)
@@ -278,19 +277,26 @@ size_t objective_best(const struct objective *objective, struct prospects prospe
     return best;
 }
 
-bool objective_tried_without(const struct objective *objective, const uint16_t *cell, size_t factor)
+bool objective_tried(const struct objective *objective, const uint16_t *cell, const struct dataset_term *terms,
+                     size_t count, double shortfall, size_t max_looked)
 {
     const struct dataset *data = objective->data;
-    double floor = model_cell_value(objective->merit, cell) - objective->margin;
+    double floor = model_cell_value(objective->merit, cell) - shortfall;
     uint16_t levels[DATASET_MAX_FACTORS];
-    for (size_t i = data->cell_count, looked = 0; i-- > 0 && looked < MAX_LOOKED_BACK;) {
-        if (data->cells[i].levels[factor] != data->factors[factor].baseline)
-            continue;
+    for (size_t i = data->cell_count, looked = 0; i-- > 0 && looked < max_looked;) {
         memcpy(levels, data->cells[i].levels, data->factor_count * sizeof *levels);
-        levels[factor] = cell[factor];
-        if (model_cell_value(objective->merit, levels) >= floor)
+        size_t held = 0;
+        for (; held < count && levels[terms[held].factor] == terms[held].level; held++)
+            levels[terms[held].factor] = cell[terms[held].factor];
+        if (held == count && model_cell_value(objective->merit, levels) >= floor)
             return true;
-        looked++;
+        looked += held == count;
     }
     return false;
+}
+
+bool objective_tried_without(const struct objective *objective, const uint16_t *cell, size_t factor)
+{
+    struct dataset_term baseline = {factor, objective->data->factors[factor].baseline};
+    return objective_tried(objective, cell, &baseline, 1, objective->margin, MAX_LOOKED_BACK);
 }

@@ -40,6 +40,11 @@ struct prospects objective_explore(struct arena *arena, const struct objective *
                                    uint64_t held, struct random *random);
 /* The one to trust most, but never the cell BUT, which may be NULL. DATASET_NONE if there is none. */
 size_t objective_best(const struct objective *objective, struct prospects prospects, const uint16_t *but);
+/* Whether a cell was run that has all TERMS, and is otherwise worse than CELL by SHORTFALL at most. Only the latest
+ * MAX_LOOKED that have them count. */
+bool objective_tried(const struct objective *objective, const uint16_t *cell, const struct dataset_term *terms,
+                     size_t count, double shortfall, size_t max_looked);
+
 /* Whether a cell was run that lacks CELL's change of FACTOR, and is otherwise about as good. Without one, what the
  * change adds is known only from poor cells, where it may well be less. */
 bool objective_tried_without(const struct objective *objective, const uint16_t *cell, size_t factor);

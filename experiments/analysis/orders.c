@@ -164,7 +164,7 @@ void orders_find(struct analysis *analysis)
 {
     bool brief = analysis->data->settings.depth == DEPTH_VERDICTS;
     size_t sequence[DATASET_MAX_FACTORS], count = brief ? 0 : set_size(analysis_all(analysis));
-    analysis->no_order = !rules_declared_order(&analysis->engine->rules, sequence);
+    analysis->no_order = !rules_finish_order(&analysis->engine->rules, sequence, 0);
     analysis->declared = analysis_ladder(analysis, sequence, count);
     analysis->order_tier = TIER_UNKNOWN;
     if (!brief && analysis->data->factor_count <= ANALYSIS_MAX_FACTORS)

@@ -109,12 +109,8 @@ static const struct dataset_metric *geometric_mean(const struct dataset *data)
             mean->kind = (struct metric_kind){0};
     }
     mean->values = ARENA_NEW(data->arena, double, data->row_count);
-    for (size_t r = 0; r < data->row_count; r++) {
-        double sum = 0;
-        for (size_t m = 0; m < data->metric_count; m++)
-            sum += log(data->metrics[m].values[r]);
-        mean->values[r] = exp(sum / (double)data->metric_count);
-    }
+    for (size_t r = 0; r < data->row_count; r++)
+        mean->values[r] = dataset_geometric_mean(data, r);
     return mean;
 }
 

@@ -34,7 +34,7 @@ static bool measure_noise(const double *a, const double *b, size_t count, struct
     double spread = sqrt(sample_squares(differences, out->rounds) / (rounds - 1));
     out->sigma = spread / sqrt(2);
     out->sigma_pct = 100 * (settings.linear ? out->sigma / reference : expm1(out->sigma));
-    out->margin = settings.linear ? settings.margin * reference : log1p(settings.margin);
+    out->margin = dataset_margin(settings, reference);
     out->difference.tier = TIER_MEASURED;
     out->difference.est = sample_mean(differences, out->rounds);
     out->difference.se = spread / sqrt(rounds);

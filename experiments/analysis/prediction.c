@@ -48,12 +48,8 @@ static size_t count_spare_cells(const struct analysis *analysis)
     size_t needed = 1, single = 0;
     for (size_t f = 0; f < analysis->data->factor_count; f++)
         needed += find_known_levels(analysis, f);
-    for (size_t place = 0; place < engine->fit.count; place++) {
-        size_t changes = 0;
-        for (size_t f = 0; f < analysis->data->factor_count; f++)
-            changes += engine->levels[f * engine->fit.count + place] != analysis->data->factors[f].baseline;
-        single += changes <= 1;
-    }
+    for (size_t place = 0; place < engine->fit.count; place++)
+        single += dataset_count_changes(analysis->data, engine_levels(analysis, place)) <= 1;
     needed = needed > single ? needed : single;
     return engine->fit.count > needed ? engine->fit.count - needed : 0;
 }

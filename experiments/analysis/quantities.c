@@ -100,12 +100,11 @@ static void find_cell_means(struct analysis *analysis)
 static void find_baseline(struct analysis *analysis)
 {
     struct engine *engine = analysis->engine;
-    double margin = analysis->data->settings.margin;
     engine->reference = NAN;
     analysis->baseline = analysis_value(analysis, 0);
     if (fabs(analysis->baseline.value) > engine->fit.epsilon)
         engine->reference = fabs(analysis->baseline.value);
-    analysis->margin = analysis->linear ? margin * engine->reference : log1p(margin);
+    analysis->margin = dataset_margin(analysis->data->settings, engine->reference);
 }
 
 double quantities_margin(const struct analysis *analysis)

@@ -111,8 +111,3 @@ bool rules_finish_order(const struct rules *rules, size_t *sequence, size_t fixe
     }
     return allowed;
 }
-
-bool rules_declared_order(const struct rules *rules, size_t *sequence)
-{
-    return rules_finish_order(rules, sequence, 0);
-}

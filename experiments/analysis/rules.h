@@ -38,10 +38,8 @@ bool rules_allow(const struct rules *rules, uint64_t set);
  * late as it can, which is all but itself and those that need it or cannot join it. False if it can never be added. */
 bool rules_before_first(const struct rules *rules, size_t factor, uint64_t *set);
 bool rules_before_last(const struct rules *rules, size_t factor, uint64_t *set);
-/* Fills SEQUENCE with the factors of `all`, taking at each step the earliest declared factor that is allowed. If at
- * some step none is, the rest follow in declared order and the result is false. */
-bool rules_declared_order(const struct rules *rules, size_t *sequence);
-/* Likewise, after the first FIXED factors of SEQUENCE. */
+/* Fills SEQUENCE, after its first FIXED, with the factors of `all`, taking at each step the earliest declared factor
+ * that is allowed. If at some step none is, the rest follow in declared order and the result is false. */
 bool rules_finish_order(const struct rules *rules, size_t *sequence, size_t fixed);
 
 #endif

@@ -62,6 +62,7 @@ static struct factor_shape shape_of(const struct analysis *analysis, size_t f, c
     for (size_t end = 0; end < 2; end++) {
         struct axis axis = {f, {(uint16_t)shape.ends[end], (uint16_t)shape.best}};
         struct number *over = &shape.over[end];
+        /* The sum in hand is empty, which gives exactly 0. */
         *over =
             shape.ends[end] == shape.best ? weights_estimate(analysis, TIER_MEASURED) : corners_gain(analysis, axis);
         *over = analysis_picked(analysis, *over, fmin((double)curve->count, ANALYSIS_FEW_NUMBERS) - 1);

@@ -121,8 +121,7 @@ static void add_most_telling(struct turn *turn, const struct analysis *part, con
     const double *chances = chances_of(turn, part, cells, candidates);
     count = candidates;
     for (size_t i = 0; i < turn->running_count + turn->batch.count; i++)
-        *ARENA_PUSH(turn->arena, cells, count) =
-            i < turn->running_count ? turn->running[i] : turn->batch.cells[i - turn->running_count];
+        *ARENA_PUSH(turn->arena, cells, count) = turn_pending(turn, i);
     struct model_belief belief =
         model_believe(turn->arena, model, cells, count, questions->sums, questions->count, true);
     for (size_t i = candidates; i < count; i++)

@@ -1,5 +1,4 @@
 /* Each context is an experiment of its own, with an even share of the budget. The one that has had least goes next. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,12 +119,8 @@ static int by_spent(const void *left, const void *right)
 /* Of several metrics, a trial's one value is their geometric mean. */
 static void join_metrics(struct dataset *data)
 {
-    for (size_t r = 0; data->metric_count > 1 && r < data->row_count; r++) {
-        double sum = 0;
-        for (size_t m = 0; m < data->metric_count; m++)
-            sum += log(data->metrics[m].values[r]);
-        data->metrics->values[r] = exp(sum / (double)data->metric_count);
-    }
+    for (size_t r = 0; data->metric_count > 1 && r < data->row_count; r++)
+        data->metrics->values[r] = dataset_geometric_mean(data, r);
     data->metric_count = 1;
 }
 

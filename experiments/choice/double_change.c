@@ -58,23 +58,6 @@ static int by_loss(const void *left, const void *right)
     return (a->loss > b->loss) - (a->loss < b->loss);
 }
 
-/* In a cell that was otherwise good. */
-static bool was_tried(const struct neighbours *self, const struct move *a, const struct move *b)
-{
-    const struct dataset *data = self->turn->data;
-    uint16_t levels[DATASET_MAX_FACTORS];
-    for (const struct dataset_cell *cell = data->cells; cell < data->cells + data->cell_count; cell++) {
-        if (cell->levels[a->factor] != a->level || cell->levels[b->factor] != b->level)
-            continue;
-        memcpy(levels, cell->levels, data->factor_count * sizeof *levels);
-        levels[a->factor] = self->best[a->factor];
-        levels[b->factor] = self->best[b->factor];
-        if (model_cell_value(self->objective->merit, levels) >= self->merit - self->objective->knee / 2)
-            return true;
-    }
-    return false;
-}
-
 void search_add_double_change(struct turn *turn, const struct objective *objective, const uint16_t *best)
 {
     const struct dataset *data = turn->data;
@@ -93,8 +76,9 @@ void search_add_double_change(struct turn *turn, const struct objective *objecti
             uint16_t *levels = arena_copy(turn->arena, best, data->factor_count * sizeof *best);
             levels[a->factor] = a->level;
             levels[b->factor] = b->level;
+            const struct dataset_term both[] = {{a->factor, a->level}, {b->factor, b->level}};
             if (a->factor != b->factor && allowed_has(&turn->allowed, levels) && !turn_trials_of(turn, levels) &&
-                !was_tried(&self, a, b))
+                !objective_tried(objective, best, both, 2, objective->knee / 2, SIZE_MAX))
                 *ARENA_PUSH(turn->arena, cells, count) = levels;
         }
     }

@@ -74,8 +74,7 @@ static struct shortlist shortlist_of(struct turn *turn, const struct objective *
         list.chances[i] = all.chances[ranks[i].index];
     }
     for (size_t i = 0; i < others; i++)
-        list.cells[list.count + i] =
-            i < turn->running_count ? turn->running[i] : turn->batch.cells[i - turn->running_count];
+        list.cells[list.count + i] = turn_pending(turn, i);
     list.belief = model_believe(turn->arena, objective->merit, list.cells, list.count + others, NULL, 0, true);
     for (size_t i = 0; i < others; i++)
         model_belief_suppose(&list.belief, list.count + i, objective->merit->noise);

@@ -20,6 +20,11 @@ void turn_add(struct turn *turn, const uint16_t *levels)
     *ARENA_PUSH(turn->arena, turn->batch.cells, turn->batch.count) = kept;
 }
 
+const uint16_t *turn_pending(const struct turn *turn, size_t index)
+{
+    return index < turn->running_count ? turn->running[index] : turn->batch.cells[index - turn->running_count];
+}
+
 size_t turn_size(const struct turn *turn, size_t wanted, size_t most)
 {
     size_t others = 1 + 2 * (turn->data->factor_count - set_size(turn->costly));
@@ -82,9 +87,7 @@ static double likeness_to_all(const struct turn *turn, const struct level_order 
     size_t known = data->cell_count, count = known + turn->running_count + turn->batch.count;
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint16_t *other = i < known                         ? data->cells[i].levels
-                                : i < known + turn->running_count ? turn->running[i - known]
-                                                                  : turn->batch.cells[i - known - turn->running_count];
+        const uint16_t *other = i < known ? data->cells[i].levels : turn_pending(turn, i - known);
         double shared = 0;
         for (size_t f = 0; f < data->factor_count; f++) {
             double apart = fabs((double)orders[f].ranks[levels[f]] - orders[f].ranks[other[f]]);

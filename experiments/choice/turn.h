@@ -29,6 +29,9 @@ struct turn {
 
 /* turn.c */
 void turn_add(struct turn *turn, const uint16_t *levels);
+/* The cells that are running, and then those of the batch. */
+const uint16_t *turn_pending(const struct turn *turn, size_t index);
+
 /* How many cells the batch should have, given that the design would like WANTED and may have MOST. */
 size_t turn_size(const struct turn *turn, size_t wanted, size_t most);
 /* An allowed cell at random, which has the batch's levels of the costly factors. NULL if none was found. */

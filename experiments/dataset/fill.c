@@ -24,7 +24,7 @@ struct filling {
     const struct record *record;
     bool every_metric;
     const struct bottleneck_rules *bottlenecks; /* or NULL */
-    const char *main_metric;                    /* of a run on the log scale, or NULL */
+    bool main_needs_log;                        /* it is a run on the log scale */
     size_t cpu_use[2]; /* the positions of the client's and the server's, in a file that has no flags */
 };
 
@@ -165,7 +165,7 @@ static uint32_t flags_of(const struct filling *filling, const struct record_tria
 static double value_of(const struct filling *filling, const struct record_trial *trial, size_t metric)
 {
     double value = filling->positions[metric] == DATASET_NONE ? NAN : trial->values[filling->positions[metric]];
-    bool impossible = value <= 0 && filling->main_metric && filling->is_main[metric];
+    bool impossible = value <= 0 && filling->main_needs_log && filling->is_main[metric];
     return impossible ? NAN : value;
 }
 
@@ -256,8 +256,7 @@ static bool fill(const struct origin *origin, const char *metric, bool every_met
     bool is_file = !origin->run || origin->run->imported, unflagged = is_file && !origin->has_flags;
     filling.cpu_use[0] = unflagged ? record_find_metric(record, "client_cpu_pct") : DATASET_NONE;
     filling.cpu_use[1] = record_find_metric(record, "server_cpu_pct");
-    if (!is_file && !text_equal(origin->run->scale, "linear") && !origin->linear)
-        filling.main_metric = origin->run->metric;
+    filling.main_needs_log = !is_file && !text_equal(origin->run->scale, "linear") && !origin->linear;
     (*data)->constraints_unstated = is_file;
     for (size_t i = 0; i < record->factor_count; i++) {
         struct factor factor = record->factors[i];

@@ -18,12 +18,11 @@ enum {
 static void describe_run(struct origin *origin)
 {
     const struct store_run *run = origin->run;
-    const char *path = store_path(origin->store);
+    const char *path = utf8_repaired(origin->arena, store_path(origin->store), strlen(store_path(origin->store)));
     origin->title = arena_printf(origin->arena, "run %" PRId64 " (%s)", run->id, run->label ? run->label : run->name);
     origin->record = (struct record){
-        .source = arena_printf(origin->arena, "run %" PRId64 " of %s", run->id,
-                               utf8_repaired(origin->arena, path, strlen(path))),
-        .path = utf8_repaired(origin->arena, path, strlen(path)),
+        .source = arena_printf(origin->arena, "run %" PRId64 " of %s", run->id, path),
+        .path = path,
         .name = run->name,
         .run = run->id,
         .uid = run->uid,

@@ -33,7 +33,6 @@ static const double NOISE_WIDTH = 2, SHIFT_SHARE = 0.25, SHIFT_WIDTH = 2, DRIFT_
 
 struct likelihood {
     const struct model_request *request;
-    double usual_noise;
     bool grouped[MODEL_GROUPINGS]; /* there is more than one group */
     size_t pair_count;             /* of points: (1, 0), (2, 0), (2, 1)... */
     double *distances[PART_CELL];  /* [pair * factor_count + factor] */
@@ -52,7 +51,7 @@ size_t likelihood_parameter_count(size_t factor_count)
 static struct scales scales_of(const struct likelihood *self, const double *x)
 {
     const struct model_request *request = self->request;
-    struct scales scales = {.noise = self->usual_noise * exp(NOISE_WIDTH * x[NOISE]),
+    struct scales scales = {.noise = self->request->usual_noise * exp(NOISE_WIDTH * x[NOISE]),
                             .drift_time = DRIFT_TRIALS * exp(DRIFT_TIME_WIDTH * x[DRIFT_TIME])};
     for (enum part part = 0; part < PART_COUNT; part++)
         scales.sizes[part] = SIZE_MEDIANS[part] * exp(SIZE_WIDTHS[part] * x[SIZES + part]);
@@ -64,7 +63,7 @@ static struct scales scales_of(const struct likelihood *self, const double *x)
                 RATE_SUMS[part] * usual *
                 exp(RATE_WIDTH * x[RATES + part] + FACTOR_WIDTH * own[0] + OWN_WIDTH * own[1 + part]);
     }
-    double shift = SHIFT_SHARE * self->usual_noise;
+    double shift = SHIFT_SHARE * self->request->usual_noise;
     scales.drift = request->trials ? shift * exp(SHIFT_WIDTH * x[DRIFT]) : 0;
     for (size_t g = 0; g < MODEL_GROUPINGS; g++)
         scales.groups[g] = self->grouped[g] ? shift * exp(SHIFT_WIDTH * x[GROUPS + g]) : 0;
@@ -73,7 +72,7 @@ static struct scales scales_of(const struct likelihood *self, const double *x)
 
 static double noise_of(const struct likelihood *self, const struct scales *scales, size_t point)
 {
-    return self->request->points[point].noise * (self->usual_noise > 0 ? scales->noise : 1);
+    return self->request->points[point].noise * (self->request->usual_noise > 0 ? scales->noise : 1);
 }
 
 static void fill_matrix(struct likelihood *self, const struct scales *scales)
@@ -124,7 +123,7 @@ static struct scales find_slopes(struct likelihood *self, const struct scales *s
         }
         double pull = (self->matrix[i * count + i] - self->coefficients[i] * self->coefficients[i]) / 2;
         diagonal += pull;
-        slopes.noise += self->usual_noise > 0 ? pull * noise_of(self, scales, i) : 0;
+        slopes.noise += self->request->usual_noise > 0 ? pull * noise_of(self, scales, i) : 0;
     }
     for (enum part part = 0; part < PART_COUNT; part++)
         slopes.sizes[part] += diagonal * scales->sizes[part];
@@ -227,8 +226,7 @@ struct scales likelihood_maximise(const struct model_request *request, double *p
     static const double FURTHEST = 5, CLOSE_ENOUGH = 0.02;
     struct arena arena = {0};
     size_t count = request->point_count, size = likelihood_parameter_count(request->factor_count);
-    struct likelihood self = {request, request->usual_noise, .pair_count = count * (count - 1) / 2, .least = INFINITY,
-                              .best = parameters};
+    struct likelihood self = {request, .pair_count = count * (count - 1) / 2, .least = INFINITY, .best = parameters};
     measure_distances(&arena, &self);
     for (enum part part = 0; part < PART_CELL; part++)
         self.parts[part] = ARENA_NEW(&arena, double, self.pair_count);
