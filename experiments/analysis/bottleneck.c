@@ -222,11 +222,11 @@ struct bottleneck bottleneck_find(const struct bottleneck_rules *rules, const do
         short_of_memory, out_of_cpu, on_one_cpu, crowded_out, on_disk, losing_packets, in_between};
     struct diagnosis self = {rules, values, .arena = arena};
     double offered = value_at(&self, rules->offered), rps = value_at(&self, rules->rps);
-    if (!isnan(value_at(&self, rules->searched)) &&
-        conclude(&self, BOTTLENECK_UNKNOWN, "its counters are of a whole search, at many rates"))
-        return self.found;
-    if (rps >= bottleneck_enough_rps(offered, value_at(&self, rules->enough)) &&
-        conclude(&self, "rate", "%.0f of the %.0f requests a second that were offered were answered", rps, offered))
+    if (!isnan(value_at(&self, rules->searched)))
+        conclude(&self, BOTTLENECK_UNKNOWN, "its counters are of a whole search, at many rates");
+    else if (rps >= bottleneck_enough_rps(offered, value_at(&self, rules->enough)))
+        conclude(&self, "rate", "%.0f of the %.0f requests a second that were offered were answered", rps, offered);
+    if (self.found.name)
         return self.found;
     for (size_t i = 0; i < COUNT_OF(in_order); i++)
         for (const struct role *role = rules->roles; role < rules->roles + rules->role_count; role++)

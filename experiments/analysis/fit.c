@@ -261,26 +261,22 @@ static void fit_fixed(struct analysis *analysis, struct fit *fit, struct observa
     residuals_inspect(analysis, fit, seen);
 }
 
-static void fit_observations(struct analysis *analysis, struct fit *fit, struct observations *seen)
-{
-    double *scratch = memory_new(seen->count, sizeof *scratch);
-    summarise(analysis, seen, scratch);
-    reuse_correct(analysis, seen);
-    bool chosen = analysis->data->settings.chosen && seen->count > 1 && analysis->data->factor_count;
-    (chosen ? fit_chosen : fit_fixed)(analysis, fit, seen, scratch);
-    free(scratch);
-    analysis->cells = fit->count;
-    analysis->rounds = fit->rounds;
-}
-
 bool fit_cells(struct analysis *analysis, struct fit *fit, struct error *err)
 {
     const struct dataset *data = analysis->data;
     analysis->summaries = ARENA_NEW(data->arena, struct cell_summary, data->cell_count);
     struct observations seen = {.items = memory_new(data->row_count, sizeof *seen.items)};
+    double *scratch = memory_new(data->row_count, sizeof *scratch);
     bool ok = observe(analysis, &seen, err);
-    if (ok)
-        fit_observations(analysis, fit, &seen);
+    if (ok) {
+        summarise(analysis, &seen, scratch);
+        reuse_correct(analysis, &seen);
+        bool chosen = data->settings.chosen && seen.count > 1 && data->factor_count;
+        (chosen ? fit_chosen : fit_fixed)(analysis, fit, &seen, scratch);
+    }
+    analysis->cells = fit->count;
+    analysis->rounds = fit->rounds;
+    free(scratch);
     free(seen.items);
     return ok;
 }

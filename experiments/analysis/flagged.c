@@ -4,13 +4,7 @@
 #include <string.h>
 
 #include "experiments/analysis/engine.h"
-
-static int by_share(const void *left, const void *right, void *shares)
-{
-    size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    double difference = ((const double *)shares)[b] - ((const double *)shares)[a];
-    return difference != 0 ? (difference > 0) - (difference < 0) : (a > b) - (a < b);
-}
+#include "experiments/analysis/sample.h"
 
 static void doubt_changes(const struct analysis *analysis, struct flagged *flagged, size_t cell)
 {
@@ -31,14 +25,13 @@ static void doubt_changes(const struct analysis *analysis, struct flagged *flagg
     }
 }
 
-static void describe(const struct analysis *analysis, struct flagged *flagged, double *shares)
+static void describe(const struct analysis *analysis, struct flagged *flagged, const double *shares)
 {
     const struct dataset *data = analysis->data;
-    for (size_t cell = 0; cell < data->cell_count; cell++)
-        if (shares[cell] > 0)
-            *ARENA_PUSH(data->arena, flagged->cells, flagged->cell_count) = cell;
-    if (flagged->cell_count)
-        qsort_r(flagged->cells, flagged->cell_count, sizeof *flagged->cells, by_share, shares);
+    flagged->cells = ARENA_NEW(data->arena, size_t, data->cell_count);
+    sample_order_falling(shares, data->cell_count, flagged->cells);
+    while (flagged->cell_count < data->cell_count && shares[flagged->cells[flagged->cell_count]] > 0)
+        flagged->cell_count++;
     flagged->doubted = ARENA_NEW(data->arena, bool, analysis->change_count);
     const struct recommendation *recommended = analysis->recommended;
     for (size_t i = 0; i < flagged->cell_count && shares[flagged->cells[i]] > 1.0 / 3 - 1e-9; i++) {

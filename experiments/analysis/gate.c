@@ -90,8 +90,10 @@ static int worst_first(const void *left, const void *right)
     const struct gate_check *a = left, *b = right;
     if (a->verdict != b->verdict)
         return (int)b->verdict - (int)a->verdict;
-    if (a->subject != b->subject || a->subject != GATE_GAIN || badness(a) == badness(b))
-        return a->subject != b->subject ? (int)a->subject - (int)b->subject : (a->part > b->part) - (a->part < b->part);
+    if (a->subject != b->subject)
+        return (int)a->subject - (int)b->subject;
+    if (a->subject != GATE_GAIN || badness(a) == badness(b))
+        return (a->part > b->part) - (a->part < b->part);
     return badness(a) > badness(b) ? -1 : 1;
 }
 

@@ -220,28 +220,18 @@ static void climb(struct exploration *self)
     rate_offers(self);
 }
 
-static int by_merit(const void *left, const void *right, void *context)
-{
-    const double *merits = context;
-    double a = merits[*(const size_t *)left], b = merits[*(const size_t *)right];
-    return (a < b) - (a > b);
-}
-
 static void offer_measured(struct exploration *self)
 {
     const struct dataset *data = self->objective->data;
-    const uint16_t **cells = ARENA_NEW(self->arena, const uint16_t *, data->cell_count);
     double *merits = ARENA_NEW(self->arena, double, data->cell_count);
     size_t *order = ARENA_NEW(self->arena, size_t, data->cell_count);
-    for (size_t i = 0; i < data->cell_count; i++) {
-        cells[order[i] = i] = data->cells[i].levels;
-        merits[i] = model_cell_value(self->objective->merit, cells[i]);
-    }
-    qsort_r(order, data->cell_count, sizeof *order, by_merit, merits);
+    for (size_t i = 0; i < data->cell_count; i++)
+        merits[i] = model_cell_value(self->objective->merit, data->cells[i].levels);
+    sample_order_falling(merits, data->cell_count, order);
     /* The best may all be beyond the limits. */
     size_t most = self->objective->bound_count ? 8 * MEASURED_CELLS : MEASURED_CELLS;
     for (size_t i = 0; i < data->cell_count && i < most; i++)
-        offer(self, cells[order[i]], 0);
+        offer(self, data->cells[order[i]].levels, 0);
 }
 
 struct prospects objective_explore(struct arena *arena, const struct objective *objective, const uint16_t *like,

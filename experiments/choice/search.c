@@ -2,13 +2,13 @@
  * which under noise is often a cell that differs from the best in many doubtful ways at once. The last trials confirm.
  */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/word_list.h"
 #include "experiments/analysis/confirmation.h"
 #include "experiments/analysis/points.h"
 #include "experiments/analysis/rules.h"
+#include "experiments/analysis/sample.h"
 #include "experiments/choice/turn.h"
 
 enum {
@@ -36,17 +36,6 @@ static const struct objective *fit(struct turn *turn, bool afresh)
     return memory->objective = objective;
 }
 
-struct ranked {
-    double hope;
-    size_t index;
-};
-
-static int by_hope(const void *left, const void *right)
-{
-    const struct ranked *a = left, *b = right;
-    return (a->hope < b->hope) - (a->hope > b->hope);
-}
-
 /* The most hopeful cells, and then those that are being run. */
 struct shortlist {
     const uint16_t **cells;
@@ -58,20 +47,21 @@ struct shortlist {
 
 static struct shortlist shortlist_of(struct turn *turn, const struct objective *objective, struct prospects all)
 {
-    struct ranked *ranks = ARENA_NEW(turn->arena, struct ranked, all.count);
+    double *hopes = ARENA_NEW(turn->arena, double, all.count);
+    size_t *order = ARENA_NEW(turn->arena, size_t, all.count);
     size_t best = objective_best(objective, all, NULL), others = turn->running_count + turn->batch.count;
     struct shortlist list = {.count = all.count < CANDIDATES ? all.count : CANDIDATES,
                              .floor = all.merits[best] - objective->knee};
     for (size_t i = 0; i < all.count; i++) {
         double hope = all.merits[i] + HOPE * sqrt(all.variances[i]);
-        ranks[i] = (struct ranked){i == best ? INFINITY : (hope - list.floor) * all.chances[i], i};
+        hopes[i] = i == best ? INFINITY : (hope - list.floor) * all.chances[i];
     }
-    qsort(ranks, all.count, sizeof *ranks, by_hope);
+    sample_order_falling(hopes, all.count, order);
     list.cells = ARENA_NEW(turn->arena, const uint16_t *, list.count + others);
     list.chances = ARENA_NEW(turn->arena, double, list.count);
     for (size_t i = 0; i < list.count; i++) {
-        list.cells[i] = all.cells[ranks[i].index];
-        list.chances[i] = all.chances[ranks[i].index];
+        list.cells[i] = all.cells[order[i]];
+        list.chances[i] = all.chances[order[i]];
     }
     for (size_t i = 0; i < others; i++)
         list.cells[list.count + i] = turn_pending(turn, i);

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "experiments/csv/sheet.h"
 
 enum {
@@ -38,7 +39,7 @@ static bool take_sample(void *context, const struct sheet_row *row, struct error
     const char **fields = ARENA_NEW(guess->arena, const char *, row->count);
     for (size_t i = 0; i < row->count; i++) {
         /* The end of a `factor:` heading is a level, whose spaces count. */
-        bool exact = strstr(row->fields[i], "factor:") == row->fields[i];
+        bool exact = text_starts(row->fields[i], "factor:");
         fields[i] = arena_text(guess->arena, field_clean(row->fields[i], exact, &scratch));
         guess->bytes += strlen(fields[i]) + 1;
     }

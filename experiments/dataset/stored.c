@@ -7,8 +7,6 @@
 #include "base/units.h"
 #include "base/utf8.h"
 #include "base/word_list.h"
-#include "experiments/dataset/stored_kinds.h"
-#include "experiments/dataset/stored_trials.h"
 
 enum {
     LONGEST_QUOTED_SETS = 400,

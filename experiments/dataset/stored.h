@@ -10,4 +10,11 @@ bool stored_read(struct origin *origin, int64_t id, const char *metric, struct e
 /* The key in the store of the NUMBERth note of an imported file, from which its code is read back. */
 const char *stored_note_key(struct arena *arena, const struct dataset_note *note, size_t number);
 
+/* stored_kinds.c: sets the record's `metric_kinds` and `metric_units`, once it has its metrics. */
+void stored_kinds_fill(const struct store_run *run, struct record *record, struct arena *arena);
+
+/* stored_trials.c: the record's each_trial, where `reader` is the origin. */
+bool stored_each_trial(const struct record *record, const struct record_query *query, record_visitor *visit,
+                       void *context, struct error *err);
+
 #endif

@@ -1,9 +1,9 @@
-#include "experiments/dataset/stored_kinds.h"
-
+/* The kinds of a stored run's metrics: as its matrix says in `load.metrics`, as counters, or else by their names. */
 #include <jansson.h>
 #include <string.h>
 
 #include "base/counter_names.h"
+#include "experiments/dataset/stored.h"
 
 /* Adds the items of every `load.metrics` below VALUE, the top level's before the factors'. */
 static void gather(json_t *value, json_t *declared)

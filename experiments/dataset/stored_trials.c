@@ -1,12 +1,10 @@
-#include "experiments/dataset/stored_trials.h"
-
+/* A stored run's trials in the record's form. */
 #include <inttypes.h>
 #include <math.h>
 
 #include "base/names.h"
 #include "base/text.h"
-#include "experiments/record/reader.h"
-#include "store/store.h"
+#include "experiments/dataset/stored.h"
 
 /* The arrays serve one trial after another, and grow to the largest. */
 struct walk {
