@@ -107,8 +107,7 @@ static void note_other_hosts(struct config_export *self)
         if (names_find(&hosts, role->host) != NAMES_NONE)
             continue;
         names_add(&hosts, role->host);
-        struct cell_settings other = cell_settings_of(request->matrix, &request->cell, role->name, self->arena);
-        cell_settings_trace(&other, request->matrix, &request->cell, role->name, self->arena);
+        struct cell_settings other = cell_settings_traced(request->matrix, &request->cell, role->name, self->arena);
         struct word_list names = {0};
         for (const struct cell_setting *each = other.items; each < other.items + other.count; each++)
             if (each->tuning || (each->factors && !cell_settings_find(&self->settings, each->name)))
@@ -125,12 +124,11 @@ void export_make(const struct export_request *request, struct config_export *sel
     *self = (struct config_export){
         .arena = arena,
         .request = request,
-        .settings = cell_settings_of(request->matrix, &request->cell, request->role, arena),
+        .settings = cell_settings_traced(request->matrix, &request->cell, request->role, arena),
         .programs.arena = arena,
         .overview = gains_of_cell(request->writeup, request->matrix, &request->cell),
         .folder.arena = arena,
     };
-    cell_settings_trace(&self->settings, request->matrix, &request->cell, request->role, arena);
     tuning_programs(self->settings.tune, &self->programs);
     add_remarks(self);
     note_other_hosts(self);

@@ -13,7 +13,7 @@
 #define LIST_NAME ".perfexp-export" /* names the files that an export wrote, one a line */
 
 enum {
-    MOST_LIST_BYTES = 64 * 1024 * 1024
+    MAX_LIST_BYTES = 64 * 1024 * 1024
 };
 
 void folder_add(struct folder *folder, const char *path, unsigned mode, struct buffer *content)
@@ -63,8 +63,7 @@ bool folder_write(const struct folder *folder, const char *path, struct error *e
     struct arena *arena = folder->arena;
     const char *list_path = arena_printf(arena, "%s/" LIST_NAME, path);
     struct buffer list = {0};
-    bool ok =
-        access(list_path, F_OK) == 0 ? file_read(list_path, MOST_LIST_BYTES, &list, err) : check_unused(path, err);
+    bool ok = access(list_path, F_OK) == 0 ? file_read(list_path, MAX_LIST_BYTES, &list, err) : check_unused(path, err);
     const char *old = buffer_finish(&list, arena);
     if (!ok)
         return false;

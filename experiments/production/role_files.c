@@ -9,8 +9,8 @@
 #include "experiments/production/host_files.h"
 
 enum {
-    MOST_FILE_BYTES = 16 * 1024 * 1024,
-    MOST_FOLDER_BYTES = 64 * 1024 * 1024,
+    MAX_FILE_BYTES = 16 * 1024 * 1024,
+    MAX_FOLDER_BYTES = 64 * 1024 * 1024,
 };
 
 /* In double quotes, which a shell and systemd's EnvironmentFile read alike; they differ over buffer_add_quoted's. */
@@ -56,8 +56,8 @@ static bool copy_file(struct folder *folder, const char *from, const char *to, s
     if (S_ISDIR(status.st_mode))
         return true;
     struct buffer content = {0};
-    bool ok = file_read(from, MOST_FILE_BYTES, &content, err) &&
-              ((*total += content.length) <= MOST_FOLDER_BYTES || error_set(err, "it is too large for an export"));
+    bool ok = file_read(from, MAX_FILE_BYTES, &content, err) &&
+              ((*total += content.length) <= MAX_FOLDER_BYTES || error_set(err, "it is too large for an export"));
     if (ok)
         folder_add(folder, to, status.st_mode & 0777, &content);
     buffer_release(&content);

@@ -191,16 +191,17 @@ static const char *asked_in(const struct cell_settings *settings, const char *na
 
 /* A factor brings a setting about if the cell would have another without it. Where several ask for the same, none is
  * needed, so it is those that would bring it about alone. */
-void cell_settings_trace(struct cell_settings *settings, const struct matrix *matrix, const struct cell *cell,
-                         const char *name, struct arena *arena)
+struct cell_settings cell_settings_traced(const struct matrix *matrix, const struct cell *cell, const char *name,
+                                          struct arena *arena)
 {
+    struct cell_settings settings = cell_settings_of(matrix, cell, name, arena);
     struct cell_settings baseline = cell_settings_of(matrix, &(struct cell){{0}}, name, arena);
     for (const struct cell_setting *each = baseline.items; each < baseline.items + baseline.count; each++)
-        if (!cell_settings_find(settings, each->name))
-            *ARENA_PUSH(arena, settings->items, settings->count) =
+        if (!cell_settings_find(&settings, each->name))
+            *ARENA_PUSH(arena, settings.items, settings.count) =
                 (struct cell_setting){SETTING_DROPPED, each->name, .value = each->value,
                                       .drops_rules = each->tuning && each->tuning->rule_set};
-    uint64_t *sufficient = ARENA_NEW(arena, uint64_t, settings->count);
+    uint64_t *sufficient = ARENA_NEW(arena, uint64_t, settings.count);
     for (size_t f = 0; f < matrix->factor_count; f++) {
         if (cell->levels[f] == 0)
             continue;
@@ -210,8 +211,8 @@ void cell_settings_trace(struct cell_settings *settings, const struct matrix *ma
         only.levels[f] = cell->levels[f];
         struct cell_settings without = cell_settings_of(matrix, &others, name, &scratch);
         struct cell_settings alone = cell_settings_of(matrix, &only, name, &scratch);
-        for (size_t i = 0; i < settings->count; i++) {
-            struct cell_setting *each = &settings->items[i];
+        for (size_t i = 0; i < settings.count; i++) {
+            struct cell_setting *each = &settings.items[i];
             if (!text_equal(each->asked, asked_in(&without, each->name)))
                 each->factors |= FACTOR_BIT(f);
             if (!text_equal(asked_in(&alone, each->name), asked_in(&baseline, each->name)))
@@ -219,7 +220,8 @@ void cell_settings_trace(struct cell_settings *settings, const struct matrix *ma
         }
         arena_release(&scratch);
     }
-    for (size_t i = 0; i < settings->count; i++)
-        if (!settings->items[i].factors)
-            settings->items[i].factors = sufficient[i];
+    for (size_t i = 0; i < settings.count; i++)
+        if (!settings.items[i].factors)
+            settings.items[i].factors = sufficient[i];
+    return settings;
 }

@@ -55,9 +55,9 @@ struct cell_settings {
 /* Those of the host on which the role NAME runs. */
 struct cell_settings cell_settings_of(const struct matrix *matrix, const struct cell *cell, const char *name,
                                       struct arena *arena);
-/* Fills in their `factors`, and adds what the cell drops from the baseline. */
-void cell_settings_trace(struct cell_settings *settings, const struct matrix *matrix, const struct cell *cell,
-                         const char *name, struct arena *arena);
+/* Likewise with their `factors`, and with what the cell drops from the baseline. */
+struct cell_settings cell_settings_traced(const struct matrix *matrix, const struct cell *cell, const char *name,
+                                          struct arena *arena);
 bool cell_setting_may_lower_security(const struct cell_setting *setting);
 /* Or NULL. */
 const struct cell_setting *cell_settings_find(const struct cell_settings *settings, const char *name);

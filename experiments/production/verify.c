@@ -7,7 +7,7 @@
 #include "experiments/design/design.h"
 #include "remote/tunings/tuning.h"
 
-struct recollection {
+struct trial_walk {
     const struct matrix *matrix;
     const char *role;
     struct arena *arena;
@@ -36,9 +36,9 @@ static const char *observed_in(const struct record_trial *trial, const char *hos
 }
 
 /* Any cell that asks for the same will do, so that one which was never run can be verified too. */
-static bool recollect(void *context, const struct record_trial *trial, struct error *err)
+static bool note_measured(void *context, const struct record_trial *trial, struct error *err)
 {
-    struct recollection *self = context;
+    struct trial_walk *self = context;
     if (trial->cause || names_find(&self->seen, trial->cell) != NAMES_NONE)
         return true;
     names_add(&self->seen, trial->cell);
@@ -62,12 +62,11 @@ static bool recollect(void *context, const struct record_trial *trial, struct er
 bool verify_expect(const struct matrix *matrix, const struct cell *cell, const char *role, const struct record *record,
                    struct arena *arena, struct expectation *expected, struct error *err)
 {
-    expected->settings = cell_settings_of(matrix, cell, role, arena);
-    cell_settings_trace(&expected->settings, matrix, cell, role, arena);
+    expected->settings = cell_settings_traced(matrix, cell, role, arena);
     expected->measured = ARENA_NEW(arena, const char *, expected->settings.count);
-    struct recollection self = {matrix, role, arena, expected, {.arena = arena}};
+    struct trial_walk self = {matrix, role, arena, expected, {.arena = arena}};
     return !expected->settings.tune ||
-           record->each_trial(record, &(struct record_query){.evidence = true}, recollect, &self, err);
+           record->each_trial(record, &(struct record_query){.evidence = true}, note_measured, &self, err);
 }
 
 struct judge {

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    MOST_PERCENT_DECIMALS = 2,
-    MOST_DECIMALS = 9,
+    MAX_PERCENT_DECIMALS = 2,
+    MAX_DECIMALS = 9,
 };
 
 struct rounding {
@@ -45,14 +45,14 @@ static struct figure figure(double value, struct rounding how)
     struct figure out = {"?"};
     if (!isfinite(value))
         return out;
-    if (fabs(value) >= 1e15 || (how.place < -MOST_DECIMALS && value != 0)) {
+    if (fabs(value) >= 1e15 || (how.place < -MAX_DECIMALS && value != 0)) {
         int precision = (int)fmin(fmax(magnitude(value) - how.place, 0), 5);
         snprintf(out.text, sizeof out.text, how.sign ? "%+.*e" : "%.*e", precision, value);
         return out;
     }
     double unit = pow(10, how.place), size = round(fabs(value) / unit) * unit;
     char digits[32];
-    snprintf(digits, sizeof digits, "%.*f", (int)fmin(fmax(-how.place, 0), MOST_DECIMALS), size);
+    snprintf(digits, sizeof digits, "%.*f", (int)fmin(fmax(-how.place, 0), MAX_DECIMALS), size);
     if (how.trim)
         trim_fraction(digits);
 
@@ -101,9 +101,9 @@ static struct digits with_range(struct interval number, struct rounding how, con
 struct digits digits_percent(struct interval percent)
 {
     struct rounding how = isfinite(percent.value) ? supported(percent, 2) : (struct rounding){0};
-    how.place = (int)fmin(fmax(how.place, has_range(percent) ? -MOST_PERCENT_DECIMALS : -1), 0);
+    how.place = (int)fmin(fmax(how.place, has_range(percent) ? -MAX_PERCENT_DECIMALS : -1), 0);
     /* "-100%" would say that nothing is left. */
-    while (how.place > -MOST_DECIMALS && percent.value > -100 && percent.value <= pow(10, how.place) / 2 - 100)
+    while (how.place > -MAX_DECIMALS && percent.value > -100 && percent.value <= pow(10, how.place) / 2 - 100)
         how.place--;
     how.sign = true;
     return with_range(percent, how, "%");

@@ -11,9 +11,9 @@
 #include "experiments/report/selection.h"
 
 enum {
-    MOST_SETTINGS = 2000,
-    MOST_IN_A_CELL = 3, /* values of one setting that get a row each */
-    MOST_IN_A_RUN = 64,
+    MAX_SETTINGS = 2000,
+    MAX_IN_A_CELL = 3, /* values of one setting that get a row each */
+    MAX_IN_A_RUN = 64,
 };
 
 struct count {
@@ -24,8 +24,8 @@ struct count {
 /* One setting in one cell. */
 struct seen {
     size_t setting, cell;
-    struct count all, each[MOST_IN_A_CELL];
-    const char *values[MOST_IN_A_CELL];
+    struct count all, each[MAX_IN_A_CELL];
+    const char *values[MAX_IN_A_CELL];
     size_t value_count; /* one more than there is room for, if there were more */
     double least, most; /* NAN unless all were numbers */
 };
@@ -70,8 +70,8 @@ static size_t find_setting(struct evidence_tally *tally, const struct store_evid
         buffer_add_text(&tally->key, parts[i] ? parts[i] : "");
         buffer_add_char(&tally->key, '\1');
     }
-    size_t index = tally->setting_count < MOST_SETTINGS ? names_add(&tally->keys, tally->key.data)
-                                                        : names_find(&tally->keys, tally->key.data);
+    size_t index = tally->setting_count < MAX_SETTINGS ? names_add(&tally->keys, tally->key.data)
+                                                       : names_find(&tally->keys, tally->key.data);
     if (index == tally->setting_count)
         *ARENA_PUSH(arena, tally->settings, tally->setting_count) = (struct setting_seen){
             .reading = {keep(arena, reading->host), keep(arena, reading->phase), keep(arena, reading->setting),
@@ -107,12 +107,12 @@ static void add_value(struct seen *seen, const char *value, int64_t trial, struc
     seen->most = numeric ? fmax(seen->most, number) : NAN;
     count_reading(&seen->all, trial);
     size_t i = 0;
-    while (i < seen->value_count && i < MOST_IN_A_CELL && !text_equal(seen->values[i], value))
+    while (i < seen->value_count && i < MAX_IN_A_CELL && !text_equal(seen->values[i], value))
         i++;
-    if (i == seen->value_count && i < MOST_IN_A_CELL)
+    if (i == seen->value_count && i < MAX_IN_A_CELL)
         seen->values[i] = keep(arena, value);
     seen->value_count += i == seen->value_count;
-    if (i < MOST_IN_A_CELL)
+    if (i < MAX_IN_A_CELL)
         count_reading(&seen->each[i], trial);
 }
 
@@ -193,7 +193,7 @@ static const char *condition_of(struct cell_group *group, struct arena *scratch)
 
 static bool has_value(const struct seen *seen, const char *value, struct count *count)
 {
-    for (size_t i = 0; i < seen->value_count && i < MOST_IN_A_CELL; i++) {
+    for (size_t i = 0; i < seen->value_count && i < MAX_IN_A_CELL; i++) {
         if (text_equal(seen->values[i] ? seen->values[i] : "", value)) {
             *count = seen->each[i];
             return true;
@@ -285,14 +285,14 @@ static void add_rows_of(const struct evidence_tally *tally, const struct setting
     size_t most_in_a_cell = 0;
     for (size_t c = 0; c < setting->cell_count; c++) {
         const struct seen *seen = setting->cells[c];
-        for (size_t i = 0; i < seen->value_count && i < MOST_IN_A_CELL; i++)
+        for (size_t i = 0; i < seen->value_count && i < MAX_IN_A_CELL; i++)
             names_add(&values, seen->values[i] ? seen->values[i] : "");
         least = isnan(least) || isnan(seen->least) ? NAN : fmin(least, seen->least);
         most = fmax(most, seen->most);
         most_in_a_cell = seen->value_count > most_in_a_cell ? seen->value_count : most_in_a_cell;
     }
-    if (most_in_a_cell > MOST_IN_A_CELL || values.count > MOST_IN_A_RUN ||
-        is_counter(&setting->reading, least, most_in_a_cell > 1 || values.count > MOST_IN_A_CELL)) {
+    if (most_in_a_cell > MAX_IN_A_CELL || values.count > MAX_IN_A_RUN ||
+        is_counter(&setting->reading, least, most_in_a_cell > 1 || values.count > MAX_IN_A_CELL)) {
         struct evidence_row row = row_over_cells(tally, setting, NULL);
         row.reading.observed = range_text(arena, least, most, setting->cells[0]->values[0]);
         *ARENA_PUSH(arena, rows->items, rows->count) = row;
@@ -340,7 +340,7 @@ struct evidence_rows evidence_of_cell(const struct evidence_tally *tally, const 
     for (size_t s = 0; s < tally->cells[index].setting_count; s++) {
         const struct seen *seen = tally->cells[index].settings[s];
         struct store_evidence reading = tally->settings[seen->setting].reading;
-        bool ranged = seen->value_count > MOST_IN_A_CELL || is_counter(&reading, seen->least, seen->value_count > 1);
+        bool ranged = seen->value_count > MAX_IN_A_CELL || is_counter(&reading, seen->least, seen->value_count > 1);
         for (size_t i = 0; i < (ranged ? 1 : seen->value_count); i++) {
             struct count count = ranged ? seen->all : seen->each[i];
             reading.observed = ranged ? range_text(arena, seen->least, seen->most, seen->values[0]) : seen->values[i];

@@ -16,24 +16,37 @@ struct dataset_term selection_term(const struct record *record, const struct fac
     return (struct dataset_term){0};
 }
 
-static void set_level(const struct record *record, uint16_t *levels, const struct factor *factor, size_t level)
+void selection_set(const struct writeup *writeup, struct selection selection, const struct factor *factor, size_t level)
 {
-    struct dataset_term term = selection_term(record, factor, level);
-    levels[term.factor] = (uint16_t)term.level;
+    struct dataset_term term = selection_term(writeup->record, factor, level);
+    selection.levels[term.factor] = (uint16_t)term.level;
+}
+
+void selection_set_any(const struct writeup *writeup, struct selection selection, const struct factor *factor)
+{
+    selection.levels[selection_term(writeup->record, factor, 0).factor] = SELECTION_ANY;
 }
 
 struct selection selection_of_levels(const struct writeup *writeup, const struct analysis *part, const uint16_t *own,
                                      const char *name)
 {
     const struct record *record = writeup->record;
-    uint16_t *levels = ARENA_NEW(writeup->arena, uint16_t, record->factor_count);
+    struct selection selection = {name, ARENA_NEW(writeup->arena, uint16_t, record->factor_count)};
     for (size_t f = 0; f < record->factor_count; f++)
-        levels[f] = SELECTION_ANY;
+        selection.levels[f] = SELECTION_ANY;
     for (size_t f = 0; f < part->data->factor_count; f++)
-        set_level(record, levels, &part->data->factors[f], own[f]);
+        selection_set(writeup, selection, &part->data->factors[f], own[f]);
     for (size_t i = 0; i < part->context_count; i++)
-        set_level(record, levels, &writeup->analyses->data->factors[part->context[i].factor], part->context[i].level);
-    return (struct selection){name, levels};
+        selection_set(writeup, selection, &writeup->analyses->data->factors[part->context[i].factor],
+                      part->context[i].level);
+    return selection;
+}
+
+struct selection selection_named(const struct writeup *writeup, const struct analysis *part, const uint16_t *own)
+{
+    struct selection selection = selection_of_levels(writeup, part, own, NULL);
+    selection.name = selection_name(writeup, selection.levels);
+    return selection;
 }
 
 struct selection selection_of_set(const struct writeup *writeup, const struct analysis *part, uint64_t set,
@@ -48,16 +61,10 @@ struct selection selection_of_change(const struct writeup *writeup, const struct
                                      const struct change *change)
 {
     struct selection selection = selection_of_set(writeup, part, 0, change->name);
-    for (const struct factor *factor = part->data->factors; factor < part->data->factors + part->data->factor_count;
-         factor++)
-        selection.levels[selection_term(writeup->record, factor, 0).factor] = SELECTION_ANY;
+    for (size_t f = 0; f < part->data->factor_count; f++)
+        selection_set_any(writeup, selection, &part->data->factors[f]);
     selection_set(writeup, selection, &part->data->factors[change->factor], change->level);
     return selection;
-}
-
-void selection_set(const struct writeup *writeup, struct selection selection, const struct factor *factor, size_t level)
-{
-    set_level(writeup->record, selection.levels, factor, level);
 }
 
 const char *selection_pattern(const struct writeup *writeup, struct selection selection)
@@ -79,27 +86,18 @@ void selection_link_row(const struct writeup *writeup, struct table *table, stru
                                                   .cells = selection_pattern(writeup, cell)});
 }
 
-static bool find_recommended(const struct writeup *writeup, struct selection *out, struct error *err)
+static bool find_advised(const struct writeup *writeup, bool best, struct selection *out, struct error *err)
 {
     const struct analysis *part = writeup->analyses->parts;
-    if (!part->recommended)
+    if (best && !part->confirmed)
+        return error_input(err,
+                           "--cell: only a finished search has a `best` cell; give `recommended`, or name the levels");
+    if (!best && !part->recommended)
         return error_input(err,
                            "--cell: %s recommends no cell, as its trials cannot tell a gain from noise; "
                            "measure more rounds, or name the levels",
                            writeup->analyses->data->title);
-    *out = selection_of_levels(writeup, part, part->recommended->cell.levels, NULL);
-    out->name = selection_name(writeup, out->levels);
-    return true;
-}
-
-static bool find_best(const struct writeup *writeup, struct selection *out, struct error *err)
-{
-    const struct analysis *part = writeup->analyses->parts;
-    if (!part->confirmed)
-        return error_input(err,
-                           "--cell: only a finished search has a `best` cell; give `recommended`, or name the levels");
-    *out = selection_of_levels(writeup, part, part->confirmed->levels, NULL);
-    out->name = selection_name(writeup, out->levels);
+    *out = selection_named(writeup, part, best ? part->confirmed->levels : part->recommended->cell.levels);
     return true;
 }
 
@@ -126,10 +124,8 @@ static bool find_term(const struct writeup *writeup, const char *text, struct da
 
 bool selection_parse(const struct writeup *writeup, const char *text, struct selection *out, struct error *err)
 {
-    if (text_equal(text, SELECTION_RECOMMENDED))
-        return find_recommended(writeup, out, err);
-    if (text_equal(text, SELECTION_BEST))
-        return find_best(writeup, out, err);
+    if (text_equal(text, SELECTION_RECOMMENDED) || text_equal(text, SELECTION_BEST))
+        return find_advised(writeup, text_equal(text, SELECTION_BEST), out, err);
     uint16_t *levels = ARENA_NEW(writeup->arena, uint16_t, writeup->record->factor_count);
     bool *given = ARENA_NEW(writeup->arena, bool, writeup->record->factor_count);
     for (char **piece = text_split(writeup->arena, text_equal(text, "baseline") ? "" : text, ",", NULL); *piece;
@@ -167,10 +163,7 @@ const char *selection_name(const struct writeup *writeup, const uint16_t *levels
 struct selection selection_of_cell(const struct writeup *writeup, size_t cell)
 {
     const struct dataset *data = writeup->analyses->data;
-    struct selection selection =
-        selection_of_levels(writeup, &(struct analysis){.data = data}, data->cells[cell].levels, NULL);
-    selection.name = selection_name(writeup, selection.levels);
-    return selection;
+    return selection_named(writeup, &(struct analysis){.data = data}, data->cells[cell].levels);
 }
 
 static size_t find_cell(const struct writeup *writeup, struct selection selection)

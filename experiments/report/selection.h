@@ -20,12 +20,15 @@ struct selection selection_of_set(const struct writeup *writeup, const struct an
 /* Likewise with a level for each of them. */
 struct selection selection_of_levels(const struct writeup *writeup, const struct analysis *part, const uint16_t *own,
                                      const char *name);
+/* Likewise, and named as by selection_name. */
+struct selection selection_named(const struct writeup *writeup, const struct analysis *part, const uint16_t *own);
 /* All cells of PART that have the change. */
 struct selection selection_of_change(const struct writeup *writeup, const struct analysis *part,
                                      const struct change *change);
-/* Holds one of a data set's factors at LEVEL. */
+/* Holds one of a data set's factors at LEVEL, or lets it be at any. */
 void selection_set(const struct writeup *writeup, struct selection selection, const struct factor *factor,
                    size_t level);
+void selection_set_any(const struct writeup *writeup, struct selection selection, const struct factor *factor);
 /* "1.*.0": the number of each level, or * for any. */
 const char *selection_pattern(const struct writeup *writeup, struct selection selection);
 /* Reads "a=on,b=off", "baseline", or "recommended" or "best" for the first part's. Factors that it leaves out are at

@@ -66,7 +66,7 @@ static double round_step(double least)
 
 static void add_tick(struct axis *axis, double tick)
 {
-    if (tick >= axis->least && tick <= axis->most && axis->tick_count < AXIS_MOST_TICKS)
+    if (tick >= axis->least && tick <= axis->most && axis->tick_count < AXIS_MAX_TICKS)
         axis->ticks[axis->tick_count++] = tick;
 }
 
@@ -81,7 +81,7 @@ static void place_linear(struct axis *axis, double tick_count)
     axis->least -= axis->kind == AXIS_VALUE && axis->least == 0 ? 0 : slack;
     axis->most += slack;
     double step = round_step((axis->most - axis->least) / tick_count), first = ceil(axis->least / step);
-    for (int i = 0; i < AXIS_MOST_TICKS; i++)
+    for (int i = 0; i < AXIS_MAX_TICKS; i++)
         add_tick(axis, (first + i) * step + 0.0); /* which turns -0 into 0 */
 }
 

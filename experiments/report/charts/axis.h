@@ -15,7 +15,7 @@ enum axis_kind {
 };
 
 enum {
-    AXIS_MOST_TICKS = 24,
+    AXIS_MAX_TICKS = 24,
     AXIS_WIDEST_LINEAR = 8, /* times, from the least value to the greatest */
 };
 
@@ -23,7 +23,7 @@ struct axis {
     enum axis_kind kind;
     double least, most;
     double from_px, to_px; /* where `least` and `most` are */
-    double ticks[AXIS_MOST_TICKS];
+    double ticks[AXIS_MAX_TICKS];
     size_t tick_count;
 };
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "experiments/analysis/rules.h"
 #include "experiments/report/charts/common.h"
 #include "experiments/report/charts/rows.h"
 #include "experiments/report/when.h"
@@ -102,7 +103,7 @@ bool chart_adds(const struct writeup *writeup, const struct analysis *part, stru
     struct change *changes = NULL;
     size_t count = 0;
     for (size_t f = 0; recommended && recommended->adds && f < part->data->factor_count; f++) {
-        if (!(recommended->changed >> f & 1))
+        if (!set_has(recommended->changed, f))
             continue;
         struct change *change = ARENA_PUSH(svg->arena, changes, count);
         *change = *analysis_change(part, f, recommended->cell.levels[f]);
@@ -131,7 +132,7 @@ static void list_conditions(struct arena *arena, const struct condition *conditi
 bool chart_conditions(const struct writeup *writeup, const struct analysis *part, struct svg *svg, struct error *err)
 {
     enum {
-        MOST_LEAVES = 6
+        MAX_LEAVES = 6
     };
     if (!chart_needs_changes(part, err))
         return false;
@@ -146,7 +147,7 @@ bool chart_conditions(const struct writeup *writeup, const struct analysis *part
     for (const struct change *change = part->changes; change < part->changes + part->change_count; change++) {
         if (!change->conditions.root || change->repeats_earlier || (any_depends && !change->conditions.main))
             continue;
-        bool cut = change->conditions.leaf_count > MOST_LEAVES;
+        bool cut = change->conditions.leaf_count > MAX_LEAVES;
         list_conditions(svg->arena, change->conditions.root, cut ? 2 : SIZE_MAX, &conditions, &count);
         while (row_count < count) {
             const struct condition *condition = conditions[row_count];
@@ -199,7 +200,7 @@ static void draw_credit(const struct writeup *writeup, struct svg *svg, const st
     const char *tone = chart_tone(part, &credit->gap);
     struct point from = {axis_px(axis, first.value), y - 6}, to = {axis_px(axis, last.value), y + 6};
     svg_line(svg, from, to, svg_classes(svg, tone, "dotted"));
-    uint64_t own = UINT64_C(1) << credit->target->factor;
+    uint64_t own = set_of(credit->target->factor);
     chart_open_cells(writeup, svg, selection_of_set(writeup, part, credit->before_first | own, NULL));
     draw_estimate(svg, axis, first, from.y, SHAPE_CIRCLE, false, tone);
     chart_close_cells(writeup, svg);

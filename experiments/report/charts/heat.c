@@ -4,8 +4,8 @@
 #include "experiments/report/charts/common.h"
 
 enum {
-    LEAST_TILE_WIDTH = 36,
-    MOST_TILE_WIDTH = 120,
+    MIN_TILE_WIDTH = 36,
+    MAX_TILE_WIDTH = 120,
     TILE_HEIGHT = 30,
 };
 
@@ -74,7 +74,7 @@ static struct lines column_name(struct svg *svg, const struct heat_map *map, siz
 /* It may widen the drawing, so it comes before the heading. */
 static void lay_out(struct svg *svg, struct heat_map *map)
 {
-    double widest_name = 0, least_tile = LEAST_TILE_WIDTH, columns = (double)map->column_count;
+    double widest_name = 0, least_tile = MIN_TILE_WIDTH, columns = (double)map->column_count;
     map->name_width = svg_is_narrow(svg) ? 110 : 190;
     for (size_t row = 0; row < map->row_count; row++)
         widest_name = fmax(widest_name, row_name(svg, map, row).width);
@@ -87,7 +87,7 @@ static void lay_out(struct svg *svg, struct heat_map *map)
             map->greatest = fmax(map->greatest, strength(map, &map->tiles[i]));
     }
     double beside = 2 * SVG_MARGIN + widest_name + 8;
-    map->tile_width = fmin(fmax((svg->width - beside) / columns, least_tile), fmax(MOST_TILE_WIDTH, least_tile));
+    map->tile_width = fmin(fmax((svg->width - beside) / columns, least_tile), fmax(MAX_TILE_WIDTH, least_tile));
     bool cramped = false;
     for (size_t column = 0; column < map->column_count; column++)
         cramped |= column_name(svg, map, column).split_word || column_name(svg, map, column).whole;

@@ -1,6 +1,7 @@
 /* One pair: A's gain without B and with it, beside the line that would mean no interaction. */
 #include <math.h>
 
+#include "experiments/analysis/rules.h"
 #include "experiments/report/charts/common.h"
 
 enum {
@@ -141,7 +142,7 @@ static bool can_be_drawn(const struct pair *pair)
 /* Constraints can leave a pair's gains unknown on average, though its four cells beside the baseline were run. */
 static struct pair beside_baseline(const struct analysis *part, struct pair pair)
 {
-    uint64_t a = UINT64_C(1) << pair.a->factor, b = UINT64_C(1) << pair.b->factor;
+    uint64_t a = set_of(pair.a->factor), b = set_of(pair.b->factor);
     if (part->credits[pair.a->factor].target != pair.a || part->credits[pair.b->factor].target != pair.b ||
         pair.ruled_out)
         return pair;

@@ -1,6 +1,7 @@
 /* An order as a waterfall. */
 #include <math.h>
 
+#include "experiments/analysis/rules.h"
 #include "experiments/report/charts/common.h"
 #include "experiments/report/charts/rows.h"
 
@@ -106,7 +107,7 @@ static void open_rung(struct svg *svg, const struct waterfall *chart, size_t ste
 {
     uint64_t set = 0;
     for (size_t i = 0; i < steps; i++)
-        set |= UINT64_C(1) << chart->ladder->steps[i].factor;
+        set |= set_of(chart->ladder->steps[i].factor);
     chart_open_cells(chart->writeup, svg, selection_of_set(chart->writeup, chart->part, set, NULL));
 }
 

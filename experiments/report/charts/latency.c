@@ -6,11 +6,12 @@
 #include "base/histogram.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "experiments/analysis/rules.h"
 #include "experiments/report/charts/common.h"
 
 enum {
-    MOST_CURVES = 6,
-    MOST_NINES = 5,
+    MAX_CURVES = 6,
+    MAX_NINES = 5,
     STEPS_IN_A_NINE = 20,
     AXIS_ROOM = 46,
     PLOT_HEIGHT = 260,
@@ -35,7 +36,7 @@ struct curve {
 struct curves {
     const struct record *record;
     const char *prefix; /* "GET." */
-    struct curve items[MOST_CURVES];
+    struct curve items[MAX_CURVES];
     size_t count;
 };
 
@@ -50,8 +51,7 @@ static void choose_levels(const struct writeup *writeup, const struct analysis *
 {
     for (size_t i = 0; i < part->change_count; i++) {
         struct selection cell = selection_of_set(writeup, part, 0, part->changes[i].name);
-        struct dataset_term term = selection_term(writeup->record, part->data->factors, part->changes[i].level);
-        cell.levels[term.factor] = (uint16_t)term.level;
+        selection_set(writeup, cell, part->data->factors, part->changes[i].level);
         add_curve(writeup, curves, cell);
     }
 }
@@ -60,10 +60,10 @@ static void choose_levels(const struct writeup *writeup, const struct analysis *
 static void choose_rungs(const struct writeup *writeup, const struct analysis *part, const struct ladder *ladder,
                          struct curves *curves)
 {
-    size_t count = ladder->step_count, shown = count < MOST_CURVES ? count : MOST_CURVES - 1;
+    size_t count = ladder->step_count, shown = count < MAX_CURVES ? count : MAX_CURVES - 1;
     uint64_t set = 0;
     for (size_t i = 0; i < count; i++) {
-        set |= UINT64_C(1) << ladder->steps[i].factor;
+        set |= set_of(ladder->steps[i].factor);
         if ((i + 1) * shown / count == i * shown / count)
             continue;
         const char *change = part->credits[ladder->steps[i].factor].target->name;
@@ -75,8 +75,8 @@ static void choose_rungs(const struct writeup *writeup, const struct analysis *p
 static bool choose_cells(const struct writeup *writeup, const struct analysis *part, struct curves *curves,
                          struct error *err)
 {
-    if (writeup->cell_count > MOST_CURVES)
-        return error_input(err, "the chart has room for %d cells, not %zu", MOST_CURVES, writeup->cell_count);
+    if (writeup->cell_count > MAX_CURVES)
+        return error_input(err, "the chart has room for %d cells, not %zu", MAX_CURVES, writeup->cell_count);
     for (size_t i = 0; i < writeup->cell_count; i++) {
         struct selection cell;
         if (!selection_parse(writeup, writeup->cells[i], &cell, err))
@@ -91,7 +91,7 @@ static bool choose_cells(const struct writeup *writeup, const struct analysis *p
     add_curve(writeup, curves, selection_of_set(writeup, part, 0, "baseline"));
     if (part->confirmed)
         add_curve(writeup, curves, selection_of_levels(writeup, part, part->confirmed->levels, SELECTION_BEST));
-    else if (part->data->factor_count == 1 && part->change_count < MOST_CURVES)
+    else if (part->data->factor_count == 1 && part->change_count < MAX_CURVES)
         choose_levels(writeup, part, curves);
     else
         choose_rungs(writeup, part, orders.items[0].ladder, curves);
@@ -162,7 +162,7 @@ static bool has_histogram(const struct curve *curve)
 static void trace(struct arena *arena, struct curve *curve)
 {
     /* A percentile needs ten requests beyond it, or it is just the slowest one. */
-    double most_nines = has_histogram(curve) ? fmin(log10((double)curve->histogram->count / 10), MOST_NINES) : 0;
+    double most_nines = has_histogram(curve) ? fmin(log10((double)curve->histogram->count / 10), MAX_NINES) : 0;
     for (int step = 1; step <= most_nines * STEPS_IN_A_NINE; step++) {
         double nines = (double)step / STEPS_IN_A_NINE;
         double us = (double)histogram_percentile_ns(curve->histogram, 100 - 100 * pow(10, -nines)) / 1e3;
@@ -176,8 +176,8 @@ static void trace(struct arena *arena, struct curve *curve)
 
 static struct legend_item look_of(struct svg *svg, const struct curve *curve, size_t index)
 {
-    static const enum shape shapes[MOST_CURVES] = {SHAPE_CIRCLE, SHAPE_SQUARE, SHAPE_DIAMOND,
-                                                   SHAPE_UP,     SHAPE_DOWN,   SHAPE_CIRCLE};
+    static const enum shape shapes[MAX_CURVES] = {SHAPE_CIRCLE, SHAPE_SQUARE, SHAPE_DIAMOND,
+                                                  SHAPE_UP,     SHAPE_DOWN,   SHAPE_CIRCLE};
     const char *classes = arena_printf(svg->arena, "series%zu %s", index, index == 0 ? "hollow" : "solid");
     const char *name = curve->cell.name;
     return (struct legend_item){shapes[index], classes,
@@ -217,7 +217,7 @@ static void draw_percentiles(struct svg *svg, const struct axis *across, struct 
 static void draw(const struct writeup *writeup, struct svg *svg, const struct curves *curves, struct axis *across,
                  struct axis *up)
 {
-    struct legend_item legend[MOST_CURVES];
+    struct legend_item legend[MAX_CURVES];
     for (size_t i = 0; i < curves->count; i++)
         legend[i] = look_of(svg, &curves->items[i], i);
     svg_legend(svg, legend, curves->count);
@@ -266,12 +266,9 @@ static bool any_has_points(struct arena *arena, struct curves *curves)
 static void choose_measured(const struct writeup *writeup, const struct analysis *part, struct curves *curves)
 {
     curves->count = 0;
-    for (size_t i = 0; i < part->data->cell_count && curves->count < MOST_CURVES; i++) {
-        struct selection cell = selection_of_levels(writeup, part, part->data->cells[i].levels, NULL);
-        cell.name = selection_name(writeup, cell.levels);
+    for (size_t i = 0; i < part->data->cell_count && curves->count < MAX_CURVES; i++)
         if (part->summaries[i].used)
-            add_curve(writeup, curves, cell);
-    }
+            add_curve(writeup, curves, selection_named(writeup, part, part->data->cells[i].levels));
 }
 
 static bool refuse(const struct curves *curves, struct error *err)

@@ -115,7 +115,7 @@ static bool add_line(const struct writeup *writeup, const struct curve *curve, c
     struct arena *arena = writeup->arena;
     const struct factor *by = curve->by == DATASET_NONE ? NULL : &curve->data->factors[curve->by];
     struct plot_line line = {.name = by ? arena_printf(arena, "%s=%s", by->name, by->levels[level]) : NULL,
-                             .style = (plot->line_count + 1) % PLOT_MOST_LINES};
+                             .style = (plot->line_count + 1) % PLOT_MAX_LINES};
     for (size_t i = 0; i < plot->tick_count; i++) {
         size_t cell = cell_at(curve, level, i);
         if (cell != DATASET_NONE && isfinite(means[cell].value))
@@ -125,7 +125,7 @@ static bool add_line(const struct writeup *writeup, const struct curve *curve, c
                 .tip = arena_printf(arena, "%s: %s", plot->ticks[i].text, digits_value(means[cell]).value),
                 .cells = selection_of_cell(writeup, cell)};
     }
-    if (line.count && plot->line_count < PLOT_MOST_LINES)
+    if (line.count && plot->line_count < PLOT_MAX_LINES)
         *ARENA_PUSH(arena, plot->lines, plot->line_count) = line;
     return line.count > 0;
 }

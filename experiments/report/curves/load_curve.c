@@ -229,8 +229,7 @@ static const char *name_of(const struct load_curve *curve, const struct load_lin
     const struct writeup *writeup = curve->writeup;
     struct selection cell = selection_of_cell(writeup, line->cell);
     if (curve->swept != DATASET_NONE)
-        cell.levels[selection_term(writeup->record, &writeup->analyses->data->factors[curve->swept], 0).factor] =
-            SELECTION_ANY;
+        selection_set_any(writeup, cell, &writeup->analyses->data->factors[curve->swept]);
     return selection_name(writeup, cell.levels);
 }
 
@@ -238,7 +237,7 @@ static struct plot_line plot_line_of(const struct writeup *writeup, const struct
                                      const char *name, size_t index)
 {
     struct arena *arena = writeup->arena;
-    struct plot_line drawn = {.name = name, .style = (index + 1) % PLOT_MOST_LINES};
+    struct plot_line drawn = {.name = name, .style = (index + 1) % PLOT_MAX_LINES};
     for (const struct load_point *point = line->points; point < line->points + line->count; point++)
         if (point->figures[figure].value > 0)
             *ARENA_PUSH(arena, drawn.points, drawn.count) =
@@ -279,7 +278,7 @@ bool chart_load_curve(const struct writeup *writeup, const struct analysis *part
                                         : "p99 latency",
                         260,
                         .marked = swept ? "saturated: the rate was not met" : "saturated, or missed the goal"};
-    for (size_t i = 0; i < (alone ? 2 : curve.count) && i < PLOT_MOST_LINES; i++) {
+    for (size_t i = 0; i < (alone ? 2 : curve.count) && i < PLOT_MAX_LINES; i++) {
         struct plot_line line =
             alone ? plot_line_of(writeup, curve.lines, i ? P50 : P99, i ? "p50" : "p99", i)
                   : plot_line_of(writeup, &curve.lines[i], figure, name_of(&curve, &curve.lines[i]), i);
@@ -296,7 +295,7 @@ bool chart_load_curve(const struct writeup *writeup, const struct analysis *part
     plot_draw(writeup, svg, plot);
     svg_note(svg, swept ? "A line follows the offered rate, so it may turn back once the load is saturated."
                         : "A line follows the offered rate. A rate that only one round tried has no interval.");
-    if (curve.count > PLOT_MOST_LINES)
+    if (curve.count > PLOT_MAX_LINES)
         svg_note(svg, arena_printf(arena, "The table has all %zu lines, and --cell chooses among them.", curve.count));
     return true;
 }

@@ -12,8 +12,8 @@ enum {
     LABEL_RINGS = 8, /* of places around a point, where its label is tried */
 };
 
-static const enum shape shapes[PLOT_MOST_LINES] = {SHAPE_DIAMOND, SHAPE_CIRCLE, SHAPE_SQUARE,
-                                                   SHAPE_UP,      SHAPE_DOWN,   SHAPE_DIAMOND};
+static const enum shape shapes[PLOT_MAX_LINES] = {SHAPE_DIAMOND, SHAPE_CIRCLE, SHAPE_SQUARE,
+                                                  SHAPE_UP,      SHAPE_DOWN,   SHAPE_DIAMOND};
 static const char *const dashes[] = {"", "", "dashed", "dotted", "dashed", "dotted"};
 
 static const char *classes_of(struct svg *svg, const struct plot_line *line, const char *more)

@@ -6,7 +6,7 @@
 #include "experiments/report/charts/common.h"
 
 enum {
-    PLOT_MOST_LINES = 6 /* that colours and shapes can tell apart */
+    PLOT_MAX_LINES = 6 /* that colours and shapes can tell apart */
 };
 
 struct plot_point {
@@ -18,7 +18,7 @@ struct plot_point {
 
 struct plot_line {
     const char *name; /* in the legend, or NULL */
-    size_t style;     /* below PLOT_MOST_LINES; 0 is grey */
+    size_t style;     /* below PLOT_MAX_LINES; 0 is grey */
     enum {
         PLOT_JOINED,
         PLOT_SCATTERED,

@@ -11,7 +11,7 @@
 #include "experiments/report/selection.h"
 
 enum {
-    MOST_TRIALS_DRAWN = 20
+    MAX_TRIALS_DRAWN = 20
 };
 
 /* A panel is left out unless some mean in it reaches `least`. */
@@ -173,7 +173,7 @@ static bool has_panel(const struct timeline *timeline, const struct panel *panel
 /* The load's is grey. OWNERS keep theirs from panel to panel. */
 static size_t style_of(struct arena *arena, const struct track *track, struct names *owners)
 {
-    return track->panel->metric ? 0 : 1 + names_add(owners, owner_of(arena, track)) % (PLOT_MOST_LINES - 1);
+    return track->panel->metric ? 0 : 1 + names_add(owners, owner_of(arena, track)) % (PLOT_MAX_LINES - 1);
 }
 
 static void draw_legend(struct svg *svg, const struct timeline *timeline, struct names *owners)
@@ -203,7 +203,7 @@ static struct plot plot_of(struct arena *arena, const struct timeline *timeline,
         if (track->panel != panel)
             continue;
         size_t style = style_of(arena, track, owners);
-        for (size_t i = 0; panel->metric && i < track->pass_count && i < MOST_TRIALS_DRAWN; i++)
+        for (size_t i = 0; panel->metric && i < track->pass_count && i < MAX_TRIALS_DRAWN; i++)
             *ARENA_PUSH(arena, plot.lines, plot.line_count) = line_of(arena, track, &track->passes[i], style);
         *ARENA_PUSH(arena, plot.lines, plot.line_count) = line_of(arena, track, NULL, style);
     }

@@ -10,7 +10,7 @@
 #include "experiments/report/selection.h"
 
 enum {
-    MOST_NAMED = 10
+    MAX_NAMED = 10
 };
 
 struct tradeoff {
@@ -181,11 +181,11 @@ bool chart_tradeoff(const struct writeup *writeup, const struct analysis *part, 
         if (each == tradeoff.choices || each->context != each[-1].context)
             (++front)->style = 1;
         if (text_equal(point.tip, "baseline") ||
-            ((each->on_front || tradeoff.count <= MOST_NAMED) && names.count < MOST_NAMED)) {
+            ((each->on_front || tradeoff.count <= MAX_NAMED) && names.count < MAX_NAMED)) {
             point.label = arena_printf(arena, "%zu", names.count + 1);
             words_add(arena, &names, "%s: %s", point.label, point.tip);
         }
-        if (!each->on_front && tradeoff.count > 3 * (size_t)MOST_NAMED)
+        if (!each->on_front && tradeoff.count > 3 * (size_t)MAX_NAMED)
             point.x.low = point.x.high = point.y.low = point.y.high = NAN;
         struct plot_line *line = each->on_front ? front : lines;
         *ARENA_PUSH(arena, line->points, line->count) = point;

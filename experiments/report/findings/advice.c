@@ -78,13 +78,12 @@ static const char *stages_of(const struct speaker *speaker, const struct ladder 
 static const char *changes_of(const struct speaker *speaker, const struct recommendation *recommended)
 {
     enum {
-        MOST_NAMED = 8
+        MAX_NAMED = 8
     };
     const struct analysis *part = speaker->part;
     struct word_list names = {0};
     size_t count = set_size(recommended->changed);
-    if (part->change_count == part->data->factor_count && count > MOST_NAMED &&
-        part->change_count - count < count / 2) {
+    if (part->change_count == part->data->factor_count && count > MAX_NAMED && part->change_count - count < count / 2) {
         for (size_t f = 0; f < part->data->factor_count; f++)
             if (!set_has(recommended->changed, f))
                 words_add(speaker->arena, &names, "%s", part->changes[f].title);

@@ -10,13 +10,13 @@
 #include "experiments/report/when.h"
 
 enum {
-    MOST_CHANGES = 10,
-    MOST_ROWS = 12, /* of changes and pairs together, but for FEWEST_PAIRS */
-    FEWEST_PAIRS = 3,
-    MOST_CONDITIONS = 5,
-    MOST_LEVELS = 24,
-    MOST_PART_COLUMNS = 3,
-    MOST_CHANGE_COLUMNS = 5,
+    MAX_CHANGES = 10,
+    MAX_ROWS = 12, /* of changes and pairs together, but for MIN_PAIRS */
+    MIN_PAIRS = 3,
+    MAX_CONDITIONS = 5,
+    MAX_LEVELS = 24,
+    MAX_PART_COLUMNS = 3,
+    MAX_CHANGE_COLUMNS = 5,
 };
 
 static void note_cut(struct table *table, size_t shown, size_t count, const char *name)
@@ -94,7 +94,7 @@ static void add_level(struct table *table, const struct analysis *part, const st
         table_value(table, writeup_amount(value), value.tier);
     cells_gain(table, part, change ? &change->effect : NULL);
     if (change)
-        screen_verdict(table, part, &change->effect);
+        cells_brief_verdict(table, part, &change->effect);
     else
         table_text(table, "baseline")->tone = TABLE_FAINT;
 }
@@ -107,7 +107,7 @@ static void print_levels(const struct screen *screen, const struct writeup *writ
     table_column(&table, TABLE_ESTIMATE, NULL, part->metric->name);
     columns_gain(writeup, &table, NULL, "Effect", NULL);
     table_column(&table, TABLE_TEXT, NULL, "Verdict");
-    struct ranking changes = changes_to_show(screen->arena, part, MOST_LEVELS);
+    struct ranking changes = changes_to_show(screen->arena, part, MAX_LEVELS);
     const struct level_order *order = part->level_orders;
     size_t below = 0;
     for (size_t i = 0; order->rising && i < changes.count; i++)
@@ -124,9 +124,9 @@ static void add_change(struct table *table, const struct analysis *part, const s
     bool target = credit->target == change;
     table_text(table, change->name);
     cells_gain(table, part, &change->effect);
-    screen_verdict(table, part, &change->effect);
-    screen_brief_gain(table, part, target ? &credit->first : NULL);
-    screen_brief_gain(table, part, target ? &credit->last : NULL);
+    cells_brief_verdict(table, part, &change->effect);
+    cells_brief_gain(table, part, target ? &credit->first : NULL);
+    cells_brief_gain(table, part, target ? &credit->last : NULL);
     cells_gain(table, part, target ? &credit->shapley : NULL);
 }
 
@@ -139,7 +139,7 @@ static void print_changes(const struct screen *screen, const struct writeup *wri
     columns_gain(writeup, &table, NULL, "Made first", NULL);
     columns_gain(writeup, &table, NULL, "Made last", NULL);
     columns_gain(writeup, &table, NULL, "Over all orders", NULL);
-    struct ranking changes = changes_to_show(screen->arena, part, MOST_CHANGES);
+    struct ranking changes = changes_to_show(screen->arena, part, MAX_CHANGES);
     for (size_t i = 0; i < changes.count; i++)
         add_change(&table, part, &part->changes[changes.items[i].index]);
     note_cut(&table, changes.count, part->change_count, "effects");
@@ -164,13 +164,13 @@ static size_t print_conditions(const struct screen *screen, const struct writeup
     table_column(&table, TABLE_PROSE, NULL, "When");
     columns_gain(writeup, &table, NULL, "Average then", NULL);
     columns_gain(writeup, &table, NULL, "Otherwise", NULL);
-    size_t shown = MIN(changes.count, MOST_CONDITIONS);
+    size_t shown = MIN(changes.count, MAX_CONDITIONS);
     for (size_t i = 0; i < shown; i++) {
         const struct change *change = &part->changes[changes.items[i].index];
         table_text(&table, change->name);
         table_text(&table, when_text(screen->arena, part, change->conditions.main));
         cells_gain(&table, part, &change->conditions.main->gain);
-        screen_brief_gain(&table, part, &change->conditions.otherwise);
+        cells_brief_gain(&table, part, &change->conditions.otherwise);
     }
     note_cut(&table, shown, changes.count, "conditions");
     if (shown)
@@ -188,15 +188,15 @@ static void print_pairs(const struct screen *screen, const struct writeup *write
     columns_gain(writeup, &table, NULL, "Interaction", NULL);
     table_column(&table, TABLE_TEXT, NULL, "Verdict");
     const struct pair **pairs = writeup_ranked_pairs(screen->arena, part);
-    size_t most = MAX(FEWEST_PAIRS, MOST_ROWS - MIN(rows_above, MOST_ROWS)), count = 0;
+    size_t most = MAX(MIN_PAIRS, MAX_ROWS - MIN(rows_above, MAX_ROWS)), count = 0;
     for (size_t i = 0; i < part->pair_count; i++) {
         const struct pair *pair = pairs[i];
         if (pair->in_group || !number_known(&pair->interaction) || count++ >= most)
             continue;
         bool explained = number_interacts(&pair->interaction) && pair->explained_by != ACCOUNT_UNKNOWN;
         table_text(&table, pair->name);
-        screen_brief_gain(&table, part, &pair->expected);
-        screen_brief_gain(&table, part, &pair->observed);
+        cells_brief_gain(&table, part, &pair->expected);
+        cells_brief_gain(&table, part, &pair->observed);
         cells_gain(&table, part, &pair->interaction);
         table_printf(&table, "%s%s", verdict_name(pair->interaction.verdict),
                      pair->by_construction ? " (one overrides the other)"
@@ -218,12 +218,12 @@ static void print_parts_side_by_side(const struct screen *screen, const struct w
         columns_gain(writeup, &table, NULL, "Average effect", parts[p].label);
         table_column(&table, TABLE_TEXT, NULL, "Verdict")->group = parts[p].label;
     }
-    struct ranking changes = changes_to_show(screen->arena, parts, MOST_CHANGES);
+    struct ranking changes = changes_to_show(screen->arena, parts, MAX_CHANGES);
     for (const struct ranked *item = changes.items; item < changes.items + changes.count; item++) {
         table_text(&table, parts->changes[item->index].name);
         for (size_t p = 0; p < count; p++) {
             cells_gain(&table, &parts[p], &parts[p].changes[item->index].effect);
-            screen_verdict(&table, &parts[p], &parts[p].changes[item->index].effect);
+            cells_brief_verdict(&table, &parts[p], &parts[p].changes[item->index].effect);
         }
     }
     note_cut(&table, changes.count, parts->change_count, "effects");
@@ -234,15 +234,15 @@ static void print_several(const struct screen *screen, const struct writeup *wri
 {
     const struct analyses *analyses = writeup->analyses;
     size_t changes = analyses->parts->change_count;
-    bool by_part = !changes || (analyses->part_count > MOST_PART_COLUMNS && changes <= MOST_CHANGE_COLUMNS);
+    bool by_part = !changes || (analyses->part_count > MAX_PART_COLUMNS && changes <= MAX_CHANGE_COLUMNS);
     struct table table = screen_new_table(screen);
     struct error never;
     if (by_part && tables_metrics(writeup, &table, &never)) {
         table.title = NULL;
         screen_table(screen, &table);
     } else {
-        print_parts_side_by_side(screen, writeup, MIN(analyses->part_count, MOST_PART_COLUMNS));
-        if (analyses->part_count > MOST_PART_COLUMNS)
+        print_parts_side_by_side(screen, writeup, MIN(analyses->part_count, MAX_PART_COLUMNS));
+        if (analyses->part_count > MAX_PART_COLUMNS)
             screen_line(screen, "`perfexp export --table effects` has all %zu analyses.", analyses->part_count);
     }
 }

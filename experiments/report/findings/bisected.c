@@ -9,7 +9,7 @@
 #include "experiments/report/findings/words.h"
 
 enum {
-    MOST_LISTED = 12
+    MAX_LISTED = 12
 };
 
 static bool is_confirmed(const struct bisection *result)
@@ -96,7 +96,7 @@ static struct findings findings_of_bisection(struct arena *arena, const struct b
 {
     const struct bisection *result = bisected->result;
     struct findings findings = {0};
-    struct speaker speaker = speaker_of(arena, &findings, &result->basis, NULL, MOST_LISTED);
+    struct speaker speaker = speaker_of(arena, &findings, &result->basis, NULL, MAX_LISTED);
     if (is_confirmed(result))
         say_commit(&speaker, bisected);
     else if (result->state == BISECTION_SAME)
@@ -130,7 +130,7 @@ void bisected_print(const struct screen *screen, const struct bisected *bisected
     struct table table = screen_new_table(screen);
     table_column(&table, TABLE_TEXT, NULL, "Commit");
     table_column(&table, TABLE_PROSE, NULL, "Subject");
-    for (size_t i = 0; count <= MOST_LISTED && i < count; i++) {
+    for (size_t i = 0; count <= MAX_LISTED && i < count; i++) {
         table_text(&table, bisected->commits[result->suspects[0] + i].id);
         table_text(&table, bisected->commits[result->suspects[0] + i].subject);
     }

@@ -133,8 +133,7 @@ static void say_tiers(const struct speaker *speaker)
     if (tiers.used[TIER_PREDICTED] && model)
         say(speaker, TOPIC_PREDICTED,
             "A predicted number rests in part on a model of the cells that were not run, and its interval includes "
-            "what "
-            "that model does not know. Shown all of %s but one, it misses that one by about %s, and accounts for "
+            "what that model does not know. Shown all of %s but one, it misses that one by about %s, and accounts for "
             "%.0f%% of their variance.",
             words_count(speaker->arena, model->check.cells, "cell"),
             part->linear
@@ -234,8 +233,7 @@ static void say_one_layout(const struct speaker *speaker)
     if (names.count)
         say(speaker, TOPIC_ONE_LAYOUT,
             "%s may be the luck of where a build's code lies, as every round ran the same binaries. Set "
-            "`build.layouts` "
-            "to the number of rounds.",
+            "`build.layouts` to the number of rounds.",
             words_join(speaker->arena, names, speaker->most));
 }
 

@@ -7,20 +7,11 @@
 #include "experiments/report/tables/columns.h"
 
 enum {
-    MOST_SENTENCES = 5,
-    MOST_ROWS = 24
+    MAX_SENTENCES = 5,
+    MAX_ROWS = 24
 };
 
 static const char *const value_keys[COMPARED_COUNT] = {"baseline", "all_on", "mean"};
-
-const char *compared_value_name(struct arena *arena, const struct compared_part *part, size_t value)
-{
-    if (!part->before->data->factor_count)
-        return part->before->metric->name;
-    if (value == COMPARED_MEAN)
-        return arena_printf(arena, "the mean of %s", words_count(arena, part->common_cells, "cell"));
-    return value == COMPARED_BASELINE ? "the baseline" : "the all-on cell";
-}
 
 static struct speaker speaker_for(struct speaker speaker, const struct compared_part *part)
 {
@@ -66,7 +57,7 @@ static void say_effects_moved(const struct speaker *speaker, const struct compar
 static void say_details(const struct speaker *speaker, const struct comparison *comparison)
 {
     const enum verdict verdicts[] = {VERDICT_IMPROVED, VERDICT_UNDECIDED, VERDICT_UNCHANGED};
-    size_t limit = speaker->findings->count + MOST_SENTENCES;
+    size_t limit = speaker->findings->count + MAX_SENTENCES;
     for (size_t v = 0; v <= COUNT_OF(verdicts); v++) {
         for (size_t p = 0; p < comparison->part_count && speaker->findings->count < limit; p++) {
             const struct compared_part *part = &comparison->parts[p];
@@ -88,8 +79,7 @@ static void say_caveats(const struct speaker *speaker, const struct comparison *
     else
         say(speaker, TOPIC_METHOD,
             "These intervals leave out shifts from day to day and from machine to machine. The sound test of two "
-            "builds "
-            "makes them one factor of one run, with `perfexp analyze --gate FACTOR`.");
+            "builds makes them one factor of one run, with `perfexp analyze --gate FACTOR`.");
     const struct analysis *sides[] = {comparison->parts->before, comparison->parts->after};
     const struct dataset *wholes[] = {comparison->before, comparison->after};
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
@@ -132,7 +122,7 @@ static void print_values(const struct screen *screen, const struct comparison *c
                          const struct writeup *writeup)
 {
     /* With many metrics, each shows its mean, and its other values only where they moved. */
-    bool all = COMPARED_COUNT * comparison->part_count <= MOST_ROWS;
+    bool all = COMPARED_COUNT * comparison->part_count <= MAX_ROWS;
     struct table table = screen_new_table(screen);
     table_column(&table, TABLE_TEXT, NULL, *comparison->parts->before->label ? "Analysis" : NULL);
     table_column(&table, TABLE_TEXT, NULL, "Value");
@@ -161,15 +151,15 @@ static void print_effects(const struct screen *screen, const struct compared_par
     columns_gain(writeup, &table, NULL, "Difference", NULL);
     table_column(&table, TABLE_TEXT, NULL, "Verdict");
     table_note(&table, "Effects never fail the gate: a faster baseline shrinks every gain.");
-    for (size_t i = 0; i < part->before->change_count && i < MOST_ROWS; i++) {
+    for (size_t i = 0; i < part->before->change_count && i < MAX_ROWS; i++) {
         table_text(&table, part->before->changes[i].name);
-        screen_brief_gain(&table, part->before, &part->before->changes[i].effect);
-        screen_brief_gain(&table, part->after, &part->after->changes[i].effect);
+        cells_brief_gain(&table, part->before, &part->before->changes[i].effect);
+        cells_brief_gain(&table, part->after, &part->after->changes[i].effect);
         cells_gain(&table, part->before, &part->effects[i]);
         table_text(&table, verdict_name(part->effects[i].verdict));
     }
-    if (part->before->change_count > MOST_ROWS)
-        table_note(&table, "The first %d of %zu; `--format json` has all.", MOST_ROWS, part->before->change_count);
+    if (part->before->change_count > MAX_ROWS)
+        table_note(&table, "The first %d of %zu; `--format json` has all.", MAX_ROWS, part->before->change_count);
     screen_table(screen, &table);
 }
 

@@ -8,11 +8,11 @@
 #include "experiments/report/findings/gate.h"
 
 enum {
-    AT_LENGTH = 3,         /* sentences of a sort for a part that stands alone */
-    IN_BRIEF = 1,          /* and for one of several */
-    MOST_PARTS_TOLD = 3,   /* with more, sentences go by change and not by part */
-    MOST_CHANGES_TOLD = 8, /* when they do */
-    MOST_CAUTIONS = 6,     /* that hold for some parts only */
+    AT_LENGTH = 3,        /* sentences of a sort for a part that stands alone */
+    IN_BRIEF = 1,         /* and for one of several */
+    MAX_PARTS_TOLD = 3,   /* with more, sentences go by change and not by part */
+    MAX_CHANGES_TOLD = 8, /* when they do */
+    MAX_CAUTIONS = 6,     /* that hold for some parts only */
 };
 
 static void say_all_but_cautions(const struct speaker *speaker)
@@ -48,7 +48,7 @@ static bool has_mean(const struct analyses *analyses)
 static size_t parts_told(const struct analyses *analyses)
 {
     size_t count = has_mean(analyses) ? analyses->context_count : analyses->part_count;
-    return count <= MOST_PARTS_TOLD ? count : 0;
+    return count <= MAX_PARTS_TOLD ? count : 0;
 }
 
 /* The parts that are told by change: all but the geometric mean's, unless there are none to spare for that. */
@@ -90,7 +90,7 @@ static void say_changes_across(const struct speaker *speaker, const struct analy
                                             VERDICT_DEPENDS, VERDICT_EQUIVALENT, VERDICT_UNDECIDED, VERDICT_UNKNOWN};
     const struct analysis *first = analyses->parts;
     size_t count = (size_t)(analyses->parts + analyses->part_count - first_untold(analyses));
-    for (size_t change = 0; change < first->change_count && change < MOST_CHANGES_TOLD; change++) {
+    for (size_t change = 0; change < first->change_count && change < MAX_CHANGES_TOLD; change++) {
         struct word_list list = {0};
         for (size_t v = 0; v < COUNT_OF(verdicts); v++) {
             const char *text = verdict_across(*speaker, analyses, change, verdicts[v]);
@@ -130,7 +130,7 @@ static void say_values_across(struct speaker speaker, const struct analyses *ana
             words_add(speaker.arena, &values, "%s for %s", words_amount(&speaker, speaker.part->baseline),
                       speaker.part->label);
     if (values.count)
-        say(&speaker, TOPIC_VALUE, "The values are %s.", words_join(speaker.arena, values, MOST_CHANGES_TOLD));
+        say(&speaker, TOPIC_VALUE, "The values are %s.", words_join(speaker.arena, values, MAX_CHANGES_TOLD));
 }
 
 static bool has_finding(const struct findings *findings, const char *text)
@@ -164,7 +164,7 @@ static void say_cautions_across(const struct speaker *speaker, const struct anal
             struct speaker own = *speaker;
             own.label = labels.count == analyses->part_count ? NULL : words_join(arena, labels, 2);
             bool grave = topic_rows[caution.topic].prominence <= PROMINENCE_WARNING;
-            if (own.label && partial[grave]++ >= MOST_CAUTIONS)
+            if (own.label && partial[grave]++ >= MAX_CAUTIONS)
                 left_out++;
             else
                 say_coded(&own, caution.topic, caution.code, caution.text);

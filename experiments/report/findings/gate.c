@@ -5,14 +5,14 @@
 #include "experiments/report/when.h"
 
 enum {
-    MOST_REASONS_SAID = 2,
-    MOST_REASONS = 50,
+    MAX_REASONS_SAID = 2,
+    MAX_REASONS = 50,
 };
 
 static void add_reason(const struct speaker *speaker, struct gate_words *words, const char *text)
 {
     const char *label = speaker->part->label;
-    if (words->reasons.count < MOST_REASONS)
+    if (words->reasons.count < MAX_REASONS)
         words_add(speaker->arena, &words->reasons, "%s%s%s%s", *label ? "for " : "", label, *label ? ", " : "", text);
 }
 
@@ -69,6 +69,15 @@ struct gate_words gate_words_of(struct arena *arena, const struct gate *gate)
         add_reason(&speaker, &words, reason_of(&speaker, &gate->checks[i]));
     }
     return words;
+}
+
+const char *compared_value_name(struct arena *arena, const struct compared_part *part, size_t value)
+{
+    if (!part->before->data->factor_count)
+        return part->before->metric->name;
+    if (value == COMPARED_MEAN)
+        return arena_printf(arena, "the mean of %s", words_count(arena, part->common_cells, "cell"));
+    return value == COMPARED_BASELINE ? "the baseline" : "the all-on cell";
 }
 
 static void add_regressions(const struct speaker *speaker, const struct compared_part *part, struct gate_words *words)
@@ -160,7 +169,7 @@ void say_gate(const struct speaker *speaker, struct gate_words words)
     size_t count = words.reasons.count;
     if (count > 1 && words.verdict == GATE_FAILED)
         say(speaker, TOPIC_GATE_REASON, "Also, %s%s.", words.reasons.items[1],
-            count > MOST_REASONS_SAID ? "; `--format json` has more reasons" : "");
+            count > MAX_REASONS_SAID ? "; `--format json` has more reasons" : "");
 }
 
 json_t *gate_json(struct gate_words words)

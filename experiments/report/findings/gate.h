@@ -21,7 +21,7 @@ json_t *gate_json(struct gate_words words);
 /* ERROR_GATE if it does not let the change through. */
 bool gate_conclude(struct gate_words words, struct error *err);
 
-/* "the baseline", "the mean of 4 cells": in compared.c. */
+/* "the baseline", "the mean of 4 cells". */
 const char *compared_value_name(struct arena *arena, const struct compared_part *part, size_t value);
 
 #endif

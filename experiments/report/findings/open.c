@@ -82,7 +82,7 @@ static bool has_sort(const struct analysis *part, const struct sort *sort)
 }
 
 enum {
-    BEYOND_PATIENCE = 1000 /* rounds */
+    MAX_ROUNDS_ADVISED = 1000
 };
 
 /* For each undecided verdict, how many more rounds it needs. */
@@ -101,7 +101,7 @@ static void say_undecided(const struct speaker *speaker, const struct sort *sort
         size_t rounds = undecided.items[i].number->rounds_needed;
         if (!rounds && !(undecided.items[i].number->ignorance > 0) && speaker->part->method != METHOD_MODEL)
             continue;
-        if (rounds > BEYOND_PATIENCE && undecided.items[i].number->ignorance > 0)
+        if (rounds > MAX_ROUNDS_ADVISED && undecided.items[i].number->ignorance > 0)
             rounds = 0;
         largest = largest ? largest : &undecided.items[i];
         count++;
@@ -126,10 +126,10 @@ static void say_rounds_needed(const struct speaker *speaker, struct waits waits)
     const struct analysis *part = speaker->part;
     sample_sort(waits.rounds, waits.count);
     size_t for_half = (size_t)waits.rounds[(waits.count - 1) / 2], for_all = (size_t)waits.rounds[waits.count - 1];
-    if (for_half > BEYOND_PATIENCE) {
+    if (for_half > MAX_ROUNDS_ADVISED) {
         say(speaker, TOPIC_ROUNDS_NEEDED,
             "At this noise, even %s more rounds would not tell; use longer trials, a quieter host or a wider margin.",
-            units_grouped(BEYOND_PATIENCE).text);
+            units_grouped(MAX_ROUNDS_ADVISED).text);
         return;
     }
     bool all_at_once = for_all <= 2 * for_half;
@@ -138,7 +138,7 @@ static void say_rounds_needed(const struct speaker *speaker, struct waits waits)
                         : waits.count == 1 ? ""
                         : all_at_once      ? " for all that is open"
                                            : " for half of the open questions";
-    if (!all_at_once && !waits.for_cells && for_all <= BEYOND_PATIENCE)
+    if (!all_at_once && !waits.for_cells && for_all <= MAX_ROUNDS_ADVISED)
         which = arena_printf(speaker->arena, "%s (%zu for all)", which, for_all);
     const char *cure = !part->data->stored ? ""
                                            : arena_printf(speaker->arena, ": set `rounds: %zu` and run again",

@@ -14,7 +14,7 @@ static void add_extreme(struct table *table, const struct analysis *part, const 
         return;
     }
     struct number gain = analysis_gain(part, before, before | set_of(credit->target->factor));
-    screen_brief_gain(table, part, &gain);
+    cells_brief_gain(table, part, &gain);
 }
 
 static void print_movement(const struct screen *screen, const struct writeup *writeup, const struct analysis *part)
@@ -38,11 +38,11 @@ static void print_movement(const struct screen *screen, const struct writeup *wr
     for (const struct credit *credit = part->credits; credit < part->credits + part->data->factor_count; credit++) {
         bool moves = credit->before_first != credit->before_last;
         table_text(&table, credit->target->name);
-        screen_brief_gain(&table, part, &credit->first);
-        screen_brief_gain(&table, part, &credit->last);
+        cells_brief_gain(&table, part, &credit->first);
+        cells_brief_gain(&table, part, &credit->last);
         cells_gain(&table, part, moves ? &credit->gap : NULL);
         if (moves)
-            screen_verdict(&table, part, &credit->gap);
+            cells_brief_verdict(&table, part, &credit->gap);
         else
             table_text(&table, "one place only");
         if (extremes) {

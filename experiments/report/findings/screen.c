@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "experiments/report/formats/escape.h"
 #include "experiments/report/formats/format.h"
-#include "experiments/report/tables/columns.h"
 #include "experiments/report/unicode.h"
 
 enum {
@@ -221,16 +220,4 @@ void screen_table(const struct screen *screen, struct table *table)
         width += group_width;
     }
     print_band(screen, table, fixed, start, table->column_count);
-}
-
-void screen_brief_gain(struct table *table, const struct analysis *part, const struct number *gain)
-{
-    struct table_cell *cell = cells_gain(table, part, gain);
-    cell->range = NULL;
-    cell->tone = TABLE_PLAIN;
-}
-
-void screen_verdict(struct table *table, const struct analysis *part, const struct number *number)
-{
-    table_text(table, verdict_name(number->verdict))->tone = writeup_tone(part, number);
 }

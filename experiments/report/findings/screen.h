@@ -1,4 +1,4 @@
-/* Laying out text on a screen. Private to this folder. */
+/* Laying out text on a screen. */
 #ifndef EXPERIMENTS_REPORT_FINDINGS_SCREEN_H
 #define EXPERIMENTS_REPORT_FINDINGS_SCREEN_H
 
@@ -18,8 +18,5 @@ struct table screen_new_table(const struct screen *screen);
 /* After an empty line. Groups of columns that do not fit beside each other go below, after the ungrouped ones again.
  * A table without groups that is too wide loses all intervals but its first. */
 void screen_table(const struct screen *screen, struct table *table);
-/* Adds a gain without its interval, for a table that would be too wide with it. */
-void screen_brief_gain(struct table *table, const struct analysis *part, const struct number *gain);
-void screen_verdict(struct table *table, const struct analysis *part, const struct number *number);
 
 #endif

@@ -13,13 +13,13 @@
 #include "experiments/report/selection.h"
 
 enum {
-    MOST_FUNCTIONS = 10
+    MAX_FUNCTIONS = 10
 };
 
 /* ---- Each cell's limit ---- */
 
 /* A cell's evidence is that of one real trial: of those that had its limit, the nearest to its mean. */
-struct witnesses {
+struct typical_trials {
     struct arena *arena;
     const struct dataset *data;
     const struct bottleneck_rules *rules;
@@ -27,9 +27,9 @@ struct witnesses {
     double *distances;
 };
 
-static void take_witness(void *context, size_t r, const struct record_trial *trial)
+static void take_if_typical(void *context, size_t r, const struct record_trial *trial)
 {
-    struct witnesses *all = context;
+    struct typical_trials *all = context;
     const struct dataset_row *row = &all->data->rows[r];
     struct why_cell *cell = &all->cells[row->cell];
     cell->trials += row->bottleneck != NULL;
@@ -61,12 +61,12 @@ static bool find_cells(const struct writeup *writeup, struct why_cell **cells, s
     const struct record *record = writeup->record;
     const char **limits = bottleneck_of_cells(data);
     const struct interval *means = means_of_cells(data, data->metrics->values);
-    struct witnesses all = {arena, data, bottleneck_rules(arena, record->metrics, record->metric_count),
-                            *cells = ARENA_NEW(arena, struct why_cell, data->cell_count),
-                            ARENA_NEW(arena, double, data->cell_count)};
+    struct typical_trials all = {arena, data, bottleneck_rules(arena, record->metrics, record->metric_count),
+                                 *cells = ARENA_NEW(arena, struct why_cell, data->cell_count),
+                                 ARENA_NEW(arena, double, data->cell_count)};
     for (size_t i = 0; i < data->cell_count; i++)
         all.cells[i] = (struct why_cell){i, limits[i] ? limits[i] : BOTTLENECK_UNKNOWN, .mean = means[i]};
-    if (all.rules && !record_each_row(record, data, (struct record_query){0}, take_witness, &all, err))
+    if (all.rules && !record_each_row(record, data, (struct record_query){0}, take_if_typical, &all, err))
         return false;
     for (struct why_cell *cell = all.cells; cell < all.cells + data->cell_count; cell++)
         if (!cell->trials)
@@ -166,7 +166,7 @@ static bool compare_functions(struct why *why, const size_t *befores, struct err
             profiles_find(writeup->record, &profiles, selection_of_cell(writeup, befores[cell]).levels);
         struct error unlike;
         if (before && after && profiles_comparable(before, after, &unlike)) {
-            functions_compare(&why->functions, &profiles, before, after, MOST_FUNCTIONS);
+            functions_compare(&why->functions, &profiles, before, after, MAX_FUNCTIONS);
             break;
         }
     }

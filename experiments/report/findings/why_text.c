@@ -12,8 +12,8 @@
 #include "experiments/report/selection.h"
 
 enum {
-    MOST_MOVED = 12,
-    MOST_CELLS = 32,     /* that a screen lists in full */
+    MAX_MOVED = 12,
+    MAX_CELLS = 32,      /* that a screen lists in full */
     BEST_OF_A_LIMIT = 4, /* that it lists of more */
 };
 
@@ -82,7 +82,7 @@ static void print_moved(const struct screen *screen, const struct why *why)
     table_column(&table, TABLE_NUMBER, NULL, "Before");
     table_column(&table, TABLE_NUMBER, NULL, "After");
     table_column(&table, TABLE_ESTIMATE, NULL, "Change");
-    for (size_t i = 0; i < count && i < MOST_MOVED; i++) {
+    for (size_t i = 0; i < count && i < MAX_MOVED; i++) {
         const struct movement *each = &moved->items[i];
         table_text(&table, each->metric->name);
         table_shown(&table, each->before, digits_value((struct interval){each->before, NAN, NAN}).value);
@@ -92,7 +92,7 @@ static void print_moved(const struct screen *screen, const struct why *why)
     if (told)
         table_note(&table, "%zu of %s surely moved%s. The %.4g%% intervals hold for all together, over %zu rounds.",
                    count, words_count(screen->arena, moved->count, "metric"),
-                   count > MOST_MOVED ? ", and `--format json` has all" : "", 100 * (1 - data->settings.alpha),
+                   count > MAX_MOVED ? ", and `--format json` has all" : "", 100 * (1 - data->settings.alpha),
                    moved->rounds);
     else
         table_note(&table, "Without two rounds there are no intervals, so any of these may be noise.");
@@ -136,7 +136,7 @@ void why_print(const struct screen *screen, struct why *why)
     for (size_t i = 0; i < why->findings.count; i++)
         screen_item(screen, why->findings.items[i].text);
     struct table table = {.arena = screen->arena};
-    struct why listed = why->cell_count > MOST_CELLS ? abridged(screen, why) : *why;
+    struct why listed = why->cell_count > MAX_CELLS ? abridged(screen, why) : *why;
     fill_cells(&listed, &table);
     if (listed.cell_count < why->cell_count)
         table_note(&table, "The best cells with each limit; `perfexp export --table why` has all.");

@@ -1,4 +1,4 @@
-/* The pieces from which sentences are made. Private to this folder. */
+/* The pieces from which sentences are made. */
 #ifndef EXPERIMENTS_REPORT_FINDINGS_WORDS_H
 #define EXPERIMENTS_REPORT_FINDINGS_WORDS_H
 

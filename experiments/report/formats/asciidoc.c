@@ -51,19 +51,13 @@ static void begin(struct table_writer *writer)
     for (size_t i = 0; i < writer->column_count; i++)
         buffer_printf(out, "%s%c", i ? "," : "", format_aligns_right(&writer->columns[i]) ? '>' : '<');
     buffer_add_text(out, "\"]\n|===\n");
-    for (size_t i = 0; i < writer->column_count; i++) {
-        buffer_add_text(out, i ? " | " : "| ");
-        format_add_title(writer, i, escape_asciidoc);
-    }
+    format_add_titles(writer, escape_asciidoc);
     buffer_add_text(out, "\n\n");
 }
 
 static void row(struct table_writer *writer, const struct table_cell *cells)
 {
-    for (size_t i = 0; i < writer->column_count; i++) {
-        buffer_add_text(&writer->out, i ? " | " : "| ");
-        format_add_cell(writer, &cells[i], escape_asciidoc);
-    }
+    format_add_cells(writer, cells, escape_asciidoc);
     buffer_add_char(&writer->out, '\n');
 }
 

@@ -20,10 +20,21 @@ void format_add_cell(struct table_writer *writer, const struct table_cell *cell,
         buffer_printf(&writer->out, " %s", cell->range);
 }
 
-void format_add_title(struct table_writer *writer, size_t column, format_escaper *escape)
+void format_add_cells(struct table_writer *writer, const struct table_cell *cells, format_escaper *escape)
 {
-    const char *group = writer->columns[column].group, *title = writer->columns[column].title;
-    escape(&writer->out, group ? arena_printf(&writer->arena, "%s: %s", group, title) : title);
+    for (size_t i = 0; i < writer->column_count; i++) {
+        buffer_add_text(&writer->out, i ? " | " : "| ");
+        format_add_cell(writer, &cells[i], escape);
+    }
+}
+
+void format_add_titles(struct table_writer *writer, format_escaper *escape)
+{
+    for (size_t i = 0; i < writer->column_count; i++) {
+        const char *group = writer->columns[i].group, *title = writer->columns[i].title;
+        buffer_add_text(&writer->out, i ? " | " : "| ");
+        escape(&writer->out, group ? arena_printf(&writer->arena, "%s: %s", group, title) : title);
+    }
 }
 
 const char *format_notes(struct table_writer *writer)

@@ -51,8 +51,9 @@ const struct table_format *format_named(const char *name);
 typedef void format_escaper(struct buffer *out, const char *text);
 /* Adds the cell's text and interval. */
 void format_add_cell(struct table_writer *writer, const struct table_cell *cell, format_escaper *escape);
-/* Adds the column's title, after its group, for a format in which a heading cannot span columns. */
-void format_add_title(struct table_writer *writer, size_t column, format_escaper *escape);
+/* These add a whole row with a | before each column: of cells, or of titles, each after its group. */
+void format_add_cells(struct table_writer *writer, const struct table_cell *cells, format_escaper *escape);
+void format_add_titles(struct table_writer *writer, format_escaper *escape);
 /* The notes as one paragraph. */
 const char *format_notes(struct table_writer *writer);
 /* Adds them between BEFORE and AFTER, unless there are none. */

@@ -11,10 +11,7 @@ static void begin(struct table_writer *writer)
         escape_markdown(out, writer->table->title);
         buffer_add_text(out, "**\n\n");
     }
-    for (size_t i = 0; i < writer->column_count; i++) {
-        buffer_add_text(out, i ? " | " : "| ");
-        format_add_title(writer, i, escape_markdown);
-    }
+    format_add_titles(writer, escape_markdown);
     buffer_add_text(out, " |\n");
     for (size_t i = 0; i < writer->column_count; i++)
         buffer_add_text(out, format_aligns_right(&writer->columns[i]) ? "|---:" : "|:---");

@@ -58,10 +58,7 @@ static void begin(struct table_writer *writer)
         escape_org(out, writer->table->title);
         buffer_add_char(out, '\n');
     }
-    for (size_t i = 0; i < writer->column_count; i++) {
-        buffer_add_text(out, i ? " | " : "| ");
-        format_add_title(writer, i, escape_org);
-    }
+    format_add_titles(writer, escape_org);
     buffer_add_text(out, " |\n");
     for (size_t i = 0; i < writer->column_count; i++)
         buffer_add_text(out, i ? "+---" : "|---");
@@ -73,10 +70,7 @@ static void begin(struct table_writer *writer)
 
 static void row(struct table_writer *writer, const struct table_cell *cells)
 {
-    for (size_t i = 0; i < writer->column_count; i++) {
-        buffer_add_text(&writer->out, i ? " | " : "| ");
-        format_add_cell(writer, &cells[i], escape_org);
-    }
+    format_add_cells(writer, cells, escape_org);
     buffer_add_text(&writer->out, " |\n");
 }
 

@@ -14,26 +14,26 @@ enum {
     ROOM_FOR_INTERVALS = 6, /* in pixels for each run */
 };
 
-struct plot {
+struct history_plot {
     const struct run_history *past;
     struct svg *svg;
     struct box box;
     struct axis axis;
 };
 
-static double x_of(const struct plot *plot, double point)
+static double x_of(const struct history_plot *plot, double point)
 {
     return plot->box.x + plot->box.width * (point + 0.5) / (double)plot->past->history.point_count;
 }
 
-static void draw_stretch(const struct plot *plot, size_t from, size_t to, double level)
+static void draw_stretch(const struct history_plot *plot, size_t from, size_t to, double level)
 {
     double y = axis_px(&plot->axis, history_shown(&plot->past->history, level));
     svg_line(plot->svg, (struct point){x_of(plot, (double)from - 0.5), y},
              (struct point){x_of(plot, (double)to - 0.5), y}, "thick");
 }
 
-static void draw_steps(const struct plot *plot)
+static void draw_steps(const struct history_plot *plot)
 {
     const struct history *history = &plot->past->history;
     struct speaker speaker = {plot->svg->arena, .part = &history->basis};
@@ -58,7 +58,7 @@ static void draw_steps(const struct plot *plot)
     draw_stretch(plot, from, history->point_count, level);
 }
 
-static void draw_runs(const struct plot *plot, const struct interval *shown)
+static void draw_runs(const struct history_plot *plot, const struct interval *shown)
 {
     const struct history *history = &plot->past->history;
     struct svg *svg = plot->svg;
@@ -84,7 +84,7 @@ static void draw_runs(const struct plot *plot, const struct interval *shown)
     }
 }
 
-static void draw_numbers(const struct plot *plot)
+static void draw_numbers(const struct history_plot *plot)
 {
     size_t count = plot->past->history.point_count, every = (size_t)ceil((double)count * 40 / plot->box.width);
     double y = plot->box.y + plot->box.height + 14;
@@ -113,7 +113,7 @@ void history_draw(const struct run_history *past, struct svg *svg)
         legend[legend_count++] = (struct legend_item){SHAPE_CROSS, "line thick bad", "no number"};
     svg_heading(svg, arena_printf(svg->arena, "The history of %s", past->name), history_basis(svg->arena, past));
     svg_legend(svg, legend, legend_count);
-    struct plot plot = {
+    struct history_plot plot = {
         past,
         svg,
         {SVG_MARGIN + AXIS_ROOM, round(svg->y + LABEL_ROOM), svg->width - 2 * SVG_MARGIN - AXIS_ROOM, PLOT_HEIGHT},

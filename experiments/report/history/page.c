@@ -2,7 +2,7 @@
 #include "experiments/report/page/document.h"
 
 enum {
-    MOST_ROWS = 1024
+    MAX_ROWS = 1024
 };
 
 void history_page(struct arena *arena, const struct run_history *past, const struct page_request *request,
@@ -11,7 +11,7 @@ void history_page(struct arena *arena, const struct run_history *past, const str
     const struct document_format *format = request->format;
     struct document document = {arena, arena_printf(arena, "The history of %s", past->name), .stem = request->stem};
     struct svg wide = {.arena = arena, .width = SVG_WIDE}, narrow = {.arena = arena, .width = SVG_NARROW};
-    struct table table = history_table(arena, past, MOST_ROWS);
+    struct table table = history_table(arena, past, MAX_ROWS);
     format->section(&document, "Findings");
     format->findings(&document, history_findings(arena, past));
     history_draw(past, &wide);

@@ -10,8 +10,8 @@
 #include "experiments/report/history/history.h"
 
 enum {
-    MOST_NAMED = 5,
-    MOST_ROWS = 30,
+    MAX_NAMED = 5,
+    MAX_ROWS = 30,
 };
 
 struct interval history_interval(const struct history *history, const struct number *number)
@@ -82,21 +82,21 @@ static void say_odd_runs(const struct speaker *speaker, const struct run_history
     if (odd[true].count)
         say(speaker, TOPIC_ODD_RUN,
             "The latest run%s, %s, stand%s apart. It takes %d such runs to tell a step from a bad night.",
-            text_plural(odd[true].count), words_join(speaker->arena, odd[true], MOST_NAMED),
+            text_plural(odd[true].count), words_join(speaker->arena, odd[true], MAX_NAMED),
             odd[true].count == 1 ? "s" : "", STEPS_SHORTEST_STRETCH);
     if (odd[false].count)
         say(speaker, TOPIC_ODD_RUN, "Run%s %s stood apart, and that did not last.", text_plural(odd[false].count),
-            words_join(speaker->arena, odd[false], MOST_NAMED));
+            words_join(speaker->arena, odd[false], MAX_NAMED));
     if (empty.count)
         say(speaker, TOPIC_TRIALS_FAILED, "Run%s %s gave no such number.", text_plural(empty.count),
-            words_join(speaker->arena, empty, MOST_NAMED));
+            words_join(speaker->arena, empty, MAX_NAMED));
 }
 
 struct findings history_findings(struct arena *arena, const struct run_history *past)
 {
     const struct history *history = &past->history;
     struct findings findings = {0};
-    struct speaker speaker = speaker_of(arena, &findings, &history->basis, NULL, MOST_NAMED);
+    struct speaker speaker = speaker_of(arena, &findings, &history->basis, NULL, MAX_NAMED);
     for (size_t i = history->step_count; i-- > 0;)
         say_step(&speaker, past, i);
     if (!history->step_count)
@@ -180,7 +180,7 @@ struct table history_table(struct arena *arena, const struct run_history *past, 
 void history_print(const struct screen *screen, const struct run_history *past)
 {
     struct findings rest = screen_lead(screen, history_findings(screen->arena, past));
-    struct table table = history_table(screen->arena, past, MOST_ROWS);
+    struct table table = history_table(screen->arena, past, MAX_ROWS);
     screen_table(screen, &table);
     screen_findings(screen, rest);
     screen_footer(screen, past->name, history_basis(screen->arena, past));

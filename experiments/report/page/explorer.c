@@ -7,7 +7,7 @@
 
 enum {
     /* At 11 factors there are 11,264 steps, in half a megabyte. Beyond that only some get their intervals. */
-    MOST_STEPS = 12000
+    MAX_STEPS = 12000
 };
 
 struct explorer {
@@ -15,7 +15,7 @@ struct explorer {
     const struct analysis *part;
     size_t count; /* of factors */
     struct buffer out;
-    bool *wanted; /* for each set and factor, whether that step is priced here */
+    bool *wanted; /* for each set and factor, whether that step gets its interval */
     bool complete;
 };
 
@@ -67,7 +67,7 @@ static void add_orders(struct explorer *explorer, struct named_orders orders)
             size_t factor = ladder->steps[step].factor;
             buffer_printf(out, "%s%zu", step ? "," : "", factor);
             explorer->wanted[set * explorer->count + factor] = true;
-            set |= UINT64_C(1) << factor;
+            set |= set_of(factor);
         }
         buffer_add_text(out, "]}");
     }
@@ -111,7 +111,7 @@ static void add_steps(struct explorer *explorer)
     buffer_add_text(&explorer->out, "\"steps\":{");
     for (uint64_t set = 0; set <= analysis_all(part); set++) {
         for (size_t f = 0; f < explorer->count; f++) {
-            uint64_t next = set | UINT64_C(1) << f;
+            uint64_t next = set | set_of(f);
             if (next == set || !(explorer->complete || explorer->wanted[set * explorer->count + f]) ||
                 !analysis_allows(part, set) || !analysis_allows(part, next))
                 continue;
@@ -137,7 +137,7 @@ const char *explorer_data(const struct writeup *writeup, const struct analysis *
         .part = part,
         .count = count,
         .wanted = ARENA_NEW(writeup->arena, bool, count << count),
-        .complete = (count << (count - 1)) * writeup->analyses->context_count <= MOST_STEPS,
+        .complete = (count << (count - 1)) * writeup->analyses->context_count <= MAX_STEPS,
     };
     buffer_add_char(&explorer.out, '{');
     add_text(&explorer, "metric", part->metric->name);

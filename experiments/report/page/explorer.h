@@ -1,4 +1,4 @@
-/* What explorer.js needs to price any order. The page does no statistics and, where there is room for every step, no
+/* What explorer.js needs to show any order. The page does no statistics and, where there is room for every step, no
  * rounding either: it shows text that was made here, as for the tables. */
 #ifndef EXPERIMENTS_REPORT_PAGE_EXPLORER_H
 #define EXPERIMENTS_REPORT_PAGE_EXPLORER_H

@@ -6,7 +6,7 @@
   const shellWord = text => /^[\w.,:+@/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
   // Numbers, and the text for those that explorer.c had no room to write.
-  class Prices {
+  class OrderData {
     constructor(data) {
       Object.assign(this, data);
     }
@@ -71,17 +71,17 @@
 
   class Explorer {
     constructor(root) {
-      const prices = this.prices = new Prices(JSON.parse(root.querySelector('script').textContent));
-      const ends = prices.changes.flatMap((change, i) => [prices.gain(change.least, i), prices.gain(change.most, i)]);
-      this.placeValue = scale(prices.gains.map((_, set) => prices.value(set)), !prices.linear && (value => value));
-      this.placeGain = scale([0, ...ends], !prices.linear && (percent => 100 + percent));
-      this.sequence = prices.orders[0].sequence;
+      const data = this.data = new OrderData(JSON.parse(root.querySelector('script').textContent));
+      const ends = data.changes.flatMap((change, i) => [data.gain(change.least, i), data.gain(change.most, i)]);
+      this.placeValue = scale(data.gains.map((_, set) => data.value(set)), !data.linear && (value => value));
+      this.placeGain = scale([0, ...ends], !data.linear && (percent => 100 + percent));
+      this.sequence = data.orders[0].sequence;
 
-      if (prices.context) make('h3', '', root, `At ${prices.context}`);
+      if (data.context) make('h3', '', root, `At ${data.context}`);
       this.addPresets(make('div', 'presets', root));
       this.addHeadings(root);
       this.list = make('ol', '', root);
-      this.rows = prices.changes.map((change, i) => this.addRow(change, i));
+      this.rows = data.changes.map((change, i) => this.addRow(change, i));
       this.addTotal(make('div', 'row total', root));
       this.score = make('p', 'score', root);
       this.command = make('code', 'command', make('p', 'note', root));
@@ -94,7 +94,7 @@
 
     addPresets(parent) {
       make('span', 'note', parent, 'Drag a change, or select it and press ↑ or ↓. Or show:');
-      this.presets = this.prices.orders.map(order => {
+      this.presets = this.data.orders.map(order => {
         const button = make('button', '', parent, order.name);
         button.addEventListener('click', () => {
           this.sequence = order.sequence;
@@ -107,21 +107,21 @@
 
     addHeadings(root) {
       const headings = make('div', 'row headings', root), baseline = make('div', 'row baseline', root);
-      const titles = {name: 'Change', gain: 'Gain here', value: this.prices.metric, track: 'Ladder', range: 'Gain at any place'};
+      const titles = {name: 'Change', gain: 'Gain here', value: this.data.metric, track: 'Ladder', range: 'Gain at any place'};
       if (this.placeValue.logarithmic) titles.track += ' (log scale)';
       if (this.placeGain.logarithmic) titles.range += ' (log scale)';
       for (const [className, title] of Object.entries(titles)) make('span', className, headings, title);
       make('span', 'name', baseline, 'baseline');
-      make('span', 'value', baseline, this.prices.valueText(0) + (this.prices.fails(0) ? ' !' : ''));
+      make('span', 'value', baseline, this.data.valueText(0) + (this.data.fails(0) ? ' !' : ''));
     }
 
     addTotal(row) {
-      const all = this.prices.gains.length - 1, [text, range, tone] = this.prices.total;
+      const all = this.data.gains.length - 1, [text, range, tone] = this.data.total;
       make('b', '', make('span', 'name', row), 'total');
       const gain = make('span', 'gain', row);
       make('b', tone, gain, text);
       make('small', '', gain, range);
-      make('b', '', make('span', 'value', row), this.prices.valueText(all) + (this.prices.fails(all) ? ' !' : ''));
+      make('b', '', make('span', 'value', row), this.data.valueText(all) + (this.data.fails(all) ? ' !' : ''));
     }
 
     // It stays marked without the focus, which a browser shows only to those who use the keyboard.
@@ -131,7 +131,7 @@
     }
 
     addRow(change, index) {
-      const prices = this.prices, item = make('li', 'row', this.list), grip = make('span', 'grip', item);
+      const data = this.data, item = make('li', 'row', this.list), grip = make('span', 'grip', item);
       item.tabIndex = 0;
       for (const [symbol, word, offset] of [['▲', 'earlier', -1], ['▼', 'later', 1]]) {
         const button = make('button', '', grip, symbol);
@@ -145,10 +145,10 @@
       const gain = make('span', 'gain', item), value = make('span', 'value', item);
       const bar = make('i', 'bar', make('span', 'track', item));
       const range = make('span', 'range', item), rail = make('span', 'rail', range);
-      const [least, most] = [change.least, change.most].map(set => prices.gain(set, index));
+      const [least, most] = [change.least, change.most].map(set => data.gain(set, index));
       stretch(make('i', 'zero', rail), this.placeGain(0), this.placeGain(0));
       stretch(make('i', 'reach', rail), this.placeGain(least), this.placeGain(most));
-      const texts = [change.least, change.most].map(set => prices.step(set, index).text);
+      const texts = [change.least, change.most].map(set => data.step(set, index).text);
       const summary = make('small', '', range);
       if (change.ranged) make('span', 'extremes', summary, `${texts.join(' to ')};`).after(' ');
       make('span', '', summary, `order-free ${change.credit}`);
@@ -189,7 +189,7 @@
 
     // Goes as far towards TARGET as the matrix's constraints let it.
     move(change, target) {
-      const place = this.sequence.indexOf(change), name = this.prices.changes[change].name;
+      const place = this.sequence.indexOf(change), name = this.data.changes[change].name;
       if (target === place || target < 0 || target >= this.sequence.length) return;
       const placedAt = index => {
         const sequence = this.sequence.filter(other => other !== change);
@@ -197,7 +197,7 @@
         return sequence;
       };
       let reached = target;
-      while (reached !== place && !this.prices.permits(placedAt(reached))) reached += Math.sign(place - target);
+      while (reached !== place && !this.data.permits(placedAt(reached))) reached += Math.sign(place - target);
       this.sequence = placedAt(reached);
       this.show(change);
       this.select(change);
@@ -207,31 +207,31 @@
     }
 
     showRow(change, set) {
-      const prices = this.prices, row = this.rows[change], next = set | 1 << change, step = prices.step(set, change);
+      const data = this.data, row = this.rows[change], next = set | 1 << change, step = data.step(set, change);
       row.text.textContent = step.text;
       row.text.className = step.tone;
       row.interval.textContent = step.range ?? '';
-      row.value.textContent = prices.valueText(next) + (prices.fails(next) ? ' !' : '');
-      row.bar.className = `bar ${step.tone} ${prices.mark(set, next) ? 'unmeasured' : ''}`;
-      stretch(row.bar, this.placeValue(prices.value(set)), this.placeValue(prices.value(next)));
-      row.dot.style.left = `${this.placeGain(prices.gain(set, change))}%`;
+      row.value.textContent = data.valueText(next) + (data.fails(next) ? ' !' : '');
+      row.bar.className = `bar ${step.tone} ${data.mark(set, next) ? 'unmeasured' : ''}`;
+      stretch(row.bar, this.placeValue(data.value(set)), this.placeValue(data.value(next)));
+      row.dot.style.left = `${this.placeGain(data.gain(set, change))}%`;
       return step.range !== null;
     }
 
     showNotes(allIntervals) {
-      const prices = this.prices, shows = mark => this.rows.some(row => row.figures.some(figure => figure.textContent.includes(mark)));
+      const data = this.data, shows = mark => this.rows.some(row => row.figures.some(figure => figure.textContent.includes(mark)));
       this.notes.textContent = [
-        `${prices.sample}.`,
-        shows('†') && prices.predicted,
-        shows('‡') && prices.assumed,
-        (shows('!') || prices.fails(0)) && '! Every trial of this combination failed, so it may not work at all.',
+        `${data.sample}.`,
+        shows('†') && data.predicted,
+        shows('‡') && data.assumed,
+        (shows('!') || data.fails(0)) && '! Every trial of this combination failed, so it may not work at all.',
         !allIntervals && 'With this many changes the page holds only some intervals; the command above gives all.',
       ].filter(Boolean).join(' ');
     }
 
     // The row that is HELD stays in the document, or it would lose the focus and the pointer.
     show(held = this.sequence.find(change => this.rows[change].item === document.activeElement) ?? this.sequence[0]) {
-      const prices = this.prices, items = this.sequence.map(change => this.rows[change].item);
+      const data = this.data, items = this.sequence.map(change => this.rows[change].item);
       const place = this.sequence.indexOf(held);
       items[place].before(...items.slice(0, place));
       items[place].after(...items.slice(place + 1));
@@ -241,9 +241,9 @@
         allIntervals = this.showRow(change, set) && allIntervals;
         set |= 1 << change;
       }
-      prices.orders.forEach((order, i) => this.presets[i].setAttribute('aria-pressed', `${order.sequence}` === `${this.sequence}`));
-      this.score.textContent = `Mean gain in hand while the work is under way: ${prices.gainText(prices.score(this.sequence))}.`;
-      this.command.textContent = `perfexp orderings ${prices.source} --order ${shellWord(this.sequence.map(change => prices.changes[change].factor).join(','))}`;
+      data.orders.forEach((order, i) => this.presets[i].setAttribute('aria-pressed', `${order.sequence}` === `${this.sequence}`));
+      this.score.textContent = `Mean gain in hand while the work is under way: ${data.gainText(data.score(this.sequence))}.`;
+      this.command.textContent = `perfexp orderings ${data.source} --order ${shellWord(this.sequence.map(change => data.changes[change].factor).join(','))}`;
       this.showNotes(allIntervals);
     }
   }

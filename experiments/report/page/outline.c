@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "experiments/report/catalogue.h"
 #include "experiments/report/curves/curves.h"
+#include "experiments/report/findings/words.h"
 #include "experiments/report/page/document.h"
 #include "experiments/report/page/explorer.h"
 #include "experiments/report/page/recipe.h"
@@ -11,12 +12,12 @@
 #include "experiments/report/profiles/views.h"
 
 enum {
-    MOST_CONTEXTS = 6,   /* that get charts of their own */
-    MOST_PAIRS = 3,      /* that get a plot and a mechanism */
-    MOST_ROWS = 1024,    /* of a table */
-    MOST_OPEN_ROWS = 45, /* a longer table starts folded */
-    MOST_FUNCTIONS = 15,
-    MOST_ANSWERS = 3,
+    MAX_CONTEXTS = 6,   /* that get charts of their own */
+    MAX_PAIRS = 3,      /* that get a plot and a mechanism */
+    MAX_ROWS = 1024,    /* of a table */
+    MAX_OPEN_ROWS = 45, /* a longer table starts folded */
+    MAX_FUNCTIONS = 15,
+    MAX_ANSWERS = 3,
 };
 
 static const char warnings_section[] = "Failures and warnings";
@@ -59,17 +60,17 @@ static bool knows_nothing(const struct table *table)
 /* The whole table has ROWS. */
 static void add_first_rows(struct outline *outline, struct table *table, const char *name, size_t rows)
 {
-    if (rows > MOST_ROWS) {
-        table->cell_count = MOST_ROWS * table->column_count;
+    if (rows > MAX_ROWS) {
+        table->cell_count = MAX_ROWS * table->column_count;
         table_note(table, "These are the first %s rows; `perfexp export %s --table %s%s` gives all.",
-                   units_grouped(MOST_ROWS).text, outline->whole->commands.source, name,
+                   units_grouped(MAX_ROWS).text, outline->whole->commands.source, name,
                    outline->whole->record->redactor ? " --public" : "");
     }
-    if (rows > MOST_OPEN_ROWS)
+    if (rows > MAX_OPEN_ROWS)
         outline->format->fold(&outline->document, arena_printf(table->arena, "%s (%s rows)", table->title,
                                                                units_grouped((int64_t)rows).text));
     outline->format->table(&outline->document, table);
-    if (rows > MOST_OPEN_ROWS)
+    if (rows > MAX_OPEN_ROWS)
         outline->format->fold(&outline->document, NULL);
 }
 
@@ -121,21 +122,16 @@ static bool add_chart(struct outline *outline, const struct writeup *writeup, si
     return ok;
 }
 
-static const char *count_of(struct arena *arena, size_t count, const char *noun)
-{
-    return arena_printf(arena, "%s %s%s", units_grouped((int64_t)count).text, noun, text_plural(count));
-}
-
 static void point_to_warnings(struct outline *outline)
 {
     struct arena *arena = outline->document.arena;
     size_t failed = outline->whole->record->failed_count, warnings = outline->cautions.count;
-    const char *failures = failed ? count_of(arena, failed, "failed trial") : "";
+    const char *failures = failed ? words_count(arena, failed, "failed trial") : "";
     if (failed || warnings)
         outline->format->pointer(&outline->document,
                                  arena_printf(arena, "These numbers come with %s%s%s.", failures,
                                               failed && warnings ? " and " : "",
-                                              warnings ? count_of(arena, warnings, "warning") : ""),
+                                              warnings ? words_count(arena, warnings, "warning") : ""),
                                  warnings_section);
 }
 
@@ -197,7 +193,7 @@ static bool add_findings(struct outline *outline, struct error *err)
     if (writeup->record->about)
         outline->format->paragraph(document, writeup->record->about, false);
     struct findings answer = {all.items, all.count > 0};
-    while (answer.count < first.count && answer.count < MOST_ANSWERS && is_of_answer(&all.items[answer.count]))
+    while (answer.count < first.count && answer.count < MAX_ANSWERS && is_of_answer(&all.items[answer.count]))
         answer.count++;
     outline->format->answer(document, answer);
     if (first.count)
@@ -245,7 +241,7 @@ static size_t choose_pairs(struct arena *arena, const struct analysis *part, con
 {
     size_t count = 0;
     *pairs = writeup_ranked_pairs(arena, part);
-    while (count < part->pair_count && count < MOST_PAIRS && number_interacts(&(*pairs)[count]->interaction) &&
+    while (count < part->pair_count && count < MAX_PAIRS && number_interacts(&(*pairs)[count]->interaction) &&
            !(*pairs)[count]->in_group)
         count++;
     return count;
@@ -305,7 +301,7 @@ static bool add_charts(struct outline *outline, struct error *err)
     if (outline->context_count < lead->analyses->context_count)
         outline->format->paragraph(
             &outline->document,
-            arena_printf(lead->arena, "Only the first %d contexts are drawn; the tables have all.", MOST_CONTEXTS),
+            arena_printf(lead->arena, "Only the first %d contexts are drawn; the tables have all.", MAX_CONTEXTS),
             true);
     return ok;
 }
@@ -344,7 +340,7 @@ static void add_mechanisms(struct outline *outline, const struct profiles *profi
         struct error reason;
         struct table table = {.arena = outline->lead.arena};
         if (functions_find_square(&outline->lead, part, pairs[i], profiles, &square, &reason)) {
-            functions_explain(&table, profiles, pairs[i], square, MOST_FUNCTIONS);
+            functions_explain(&table, profiles, pairs[i], square, MAX_FUNCTIONS);
             add_table(outline, &table, "mechanism");
         } else {
             outline->format->paragraph(&outline->document,
@@ -366,7 +362,7 @@ static void add_difference(struct outline *outline, const struct profiles *profi
     }
     flame_draw_difference(&svg, profiles, before, after);
     outline->format->figure(&outline->document, "flame-diff", &svg, NULL);
-    functions_compare(&table, profiles, before, after, MOST_FUNCTIONS);
+    functions_compare(&table, profiles, before, after, MAX_FUNCTIONS);
     add_table(outline, &table, "functions");
 }
 
@@ -392,7 +388,7 @@ static bool add_profiles(struct outline *outline, struct error *err)
             outline->format->fold(document, svg.title);
         outline->format->figure(document, arena_printf(document->arena, "flame-%zu", i + 1), &svg, NULL);
         struct table table = {.arena = document->arena};
-        functions_list(&table, &profiles, &profiles.items[i], MOST_FUNCTIONS);
+        functions_list(&table, &profiles, &profiles.items[i], MAX_FUNCTIONS);
         add_table(outline, &table, "functions");
         if (i)
             outline->format->fold(document, NULL);
@@ -425,14 +421,14 @@ static bool add_trials(struct outline *outline, struct error *err)
     const char *data = NULL;
     if (writeup->record->trial_count == 0)
         return true;
-    if (!tables_first_trials(writeup, &table, MOST_ROWS, err) ||
+    if (!tables_first_trials(writeup, &table, MAX_ROWS, err) ||
         (outline->format->tracer && !tracer_data(writeup, &outline->document.spans, &data, err)))
         return false;
     outline->format->section(&outline->document, "Cells and trials");
     if (outline->format->tracer)
         outline->format->tracer(&outline->document, data);
     size_t held = table.cell_count / table.column_count;
-    add_first_rows(outline, &table, "trials", held < MOST_ROWS ? held : writeup->record->trial_count);
+    add_first_rows(outline, &table, "trials", held < MAX_ROWS ? held : writeup->record->trial_count);
     return true;
 }
 
@@ -488,7 +484,7 @@ static void begin(struct outline *outline, const struct page_request *request)
         .whole = writeup,
         .lead = *writeup,
         .metrics = *writeup,
-        .context_count = first->context_count < MOST_CONTEXTS ? first->context_count : MOST_CONTEXTS,
+        .context_count = first->context_count < MAX_CONTEXTS ? first->context_count : MAX_CONTEXTS,
     };
     outline->lead.analyses = first;
     outline->metrics.analyses = request->all_metrics;

@@ -10,9 +10,9 @@
 #include "experiments/report/selection.h"
 
 enum {
-    MOST_CELLS = 4096,
-    MOST_TRIALS = 12000, /* in half a megabyte; each cell gets its share */
-    MOST_METRICS = 8,
+    MAX_CELLS = 4096,
+    MAX_TRIALS = 12000, /* in half a megabyte; each cell gets its share */
+    MAX_METRICS = 8,
 };
 
 struct traced_cell {
@@ -24,7 +24,7 @@ struct traced_cell {
 struct tracer {
     const struct writeup *writeup;
     const struct code_spans *spans;
-    size_t metrics[MOST_METRICS], metric_count; /* positions in the record */
+    size_t metrics[MAX_METRICS], metric_count; /* positions in the record */
     struct names cell_names, readings;
     struct traced_cell *cells;
     size_t cell_count, trials_each;
@@ -46,7 +46,7 @@ static void choose_metrics(struct tracer *tracer)
 {
     const struct record *record = tracer->writeup->record;
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t m = 0; m < record->metric_count && tracer->metric_count < MOST_METRICS; m++) {
+        for (size_t m = 0; m < record->metric_count && tracer->metric_count < MAX_METRICS; m++) {
             bool analysed = dataset_find_metric(tracer->writeup->analyses->data, record->metrics[m]) != DATASET_NONE;
             if (pass ? !analysed && choices_have(CHOICES("p99_us", "errors"), record->metrics[m]) : analysed)
                 tracer->metrics[tracer->metric_count++] = m;
@@ -58,7 +58,7 @@ static void choose_metrics(struct tracer *tracer)
 static void describe_trial(const struct tracer *tracer, const struct record_trial *trial, struct buffer *out)
 {
     struct arena arena = {0};
-    const char *values[MOST_METRICS] = {0};
+    const char *values[MAX_METRICS] = {0};
     for (size_t i = 0; i < tracer->metric_count; i++) {
         double value = trial->cause ? NAN : trial->values[tracer->metrics[i]];
         values[i] = isfinite(value) ? arena_text(&arena, digits_plain(value).value) : "";
@@ -87,8 +87,8 @@ static bool add_trial(void *context, const struct record_trial *trial, struct er
     (void)err;
     struct tracer *tracer = context;
     struct arena *arena = tracer->writeup->arena;
-    size_t index = (tracer->cell_count < MOST_CELLS ? names_add(&tracer->cell_names, trial->cell)
-                                                    : names_find(&tracer->cell_names, trial->cell));
+    size_t index = (tracer->cell_count < MAX_CELLS ? names_add(&tracer->cell_names, trial->cell)
+                                                   : names_find(&tracer->cell_names, trial->cell));
     if (index == NAMES_NONE)
         return true;
     if (index == tracer->cell_count)
@@ -139,7 +139,7 @@ static void add_head(struct tracer *tracer)
 {
     const struct writeup *writeup = tracer->writeup;
     const struct analysis *part = writeup->analyses->parts;
-    const char *metrics[MOST_METRICS] = {0};
+    const char *metrics[MAX_METRICS] = {0};
     for (size_t i = 0; i < tracer->metric_count; i++)
         metrics[i] = writeup->record->metrics[tracer->metrics[i]];
     struct selection first = part->recommended
@@ -161,9 +161,9 @@ bool tracer_data(const struct writeup *writeup, const struct code_spans *spans, 
                             .readings = {.arena = writeup->arena}};
     struct evidence_tally *tally;
     tracer.trials_each =
-        record->trial_count <= MOST_TRIALS
-            ? MOST_TRIALS
-            : (size_t)(MOST_TRIALS / fmin(fmax((double)writeup->analyses->data->cell_count, 1), MOST_CELLS));
+        record->trial_count <= MAX_TRIALS
+            ? MAX_TRIALS
+            : (size_t)(MAX_TRIALS / fmin(fmax((double)writeup->analyses->data->cell_count, 1), MAX_CELLS));
     choose_metrics(&tracer);
     bool ok = record->each_trial(record, &(struct record_query){0}, add_trial, &tracer, err) &&
               evidence_tally_read(writeup, &tally, err);

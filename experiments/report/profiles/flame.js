@@ -30,7 +30,7 @@
     return Boolean(frame);
   }
 
-  function enliven(group) {
+  function addControls(group) {
     const [left, top, width] = ['left', 'top', 'width'].map(key => Number(group.dataset[key]));
     const frames = readFrames(group);
     if (!frames.length) return;
@@ -119,5 +119,5 @@
     say();
   }
 
-  document.querySelectorAll('.flame .frames').forEach(enliven);
+  document.querySelectorAll('.flame .frames').forEach(addControls);
 })();

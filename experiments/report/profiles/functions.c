@@ -11,21 +11,21 @@
 #include "experiments/report/selection.h"
 
 enum {
-    MOST_SIDES = 4,
-    FEWEST_ROWS = 5,
+    MAX_SIDES = 4,
+    MIN_ROWS = 5,
 };
 
 struct function {
     uint32_t id;
-    struct cost total[MOST_SIDES]; /* with its callees */
-    struct cost own[MOST_SIDES];
+    struct cost total[MAX_SIDES]; /* with its callees */
+    struct cost own[MAX_SIDES];
     struct cost contrast, own_contrast; /* the weighted sums over the sides */
     const struct stack *last_seen;
 };
 
 struct comparison {
-    const struct profile *sides[MOST_SIDES];
-    double weights[MOST_SIDES];
+    const struct profile *sides[MAX_SIDES];
+    double weights[MAX_SIDES];
     size_t side_count;
     struct function *functions; /* those that were seen, the clearest first */
     size_t count;
@@ -130,7 +130,7 @@ static void add_function(struct table *table, const struct profiles *profiles, c
     }
     for (size_t side = 0; side < last; side++)
         add_cost(table, comparison, function->total[side].value);
-    if (comparison->side_count == MOST_SIDES)
+    if (comparison->side_count == MAX_SIDES)
         add_cost(table, comparison, function->total[last].value - function->contrast.value);
     add_cost(table, comparison, function->total[last].value);
     add_contrast(table, function->contrast);
@@ -143,7 +143,7 @@ static size_t row_count(const struct comparison *comparison, size_t limit)
     bool trims = limit != SIZE_MAX && comparison->side_count > 1;
     size_t count = 0;
     while (count < comparison->count && count < limit &&
-           (!trims || count < FEWEST_ROWS || cost_clarity(comparison->functions[count].contrast) >= COST_CLEAR))
+           (!trims || count < MIN_ROWS || cost_clarity(comparison->functions[count].contrast) >= COST_CLEAR))
         count++;
     return count;
 }
@@ -207,9 +207,8 @@ void functions_compare(struct table *table, const struct profiles *profiles, con
 void functions_explain(struct table *table, const struct profiles *profiles, const struct pair *pair,
                        struct square square, size_t limit)
 {
-    struct comparison comparison = {.sides = {square.neither, square.a, square.b, square.both},
-                                    .weights = {1, -1, -1, 1},
-                                    .side_count = MOST_SIDES};
+    struct comparison comparison = {
+        .sides = {square.neither, square.a, square.b, square.both}, .weights = {1, -1, -1, 1}, .side_count = MAX_SIDES};
     table->title = arena_printf(table->arena, "Where %s and %s meet: CPU time in %s", pair->a->name, pair->b->name,
                                 profiles->unit);
     columns_function(table);
@@ -266,7 +265,7 @@ bool functions_find_square(const struct writeup *writeup, const struct analysis 
                      neither = selection_of_set(writeup, part, 0, NULL);
     for (size_t f = 0; f < part->data->factor_count; f++)
         if (f != pair->a->factor && f != pair->b->factor)
-            neither.levels[selection_term(record, &part->data->factors[f], 0).factor] = SELECTION_ANY;
+            selection_set_any(writeup, neither, &part->data->factors[f]);
 
     for (size_t i = 0; i < profiles->count; i++) {
         *out = (struct square){.neither = &profiles->items[i]};

@@ -245,7 +245,7 @@ const char *profiles_function_name(struct arena *arena, const struct profiles *p
     return profiles_in_kernel(profiles, function) ? arena_copy(arena, name, strlen(name) - strlen(kernel_mark)) : name;
 }
 
-static const char *blind_spot(struct arena *arena, const struct profile *profile)
+static const char *what_was_sampled(struct arena *arena, const struct profile *profile)
 {
     const char *service = profile->service;
     if (profile->no_stacks)
@@ -267,7 +267,7 @@ const char *profiles_limits(struct arena *arena, const struct profile *const *si
     for (size_t i = 1; i < count; i++)
         thinnest = sides[i]->samples < thinnest->samples ? sides[i] : thinnest;
     if (thinnest->samples >= FEW_SAMPLES || thinnest->no_stacks)
-        return blind_spot(arena, sides[0]);
+        return what_was_sampled(arena, sides[0]);
     return arena_printf(arena, "%s There are only %.0f samples of %s; a longer load or --repeats would give more.",
-                        blind_spot(arena, sides[0]), thinnest->samples, thinnest->name);
+                        what_was_sampled(arena, sides[0]), thinnest->samples, thinnest->name);
 }

@@ -14,7 +14,7 @@
 #include "base/utf8.h"
 
 enum {
-    MOST_TRIES = 4,
+    MAX_TRIES = 4,
     LONGEST_WAIT_S = 30,
     CONNECT_TIMEOUT_S = 10,
     REQUEST_TIMEOUT_S = 60,
@@ -201,7 +201,7 @@ bool post_send(struct post *post, const struct buffer *lines, struct error *err)
     for (int tries = 1; !try_once(post, &may_pass, err); tries++) {
         if (!may_pass)
             return false;
-        if (tries == MOST_TRIES)
+        if (tries == MAX_TRIES)
             return error_wrap(err, "after %d tries", tries);
         curl_off_t asked_s = 0;
         curl_easy_getinfo(post->curl, CURLINFO_RETRY_AFTER, &asked_s);

@@ -53,6 +53,18 @@ struct table_cell *cells_gain(struct table *table, const struct analysis *part, 
     return cell;
 }
 
+void cells_brief_gain(struct table *table, const struct analysis *part, const struct number *gain)
+{
+    struct table_cell *cell = cells_gain(table, part, gain);
+    cell->range = NULL;
+    cell->tone = TABLE_PLAIN;
+}
+
+void cells_brief_verdict(struct table *table, const struct analysis *part, const struct number *number)
+{
+    table_text(table, verdict_name(number->verdict))->tone = writeup_tone(part, number);
+}
+
 void columns_verdict(struct table *table)
 {
     table_column(table, TABLE_NUMBER, "p", NULL);
@@ -64,7 +76,7 @@ void cells_verdict(struct table *table, const struct analysis *part, const struc
 {
     table_number(table, number->p);
     table_shown(table, number->p_holm, isnan(number->p_holm) ? NULL : digits_p(number->p_holm).value);
-    table_text(table, verdict_name(number->verdict))->tone = writeup_tone(part, number);
+    cells_brief_verdict(table, part, number);
     if (number->verdict == VERDICT_UNDECIDED)
         table_note(table, "Undecided means that these trials cannot tell, not that there is nothing.");
     if (number->verdict == VERDICT_DEPENDS)

@@ -15,9 +15,13 @@ void columns_gain(const struct writeup *writeup, struct table *table, const char
                   const char *group);
 /* Returns the cell that people see. A NULL GAIN is a blank. */
 struct table_cell *cells_gain(struct table *table, const struct analysis *part, const struct number *gain);
+/* Without its interval, for a table that would be too wide with it. */
+void cells_brief_gain(struct table *table, const struct analysis *part, const struct number *gain);
 
 void columns_verdict(struct table *table);
 void cells_verdict(struct table *table, const struct analysis *part, const struct number *number);
+/* For a single column of text: without the p values and the notes. */
+void cells_brief_verdict(struct table *table, const struct analysis *part, const struct number *number);
 
 /* The metric's name, or "each metric" if there are several. */
 const char *columns_subject(const struct writeup *writeup);

@@ -91,24 +91,16 @@ bool tables_conditions(const struct writeup *writeup, struct table *table, struc
     return true;
 }
 
-/* Intervals are for the interaction; on every gain they would make the table too wide to read. */
-static void add_plain_gain(struct table *table, const struct analysis *part, const struct number *gain)
-{
-    struct table_cell *cell = cells_gain(table, part, gain);
-    cell->range = NULL;
-    cell->tone = TABLE_PLAIN;
-}
-
 static void add_pair(const struct writeup *writeup, struct table *table, const struct analysis *part,
                      const struct pair *pair)
 {
     cells_part(writeup, table, part);
     table_text(table, pair->a->name);
     table_text(table, pair->b->name);
-    add_plain_gain(table, part, &pair->a_alone);
-    add_plain_gain(table, part, &pair->b_alone);
-    add_plain_gain(table, part, &pair->expected);
-    add_plain_gain(table, part, &pair->observed);
+    cells_brief_gain(table, part, &pair->a_alone);
+    cells_brief_gain(table, part, &pair->b_alone);
+    cells_brief_gain(table, part, &pair->expected);
+    cells_brief_gain(table, part, &pair->observed);
     cells_gain(table, part, &pair->interaction);
     cells_verdict(table, part, &pair->interaction);
     table_text(table, account_name(pair->explained_by));
@@ -160,7 +152,7 @@ static void add_credit(const struct writeup *writeup, struct table *table, const
     cells_gain(table, part, &credit->first);
     cells_gain(table, part, &credit->last);
     cells_gain(table, part, &credit->gap);
-    table_text(table, verdict_name(credit->gap.verdict))->tone = writeup_tone(part, &credit->gap);
+    cells_brief_verdict(table, part, &credit->gap);
     table_number(table, credit->least_pct);
     table_number(table, credit->most_pct);
     cells_gain(table, part, &credit->shapley);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "experiments/analysis/rules.h"
 #include "experiments/report/selection.h"
 #include "experiments/report/tables/columns.h"
 #include "experiments/report/tables/tables.h"
@@ -79,7 +80,7 @@ static bool add_ladder(const struct writeup *writeup, struct table *table, const
             cells_rung(table, &lead[m * stride], ladders[m], rung, count > 1);
             cells_gain(table, &lead[m * stride], rung ? &ladders[m]->steps[rung - 1].cumulative : NULL);
         }
-        set |= rung ? UINT64_C(1) << order.ladder->steps[rung - 1].factor : 0;
+        set |= rung ? set_of(order.ladder->steps[rung - 1].factor) : 0;
         if (writeup->traceable)
             table_link_row(table, (struct table_link){
                                       .cells = selection_pattern(writeup, selection_of_set(writeup, lead, set, NULL))});

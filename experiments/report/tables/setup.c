@@ -1,4 +1,4 @@
-/* Where the numbers came from, and which trials gave none. */
+/* Where the numbers came from. */
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -135,28 +135,5 @@ bool tables_setup(const struct writeup *writeup, struct table *table, struct err
     }
     for (size_t i = 0; i < record->build_count; i++)
         add_build(table, &record->builds[i]);
-    return true;
-}
-
-bool tables_failures(const struct writeup *writeup, struct table *table, struct error *err)
-{
-    (void)err;
-    const struct record *record = writeup->record;
-    table->title = "Failed trials";
-    table_column(table, TABLE_PROSE, "cell", "Cell");
-    table_column(table, TABLE_NUMBER, "trials", "Trials");
-    table_column(table, TABLE_NUMBER, "first_trial", "First");
-    table_column(table, TABLE_PROSE, "cause", "Cause")->has_messages = true;
-    size_t listed = 0;
-    for (size_t i = 0; i < record->failure_count; i++) {
-        table_text(table, record->failures[i].cell);
-        table_count(table, (int64_t)record->failures[i].count);
-        table_count(table, record->failures[i].first_trial);
-        table_text(table, record->failures[i].cause);
-        listed += record->failures[i].count;
-    }
-    if (listed < record->failed_count)
-        table_note(table, "Failed trials that are not listed: %zu.", record->failed_count - listed);
-    table_note(table, record->failed_count ? "A failed trial is left out of every number." : "No trial failed.");
     return true;
 }

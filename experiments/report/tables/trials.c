@@ -1,4 +1,5 @@
-/* Every measuring trial, streamed. As CSV it has the columns that record.h lays down, so that it reads back. */
+/* Every measuring trial, streamed. As CSV it has the columns that record.h lays down, so that it reads back.
+ * And the failed ones, by cause. */
 #include <math.h>
 #include <string.h>
 
@@ -10,7 +11,7 @@
 #include "experiments/report/tables/tables.h"
 
 enum {
-    MOST_PLAIN_LEVELS = 8, /* the CSV reader may take a column with more for notes */
+    MAX_PLAIN_LEVELS = 8, /* the CSV reader may take a column with more for notes */
 };
 
 struct listing {
@@ -31,7 +32,7 @@ static bool is_plain_word(const char *text)
 static bool reads_back_unaided(const struct factor *factor, const char *baseline)
 {
     static const char *const taken[] = {"trial", "round", NULL};
-    if (!is_plain_word(factor->name) || choices_have(taken, factor->name) || factor->level_count > MOST_PLAIN_LEVELS)
+    if (!is_plain_word(factor->name) || choices_have(taken, factor->name) || factor->level_count > MAX_PLAIN_LEVELS)
         return false;
     for (size_t i = 0; i < factor->level_count; i++) {
         const char *level = factor->levels[i];
@@ -55,21 +56,13 @@ static const char *factor_key(const struct writeup *writeup, const struct factor
     return factor->name;
 }
 
-static bool is_analysed(const struct dataset *data, const char *metric)
-{
-    for (size_t i = 0; i < data->metric_count; i++)
-        if (text_equal(data->metrics[i].name, metric))
-            return true;
-    return false;
-}
-
 /* The analysed metrics come first, and people see only those. */
 static void add_metric_columns(const struct writeup *writeup, struct table *table, size_t *order)
 {
     for (int analysed = 1; analysed >= 0; analysed--) {
         for (size_t i = 0; i < writeup->record->metric_count; i++) {
             const char *name = writeup->record->metrics[i];
-            if (is_analysed(writeup->analyses->data, name) != analysed)
+            if ((dataset_find_metric(writeup->analyses->data, name) != DATASET_NONE) != analysed)
                 continue;
             table_column(table, TABLE_NUMBER, arena_printf(table->arena, "metric:%s", name), analysed ? name : NULL);
             *order++ = i;
@@ -151,4 +144,27 @@ bool tables_first_trials(const struct writeup *writeup, struct table *table, siz
     listing->most = most;
     table->stream = NULL;
     return stream_trials(table, listing, err);
+}
+
+bool tables_failures(const struct writeup *writeup, struct table *table, struct error *err)
+{
+    (void)err;
+    const struct record *record = writeup->record;
+    table->title = "Failed trials";
+    table_column(table, TABLE_PROSE, "cell", "Cell");
+    table_column(table, TABLE_NUMBER, "trials", "Trials");
+    table_column(table, TABLE_NUMBER, "first_trial", "First");
+    table_column(table, TABLE_PROSE, "cause", "Cause")->has_messages = true;
+    size_t listed = 0;
+    for (size_t i = 0; i < record->failure_count; i++) {
+        table_text(table, record->failures[i].cell);
+        table_count(table, (int64_t)record->failures[i].count);
+        table_count(table, record->failures[i].first_trial);
+        table_text(table, record->failures[i].cause);
+        listed += record->failures[i].count;
+    }
+    if (listed < record->failed_count)
+        table_note(table, "Failed trials that are not listed: %zu.", record->failed_count - listed);
+    table_note(table, record->failed_count ? "A failed trial is left out of every number." : "No trial failed.");
+    return true;
 }
