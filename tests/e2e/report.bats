@@ -47,6 +47,24 @@ load ../support/writeup
     equals "$(grep -c 'tradeoff.svg' limited.md)" 1
 }
 
+@test "the answer's picture gives the answer's gain and interval" {
+    local round level answer
+    echo round,a,b,rps >picked.csv
+    for round in 1 2 3 4 5; do
+        for level in 0 1 2 3; do
+            echo "$round,l$level,off,$((1000 + 200 * level + (round * round * (level + 3)) % 47))"
+            echo "$round,l$level,on,$((1500 + 300 * level + (round * round * (level + 5)) % 59))"
+        done
+    done >>picked.csv
+    perfexp report picked.csv --metric rps -o two.md
+    answer=$(grep -m 1 -o '+[0-9.]*% (.*)' two.md)
+    contains "$(cat two-recommended.svg)" ">$answer<"
+    grep -v ',on,' picked.csv | cut -d , -f 1,2,4 >one.csv
+    perfexp report one.csv --metric rps -o one.md
+    answer=$(grep -m 1 -o '(+.* to +.*)' one.md | tr -d '()')
+    contains "$(cat one-adds.svg)" ">$answer<"
+}
+
 @test "the first picture is of a context in which something is recommended" {
     sample_run
     sqlite3 perfexp.db "DELETE FROM trials WHERE cell IN (SELECT id FROM cells WHERE name LIKE '%=on%=64')"

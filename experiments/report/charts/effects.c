@@ -113,6 +113,8 @@ bool chart_adds(const struct writeup *writeup, const struct analysis *part, stru
     }
     if (!count)
         return error_input(err, "no change is recommended");
+    if (count == 1 && part->reference_is_baseline) /* the answer's interval allows for a level that was picked */
+        changes->effect = recommended->cell.gain;
     qsort_r(changes, count, sizeof *changes, better_first, &(double){part->sign});
     draw_changes(writeup, part, svg, changes, count, "What each recommended change adds beside the others");
     note_margin(svg, part);

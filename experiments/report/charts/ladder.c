@@ -13,7 +13,8 @@ struct waterfall {
     const struct writeup *writeup;
     const struct analysis *part;
     const struct ladder *ladder;
-    struct row *rows; /* the baseline, the steps, and the end */
+    const struct number *total; /* or NULL for the ladder's own */
+    struct row *rows;           /* the baseline, the steps, and the end */
     struct axis axis;
     bool from_zero;
 };
@@ -57,12 +58,13 @@ static void name_rows(struct svg *svg, struct waterfall *chart)
         };
     }
     const struct ladder_step *last = &chart->ladder->steps[count - 1];
+    const struct number *total = chart->total ? chart->total : &last->cumulative;
     chart->rows[count + 1] = (struct row){
         .name = count == 1                         ? "result"
                 : count < part->data->factor_count ? "together"
                                                    : "all changes",
         .figure = writeup_amount_text(svg->arena, last->value),
-        .detail = last->fails ? "always failed" : writeup_gain_full(svg->arena, part, &last->cumulative),
+        .detail = last->fails ? "always failed" : writeup_gain_full(svg->arena, part, total),
         .strong = true,
     };
 }
@@ -175,6 +177,8 @@ bool chart_recommended(const struct writeup *writeup, const struct analysis *par
     const struct ladder *order = part->recommended ? part->recommended->order : NULL;
     if (!order || !order->step_count || order->tier >= TIER_ASSUMED || !part->reference_is_baseline)
         return error_input(err, "no steps lead to a recommended cell");
-    draw(svg, (struct waterfall){writeup, part, .ladder = order}, "The recommended changes, one after another");
+    /* The total is the answer's, whose interval allows for levels that were picked. */
+    draw(svg, (struct waterfall){writeup, part, order, .total = &part->recommended->cell.gain},
+         "The recommended changes, one after another");
     return true;
 }
