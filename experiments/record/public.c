@@ -49,8 +49,11 @@ static void add_word(const struct record *record, struct arena *arena, enum priv
         add_word(record, arena, PRIVATE_USER, arena_copy(arena, word, (size_t)(sign - word)));
         word = sign + 1;
     }
-    if (is_common(record, word))
+    if (is_common(record, word)) {
+        if (kind == PRIVATE_HOST && !text_equal(word, "localhost"))
+            redactor_add_ordinary_host(record->redactor, word);
         return;
+    }
     if (kind == PRIVATE_HOST && !word[strspn(word, "0123456789.")])
         kind = PRIVATE_ADDRESS;
     redactor_add(record->redactor, kind, word);

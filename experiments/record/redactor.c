@@ -21,6 +21,7 @@ struct redactor {
     size_t counts[PRIVATE_KIND_COUNT];
     const char **words; /* that were added */
     size_t word_count;
+    struct names ordinary_hosts;
 };
 
 /* A stretch of text that a rule knows. */
@@ -33,7 +34,8 @@ struct match {
 struct redactor *redactor_new(struct arena *arena)
 {
     struct redactor *redactor = ARENA_NEW(arena, struct redactor, 1);
-    *redactor = (struct redactor){arena, .hidden = {.arena = arena}, .placeholders = {.arena = arena}};
+    *redactor = (struct redactor){arena, .hidden = {.arena = arena}, .placeholders = {.arena = arena},
+                                  .ordinary_hosts = {.arena = arena}};
     return redactor;
 }
 
@@ -71,6 +73,11 @@ static void add_word(struct redactor *redactor, enum private_kind kind, const ch
 void redactor_add(struct redactor *redactor, enum private_kind kind, const char *text)
 {
     add_word(redactor, kind, text, false);
+}
+
+void redactor_add_ordinary_host(struct redactor *redactor, const char *name)
+{
+    names_add(&redactor->ordinary_hosts, name);
 }
 
 void redactor_add_file(struct redactor *redactor, const char *path)
@@ -209,10 +216,40 @@ static struct match match_path(const char *text, const char *at)
     return (struct match){is_file || memchr(at, '/', (size_t)(slash - at)) ? length : 0, .kind = PRIVATE_PATH};
 }
 
-static struct match match_form(const char *text, const char *at)
+/* As YAML, JSON and --set write it. */
+static bool is_value_of(const char *key, const char *text, const char *at)
 {
-    const struct match matches[] = {match_url(at),     match_login(at),  match_uuid(at),
-                                    match_address(at), match_domain(at), match_path(text, at)};
+    while (at > text && is_among(at[-1], " \"'"))
+        at--;
+    if (at == text || !is_among(*--at, ":="))
+        return false;
+    at -= at > text && at[-1] == '"';
+    size_t before = (size_t)(at - text), length = strlen(key);
+    return before >= length && text_starts(at - length, key) &&
+           (before == length || !in_word(text[before - length - 1]));
+}
+
+static struct match match_ordinary_host(const struct redactor *redactor, const char *text, const char *at)
+{
+    size_t length = less_stop(at, strspn(at, IN_HOST));
+    for (size_t i = 0; i < redactor->ordinary_hosts.count; i++) {
+        const char *name = redactor->ordinary_hosts.texts[i];
+        if (strlen(name) == length && text_starts(at, name) &&
+            (is_value_of("ssh", text, at) || is_value_of("address", text, at)))
+            return (struct match){length, .kind = PRIVATE_HOST};
+    }
+    return (struct match){0};
+}
+
+static struct match match_form(const struct redactor *redactor, const char *text, const char *at)
+{
+    const struct match matches[] = {match_url(at),
+                                    match_login(at),
+                                    match_uuid(at),
+                                    match_address(at),
+                                    match_domain(at),
+                                    match_path(text, at),
+                                    match_ordinary_host(redactor, text, at)};
     struct match longest = {0};
     for (size_t i = 0; i < COUNT_OF(matches); i++)
         longest = matches[i].length > longest.length ? matches[i] : longest;
@@ -247,7 +284,7 @@ static const char *hide_words(struct redactor *redactor, const char *text, bool 
     for (const char *at = text; *at; at++) {
         if (!begins_word(text, at))
             continue;
-        struct match match = by_form && at >= harmless_until ? match_form(text, at) : (struct match){0};
+        struct match match = by_form && at >= harmless_until ? match_form(redactor, text, at) : (struct match){0};
         size_t added = added_length(redactor, at);
         if (match.harmless)
             harmless_until = at + match.length;

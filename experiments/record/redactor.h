@@ -20,6 +20,8 @@ struct redactor *redactor_new(struct arena *arena);
 /* Makes TEXT private wherever it is a whole word. Addresses, URLs, paths, UUIDs, user@host and names in the common
  * domains are known by their form. */
 void redactor_add(struct redactor *redactor, enum private_kind kind, const char *text);
+/* A host's NAME that is also an ordinary word, such as db, is private only as the value of `ssh` or `address`. */
+void redactor_add_ordinary_host(struct redactor *redactor, const char *name);
 /* Leaves the file's name of PATH, and hides only its folder. */
 void redactor_add_file(struct redactor *redactor, const char *path);
 

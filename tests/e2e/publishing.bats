@@ -52,6 +52,7 @@ END
     cat >'alice work/m.yaml' <<'END'
 name: m
 # At work: testbed: {server: {ssh: carol@tank7, address: db.corp.example, identity: ~/.ssh/id_tank}}
+# Or: testbed: {server: {ssh: db}}
 # tank7 is fd00:1::7 or 192.0.2.7; ask carol. Build with -I/opt/acme/include and conf/acme.h.
 env: {WHERE: /srv/acme/one, SOURCE: "https://git.acme.test/x.git"}
 server: {command: exec sleep 600, ready: {command: "true"},
@@ -61,7 +62,7 @@ factors: {where: {set: env.WHERE, values: [/srv/acme/one, /srv/acme/two]}}
 rounds: 2
 END
     run -1 perfexp run "$PWD/alice work/m.yaml" --db "$PWD/alice work/r.db" --label 'on tank7'
-    local private=(alice carol tank acme corp.example fd00: 192.0.2 10.0.0. "$PWD" "$(cat /proc/cmdline)"
+    local private=(alice carol tank 'ssh: db' acme corp.example fd00: 192.0.2 10.0.0. "$PWD" "$(cat /proc/cmdline)"
         "$(cat /proc/sys/kernel/random/boot_id)") word
     perfexp report "$PWD/alice work/r.db" -o private.html
     mkdir out

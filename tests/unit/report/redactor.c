@@ -7,6 +7,9 @@ TEST(what_is_private_gives_way_and_the_rest_stays)
     static const char *const cases[][2] = {
         {"cannot reach tank7.", "cannot reach HOST-1."},
         {"tank77 and id_tank7", "tank77 and id_HOST-1"},
+        {"db: {ssh: db, address: 'db'} --db x", "db: {ssh: HOST-2, address: 'HOST-2'} --db x"},
+        {"--set testbed.db.ssh=db. {\"ssh\": \"db\"}", "--set testbed.db.ssh=HOST-2. {\"ssh\": \"HOST-2\"}"},
+        {"ssh: connect to db, myssh: db, ssh: dbx", NULL},
         {"ssh bob@gate -p 22", "ssh HOST-2 -p 22"},
         {"db.example.com:5432", "HOST-2:5432"},
         {"10.1.2.3:80, 10.1.2.3 and 10.1.2.4.", "ADDRESS-1:80, ADDRESS-1 and ADDRESS-2."},
@@ -30,6 +33,7 @@ TEST(what_is_private_gives_way_and_the_rest_stays)
         struct arena arena = {0};
         struct redactor *redactor = redactor_new(&arena);
         redactor_add(redactor, PRIVATE_HOST, "tank7");
+        redactor_add_ordinary_host(redactor, "db");
         assert_string_equal(redact(redactor, cases[i][0]), cases[i][1] ? cases[i][1] : cases[i][0]);
         arena_release(&arena);
     }
