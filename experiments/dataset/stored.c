@@ -108,8 +108,8 @@ static void note_history(struct origin *origin)
                     "The matrix was run without %zu of its factors or levels; the table `setup` has which.",
                     run->without_count);
     else if (run->without_count)
-        origin_note(origin, "matrix-changed", "The matrix was run --without %s.",
-                    text_join(origin->arena, run->withouts, run->without_count, " --without "));
+        origin_note(origin, "matrix-changed", "The matrix was run without %s.",
+                    text_join(origin->arena, run->withouts, run->without_count, ", "));
 }
 
 const char *stored_note_key(struct arena *arena, const struct dataset_note *note, size_t number)

@@ -128,6 +128,7 @@ setup() {
 @test "a range gives a fixed design its points, in order, and the findings its shape" {
     knobs_matrix a 'rounds: 4' <<<'  size: {range: {from: 1, to: 256, scale: log, unit: MB, points: 5}, baseline: 4}'
     run -0 perfexp run m.yaml --only size
+    contains "$(said)" 'The matrix was run without a.'
     contains "$(said)" "size has a peak, and is best at 16"
     run -0 perfexp export --chart shapes
     contains "$output" "The average effect of size, against 4MB"
