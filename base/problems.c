@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_PROBLEMS = 100
+    MAX_PROBLEMS = 100
 };
 
 static int by_place(const void *left, const void *right)
@@ -27,7 +27,7 @@ void problems_add(struct problems *problems, struct place place, const char *for
     bool known = false;
     for (size_t i = 0; i < problems->count && !known; i++)
         known = by_place(&problem, &problems->items[i]) == 0;
-    if (!known && problems->count == MOST_PROBLEMS) {
+    if (!known && problems->count == MAX_PROBLEMS) {
         problems->overflowed = true;
     } else if (!known) {
         problem.message = buffer_finish(&message, problems->arena);
@@ -50,6 +50,6 @@ const char *problems_text(struct problems *problems)
         buffer_printf(&text, "%s\n", problems->items[i].message);
     }
     if (problems->overflowed)
-        buffer_printf(&text, "there are more problems than these %d\n", MOST_PROBLEMS);
+        buffer_printf(&text, "there are more problems than these %d\n", MAX_PROBLEMS);
     return buffer_finish(&text, problems->arena);
 }

@@ -9,7 +9,7 @@
 #include "base/units.h"
 
 enum {
-    LONGEST_QUOTE = 60
+    MAX_QUOTE_BYTES = 60
 };
 
 struct checker {
@@ -216,7 +216,7 @@ static void report_kind(struct checker checker, const struct schema *row, const 
     struct arena arena = {0};
     const char *found = node->type == NODE_LIST ? "a list" : "a mapping", *cure = "";
     if (node->type == NODE_SCALAR) {
-        bool brief = strlen(node->text) <= LONGEST_QUOTE && !strchr(node->text, '\n');
+        bool brief = strlen(node->text) <= MAX_QUOTE_BYTES && !strchr(node->text, '\n');
         found = !*node->text ? "empty" : brief ? arena_printf(&arena, "'%s'", node->text) : "this text";
         struct spelling spelling = {.typed = node->text};
         offer_choices(row, &spelling);

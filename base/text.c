@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 
 enum {
-    LONGEST_NAME = 64
+    MAX_NAME_BYTES = 64
 };
 
 bool text_equal(const char *a, const char *b)
@@ -82,7 +82,7 @@ static bool same_letter(char a, char b)
 /* Edits that turn A into B, a swap of neighbours counting as one and letter case as none. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
-    size_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1];
+    size_t cost[MAX_NAME_BYTES + 1][MAX_NAME_BYTES + 1];
     for (size_t i = 0; i <= a_length; i++) {
         for (size_t j = 0; j <= b_length; j++) {
             if (i == 0 || j == 0) {
@@ -102,7 +102,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 void spelling_offer(struct spelling *spelling, const char *name)
 {
     size_t typed_length = strlen(spelling->typed), length = strlen(name);
-    if (typed_length > LONGEST_NAME || length > LONGEST_NAME)
+    if (typed_length > MAX_NAME_BYTES || length > MAX_NAME_BYTES)
         return;
     size_t distance = edit_distance(spelling->typed, typed_length, name, length);
     if (distance <= (MAX(typed_length, length) + 1) / 3 && (!spelling->best || distance < spelling->distance)) {

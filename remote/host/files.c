@@ -14,7 +14,7 @@
 #include "remote/host/host_link.h"
 
 enum {
-    LONGEST_INLINE = 16 * 1024 /* some shells read their input a byte at a time */
+    MAX_INLINE_BYTES = 16 * 1024 /* some shells read their input a byte at a time */
 };
 
 /* Runs SCRIPT with SOURCE as its input. The deadline runs from the last bytes that the host took. */
@@ -78,7 +78,7 @@ static bool file_in_memory(const void *bytes, size_t length, int *descriptor, st
 bool host_upload(struct host *host, const void *bytes, size_t length, const char *path, unsigned mode,
                  struct error *err)
 {
-    if (length > LONGEST_INLINE || (length && memchr(bytes, '\0', length))) {
+    if (length > MAX_INLINE_BYTES || (length && memchr(bytes, '\0', length))) {
         int source;
         bool ok = file_in_memory(bytes, length, &source, err) && stream_file(host, source, path, mode, err);
         close(source);

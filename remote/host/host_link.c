@@ -7,7 +7,7 @@
 #include "base/units.h"
 
 enum {
-    MOST_MISSED_BEATS = 8,
+    MAX_MISSED_BEATS = 8,
     SILENCE_MARGIN_S = 10,
 };
 
@@ -77,7 +77,7 @@ static void beat_if_due(struct link *link)
 static void lose_if_silent(struct host *host)
 {
     const struct link *link = host->link;
-    double patience_s = MOST_MISSED_BEATS * link->heartbeat_interval_s + SILENCE_MARGIN_S;
+    double patience_s = MAX_MISSED_BEATS * link->heartbeat_interval_s + SILENCE_MARGIN_S;
     double sent_s = link->heartbeat_due_s - link->heartbeat_interval_s;
     if (!link->heartbeat.script || !link->shells[SLOT_HEARTBEAT].call || clock_now_s() < sent_s + patience_s)
         return;

@@ -14,7 +14,7 @@ enum {
     OPEN_TIMEOUT_S = 20,
     NUDGE_S = 1,
     CHUNK_BYTES = 32 * 1024,
-    MOST_WAITING_LINE_BYTES = 1024 * 1024,
+    MAX_WAITING_LINE_BYTES = 1024 * 1024,
 };
 
 bool shell_open(struct shell *shell, struct ssh_connection *connection, const char *command, struct error *err)
@@ -131,7 +131,7 @@ static bool write_input(struct shell *shell, struct error *err)
 static bool read_output(struct shell *shell, int stream, struct error *err)
 {
     struct frame *frame = &shell->frames[stream];
-    while (frame->lines.length < MOST_WAITING_LINE_BYTES) {
+    while (frame->lines.length < MAX_WAITING_LINE_BYTES) {
         char chunk[CHUNK_BYTES];
         size_t length = sizeof chunk;
         if (!ssh_channel_read(shell->channel, stream, chunk, &length, err))

@@ -22,10 +22,11 @@ static void gather_lines(struct frame *frame, const char *bytes, size_t length)
         const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
         size_t whole = (size_t)((newline ? newline : end) - bytes);
         /* A progress bar never ends its line, and what follows it must not be cut off. */
-        const char *carriage = frame->line.length + whole > FRAME_LONGEST_LINE / 2 ? memchr(bytes, '\r', whole) : NULL;
+        const char *carriage =
+            frame->line.length + whole > FRAME_MAX_LINE_BYTES / 2 ? memchr(bytes, '\r', whole) : NULL;
         newline = carriage ? carriage : newline;
         size_t piece = (size_t)((newline ? newline : end) - bytes);
-        buffer_add(&frame->line, bytes, MIN(piece, FRAME_LONGEST_LINE - frame->line.length));
+        buffer_add(&frame->line, bytes, MIN(piece, FRAME_MAX_LINE_BYTES - frame->line.length));
         if (!newline)
             return;
         end_line(frame);

@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 
 enum {
-    FRAME_LONGEST_LINE = 64 * 1024
+    FRAME_MAX_LINE_BYTES = 64 * 1024
 };
 
 /* Set the first three fields and leave the rest zero. */

@@ -15,7 +15,7 @@ enum {
     SIGN_ANSWER = 14,
     FLAG_RSA_SHA256 = 2,
     FLAG_RSA_SHA512 = 4,
-    LARGEST_ANSWER = 256 * 1024,
+    MAX_ANSWER_BYTES = 256 * 1024,
 };
 
 static bool receive(int agent, const struct ssh_wait *wait, struct buffer *answer, struct error *err)
@@ -28,7 +28,7 @@ static bool receive(int agent, const struct ssh_wait *wait, struct buffer *answe
             return false;
         char chunk[4096];
         ssize_t length = read(agent, chunk, sizeof chunk);
-        if (length <= 0 || answer->length > LARGEST_ANSWER)
+        if (length <= 0 || answer->length > MAX_ANSWER_BYTES)
             return error_set(err, "its answer is broken");
         buffer_add(answer, chunk, (size_t)length);
     }

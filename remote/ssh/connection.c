@@ -11,7 +11,7 @@
 
 enum {
     KEEPALIVE_S = 15,
-    LARGEST_LOG = 1024 * 1024,
+    MAX_LOG_BYTES = 1024 * 1024,
 };
 
 struct ssh_channel {
@@ -56,7 +56,7 @@ static void add_advice(const struct ssh_target *target, struct arena *arena, str
 {
     struct buffer log = {0};
     struct error ignored;
-    if (target->log && file_read(target->log, LARGEST_LOG, &log, &ignored) && log.length)
+    if (target->log && file_read(target->log, MAX_LOG_BYTES, &log, &ignored) && log.length)
         error_suffix(err, "its log ends: %s", text_last_words(arena, buffer_text(&log)));
     else if (!target->key && err->kind == ERROR_HOST_LOST)
         error_suffix(err, "see that it is up and that its firewall lets this machine in, with: %s true",

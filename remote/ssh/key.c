@@ -18,9 +18,9 @@ static const char magic[] = "openssh-key-v1";
 
 enum {
     ED25519_BYTES = 32,
-    MOST_NUMBERS = 3,
-    LARGEST_FILE = 64 * 1024,
-    LARGEST_NUMBER = 2048, /* bytes: OpenSSH stops at 16,384 bits */
+    MAX_NUMBERS = 3,
+    MAX_FILE_BYTES = 64 * 1024,
+    MAX_NUMBER_BYTES = 2048, /* OpenSSH stops at 16,384 bits */
 };
 
 /* SSH's signature algorithms, with libcrypto's names. */
@@ -46,7 +46,7 @@ static const struct algorithm *algorithm_named(struct wire name)
 
 static void add_number(struct buffer *out, const BIGNUM *number)
 {
-    unsigned char bytes[LARGEST_NUMBER + 1];
+    unsigned char bytes[MAX_NUMBER_BYTES + 1];
     int length = BN_num_bits(number) / 8 + 1; /* with room for a sign bit */
     if (length <= (int)sizeof bytes && BN_bn2binpad(number, bytes, length) == length)
         wire_add_string(out, bytes, (size_t)length);
@@ -79,7 +79,7 @@ static void add_public_half(struct buffer *out, const EVP_PKEY *secret)
     }
     if (EVP_PKEY_is_a(secret, "ED25519"))
         wire_add_text(out, "ssh-ed25519");
-    unsigned char point[LARGEST_NUMBER];
+    unsigned char point[MAX_NUMBER_BYTES];
     size_t length;
     if (out->length && EVP_PKEY_get_octet_string_param(secret, OSSL_PKEY_PARAM_PUB_KEY, point, sizeof point, &length))
         wire_add_string(out, point, length);
@@ -108,7 +108,7 @@ bool ssh_key_generate(struct ssh_key *key, struct arena *arena, struct error *er
 /* Makes a key from the next numbers of FIELDS, which have these NAMES, and CURVE if it is not NULL. */
 static EVP_PKEY *take_numbers(struct wire *fields, const char *const *names, size_t count, const char *curve)
 {
-    BIGNUM *numbers[MOST_NUMBERS];
+    BIGNUM *numbers[MAX_NUMBERS];
     OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
     EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, curve ? "EC" : "RSA", NULL);
     if (!builder || !context)
@@ -201,7 +201,7 @@ bool ssh_key_read(struct ssh_key *key, struct arena *arena, const char *path, st
 {
     *key = (struct ssh_key){0};
     struct buffer file = {0};
-    bool readable = file_read(path, LARGEST_FILE, &file, err);
+    bool readable = file_read(path, MAX_FILE_BYTES, &file, err);
     const char *text = buffer_finish(&file, arena), *armour = strstr(text, armour_begin);
     if (!readable)
         return false;
@@ -232,7 +232,7 @@ static void add_ecdsa_signature(struct buffer *out, const unsigned char *der, si
 bool ssh_key_sign(const struct ssh_key *key, struct wire algorithm, struct wire data, struct buffer *out)
 {
     const struct algorithm *row = algorithm_named(algorithm);
-    unsigned char signature[LARGEST_NUMBER];
+    unsigned char signature[MAX_NUMBER_BYTES];
     size_t length = sizeof signature;
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     bool ok = row && key->secret && context &&

@@ -15,7 +15,7 @@
 
 enum {
     IP_TIMEOUT_S = 30,
-    LARGEST_PASSWD = 16 * 1024 * 1024,
+    MAX_PASSWD_BYTES = 16 * 1024 * 1024,
     SAFE_MOUNT = MS_NOSUID | MS_NODEV | MS_NOEXEC,
 };
 
@@ -105,7 +105,7 @@ static bool add_account(const struct lab *lab, struct error *err)
 {
     struct buffer accounts = {0};
     buffer_printf(&accounts, "%s:*:%u:%u::" LAB_HOSTS_FOLDER ":/bin/sh\n", lab->user, geteuid(), getegid());
-    bool ok = file_read("/etc/passwd", LARGEST_PASSWD, &accounts, err);
+    bool ok = file_read("/etc/passwd", MAX_PASSWD_BYTES, &accounts, err);
     if (!strstr(accounts.data, "\nsshd:"))
         buffer_add_text(&accounts, "\nsshd:*:65534:65534::/run/sshd:/usr/sbin/nologin\n");
     ok = ok && keeper_write(&lab->keeper, "passwd", accounts.data, 0644, err) &&

@@ -20,7 +20,7 @@ extern const struct embedded_file remote_files[];
 enum {
     STEP_TIMEOUT_S = 3600,
     KVM_TIMEOUT_S = 10, /* where it works, it takes about one */
-    LARGEST_LOG = 16 * 1024 * 1024,
+    MAX_LOG_BYTES = 16 * 1024 * 1024,
 };
 
 struct image_build {
@@ -81,7 +81,7 @@ static bool boot_kernel(const struct image_build *build, struct qemu_command *co
     qemu_add(command, "-append", "console=ttyS0 quiet no_timer_check panic=-1 %s", arguments);
     struct buffer console = {0};
     bool ok = child_run(command->words, timeout_s, NULL, NULL, err) &&
-              file_read(in_folder(build, "console"), LARGEST_LOG, &console, err) &&
+              file_read(in_folder(build, "console"), MAX_LOG_BYTES, &console, err) &&
               (memmem(buffer_text(&console), console.length, expected, strlen(expected)) ||
                error_set(err, "the guest's console ends: %s", text_last_words(build->arena, buffer_text(&console))));
     buffer_release(&console);
@@ -99,8 +99,8 @@ static bool try_kvm(const struct image_build *build, const char *kernel, struct 
     struct buffer boot = {0}, kept = {0};
     struct error why;
     const char *path = arena_printf(build->arena, "%s/kvm", build->cache);
-    file_read("/proc/sys/kernel/random/boot_id", LARGEST_LOG, &boot, &why);
-    file_read(path, LARGEST_LOG, &kept, &why);
+    file_read("/proc/sys/kernel/random/boot_id", MAX_LOG_BYTES, &boot, &why);
+    file_read(path, MAX_LOG_BYTES, &kept, &why);
     const char *boot_id = buffer_finish(&boot, build->arena), *answer = buffer_finish(&kept, build->arena);
     if (*boot_id && text_starts(answer, boot_id)) {
         image->kvm = text_ends(answer, "works\n");

@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 enum {
-    REASON_LIMIT = 600
+    MAX_REASON_BYTES = 600
 };
 
 struct readbacks readbacks_parse(struct arena *arena, const char *output)
@@ -87,7 +87,7 @@ static const char *remark(const struct readbacks *readbacks, const struct settin
     for (size_t i = 0; i < readbacks->count; i++) {
         const struct readback *readback = &readbacks->items[i];
         if (text_equal(readback->tag, tag) && text_equal(readback->setting, setting->name))
-            return arena_printf(arena, "%.*s", REASON_LIMIT, single_spaced(arena, readback->value));
+            return arena_printf(arena, "%.*s", MAX_REASON_BYTES, single_spaced(arena, readback->value));
     }
     return NULL;
 }

@@ -9,8 +9,8 @@
 #include "base/text.h"
 
 enum {
-    RANGE_LIMIT = 65536, /* lists of ranges hold CPUs or ports */
-    TICK_MS = 10,        /* the longest that a jiffy can be */
+    MAX_RANGE_MEMBERS = 65536, /* lists of ranges hold CPUs or ports */
+    TICK_MS = 10,              /* the longest that a jiffy can be */
 };
 
 /* long double holds every value of both signed and unsigned 64-bit knobs on the machines that matter. */
@@ -27,7 +27,7 @@ static bool parse_ranges(const char *text, bool *members)
     while (isdigit((unsigned char)*text)) {
         char *end;
         unsigned long first = strtoul(text, &end, 10), last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
-        if (last < first || last >= RANGE_LIMIT)
+        if (last < first || last >= MAX_RANGE_MEMBERS)
             return false;
         memset(members + first, true, last - first + 1);
         text = end + (*end == ',');
@@ -37,8 +37,8 @@ static bool parse_ranges(const char *text, bool *members)
 
 static bool same_ranges(struct arena *arena, const char *a, const char *b)
 {
-    bool *in_a = ARENA_NEW(arena, bool, RANGE_LIMIT), *in_b = ARENA_NEW(arena, bool, RANGE_LIMIT);
-    return parse_ranges(a, in_a) && parse_ranges(b, in_b) && memcmp(in_a, in_b, RANGE_LIMIT) == 0;
+    bool *in_a = ARENA_NEW(arena, bool, MAX_RANGE_MEMBERS), *in_b = ARENA_NEW(arena, bool, MAX_RANGE_MEMBERS);
+    return parse_ranges(a, in_a) && parse_ranges(b, in_b) && memcmp(in_a, in_b, MAX_RANGE_MEMBERS) == 0;
 }
 
 static bool same_word(struct arena *arena, const char *wanted, const char *observed)

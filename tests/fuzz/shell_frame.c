@@ -39,7 +39,7 @@ static void check_lines(const struct frame *frame, const char *body, size_t leng
     size_t column = 0;
     for (size_t i = 0; i < length; i++) {
         column = body[i] == '\n' ? 0 : column + 1;
-        if (column <= FRAME_LONGEST_LINE)
+        if (column <= FRAME_MAX_LINE_BYTES)
             buffer_add_char(&expected, body[i]);
     }
     if (column)

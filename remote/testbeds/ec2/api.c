@@ -14,11 +14,11 @@
 #include "remote/testbeds/ec2/xml.h"
 
 enum {
-    MOST_TRIES = 9,
-    LONGEST_PAUSE_S = 20,
+    MAX_TRIES = 9,
+    MAX_PAUSE_S = 20,
     CONNECT_TIMEOUT_S = 10,
     REQUEST_TIMEOUT_S = 60,
-    LARGEST_REPLY = 256 * 1024 * 1024,
+    MAX_REPLY_BYTES = 256 * 1024 * 1024,
 };
 
 static const struct {
@@ -64,7 +64,7 @@ static size_t keep_reply(char *bytes, size_t size, size_t count, void *context)
 {
     struct buffer *reply = context;
     buffer_add(reply, bytes, size * count);
-    return reply->length > LARGEST_REPLY ? 0 : size * count;
+    return reply->length > MAX_REPLY_BYTES ? 0 : size * count;
 }
 
 static int stop_if_interrupted(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send, curl_off_t sent)
@@ -190,10 +190,10 @@ static bool call_page(struct ec2_api *api, struct ec2_request *request, const ch
         bool may_pass = false;
         if (try_once(api, request, &may_pass, err))
             return true;
-        if (!may_pass || tries == MOST_TRIES)
+        if (!may_pass || tries == MAX_TRIES)
             return error_wrap(err, "EC2's %s failed in %s%s", request->action, api->region,
                               may_pass ? ", time after time" : "");
-        double pause_s = fmin(ldexp(0.25, tries), LONGEST_PAUSE_S) * (0.5 + random_unit(&api->jitter) / 2);
+        double pause_s = fmin(ldexp(0.25, tries), MAX_PAUSE_S) * (0.5 + random_unit(&api->jitter) / 2);
         if (!interrupt_sleep(ec2_paced_s(pause_s), err))
             return false;
     }

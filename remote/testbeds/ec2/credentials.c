@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 enum {
-    LARGEST_FILE = 4 * 1024 * 1024
+    MAX_FILE_BYTES = 4 * 1024 * 1024
 };
 
 /* NULL if it is unset or blank. */
@@ -40,7 +40,7 @@ static bool read_section(struct ec2_credentials *found, const char *path, const 
                          struct error *err)
 {
     struct buffer file = {0};
-    bool ok = access(path, F_OK) != 0 || file_read(path, LARGEST_FILE, &file, err);
+    bool ok = access(path, F_OK) != 0 || file_read(path, MAX_FILE_BYTES, &file, err);
     const char *text = buffer_finish(&file, arena), *byte_order_mark = "\xef\xbb\xbf";
     text += text_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     bool inside = false;

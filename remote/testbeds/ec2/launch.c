@@ -12,7 +12,7 @@ extern const struct embedded_file remote_files[];
 
 enum {
     POLL_S = 2,
-    MOST_GROUP_LOOKS = 30,
+    MAX_GROUP_LOOKS = 30,
     START_TIMEOUT_S = 20 * 60,
 };
 
@@ -75,7 +75,7 @@ static bool create_security_group(struct launch *self, struct error *err)
     if (!create(self, &request, "security-group", err))
         return false;
     self->group = node_text(request.reply, "groupId", NULL);
-    for (int looks = 0; !self->group && looks < MOST_GROUP_LOOKS; looks++) {
+    for (int looks = 0; !self->group && looks < MAX_GROUP_LOOKS; looks++) {
         const struct node *found;
         if (!interrupt_sleep(ec2_paced_s(POLL_S), err) ||
             !ec2_describe(self->api, EC2_SECURITY_GROUP, self->tags.launch, &found, err))

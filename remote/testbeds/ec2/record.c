@@ -19,7 +19,7 @@
 
 enum {
     ID_LENGTH = 16,
-    LARGEST_FIELD = 1024 * 1024,
+    MAX_FIELD_BYTES = 1024 * 1024,
 };
 
 const char *ec2_random_id(struct arena *arena)
@@ -131,7 +131,7 @@ const char *ec2_record_get(const struct ec2_record *record, const char *field)
 {
     struct buffer text = {0};
     struct error ignored;
-    bool found = file_read(ec2_record_path(record, field), LARGEST_FIELD, &text, &ignored);
+    bool found = file_read(ec2_record_path(record, field), MAX_FIELD_BYTES, &text, &ignored);
     const char *value = buffer_finish(&text, record->arena);
     return found && *value ? value : NULL;
 }
