@@ -163,7 +163,7 @@ static bool deliver_lines(struct host_call *call, struct shell *shell, struct er
 }
 
 /* Lowers PAUSE_S to when the call next needs looking at. */
-static bool tend(struct host_call *call, double *pause_s, struct error *err)
+static bool check_call(struct host_call *call, double *pause_s, struct error *err)
 {
     struct shell *shell = shell_running(call);
     if (!shell)
@@ -206,7 +206,7 @@ static bool wait_for(struct host_call *const *calls, size_t count, size_t needed
             break;
         double pause_s = INFINITY;
         for (size_t i = 0; i < count; i++)
-            if (!tend(calls[i], &pause_s, err))
+            if (!check_call(calls[i], &pause_s, err))
                 return cancel_all(calls, count, err);
         if (clock_now_s() - start_s > interrupt_grace_s && !interrupt_check(err))
             return cancel_all(calls, count, err);

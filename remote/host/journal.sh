@@ -5,7 +5,7 @@
 #   $journal/token      the holder's token; emptied to end the hold
 #   $journal/holder     who that is
 #   $journal/lease      the uptime at which the hold lapses
-#   $journal/fuse       an earlier one, while a change that could cut SSH is not confirmed
+#   $journal/confirm-by an earlier one, while a change that could cut SSH is not confirmed
 #   $journal/lifeline   a FIFO that the heartbeat's shell keeps open; a line wakes the guard
 #   $journal/busy       the shell that is in the middle of a change
 #   $journal/rebooting  the id of a boot that is about to end
@@ -118,12 +118,12 @@ journal_replay() {
     ! journal_rebooting || return $JOURNAL_REBOOTING
 }
 
-# Sets $journal_left to the seconds until the lease or the fuse runs out, and fails if the hold is over.
+# Sets $journal_left to the seconds until the lease lapses or a confirmation is due, and fails if the hold is over.
 journal_time_left() {
     journal_clock
     journal_read lease
     journal_left=$((journal_line - journal_now))
-    journal_read fuse
+    journal_read confirm-by
     [ -z "$journal_line" ] || [ $((journal_line - journal_now)) -ge $journal_left ] ||
         journal_left=$((journal_line - journal_now))
     [ -s "$journal/token" ] && [ $journal_left -gt 0 ]
@@ -167,14 +167,14 @@ journal_beat() {
     fi
 }
 
-# journal_fuse SECONDS: ends the hold then, whatever the heartbeat says, unless journal_defuse comes first.
-journal_fuse() {
+# journal_confirm_within SECONDS: ends the hold then, whatever the heartbeat says, unless journal_confirm comes first.
+journal_confirm_within() {
     journal_clock
-    echo $((journal_now + $1 + 1)) >"$journal/fuse" && journal_wake
+    echo $((journal_now + $1 + 1)) >"$journal/confirm-by" && journal_wake
 }
 
-journal_defuse() {
-    true >"$journal/fuse"
+journal_confirm() {
+    true >"$journal/confirm-by"
 }
 
 # journal_evict FOLDER TOKEN: ends that hold, if it is the one in force.
@@ -233,7 +233,7 @@ journal_take() (
             [ ! -s "$journal_entry" ] || grep -q '^# lasting ' "$journal_entry" || rm -f "$journal_entry"
         done
     fi
-    cd "$journal" && rm -f lifeline lease && mkfifo lifeline && true >fuse && true >busy && true >rebooting &&
+    cd "$journal" && rm -f lifeline lease && mkfifo lifeline && true >confirm-by && true >busy && true >rebooting &&
         printf '%s\n' "$5" >library.sh && printf '%s\n' "$4" >holder && journal_renew "$3" && echo "$2" >token || exit
     # shellcheck disable=SC2016
     setsid sh -c 'journal=$1 && . "$journal/library.sh" && journal_guard' perfexp-guard "$journal" \

@@ -73,17 +73,18 @@ const char *process_outcome(struct arena *arena, const struct process_run *run)
 
 static const char END_LINE[] = "process-end ";
 
-static struct process_end parse_end(const char *fate)
+static struct process_end parse_end(const char *ending)
 {
     static const struct {
         const char *word;
         enum process_state state;
-    } fates[] = {{"exited ", PROCESS_EXITED}, {"killed ", PROCESS_KILLED}, {"daemonised", PROCESS_DAEMONISED}};
-    for (size_t i = 0; i < COUNT_OF(fates); i++) {
-        if (!text_starts(fate, fates[i].word))
+    } endings[] = {{"exited ", PROCESS_EXITED}, {"killed ", PROCESS_KILLED}, {"daemonised", PROCESS_DAEMONISED}};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (!text_starts(ending, endings[i].word))
             continue;
-        bool has_code = fates[i].state != PROCESS_DAEMONISED;
-        return (struct process_end){fates[i].state, has_code ? (int)strtol(fate + strlen(fates[i].word), NULL, 10) : 0};
+        bool has_code = endings[i].state != PROCESS_DAEMONISED;
+        return (struct process_end){endings[i].state,
+                                    has_code ? (int)strtol(ending + strlen(endings[i].word), NULL, 10) : 0};
     }
     return (struct process_end){PROCESS_RUNNING, 0};
 }

@@ -34,19 +34,19 @@ process_recent() {
     done
 }
 
-# process_children PID...: sets $process_young to their children.
+# process_children PID...: sets $process_child_ids to their children.
 process_children() {
-    process_young=
+    process_child_ids=
     if [ -e "/proc/$$/task/$$/children" ]; then
         for process_each; do
             for process_file in "/proc/$process_each"/task/*/children; do
                 process_line=
                 { read -r process_line <"$process_file"; } 2>/dev/null
-                process_young="$process_young $process_line"
+                process_child_ids="$process_child_ids $process_line"
             done
         done
     else
-        process_young=$(IFS='|' && grep -lsE "^PPid:.($*)\$" /proc/[0-9]*/status | cut -d / -f 3)
+        process_child_ids=$(IFS='|' && grep -lsE "^PPid:.($*)\$" /proc/[0-9]*/status | cut -d / -f 3)
     fi
 }
 
@@ -65,7 +65,7 @@ process_follow_reapers() {
     while [ $# != 0 ]; do
         process_children "$@"
         # shellcheck disable=SC2086
-        set -- $process_young
+        set -- $process_child_ids
         for process_each; do
             case "$ids " in *" $process_each "*) ;; *) ids="$ids $process_each" ;; esac
         done
@@ -105,8 +105,8 @@ process_drop_zombies() {
     done
 }
 
-# process_drop_family PID: drops that process and its threads from $ids.
-process_drop_family() {
+# process_drop_with_threads PID: drops that process and its threads from $ids.
+process_drop_with_threads() {
     process_all=$ids ids=
     for process_each in $process_all; do
         [ -e "/proc/$1/task/$process_each" ] || ids="$ids $process_each"
@@ -135,9 +135,9 @@ process_give_up() {
     return 77
 }
 
-# Sleeps for longer each time since $process_naps was 0: most waits are over within a millisecond.
-process_nap() {
-    case $((process_naps += 1)) in
+# Sleeps for longer each time since $process_pauses was 0: most waits are over within a millisecond.
+process_pause() {
+    case $((process_pauses += 1)) in
     1) ;;
     [2-5]) sleep 0.001 ;;
     [6-9] | 1?) sleep 0.01 ;;
@@ -146,7 +146,7 @@ process_nap() {
 }
 
 # Spins for a millisecond or two while any of $ids is there. Most go within that, sooner than `sleep` could start.
-process_linger() {
+process_spin() {
     process_spins=0
     for process_each in $ids; do
         while [ $((process_spins += 1)) -le 400 ] && [ -e "/proc/$process_each" ]; do :; done
@@ -157,26 +157,26 @@ process_linger() {
 # neither: it leaves when the last of the others has, which proves that none was missed.
 process_end() {
     process_find "$@"
-    process_naps=0 process_told=
+    process_pauses=0 process_told=
     while [ -n "$ids$process_reapers" ]; do
-        if [ $process_naps -ge 170 ]; then
+        if [ $process_pauses -ge 170 ]; then
             ids=${ids:-$process_reapers}
             process_give_up "it or a child of it outlasted SIGKILL" || return
         elif [ -z "$ids" ]; then
             :
         # sudo passes a signal on to a command that refuses ours, so that gets half a second.
-        elif [ $process_naps -ge 23 ] && [ $((process_naps % 10)) = 3 ] && ! process_signal 0; then
+        elif [ $process_pauses -ge 23 ] && [ $((process_pauses % 10)) = 3 ] && ! process_signal 0; then
             process_give_up "it is another account's, and 'sudo -n kill' is refused; allow that, or end it by hand" ||
                 return
-        elif [ $process_naps -ge 70 ]; then
+        elif [ $process_pauses -ge 70 ]; then
             process_signal KILL
         elif [ -z "$process_told" ]; then
-            process_drop_family "${3:-none}"
+            process_drop_with_threads "${3:-none}"
             process_signal TERM
-            process_linger
+            process_spin
             process_told=yes
         fi
-        process_nap
+        process_pause
         process_find "$@"
         process_living=$ids ids=$process_reapers
         process_drop_zombies
@@ -189,7 +189,7 @@ process_end() {
 # argument.
 process_watch_reaped() {
     {
-        process_fate=$(
+        process_ending=$(
             {
                 # shellcheck disable=SC2154
                 if ! process_tag "$2" || [ ! -s "$journal/token" ]; then
@@ -205,10 +205,10 @@ process_watch_reaped() {
             } 4>&1 >&3 3>&- &
         )
     } 3>&1
-    : "${process_fate:=killed 9}"
+    : "${process_ending:=killed 9}"
 }
 
-# process_watch STATE ID FOLDER TEXT [reaped]: runs TEXT, which ends in an exec, and sets $process_fate.
+# process_watch STATE ID FOLDER TEXT [reaped]: runs TEXT, which ends in an exec, and sets $process_ending.
 # $? is the same after `exit 137` and after SIGKILL. But only after a signal does the shell print a word such as
 # "Killed", so its error output is kept apart from the command's.
 process_watch() {
@@ -227,12 +227,12 @@ process_watch() {
             cd "$3" || exit 126
             eval "$4"
         )
-        process_fate=$?
+        process_ending=$?
     } 3>&2 2>>"$1.signal"
-    if [ -s "$1.signal" ] && [ $process_fate -gt 128 ]; then
-        process_fate="killed $((process_fate - 128))"
+    if [ -s "$1.signal" ] && [ $process_ending -gt 128 ]; then
+        process_ending="killed $((process_ending - 128))"
     else
-        process_fate="exited $process_fate"
+        process_ending="exited $process_ending"
     fi
 }
 
@@ -242,14 +242,14 @@ process_prepare() {
     true >"$1" && true >"$1.signal" && true >"$1.log" && process_mark
 }
 
-# process_run STATE ID FOLDER TEXT [reaped]. Its error output ends with its fate. It leaves the name of STATE where
+# process_run STATE ID FOLDER TEXT [reaped]. Its error output ends with how it ended. It leaves the name of STATE where
 # those who know only this shell's pid can find it.
 process_run() {
     process_prepare "$@" && echo "$1" >"$journal/process-of-$$" || return
     process_since=$process_newest
     process_watch "$@"
     process_end "$2" "$process_since" || return
-    printf '\nprocess-end %s\n' "$process_fate" >&2
+    printf '\nprocess-end %s\n' "$process_ending" >&2
 }
 
 # process_start STATE ID FOLDER TEXT [reaped]: prints the mark, and the pid of what drains the output. tail keeps no
@@ -259,36 +259,36 @@ process_start() {
     {
         exec 2>&1
         process_watch "$@"
-        echo "$process_fate" >>"$1"
+        echo "$process_ending" >>"$1"
     } | exec tail -c 65536 >>"$1.log" 2>&1 &
     echo "$process_newest $!"
 }
 
-# process_read STATE: sets $process_pid and $process_fate, either of which may not be known yet.
+# process_read STATE: sets $process_pid and $process_ending, either of which may not be known yet.
 process_read() {
-    process_pid='' process_fate=''
-    { read -r process_pid && read -r process_fate; } <"$1"
+    process_pid='' process_ending=''
+    { read -r process_pid && read -r process_ending; } <"$1"
     case $process_pid in
-    *[!0-9]*) process_fate=$process_pid process_pid='' ;;
+    *[!0-9]*) process_ending=$process_pid process_pid='' ;;
     esac
 }
 
-# process_judge STATE ID: sets $process_fate, to "running" if it has none yet.
+# process_judge STATE ID: sets $process_ending, to "running" if it has none yet.
 process_judge() {
-    process_naps=0
+    process_pauses=0
     process_read "$1"
     # Just after its start and just after its end, the file lags behind. If it stays so, its watcher was killed.
-    until [ -n "$process_fate" ] || { [ -n "$process_pid" ] && [ -e "/proc/$process_pid" ]; }; do
-        [ $process_naps -lt 70 ] || { process_fate="killed 9" && return; }
-        process_nap
+    until [ -n "$process_ending" ] || { [ -n "$process_pid" ] && [ -e "/proc/$process_pid" ]; }; do
+        [ $process_pauses -lt 70 ] || { process_ending="killed 9" && return; }
+        process_pause
         process_read "$1"
     done
-    case $process_fate in
-    '') process_fate=running ;;
+    case $process_ending in
+    '') process_ending=running ;;
     'exited 0')
         process_find "$2"
         process_drop_zombies
-        [ -z "$ids" ] || process_fate=daemonised
+        [ -z "$ids" ] || process_ending=daemonised
         ;;
     esac
 }
@@ -296,11 +296,11 @@ process_judge() {
 # process_poll STATE ID
 process_poll() {
     process_judge "$1" "$2"
-    echo "process-end $process_fate"
+    echo "process-end $process_ending"
 }
 
 # Moves $process_pid on to its reaper, if it has one. Fails if it has ended.
-process_climb() {
+process_move_to_reaper() {
     [ -n "$process_pid" ] && { read -r process_stat <"/proc/$process_pid/stat"; } 2>/dev/null || return
     # shellcheck disable=SC2086
     set -- ${process_stat##*) }
@@ -311,13 +311,13 @@ process_climb() {
 # process_root STATE ID: prints the pid of its reaper or, without one, its own; or 0.
 process_root() {
     process_judge "$1" "$2"
-    process_climb || process_pid=0
+    process_move_to_reaper || process_pid=0
     echo "$process_pid"
 }
 
 # process_root_in FILE: sets $process_pid likewise, from what process_run left there. Fails if that has ended.
 process_root_in() {
-    read -r process_file <"$1" && process_read "$process_file" && process_climb
+    read -r process_file <"$1" && process_read "$process_file" && process_move_to_reaper
 }
 
 # process_show PID: as process_usage's grep would, for a process that is known to be ours.
@@ -334,7 +334,7 @@ process_show() {
 process_usage() {
     if [ -n "${4-}" ]; then
         process_judge "$1" "$2"
-        [ "$process_fate" != running ] || process_show "$process_pid" 2>/dev/null
+        [ "$process_ending" != running ] || process_show "$process_pid" 2>/dev/null
         return 0
     fi
     task_clock_read "$1"
@@ -351,26 +351,26 @@ process_usage() {
 process_wait() {
     read -r process_clock _ </proc/uptime
     process_until=$((${process_clock%.*} * 100 + 1${process_clock#*.} + $3)) process_waits=0
-    while process_judge "$1" "$2" && [ "$process_fate" = running ]; do
+    while process_judge "$1" "$2" && [ "$process_ending" = running ]; do
         read -r process_clock _ </proc/uptime
         [ $((${process_clock%.*} * 100 + 1${process_clock#*.})) -lt $process_until ] || break
-        process_naps=$process_waits
-        process_nap
-        process_waits=$process_naps
+        process_pauses=$process_waits
+        process_pause
+        process_waits=$process_pauses
     done
-    echo "process-end $process_fate"
+    echo "process-end $process_ending"
 }
 
 # process_await_drain PID: it ends when the last writer has. One that is still there was handed the output.
 process_await_drain() {
-    process_naps=0
+    process_pauses=0
     while ids=$1 && process_drop_zombies && [ -n "$ids" ]; do
-        if [ $process_naps -ge 40 ]; then
+        if [ $process_pauses -ge 40 ]; then
             kill "$1"
             echo "a process that perfexp cannot find still holds the command's output; end it by hand" >&2
             return 77
         fi
-        process_nap
+        process_pause
     done
 }
 
@@ -378,12 +378,12 @@ process_await_drain() {
 process_stop() {
     process_poll "$1" "$2"
     task_clock_stop "$1"
-    if [ "$process_fate" = running ]; then
+    if [ "$process_ending" = running ]; then
         # Most servers are one process. Once that has gone, there is nothing recent left to search.
         ids=$process_pid process_since=$3
         [ -z "${5-}" ] || process_since=$((process_pid - 1))
         process_signal TERM
-        process_linger
+        process_spin
         process_end "$2" "$process_since" "$process_pid" || return
         # The pids may have gone all the way round since, so a server that was missed is looked for everywhere.
         [ ! -e "/proc/$process_pid" ] || process_end "$2" '' "$process_pid" || return

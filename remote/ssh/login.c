@@ -13,8 +13,8 @@ struct login {
     struct arena arena;
     struct agent_key *agent_keys; /* the blob of one that was tried is emptied */
     size_t agent_key_count;
-    struct buffer story; /* what became of each key */
-    const char *cure;    /* better than installing a key, or NULL */
+    struct buffer key_notes; /* what became of each key */
+    const char *cure;        /* better than installing a key, or NULL */
     size_t refusals;
     bool over; /* logged in, or `err` says why nothing more can be tried */
     struct error *err;
@@ -29,7 +29,7 @@ struct attempt {
     struct error signing;
 };
 
-#define TELL(login, format, ...) buffer_printf(&(login)->story, "; " format, __VA_ARGS__)
+#define NOTE_KEY(login, format, ...) buffer_printf(&(login)->key_notes, "; " format, __VA_ARGS__)
 
 /* libssh2 1.11 picks the RSA algorithm itself, and names it only in the data to sign (RFC 4252, section 7). */
 static struct wire algorithm_in(struct wire data)
@@ -100,7 +100,7 @@ static bool is_supported(struct login *login, const struct attempt *attempt)
     const char *type = ssh_key_type(&login->arena, attempt->blob);
     const char *kind = text_starts(type, "sk-") ? "a FIDO key" : strstr(type, "-cert-") ? "a certificate" : NULL;
     if (kind)
-        TELL(login, "%s is %s, which perfexp cannot use through libssh2", attempt->label, kind);
+        NOTE_KEY(login, "%s is %s, which perfexp cannot use through libssh2", attempt->label, kind);
     return !kind;
 }
 
@@ -121,9 +121,9 @@ static void try(struct login *login, struct attempt *attempt)
     if (login->over)
         return;
     if (*attempt->signing.message)
-        TELL(login, "%s: %s", attempt->label, attempt->signing.message);
+        NOTE_KEY(login, "%s: %s", attempt->label, attempt->signing.message);
     else
-        TELL(login, "%s was refused", attempt->label);
+        NOTE_KEY(login, "%s was refused", attempt->label);
     login->refusals++;
     /* libssh2 has one code for a bad signature, a host that has hung up and one that wants a second factor. */
     if (code != LIBSSH2_ERROR_AUTHENTICATION_FAILED)
@@ -159,16 +159,16 @@ static void try_file(struct login *login, const char *path)
     if (!ssh_key_read(&key, &login->arena, path, &why)) {
         /* ssh lists its default files whether or not they exist. */
         if (access(path, F_OK) == 0 || login->target->identities.count == 1)
-            TELL(login, "%s", why.message);
+            NOTE_KEY(login, "%s", why.message);
         return;
     }
     struct agent_key *held = in_agent(login, path, key.blob);
     if (held) {
         try_agent_key(login, held, path);
     } else if (key.public_only) {
-        TELL(login, "%s is only a public key, and no agent holds its other half", path);
+        NOTE_KEY(login, "%s is only a public key, and no agent holds its other half", path);
     } else if (key.locked) {
-        TELL(login, "%s needs its passphrase", path);
+        NOTE_KEY(login, "%s needs its passphrase", path);
         login->cure =
             arena_printf(&login->arena, "give it to an agent: %sssh-add %s",
                          login->target->agent ? "" : "eval \"$(ssh-agent)\" && ", shell_quote(&login->arena, path));
@@ -176,7 +176,7 @@ static void try_file(struct login *login, const char *path)
         try(login, &(struct attempt){.label = path, .blob = key.blob, .key = &key});
     }
     if (access(arena_printf(&login->arena, "%s-cert.pub", path), F_OK) == 0)
-        TELL(login, "%s-cert.pub is a certificate, which perfexp cannot use through libssh2", path);
+        NOTE_KEY(login, "%s-cert.pub is a certificate, which perfexp cannot use through libssh2", path);
     ssh_key_release(&key);
 }
 
@@ -186,7 +186,7 @@ static void try_users_keys(struct login *login)
     struct error why;
     if (target->agent &&
         !agent_list(target->agent, login->wait, &login->arena, &login->agent_keys, &login->agent_key_count, &why))
-        TELL(login, "%s", why.message);
+        NOTE_KEY(login, "%s", why.message);
     for (size_t i = 0; i < target->identities.count && !login->over; i++)
         try_file(login, target->identities.items[i]);
     for (size_t i = 0; i < login->agent_key_count && !login->over && !target->identities_only; i++) {
@@ -199,9 +199,10 @@ static void try_users_keys(struct login *login)
 static bool explain(struct login *login, struct error *err)
 {
     const struct ssh_target *target = login->target;
-    const char *story = login->story.length ? login->story.data + 2 : "there is no key file and no key in an agent";
+    const char *key_notes =
+        login->key_notes.length ? login->key_notes.data + 2 : "there is no key file and no key in an agent";
     bool cut_off = login->over; /* as sshd does after MaxAuthTries */
-    error_fill(err, ERROR_FAILED, "cannot log in as '%s': %s", target->user, story);
+    error_fill(err, ERROR_FAILED, "cannot log in as '%s': %s", target->user, key_notes);
     if (target->key)
         return false;
     if (login->cure)
@@ -227,7 +228,7 @@ bool login_with_keys(struct transport *transport, const struct ssh_target *targe
     bool ok = libssh2_userauth_authenticated(transport->session);
     if (!ok && (!login.over || (login.refusals && err->kind == ERROR_HOST_LOST)))
         explain(&login, err);
-    buffer_release(&login.story);
+    buffer_release(&login.key_notes);
     arena_release(&login.arena);
     return ok;
 }

@@ -102,12 +102,12 @@ static void add_path(struct arena *arena, struct ssh_paths *paths, const char *p
     *ARENA_PUSH(arena, paths->items, paths->count) = path;
 }
 
-static void find_identities(const struct resolver *resolver, const struct ssh_request *login)
+static void find_identities(const struct resolver *resolver, const struct ssh_request *request)
 {
     struct ssh_target *target = resolver->target;
-    if (login->identity)
-        add_path(resolver->arena, &target->identities, login->identity);
-    for (char **line = resolver->lines; *line && !login->identity; line++) {
+    if (request->identity)
+        add_path(resolver->arena, &target->identities, request->identity);
+    for (char **line = resolver->lines; *line && !request->identity; line++) {
         const char *path = value_of(*line, "identityfile");
         if (path)
             add_path(resolver->arena, &target->identities, expand(resolver, path, true));
@@ -131,11 +131,11 @@ static void add_known_hosts(const struct resolver *resolver, const char *keyword
         add_path(resolver->arena, &resolver->target->known_hosts, expand(resolver, *path, true));
 }
 
-static void find_known_hosts(const struct resolver *resolver, const struct ssh_request *login)
+static void find_known_hosts(const struct resolver *resolver, const struct ssh_request *request)
 {
     struct ssh_target *target = resolver->target;
-    if (login->known_hosts)
-        add_path(resolver->arena, &target->known_hosts, login->known_hosts);
+    if (request->known_hosts)
+        add_path(resolver->arena, &target->known_hosts, request->known_hosts);
     else
         add_known_hosts(resolver, "userknownhostsfile");
     add_known_hosts(resolver, "globalknownhostsfile");
@@ -176,41 +176,41 @@ static const char *const *proxy_command(const struct resolver *resolver)
     return arena_copy(resolver->arena, argv, sizeof argv);
 }
 
-static const char *options_for_cures(struct arena *arena, const struct ssh_request *login)
+static const char *options_for_cures(struct arena *arena, const struct ssh_request *request)
 {
     struct buffer options = {0};
-    if (login->port)
-        buffer_printf(&options, " -p %d", login->port);
-    if (login->known_hosts) {
+    if (request->port)
+        buffer_printf(&options, " -p %d", request->port);
+    if (request->known_hosts) {
         /* ssh splits this option at spaces. */
-        const char *quote = strchr(login->known_hosts, ' ') ? "\"" : "";
-        const char *path = arena_printf(arena, "%s%s%s", quote, login->known_hosts, quote);
+        const char *quote = strchr(request->known_hosts, ' ') ? "\"" : "";
+        const char *path = arena_printf(arena, "%s%s%s", quote, request->known_hosts, quote);
         buffer_printf(&options, " -o UserKnownHostsFile=%s", shell_quote(arena, path));
     }
-    if (login->identity)
-        buffer_printf(&options, " -i %s", shell_quote(arena, login->identity));
+    if (request->identity)
+        buffer_printf(&options, " -i %s", shell_quote(arena, request->identity));
     return buffer_finish(&options, arena);
 }
 
-static bool ask_ssh(struct resolver *resolver, const struct ssh_request *login, struct error *err)
+static bool ask_ssh(struct resolver *resolver, const struct ssh_request *request, struct error *err)
 {
     if (!child_find(resolver->arena, "ssh", "openssh-client", &resolver->ssh, err))
         return false;
-    const char *port = login->port ? arena_printf(resolver->arena, "-p%d", login->port) : "-T";
+    const char *port = request->port ? arena_printf(resolver->arena, "-p%d", request->port) : "-T";
     struct buffer out = {0};
-    bool ok = child_run((const char *[]){resolver->ssh, "-G", "-T", port, "--", login->typed, NULL}, CONFIG_TIMEOUT_S,
+    bool ok = child_run((const char *[]){resolver->ssh, "-G", "-T", port, "--", request->typed, NULL}, CONFIG_TIMEOUT_S,
                         &out, NULL, err);
     resolver->lines = text_split(resolver->arena, buffer_text(&out), "\n", NULL);
     buffer_release(&out);
     return ok;
 }
 
-bool ssh_target_resolve(struct ssh_target *target, struct arena *arena, const struct ssh_request *login,
+bool ssh_target_resolve(struct ssh_target *target, struct arena *arena, const struct ssh_request *request,
                         struct error *err)
 {
-    *target = (struct ssh_target){.typed = login->typed, .options = options_for_cures(arena, login)};
+    *target = (struct ssh_target){.typed = request->typed, .options = options_for_cures(arena, request)};
     struct resolver resolver = {.arena = arena, .target = target};
-    if (!ask_ssh(&resolver, login, err))
+    if (!ask_ssh(&resolver, request, err))
         return false;
     target->user = setting(&resolver, "user");
     target->hostname = setting(&resolver, "hostname");
@@ -224,8 +224,8 @@ bool ssh_target_resolve(struct ssh_target *target, struct arena *arena, const st
     target->family = text_equal(family, "inet") ? AF_INET : text_equal(family, "inet6") ? AF_INET6 : AF_UNSPEC;
     target->timeout_s = number_setting(&resolver, "connecttimeout");
     target->proxy = proxy_command(&resolver);
-    find_identities(&resolver, login);
-    find_known_hosts(&resolver, login);
+    find_identities(&resolver, request);
+    find_known_hosts(&resolver, request);
     return true;
 }
 

@@ -40,7 +40,7 @@ struct ssh_request {
     const char *identity, *known_hosts;
 };
 
-bool ssh_target_resolve(struct ssh_target *target, struct arena *arena, const struct ssh_request *login,
+bool ssh_target_resolve(struct ssh_target *target, struct arena *arena, const struct ssh_request *request,
                         struct error *err);
 /* Whether it is this machine, by its name or address alone. */
 bool ssh_target_is_loopback(const struct ssh_target *target);

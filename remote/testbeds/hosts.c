@@ -152,16 +152,16 @@ static bool open_host(struct testbed *testbed, const struct testbed_request *req
     struct arena *arena = &testbed->arena;
     struct host *host = testbed_add_host(testbed, request, name);
     const struct node *node = host_node(request->node, name);
-    struct ssh_request login = {
+    struct ssh_request wanted = {
         .typed = node_text(node, "ssh", NULL),
         .port = (int)node_integer(node, "port", 0),
         .identity = path_in(arena, node, "identity"),
         .known_hosts = path_in(arena, node, "known_hosts"),
     };
     struct ssh_target target;
-    if (!ssh_target_resolve(&target, arena, &login, err))
-        return error_wrap(err, "cannot use '%s' (%s)", host->name, login.typed);
-    host->target = login.typed;
+    if (!ssh_target_resolve(&target, arena, &wanted, err))
+        return error_wrap(err, "cannot use '%s' (%s)", host->name, wanted.typed);
+    host->target = wanted.typed;
     host->address = node_text(node, "address", NULL);
     if (request->only_reads)
         host->work = host->cache = "/";

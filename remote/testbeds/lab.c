@@ -26,10 +26,10 @@ const struct schema lab_rows[] = {
 
 const char *lab_path(const struct lab *lab, const char *name)
 {
-    return keeper_path(&lab->keeper, lab->arena, name);
+    return supervisor_path(&lab->supervisor, lab->arena, name);
 }
 
-static bool start(struct lab *lab, const struct keeper_task *task, struct error *err)
+static bool start(struct lab *lab, const struct supervisor_task *task, struct error *err)
 {
     for (size_t i = 0; i < lab->host_count; i++) {
         struct lab_host *host = &lab->hosts[i];
@@ -37,14 +37,14 @@ static bool start(struct lab *lab, const struct keeper_task *task, struct error 
         host->work =
             arena_printf(lab->arena, "%s/%s", lab->isolated ? LAB_HOSTS_FOLDER : lab_path(lab, "hosts"), host->name);
     }
-    return lab_configure_sshd(lab, err) && keeper_start(&lab->keeper, task, SET_UP_TIMEOUT_S, err);
+    return lab_configure_sshd(lab, err) && supervisor_start(&lab->supervisor, task, SET_UP_TIMEOUT_S, err);
 }
 
 static bool start_isolated(struct lab *lab, struct error *err)
 {
     lab->isolated = true;
     lab->user = "lab";
-    struct keeper_task task = {lab_enter_namespaces, lab_build_hosts, lab_serve, lab};
+    struct supervisor_task task = {lab_enter_namespaces, lab_build_hosts, lab_serve, lab};
     return start(lab, &task, err);
 }
 
@@ -58,9 +58,9 @@ static bool start_on_loopback(struct lab *lab, struct error *err)
     /* As root sshd insists on this empty folder, which only its service makes. */
     if (!lab->rootless && mkdir("/run/sshd", 0755) != 0 && errno != EEXIST)
         return error_set(err, "sshd needs /run/sshd: %s; run perfexp as an ordinary user", strerror(errno));
-    keeper_close(&lab->keeper);
-    return keeper_open(&lab->keeper, lab->arena, err) &&
-           start(lab, &(struct keeper_task){.serve = lab_serve, .context = lab}, err);
+    supervisor_close(&lab->supervisor);
+    return supervisor_open(&lab->supervisor, lab->arena, err) &&
+           start(lab, &(struct supervisor_task){.serve = lab_serve, .context = lab}, err);
 }
 
 /* ERR says why there are no namespaces. */
@@ -128,7 +128,7 @@ static bool open_lab(struct testbed *testbed, const struct node *options, const 
     if (!child_find(arena, "sshd", "openssh-server", &lab->sshd, err) ||
         !child_find(arena, "ip", "iproute2", &lab->ip, err) || !file_cache_folder(arena, "lab", &lab->cache, err) ||
         !ssh_key_generate(&lab->host_key, arena, err) || !ssh_key_generate(&lab->user_key, arena, err) ||
-        !keeper_open(&lab->keeper, arena, err))
+        !supervisor_open(&lab->supervisor, arena, err))
         return error_wrap(err, "cannot start the lab");
     if (!start_isolated(lab, err) &&
         (err->kind != ERROR_FAILED || !fall_back(testbed, lab, (size_t)node_integer(options, "count", 1), err)))
@@ -166,7 +166,7 @@ static bool enter_lab(struct testbed *testbed, size_t index, const char **comman
 static void close_lab(struct testbed *testbed)
 {
     struct lab *lab = testbed->state;
-    keeper_close(&lab->keeper);
+    supervisor_close(&lab->supervisor);
     ssh_key_release(&lab->host_key);
     ssh_key_release(&lab->user_key);
 }

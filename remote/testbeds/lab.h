@@ -1,4 +1,4 @@
-/* What the files of the lab share. lab.c runs in the controller. The rest runs in the keeper and its child, which
+/* What the files of the lab share. lab.c runs in the controller. The rest runs in the supervisor and its child, which
  * is the first process of the lab's PID namespace and starts an sshd for each connection. */
 #ifndef REMOTE_TESTBEDS_LAB_H
 #define REMOTE_TESTBEDS_LAB_H
@@ -6,9 +6,9 @@
 #include <sched.h>
 
 #include "remote/ssh/key.h"
-#include "remote/testbeds/keeper.h"
+#include "remote/testbeds/supervisor.h"
 
-/* Where the hosts see the keeper's folder `hosts`: a short path, which a server that drops root can still enter. */
+/* Where the hosts see the supervisor's folder `hosts`: a short path, which a server that drops root can still enter. */
 #define LAB_HOSTS_FOLDER "/run/perfexp"
 
 enum {
@@ -22,12 +22,12 @@ struct lab_host {
     struct lab *lab;
     const char *name, *address, *work;
     cpu_set_t cpus;
-    int namespaces[LAB_NAMESPACE_COUNT]; /* open in the keeper's child */
+    int namespaces[LAB_NAMESPACE_COUNT]; /* open in the supervisor's child */
 };
 
 struct lab {
     struct arena *arena;
-    struct keeper keeper;
+    struct supervisor supervisor;
     bool isolated; /* false: the fallback, with no namespaces */
     bool rootless;
     const char *sshd, *ip, *cache, *user;
@@ -42,18 +42,18 @@ bool lab_share_cpus(struct lab *lab, const size_t *allowed, size_t count, size_t
 /* That list, for this process. */
 size_t *lab_list_cpus(struct arena *arena, size_t *count);
 
-/* lab_namespaces.c: a keeper_task's `prepare` and `set_up`, whose context is the lab; joining one host. */
+/* lab_namespaces.c: a supervisor_task's `prepare` and `set_up`, whose context is the lab; joining one host. */
 bool lab_enter_namespaces(void *context, struct error *err);
 bool lab_build_hosts(void *context, struct error *err);
 bool lab_join(const struct lab_host *host);
 
-/* lab_sshd.c: writes sshd's files into the keeper's folder; a keeper_task's `serve`; an ssh_target's `dial`,
+/* lab_sshd.c: writes sshd's files into the supervisor's folder; a supervisor_task's `serve`; an ssh_target's `dial`,
  * whose context is a lab_host. */
 bool lab_configure_sshd(const struct lab *lab, struct error *err);
 void lab_serve(void *context, int socket);
 bool lab_dial(void *context, int *socket, struct error *err);
 
-/* NAME in the keeper's folder. */
+/* NAME in the supervisor's folder. */
 const char *lab_path(const struct lab *lab, const char *name);
 
 #endif

@@ -1,4 +1,4 @@
-/* The lab's namespaces, mounts and network. All of this runs in the keeper and its child, and dies with them. */
+/* The lab's namespaces, mounts and network. All of this runs in the supervisor and its child, and dies with them. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
@@ -91,8 +91,8 @@ static bool mount_fresh(const char *type, const char *path, struct error *err)
     return mount(type, path, type, SAFE_MOUNT, NULL) == 0 || error_set(err, "mounting %s: %s", path, strerror(errno));
 }
 
-/* Makes PATH read-only, but for WRITABLE below it, which may be NULL. */
-static bool guard(const char *path, const char *writable, struct error *err)
+/* WRITABLE, which may be NULL, is a folder below PATH that stays so. */
+static bool make_read_only(const char *path, const char *writable, struct error *err)
 {
     if (access(path, F_OK) != 0)
         return true;
@@ -108,7 +108,7 @@ static bool add_account(const struct lab *lab, struct error *err)
     bool ok = file_read("/etc/passwd", MAX_PASSWD_BYTES, &accounts, err);
     if (!strstr(accounts.data, "\nsshd:"))
         buffer_add_text(&accounts, "\nsshd:*:65534:65534::/run/sshd:/usr/sbin/nologin\n");
-    ok = ok && keeper_write(&lab->keeper, "passwd", accounts.data, 0644, err) &&
+    ok = ok && supervisor_write(&lab->supervisor, "passwd", accounts.data, 0644, err) &&
          bind_over(lab_path(lab, "passwd"), "/etc/passwd", err);
     buffer_release(&accounts);
     return ok;
@@ -117,15 +117,16 @@ static bool add_account(const struct lab *lab, struct error *err)
 static bool build_shared_mounts(const struct lab *lab, struct error *err)
 {
     return worked(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "making mounts private", err) &&
-           mount_fresh("proc", "/proc", err) && guard("/proc/sys", "/proc/sys/net", err) &&
-           guard("/proc/irq", NULL, err) && guard("/proc/sysrq-trigger", NULL, err) && add_account(lab, err);
+           mount_fresh("proc", "/proc", err) && make_read_only("/proc/sys", "/proc/sys/net", err) &&
+           make_read_only("/proc/irq", NULL, err) && make_read_only("/proc/sysrq-trigger", NULL, err) &&
+           add_account(lab, err);
 }
 
 /* A /run of its own hides the machine's service manager from a host. The cache may itself be under /run. */
 static bool build_run(const struct lab *lab, struct error *err)
 {
-    const char *sources[] = {lab->cache, lab->keeper.folder, lab_path(lab, "hosts")};
-    const char *paths[] = {lab->cache, lab->keeper.folder, LAB_HOSTS_FOLDER};
+    const char *sources[] = {lab->cache, lab->supervisor.folder, lab_path(lab, "hosts")};
+    const char *paths[] = {lab->cache, lab->supervisor.folder, LAB_HOSTS_FOLDER};
     int kept[COUNT_OF(sources)];
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         kept[i] = open(sources[i], O_PATH | O_CLOEXEC);
@@ -168,14 +169,14 @@ static bool build_host(struct lab_host *host, struct error *err)
 {
     return worked(unshare(CLONE_NEWNET | CLONE_NEWNS | CLONE_NEWUTS), "making a host's namespaces", err) &&
            worked(sethostname(host->name, strlen(host->name)), "setting a host's name", err) &&
-           mount_fresh("sysfs", "/sys", err) && guard("/sys", "/sys/devices/virtual/net", err) &&
+           mount_fresh("sysfs", "/sys", err) && make_read_only("/sys", "/sys/devices/virtual/net", err) &&
            build_run(host->lab, err) && hold_namespaces(host, err);
 }
 
 static bool run_ip(const struct lab *lab, const char *commands, struct error *err)
 {
     const char *argv[] = {lab->ip, "-batch", lab_path(lab, "ip-commands"), NULL};
-    return keeper_write(&lab->keeper, "ip-commands", commands, 0600, err) &&
+    return supervisor_write(&lab->supervisor, "ip-commands", commands, 0600, err) &&
            child_run(argv, IP_TIMEOUT_S, NULL, NULL, err);
 }
 

@@ -1,4 +1,4 @@
-/* The lab listens on no port. For each connection the controller sends one end of a socket pair to the keeper's
+/* The lab listens on no port. For each connection the controller sends one end of a socket pair to the supervisor's
  * child, which starts `sshd -i` on it inside that host. */
 #include <errno.h>
 #include <fcntl.h>
@@ -12,18 +12,18 @@
 #include "remote/testbeds/lab.h"
 
 /* One host's index, with a descriptor attached. */
-struct parcel {
+struct dial_message {
     size_t index;
     struct iovec body;
     _Alignas(struct cmsghdr) char attachment[CMSG_SPACE(sizeof(int))];
     struct msghdr message;
 };
 
-static void parcel_init(struct parcel *parcel)
+static void dial_message_init(struct dial_message *dial)
 {
-    *parcel = (struct parcel){.body = {&parcel->index, sizeof parcel->index}};
-    parcel->message = (struct msghdr){.msg_iov = &parcel->body, .msg_iovlen = 1, .msg_control = parcel->attachment};
-    parcel->message.msg_controllen = sizeof parcel->attachment;
+    *dial = (struct dial_message){.body = {&dial->index, sizeof dial->index}};
+    dial->message = (struct msghdr){.msg_iov = &dial->body, .msg_iovlen = 1, .msg_control = dial->attachment};
+    dial->message.msg_controllen = sizeof dial->attachment;
 }
 
 /* TEXT as it must stand between double quotes in sshd_config. Some keywords also expand %. */
@@ -59,14 +59,15 @@ static bool configure_host(const struct lab_host *host, struct error *err)
                                       escaped(arena, search, false), escaped(arena, host->work, false));
     const char *folder = lab_path(lab, arena_printf(arena, "hosts/%s", host->name));
     return file_make_folders(folder, err) &&
-           keeper_write(&lab->keeper, arena_printf(arena, "%s.conf", host->name), config, 0600, err);
+           supervisor_write(&lab->supervisor, arena_printf(arena, "%s.conf", host->name), config, 0600, err);
 }
 
 bool lab_configure_sshd(const struct lab *lab, struct error *err)
 {
     const char *authorized = arena_printf(lab->arena, "%s\n", ssh_key_line(lab->arena, lab->user_key.blob));
-    bool ok = keeper_write(&lab->keeper, "host_key", ssh_key_private_text(&lab->host_key, lab->arena), 0600, err) &&
-              keeper_write(&lab->keeper, "authorized_keys", authorized, 0600, err);
+    bool ok =
+        supervisor_write(&lab->supervisor, "host_key", ssh_key_private_text(&lab->host_key, lab->arena), 0600, err) &&
+        supervisor_write(&lab->supervisor, "authorized_keys", authorized, 0600, err);
     for (size_t i = 0; ok && i < lab->host_count; i++)
         ok = configure_host(&lab->hosts[i], err);
     return ok;
@@ -93,18 +94,18 @@ void lab_serve(void *context, int socket)
     const struct lab *lab = context;
     signal(SIGCHLD, SIG_IGN); /* which reaps the lab's orphans too */
     for (;;) {
-        struct parcel parcel;
-        parcel_init(&parcel);
-        ssize_t length = recvmsg(socket, &parcel.message, MSG_CMSG_CLOEXEC);
+        struct dial_message dial;
+        dial_message_init(&dial);
+        ssize_t length = recvmsg(socket, &dial.message, MSG_CMSG_CLOEXEC);
         if (length < 0 && errno == EINTR)
             continue;
-        const struct cmsghdr *attachment = CMSG_FIRSTHDR(&parcel.message);
+        const struct cmsghdr *attachment = CMSG_FIRSTHDR(&dial.message);
         if (length <= 0 || !attachment)
             return;
         int connection;
         memcpy(&connection, CMSG_DATA(attachment), sizeof connection);
         if (fork() == 0)
-            become_sshd(&lab->hosts[parcel.index], connection);
+            become_sshd(&lab->hosts[dial.index], connection);
         close(connection);
     }
 }
@@ -116,13 +117,13 @@ bool lab_dial(void *context, int *socket, struct error *err)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return error_set(err, "cannot make a socket: %s", strerror(errno));
     *socket = ends[0];
-    struct parcel parcel;
-    parcel_init(&parcel);
-    parcel.index = (size_t)(host - host->lab->hosts);
+    struct dial_message dial;
+    dial_message_init(&dial);
+    dial.index = (size_t)(host - host->lab->hosts);
     struct cmsghdr header = {.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(parcel.attachment, &header, sizeof header);
-    memcpy(parcel.attachment + CMSG_LEN(0), &ends[1], sizeof(int));
-    bool sent = sendmsg(host->lab->keeper.socket, &parcel.message, MSG_NOSIGNAL) > 0;
+    memcpy(dial.attachment, &header, sizeof header);
+    memcpy(dial.attachment + CMSG_LEN(0), &ends[1], sizeof(int));
+    bool sent = sendmsg(host->lab->supervisor.socket, &dial.message, MSG_NOSIGNAL) > 0;
     close(ends[1]);
     return sent || error_as(err, ERROR_HOST_LOST, "the lab has been killed");
 }

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/child.h"
-#include "remote/testbeds/keeper.h"
 #include "remote/testbeds/kind.h"
+#include "remote/testbeds/supervisor.h"
 #include "remote/testbeds/vm_image.h"
 
 enum {
@@ -35,7 +35,7 @@ struct guests {
     struct arena *arena;
     const struct node *options;
     struct vm_image image;
-    struct keeper keeper;
+    struct supervisor supervisor;
     struct ssh_key host_key, user_key;
     struct guest *items;
     size_t count;
@@ -43,7 +43,8 @@ struct guests {
 
 static const char *file_of(const struct guests *guests, const struct guest *guest, const char *suffix)
 {
-    return keeper_path(&guests->keeper, guests->arena, arena_printf(guests->arena, "%s%s", guest->name, suffix));
+    return supervisor_path(&guests->supervisor, guests->arena,
+                           arena_printf(guests->arena, "%s%s", guest->name, suffix));
 }
 
 /* Read by vm_guest.sh at each boot. On a disk, the host key is in no argument list. */
@@ -53,8 +54,8 @@ static bool write_settings(const struct guests *guests, const struct guest *gues
     const char *settings = arena_printf(arena, "name=%s address=%s user_key=%s host_key=%s\n", guest->name,
                                         guest->address, shell_quote(arena, ssh_key_line(arena, guests->user_key.blob)),
                                         shell_quote(arena, ssh_key_private_text(&guests->host_key, arena)));
-    return keeper_write(&guests->keeper, arena_printf(arena, "%s.settings", guest->name),
-                        arena_printf(arena, "%-*s", SETTINGS_DISK_BYTES, settings), 0600, err);
+    return supervisor_write(&guests->supervisor, arena_printf(arena, "%s.settings", guest->name),
+                            arena_printf(arena, "%-*s", SETTINGS_DISK_BYTES, settings), 0600, err);
 }
 
 /* The server's QEMU has a hub, into which its own eth1 and each other guest's cable are plugged. */
@@ -71,7 +72,7 @@ static void add_load_network(struct qemu_command *command, const struct guests *
     qemu_add(command, "-device", "virtio-net-pci,netdev=load,romfile=,mac=52:54:00:00:01:%02zx", index + 1);
 }
 
-/* QEMU goes into the background once it has started, so a failure is known at once. The keeper then inherits it. */
+/* QEMU goes into the background once it has started, so a failure is known at once. The supervisor then inherits it. */
 static bool start_guest(const struct guests *guests, size_t index, struct error *err)
 {
     const struct guest *guest = &guests->items[index];
@@ -151,7 +152,7 @@ static bool open_guests(struct testbed *testbed, const struct node *options, con
     struct guests *guests = testbed->state = ARENA_NEW(arena, struct guests, 1);
     *guests = (struct guests){.arena = arena, .options = options};
     if (!vm_image_get(&guests->image, arena, request, err) || !ssh_key_generate(&guests->host_key, arena, err) ||
-        !ssh_key_generate(&guests->user_key, arena, err) || !keeper_open(&guests->keeper, arena, err) ||
+        !ssh_key_generate(&guests->user_key, arena, err) || !supervisor_open(&guests->supervisor, arena, err) ||
         !plan_guests(guests, testbed, err))
         return false;
     bool kvm = guests->image.kvm;
@@ -160,8 +161,8 @@ static bool open_guests(struct testbed *testbed, const struct node *options, con
                    kvm ? "an emulated network" : "emulated CPUs and an emulated network");
     testbed_progress(request,
                      kvm ? "booting the guests" : "booting the guests, which without KVM takes a minute or so");
-    struct keeper_task task = {.set_up = start_guests, .context = guests};
-    if (!keeper_start(&guests->keeper, &task, (double)guests->count * START_TIMEOUT_S, err))
+    struct supervisor_task task = {.set_up = start_guests, .context = guests};
+    if (!supervisor_start(&guests->supervisor, &task, (double)guests->count * START_TIMEOUT_S, err))
         return false;
     for (size_t i = 0; i < guests->count; i++)
         if (!log_in(testbed, &guests->items[i], request, err))
@@ -173,21 +174,22 @@ static bool enter_guest(struct testbed *testbed, size_t index, const char **comm
 {
     struct arena *arena = &testbed->arena;
     const struct guests *guests = testbed->state;
-    const struct keeper *keeper = &guests->keeper;
+    const struct supervisor *supervisor = &guests->supervisor;
     /* ssh parts the value of an option at its spaces. */
-    const char *known = arena_printf(arena, "UserKnownHostsFile=\"%s\"", keeper_path(keeper, arena, "known_hosts"));
+    const char *known =
+        arena_printf(arena, "UserKnownHostsFile=\"%s\"", supervisor_path(supervisor, arena, "known_hosts"));
     *command = arena_printf(arena, "ssh -i %s -o IdentitiesOnly=yes -o %s -p %d admin@127.0.0.1",
-                            shell_quote(arena, keeper_path(keeper, arena, "user_key")), shell_quote(arena, known),
-                            guests->items[index].port);
-    return keeper_write(keeper, "user_key", ssh_key_private_text(&guests->user_key, arena), 0600, err) &&
-           keeper_write(keeper, "known_hosts",
-                        arena_printf(arena, "* %s\n", ssh_key_line(arena, guests->host_key.blob)), 0600, err);
+                            shell_quote(arena, supervisor_path(supervisor, arena, "user_key")),
+                            shell_quote(arena, known), guests->items[index].port);
+    return supervisor_write(supervisor, "user_key", ssh_key_private_text(&guests->user_key, arena), 0600, err) &&
+           supervisor_write(supervisor, "known_hosts",
+                            arena_printf(arena, "* %s\n", ssh_key_line(arena, guests->host_key.blob)), 0600, err);
 }
 
 static void close_guests(struct testbed *testbed)
 {
     struct guests *guests = testbed->state;
-    keeper_close(&guests->keeper);
+    supervisor_close(&guests->supervisor);
     ssh_key_release(&guests->host_key);
     ssh_key_release(&guests->user_key);
 }

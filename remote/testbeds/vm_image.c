@@ -12,8 +12,8 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "remote/testbeds/keeper.h"
 #include "remote/testbeds/kind.h"
+#include "remote/testbeds/supervisor.h"
 
 extern const struct embedded_file remote_files[];
 
@@ -26,7 +26,7 @@ enum {
 struct image_build {
     struct vm_image *image;
     struct arena *arena;
-    struct keeper keeper;
+    struct supervisor supervisor;
     const char *cache, *kernel;
 };
 
@@ -68,7 +68,7 @@ void qemu_add_disk(struct qemu_command *command, const char *path, const char *o
 
 static const char *in_folder(const struct image_build *build, const char *name)
 {
-    return keeper_path(&build->keeper, build->arena, name);
+    return supervisor_path(&build->supervisor, build->arena, name);
 }
 
 /* Starts KERNEL without GRUB, until it reboots; its console must by then have shown EXPECTED. */
@@ -123,12 +123,12 @@ static bool install_grub(const struct image_build *build, struct error *err)
            error_wrap(err, "installing GRUB");
 }
 
-/* In the keeper's child, so that an interrupted build leaves no process behind. */
+/* In the supervisor's child, so that an interrupted build leaves no process behind. */
 static bool make_disk(void *context, struct error *err)
 {
     const struct image_build *build = context;
-    if (chdir(build->keeper.folder) != 0)
-        return error_set(err, "cannot enter '%s': %s", build->keeper.folder, strerror(errno));
+    if (chdir(build->supervisor.folder) != 0)
+        return error_set(err, "cannot enter '%s': %s", build->supervisor.folder, strerror(errno));
     return child_run((const char *[]){"/bin/sh", "vm_image.sh", NULL}, STEP_TIMEOUT_S, NULL, NULL, err);
 }
 
@@ -160,10 +160,10 @@ static bool build_image(struct image_build *build, struct error *err)
               child_find(build->arena, "mke2fs", "e2fsprogs", &found, err) &&
               (geteuid() == 0 || (child_find(build->arena, "newuidmap", "uidmap", &found, err) &&
                                   child_find(build->arena, "fakeroot", "fakeroot", &found, err))) &&
-              keeper_write(&build->keeper, "vm_image.sh", script(build, "vm_image.sh"), 0644, err) &&
-              keeper_write(&build->keeper, "vm_guest.sh", script(build, "vm_guest.sh"), 0644, err) &&
-              keeper_start(&build->keeper, &(struct keeper_task){.set_up = make_disk, .context = build},
-                           2 * STEP_TIMEOUT_S, err) &&
+              supervisor_write(&build->supervisor, "vm_image.sh", script(build, "vm_image.sh"), 0644, err) &&
+              supervisor_write(&build->supervisor, "vm_guest.sh", script(build, "vm_guest.sh"), 0644, err) &&
+              supervisor_start(&build->supervisor, &(struct supervisor_task){.set_up = make_disk, .context = build},
+                               2 * STEP_TIMEOUT_S, err) &&
               try_kvm(build, in_folder(build, "vmlinuz"), err) && install_grub(build, err);
     if (!ok)
         return err->kind != ERROR_INTERRUPTED && error_wrap(err, "cannot build the guests' image");
@@ -199,14 +199,14 @@ bool vm_image_get(struct vm_image *image, struct arena *arena, const struct test
         return false;
     name_files(&build);
     int lock = open(build.cache, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok = take_turn(lock, request, err) && keeper_open(&build.keeper, arena, err);
+    bool ok = take_turn(lock, request, err) && supervisor_open(&build.supervisor, arena, err);
     if (ok && access(image->disk, R_OK) != 0) {
         testbed_progress(request, "building the guests' Debian image, which takes some minutes and is done only once");
         ok = build_image(&build, err);
     } else if (ok) {
         ok = try_kvm(&build, build.kernel, err);
     }
-    keeper_close(&build.keeper);
+    supervisor_close(&build.supervisor);
     close(lock);
     return ok;
 }

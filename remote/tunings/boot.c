@@ -48,7 +48,7 @@ static const char *prepare_script(const struct tuner_step *step, struct arena *a
 }
 
 /* The connection may close before the answer comes. */
-static bool set_off(struct tuner_step *step, struct arena *arena, struct error *err)
+static bool start_reboot(struct tuner_step *step, struct arena *arena, struct error *err)
 {
     tuner_step_set(step, "rebooting", "boot_go", arena);
     if (tuner_steps_run(step, 1, NULL, arena, err))
@@ -58,7 +58,7 @@ static bool set_off(struct tuner_step *step, struct arena *arena, struct error *
 
 static bool await(struct tuner *tuner, struct error *err)
 {
-    tuner_distrust(tuner);
+    tuner_forget_confirmed(tuner);
     if (journal_after_reboot(tuner->journal, tuner->boot_timeout_s, err))
         return true;
     tuner_forget(tuner);
@@ -72,7 +72,7 @@ static bool await(struct tuner *tuner, struct error *err)
 static bool reboot(struct tuner_step *steps, const bool *wanted, size_t count, struct arena *arena, struct error *err)
 {
     size_t reached = 0;
-    while (reached < count && (!wanted[reached] || set_off(&steps[reached], arena, err)))
+    while (reached < count && (!wanted[reached] || start_reboot(&steps[reached], arena, err)))
         reached++;
     tuner_steps_release(steps, count);
     bool ok = reached == count;

@@ -8,22 +8,22 @@
 #include "remote/tunings/values.h"
 
 enum {
-    FUSE_S = 30,          /* how long a host waits for a risky change to be confirmed */
-    EMULATED_FUSE_S = 90, /* there, a login alone can take that long */
-    RETURN_S = 180,       /* how much longer it may take to undo it and answer again */
-    PROBLEMS_SHOWN = 3,   /* in an error; the listener hears of all */
-    FIRST_GROUP = 100,    /* of the journal's entries: a kind's is this plus its place in the table */
+    CONFIRM_TIMEOUT_S = 30,          /* how long a host waits for a risky change to be confirmed */
+    EMULATED_CONFIRM_TIMEOUT_S = 90, /* there, a login alone can take that long */
+    RETURN_S = 180,                  /* how much longer it may take to undo it and answer again */
+    PROBLEMS_SHOWN = 3,              /* in an error; the listener hears of all */
+    FIRST_GROUP = 100,               /* of the journal's entries: a kind's is this plus its place in the table */
 };
 
 struct move {
     struct applied *next[TUNING_KIND_COUNT]; /* for the kinds that are undone and applied anew; else NULL */
-    unsigned long long risk;                 /* the hash of the risky settings, if they must be confirmed; else 0 */
+    uint64_t risk;                           /* the hash of the risky settings, if they must be confirmed; else 0 */
     struct buffer risky;                     /* their names */
     bool cut_off;                            /* no new login got through after them */
 };
 
 /* The failed settings of a step, on all its hosts. */
-struct verdict {
+struct failures {
     const struct tuning_listener *listener;
     struct buffer problems;
     size_t count;
@@ -36,12 +36,13 @@ static void discard(struct applied *applied)
     free(applied);
 }
 
-static double fuse_s(const struct tuner *tuner)
+static double confirm_timeout_s(const struct tuner *tuner)
 {
-    return fmin(tuner->host->traits.emulated ? EMULATED_FUSE_S : FUSE_S, journal_lease_s(tuner->journal));
+    return fmin(tuner->host->traits.emulated ? EMULATED_CONFIRM_TIMEOUT_S : CONFIRM_TIMEOUT_S,
+                journal_lease_s(tuner->journal));
 }
 
-static const struct applied *after(const struct tuner *tuner, const struct move *move, size_t kind)
+static const struct applied *applied_after(const struct tuner *tuner, const struct move *move, size_t kind)
 {
     return move && move->next[kind] ? move->next[kind] : tuner->kinds[kind];
 }
@@ -77,7 +78,7 @@ static void assess_risk(struct move *move, const struct tuner *tuner)
 {
     struct buffer risky = {0};
     for (size_t i = 0; !tuner->host->traits.confined && i < TUNING_KIND_COUNT; i++) {
-        const struct recipe *recipe = &after(tuner, move, i)->recipe;
+        const struct recipe *recipe = &applied_after(tuner, move, i)->recipe;
         for (size_t j = 0; j < recipe->count; j++) {
             const struct setting *setting = &recipe->settings[j];
             if (!setting->cuts_ssh)
@@ -105,7 +106,7 @@ static void add_reading(struct buffer *script, const struct tuner *tuner, const 
 {
     buffer_add_text(script, "now=now\n");
     for (size_t i = 0; i < TUNING_KIND_COUNT; i++)
-        buffer_add_text(script, buffer_text(&after(tuner, move, i)->recipe.read));
+        buffer_add_text(script, buffer_text(&applied_after(tuner, move, i)->recipe.read));
     buffer_add_text(script, "files_read\n");
 }
 
@@ -138,7 +139,7 @@ static const char *move_script(const struct tuner *tuner, const struct move *mov
                           buffer_text(&move->next[i]->recipe.apply));
     add_reading(&script, tuner, move);
     if (move->risk)
-        buffer_printf(&script, "journal_fuse %.0f\n}", fuse_s(tuner));
+        buffer_printf(&script, "journal_confirm_within %.0f\n}", confirm_timeout_s(tuner));
     else
         buffer_add_text(&script, "true\n}");
     return buffer_finish(&script, arena);
@@ -146,36 +147,37 @@ static const char *move_script(const struct tuner *tuner, const struct move *mov
 
 /* ---- Judging ---- */
 
-static void hear(struct verdict *verdict, struct tuner *tuner, size_t kind, struct tuning_evidence evidence)
+static void report_evidence(struct failures *failures, struct tuner *tuner, size_t kind,
+                            struct tuning_evidence evidence)
 {
     evidence.host = tuner->host;
-    if (verdict->listener)
-        verdict->listener->evidence(verdict->listener->context, &evidence);
+    if (failures->listener)
+        failures->listener->evidence(failures->listener->context, &evidence);
     if (!evidence.problem)
         return;
     tuner->kinds[kind]->stale = true;
-    tuner_distrust(tuner); /* a login that worked says nothing of a setting that was not in force */
-    if (verdict->count++ < PROBLEMS_SHOWN)
-        buffer_printf(&verdict->problems, "%s%s: %s", verdict->problems.length ? ". " : "", tuner->host->name,
+    tuner_forget_confirmed(tuner); /* a login that worked says nothing of a setting that was not in force */
+    if (failures->count++ < PROBLEMS_SHOWN)
+        buffer_printf(&failures->problems, "%s%s: %s", failures->problems.length ? ". " : "", tuner->host->name,
                       evidence.problem);
 }
 
-static bool conclude(struct verdict *verdict, bool ok, struct error *err)
+static bool conclude(struct failures *failures, bool ok, struct error *err)
 {
-    if (verdict->count > PROBLEMS_SHOWN)
-        buffer_printf(&verdict->problems, ". And %zu more", verdict->count - PROBLEMS_SHOWN);
-    if (ok && verdict->count)
-        ok = error_set(err, "%s", verdict->problems.data);
-    buffer_release(&verdict->problems);
+    if (failures->count > PROBLEMS_SHOWN)
+        buffer_printf(&failures->problems, ". And %zu more", failures->count - PROBLEMS_SHOWN);
+    if (ok && failures->count)
+        ok = error_set(err, "%s", failures->problems.data);
+    buffer_release(&failures->problems);
     return ok;
 }
 
-static void recheck(struct verdict *verdict, struct tuner *tuner, size_t kind, const struct readbacks *readbacks,
+static void recheck(struct failures *failures, struct tuner *tuner, size_t kind, const struct readbacks *readbacks,
                     struct arena *arena)
 {
     const struct applied *applied = tuner->kinds[kind];
     for (size_t i = 0; applied->proofs && i < applied->recipe.count; i++)
-        hear(verdict, tuner, kind, applied_recheck(applied, i, readbacks, arena));
+        report_evidence(failures, tuner, kind, applied_recheck(applied, i, readbacks, arena));
 }
 
 /* Splits the readbacks where the undoing ends. */
@@ -228,59 +230,61 @@ static void add_boot_failures(struct readbacks *readbacks, const struct applied 
     *readbacks = all;
 }
 
-static bool settle(struct tuner_step *step, struct move *move, struct verdict *verdict, struct arena *arena,
-                   struct error *err)
+static bool record_move(struct tuner_step *step, struct move *move, struct failures *failures, struct arena *arena,
+                        struct error *err)
 {
     struct tuner *tuner = step->tuner;
     struct readbacks readbacks = readbacks_parse(arena, buffer_text(&step->call.out)), undone = take_undone(&readbacks);
     if (!check_undone(step, move, &undone, err))
         return false;
     if (step->boot_problem)
-        add_boot_failures(&readbacks, after(tuner, move, 0), step->boot_problem, arena);
+        add_boot_failures(&readbacks, applied_after(tuner, move, 0), step->boot_problem, arena);
     for (size_t i = 0; i < TUNING_KIND_COUNT; i++) {
         struct applied *next = move->next[i];
         if (!next) {
-            recheck(verdict, tuner, i, &readbacks, arena);
+            recheck(failures, tuner, i, &readbacks, arena);
             continue;
         }
-        tell_undone(verdict->listener, tuner, tuner->kinds[i], next, &undone, arena);
+        tell_undone(failures->listener, tuner, tuner->kinds[i], next, &undone, arena);
         discard(tuner->kinds[i]);
         tuner->kinds[i] = next;
         move->next[i] = NULL;
         applied_prove(next, &readbacks);
         outcomes_add(&tuner->outcomes, next);
         for (size_t j = 0; j < next->recipe.count; j++)
-            hear(verdict, tuner, i, next->proofs[j].evidence);
+            report_evidence(failures, tuner, i, next->proofs[j].evidence);
     }
     return true;
 }
 
 /* ---- Changes that can cut SSH ---- */
 
-/* The host undoes everything when its fuse runs out, or sooner if it hears the connection close. */
-static bool recover(struct tuner *tuner, struct move *move, struct error *err)
+/* The host undoes everything when the confirmation is overdue, or sooner if it hears the connection close.
+ * ERR says whether it has. */
+static void recover(struct tuner *tuner, const struct move *move, struct error *err)
 {
     const char *risky = buffer_text(&move->risky);
     tuner_forget(tuner);
-    if (!journal_start_over(tuner->journal, fuse_s(tuner) + RETURN_S, err)) {
+    if (!journal_start_over(tuner->journal, confirm_timeout_s(tuner) + RETURN_S, err)) {
         err->kind = ERROR_HOST_LOST;
-        return error_wrap(err, "after setting %.500s", risky);
+        error_prefix(err, "after setting %.500s", risky);
+        return;
     }
-    return error_set(err,
-                     "%s: SSH stopped working after setting %.500s, so the host undid the change; let SSH through, or "
-                     "leave that setting out",
-                     tuner->host->name, risky);
+    error_fill(err, ERROR_FAILED,
+               "%s: SSH stopped working after setting %.500s, so the host undid the change; let SSH through, or "
+               "leave that setting out",
+               tuner->host->name, risky);
 }
 
-/* At once, and not when the slowest host is done, since the fuse is burning. */
+/* At once, and not when the slowest host is done, since the host waits only so long for it. */
 static void confirm(struct tuner_step *step)
 {
     struct tuner *tuner = step->tuner;
     struct error ignored;
     if (!step->move->risk || step->call.status != 0)
         return;
-    step->move->cut_off = !host_try_login(tuner->host, fuse_s(tuner), &ignored) ||
-                          !journal_do(tuner->journal, HOST_ROOT, NULL, "journal_defuse", NULL, &ignored);
+    step->move->cut_off = !host_try_login(tuner->host, confirm_timeout_s(tuner), &ignored) ||
+                          !journal_do(tuner->journal, HOST_ROOT, NULL, "journal_confirm", NULL, &ignored);
     if (step->move->cut_off)
         return;
     tuner->confirmed = memory_resize(tuner->confirmed, tuner->confirmed_count + 1, sizeof *tuner->confirmed);
@@ -298,7 +302,8 @@ static bool run_and_confirm(struct tuner_step *steps, size_t count, struct arena
         if (!silent && !step->move->cut_off)
             continue;
         struct error own;
-        ok = recover(step->tuner, step->move, &own);
+        recover(step->tuner, step->move, &own);
+        ok = false;
         if (!explained || own.kind == ERROR_HOST_LOST)
             *err = own;
         explained = true;
@@ -312,12 +317,10 @@ bool tuner_apply(struct tuner_step *steps, size_t count, const struct tuning_lis
 {
     struct arena arena = {0};
     struct move *moves = ARENA_NEW(&arena, struct move, count);
-    struct verdict verdict = {.listener = listener};
+    struct failures failures = {.listener = listener};
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        struct tuner *tuner = steps[i].tuner;
-        ok = !steps[i].tune || host_become_root(tuner->host, err);
-    }
+    for (size_t i = 0; ok && i < count; i++)
+        ok = !steps[i].tune || host_become_root(steps[i].tuner->host, err);
     for (size_t i = 0; ok && i < count; i++) {
         struct tuner *tuner = steps[i].tuner;
         steps[i].move = &moves[i];
@@ -328,9 +331,9 @@ bool tuner_apply(struct tuner_step *steps, size_t count, const struct tuning_lis
     }
     ok = ok && run_and_confirm(steps, count, &arena, err);
     for (size_t i = 0; ok && i < count; i++)
-        ok = !steps[i].call.script || settle(&steps[i], &moves[i], &verdict, &arena, err);
+        ok = !steps[i].call.script || record_move(&steps[i], &moves[i], &failures, &arena, err);
 
-    /* Of what was not settled, any part may have been done. */
+    /* Of what was not recorded, any part may have been done. */
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < TUNING_KIND_COUNT; j++) {
             steps[i].tuner->kinds[j]->stale |= moves[i].next[j] != NULL;
@@ -340,13 +343,13 @@ bool tuner_apply(struct tuner_step *steps, size_t count, const struct tuning_lis
     }
     tuner_steps_release(steps, count);
     arena_release(&arena);
-    return conclude(&verdict, ok, err);
+    return conclude(&failures, ok, err);
 }
 
 bool tuner_verify(struct tuner *const *tuners, size_t count, const struct tuning_listener *listener, struct error *err)
 {
     struct arena arena = {0};
-    struct verdict verdict = {.listener = listener};
+    struct failures failures = {.listener = listener};
     struct tuner_step *steps;
     bool ok = tuner_steps_make(tuners, NULL, &count, &arena, &steps, err);
     for (size_t i = 0; ok && i < count; i++) {
@@ -364,9 +367,9 @@ bool tuner_verify(struct tuner *const *tuners, size_t count, const struct tuning
         ok = journal_succeeded(&steps[i].call, err);
         struct readbacks readbacks = readbacks_parse(&arena, buffer_text(&steps[i].call.out));
         for (size_t j = 0; ok && j < TUNING_KIND_COUNT; j++)
-            recheck(&verdict, steps[i].tuner, j, &readbacks, &arena);
+            recheck(&failures, steps[i].tuner, j, &readbacks, &arena);
     }
     tuner_steps_release(steps, count);
     arena_release(&arena);
-    return conclude(&verdict, ok, err);
+    return conclude(&failures, ok, err);
 }

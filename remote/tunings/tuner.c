@@ -78,7 +78,7 @@ bool tuner_boot(struct tuner *const *tuners, const struct node *const *tunes, si
 }
 
 /* A host that cannot boot as asked still gets its other settings, so that all it lacks is found at once. */
-static bool mend_boot(struct tuner_step *step, struct arena *arena, struct error *err)
+static bool boot_if_needed(struct tuner_step *step, struct arena *arena, struct error *err)
 {
     const char *key = tuning_boot_key(arena, step->tune);
     if (text_equal(key, step->tuner->boot_key) || boot_into(step, 1, err))
@@ -100,7 +100,7 @@ bool tuner_move(struct tuner *const *tuners, const struct node *const *tunes, si
     interrupt_hold(true);
     bool ok = tuner_steps_make(tuners, tunes, &count, &arena, &steps, err);
     for (size_t i = 0; ok && i < count; i++)
-        ok = mend_boot(&steps[i], &arena, err);
+        ok = boot_if_needed(&steps[i], &arena, err);
     ok = ok && tuner_apply(steps, count, listener, err);
     interrupt_hold(false);
     arena_release(&arena);

@@ -18,7 +18,7 @@ struct tuner {
     struct applied *kinds[TUNING_KIND_COUNT]; /* never NULL */
     struct outcomes outcomes;
     /* Hashes of the risky settings after which a new login has worked on this boot. */
-    unsigned long long *confirmed;
+    uint64_t *confirmed;
     size_t confirmed_count;
 
     const char *own_cmdline; /* of the boot that the host was found on; NULL until it is needed */
@@ -54,7 +54,7 @@ bool tuner_apply(struct tuner_step *steps, size_t count, const struct tuning_lis
 /* Undoes all but the boot. */
 bool tuner_undo(const struct tuner_step *steps, size_t count, struct error *err);
 /* Makes every risky setting be confirmed anew. */
-static inline void tuner_distrust(struct tuner *tuner)
+static inline void tuner_forget_confirmed(struct tuner *tuner)
 {
     tuner->confirmed_count = 0;
 }

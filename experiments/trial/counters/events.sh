@@ -20,7 +20,7 @@ events_usable() {
 events_family() {
     events_all=$1
     # shellcheck disable=SC2154,SC2086
-    while process_children "$@" && set -- $process_young && [ $# != 0 ]; do
+    while process_children "$@" && set -- $process_child_ids && [ $# != 0 ]; do
         for events_name; do events_all=$events_all,$events_name; done
     done
     echo "$events_all"

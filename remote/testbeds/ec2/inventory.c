@@ -84,10 +84,10 @@ static bool check_account(struct ec2_api *api, const struct ec2_record *record, 
                                 id, record->folder));
 }
 
-bool ec2_dismantle(struct ec2_api *api, struct ec2_record *record, struct error *err)
+bool ec2_remove_held(struct ec2_api *api, struct ec2_record *record, struct error *err)
 {
     bool found;
-    if (!ec2_sweep(api, record->id, ec2_record_age_s(record), &found, err) ||
+    if (!ec2_remove_tagged(api, record->id, ec2_record_age_s(record), &found, err) ||
         (!found && !check_account(api, record, err)))
         return false;
     ec2_record_drop(record);
@@ -106,12 +106,12 @@ static bool remove_launch(struct ec2_api *api, const char *id, struct error *err
             continue;
         if (!ec2_record_hold(&records[i]))
             return error_set(err, "a live perfexp is using it; stop that one, which removes it");
-        bool ok = ec2_dismantle(api, &records[i], err);
+        bool ok = ec2_remove_held(api, &records[i], err);
         ec2_record_release(&records[i]);
         return ok;
     }
     bool found;
-    return ec2_sweep(api, id, INFINITY, &found, err);
+    return ec2_remove_tagged(api, id, INFINITY, &found, err);
 }
 
 bool ec2_remove(const struct ec2_launch *launch, struct error *err)

@@ -6,6 +6,6 @@
 #include "remote/testbeds/ec2/record.h"
 
 /* Removes the resources and then the record, which a failure leaves held. */
-bool ec2_dismantle(struct ec2_api *api, struct ec2_record *record, struct error *err);
+bool ec2_remove_held(struct ec2_api *api, struct ec2_record *record, struct error *err);
 
 #endif

@@ -20,7 +20,7 @@ struct cloud {
     struct arena *arena;
     struct testbed_request request;
     struct ec2_api api;
-    struct ec2_blueprint blueprint;
+    struct ec2_plan plan;
     struct ec2_record record; /* held while the launch is this test bed's to remove */
     const struct node *instances;
     bool opened;
@@ -29,7 +29,7 @@ struct cloud {
 /* Equal for test beds that can take each other's instances. */
 static const char *specification(const struct cloud *self)
 {
-    const struct node *options = self->blueprint.options;
+    const struct node *options = self->plan.options;
     struct buffer text = {0};
     for (const struct schema *row = ec2_rows; row->type != SCHEMA_END; row++) {
         if (!node_get(options, row->name) || text_equal(row->name, "count"))
@@ -46,7 +46,7 @@ static const char *specification(const struct cloud *self)
 static bool is_kept_for_us(const struct cloud *self, const struct ec2_record *record)
 {
     return ec2_record_get(record, "kept") && text_equal(ec2_record_get(record, "options"), specification(self)) &&
-           text_equal(ec2_record_get(record, "subnet"), self->blueprint.site.subnet);
+           text_equal(ec2_record_get(record, "subnet"), self->plan.site.subnet);
 }
 
 /* Holds a kept launch, if there is one. Another worker may take it between the first look and the lock. */
@@ -78,27 +78,27 @@ static bool resume_kept(struct cloud *self, struct error *err)
         return false;
     if (!usable) {
         testbed_progress(&self->request, arena_printf(self->arena, "replacing the kept instances: %s", err->message));
-        return ec2_dismantle(&self->api, record, err);
+        return ec2_remove_held(&self->api, record, err);
     }
     testbed_progress(&self->request, arena_printf(self->arena, "using the kept instances, which end themselves in %s",
                                                   units_duration(left_s).text));
-    return ssh_key_read(&self->blueprint.user_key, self->arena, ec2_record_path(record, "key"), err) &&
-           ssh_key_read(&self->blueprint.host_key, self->arena, ec2_record_path(record, "host_key.pub"), err);
+    return ssh_key_read(&self->plan.user_key, self->arena, ec2_record_path(record, "key"), err) &&
+           ssh_key_read(&self->plan.host_key, self->arena, ec2_record_path(record, "host_key.pub"), err);
 }
 
 static bool create_record(struct cloud *self, struct error *err)
 {
     struct arena *arena = self->arena;
-    const struct ec2_blueprint *blueprint = &self->blueprint;
-    const char *host_key = ssh_key_line(arena, blueprint->host_key.blob);
+    const struct ec2_plan *plan = &self->plan;
+    const char *host_key = ssh_key_line(arena, plan->host_key.blob);
     struct facts fields = {0};
-    facts_add(&fields, arena, "region", blueprint->order.region);
+    facts_add(&fields, arena, "region", plan->order.region);
     facts_add(&fields, arena, "profile", self->api.credentials.profile);
-    facts_add(&fields, arena, "subnet", blueprint->site.subnet);
+    facts_add(&fields, arena, "subnet", plan->site.subnet);
     facts_add(&fields, arena, "options", specification(self));
     facts_add(&fields, arena, "consent", ec2_consent_id());
-    facts_add(&fields, arena, "deadline", arena_printf(arena, "%.0f", clock_wall_s() + blueprint->order.lifetime_s));
-    facts_add(&fields, arena, "key", ssh_key_private_text(&blueprint->user_key, arena));
+    facts_add(&fields, arena, "deadline", arena_printf(arena, "%.0f", clock_wall_s() + plan->order.lifetime_s));
+    facts_add(&fields, arena, "key", ssh_key_private_text(&plan->user_key, arena));
     facts_add(&fields, arena, "host_key.pub", host_key);
     facts_add(&fields, arena, "known_hosts", arena_printf(arena, "* %s\n", host_key));
     return ec2_record_create(&self->record, &fields, arena, err);
@@ -106,14 +106,14 @@ static bool create_record(struct cloud *self, struct error *err)
 
 static bool launch_anew(struct cloud *self, struct error *err)
 {
-    struct ec2_blueprint *blueprint = &self->blueprint;
-    if (!ssh_key_generate(&blueprint->user_key, self->arena, err) ||
-        !ssh_key_generate(&blueprint->host_key, self->arena, err) || !create_record(self, err))
+    struct ec2_plan *plan = &self->plan;
+    if (!ssh_key_generate(&plan->user_key, self->arena, err) || !ssh_key_generate(&plan->host_key, self->arena, err) ||
+        !create_record(self, err))
         return false;
-    testbed_progress(&self->request, arena_printf(self->arena, "launching %zu instances in %s, as launch %s",
-                                                  1 + blueprint->order.services + blueprint->order.clients,
-                                                  blueprint->site.zone, self->record.id));
-    return ec2_launch(&self->api, blueprint, &self->record, err) &&
+    testbed_progress(&self->request,
+                     arena_printf(self->arena, "launching %zu instances in %s, as launch %s",
+                                  1 + plan->order.services + plan->order.clients, plan->site.zone, self->record.id));
+    return ec2_launch(&self->api, plan, &self->record, err) &&
            ec2_await(&self->api, &self->record, true, &self->instances, err);
 }
 
@@ -133,16 +133,15 @@ static bool open_cloud(struct testbed *testbed, const struct node *options, cons
     if (!ec2_consent())
         return error_input(err, "only run, check, hold and profile launch EC2 instances");
     *self = (struct cloud){.arena = &testbed->arena, .request = *request};
-    struct ec2_blueprint *blueprint = &self->blueprint;
-    *blueprint = (struct ec2_blueprint){.options = options,
-                                        .order = ec2_order(options, testbed->service_count, ec2_consent()->planned_s)};
-    if (!ec2_api_open(&self->api, blueprint->order.region, node_text(options, "profile", NULL), self->arena, err) ||
-        !ec2_site_find(&blueprint->site, &self->api, options, &blueprint->order, request, err) ||
-        !claim_kept(self, err) || (self->record.held && !resume_kept(self, err)) ||
-        (!self->record.held && !launch_anew(self, err)))
+    struct ec2_plan *plan = &self->plan;
+    *plan = (struct ec2_plan){.options = options,
+                              .order = ec2_order(options, testbed->service_count, ec2_consent()->planned_s)};
+    if (!ec2_api_open(&self->api, plan->order.region, node_text(options, "profile", NULL), self->arena, err) ||
+        !ec2_site_find(&plan->site, &self->api, options, &plan->order, request, err) || !claim_kept(self, err) ||
+        (self->record.held && !resume_kept(self, err)) || (!self->record.held && !launch_anew(self, err)))
         return false;
     testbed_progress(request, "waiting for the instances to take a login");
-    self->opened = ec2_log_in(testbed, request, blueprint, self->instances, err);
+    self->opened = ec2_log_in(testbed, request, plan, self->instances, err);
     if (self->opened)
         tell_login(self, testbed->hosts[0]);
     return self->opened;
@@ -157,13 +156,13 @@ static void close_cloud(struct testbed *testbed)
     bool kept = self->opened && ec2_consent()->keep && ec2_record_set(&self->record, "kept", "yes", &ignored);
     if (self->record.held && !kept) {
         testbed_progress(&self->request, "removing the instances, which takes a minute or more");
-        ec2_dismantle(&self->api, &self->record, &ignored);
+        ec2_remove_held(&self->api, &self->record, &ignored);
     }
     interrupt_hold(false);
     ec2_record_release(&self->record);
     ec2_api_close(&self->api);
-    ssh_key_release(&self->blueprint.user_key);
-    ssh_key_release(&self->blueprint.host_key);
+    ssh_key_release(&self->plan.user_key);
+    ssh_key_release(&self->plan.host_key);
 }
 
 const struct testbed_kind ec2_kind = {

@@ -18,7 +18,7 @@ enum {
 
 struct launch {
     struct ec2_api *api;
-    const struct ec2_blueprint *blueprint;
+    const struct ec2_plan *plan;
     const struct ec2_record *record;
     struct ec2_tags tags; /* its name is also that of the key pair and of both groups */
     const char *group;
@@ -53,8 +53,7 @@ static bool import_key(const struct launch *self, struct error *err)
     struct arena *arena = self->api->arena;
     struct ec2_request request = {.action = "ImportKeyPair", .as_good = "InvalidKeyPair.Duplicate"};
     ec2_set(self->api, &request, "KeyName", self->tags.name);
-    ec2_set(self->api, &request, "PublicKeyMaterial",
-            base64_of(arena, ssh_key_line(arena, self->blueprint->user_key.blob)));
+    ec2_set(self->api, &request, "PublicKeyMaterial", base64_of(arena, ssh_key_line(arena, self->plan->user_key.blob)));
     return create(self, &request, "key-pair", err);
 }
 
@@ -71,7 +70,7 @@ static bool create_security_group(struct launch *self, struct error *err)
     struct ec2_request request = {.action = "CreateSecurityGroup", .as_good = "InvalidGroup.Duplicate"};
     ec2_set(self->api, &request, "GroupName", self->tags.name);
     ec2_set(self->api, &request, "GroupDescription", "A test bed of perfexp");
-    ec2_set(self->api, &request, "VpcId", self->blueprint->site.vpc);
+    ec2_set(self->api, &request, "VpcId", self->plan->site.vpc);
     if (!create(self, &request, "security-group", err))
         return false;
     self->group = node_text(request.reply, "groupId", NULL);
@@ -94,7 +93,7 @@ static bool open_ports(const struct launch *self, struct error *err)
         {"IpPermissions.1.IpProtocol", "tcp"},
         {"IpPermissions.1.FromPort", "22"},
         {"IpPermissions.1.ToPort", "22"},
-        {"IpPermissions.1.IpRanges.1.CidrIp", node_text(self->blueprint->options, "ssh_from", NULL)},
+        {"IpPermissions.1.IpRanges.1.CidrIp", node_text(self->plan->options, "ssh_from", NULL)},
         {"IpPermissions.2.IpProtocol", "-1"},
         {"IpPermissions.2.Groups.1.GroupId", self->group},
     };
@@ -106,7 +105,7 @@ static bool open_ports(const struct launch *self, struct error *err)
 static const char *user_data(const struct launch *self)
 {
     struct arena *arena = self->api->arena;
-    const struct ssh_key *host_key = &self->blueprint->host_key;
+    const struct ssh_key *host_key = &self->plan->host_key;
     const struct place nowhere = {0};
     const char *script = arena_printf(arena, "etc=/etc deadline=%s\n%s", self->tags.deadline,
                                       embedded_text(remote_files, "remote/testbeds/ec2/deadline.sh"));
@@ -127,7 +126,7 @@ static void add_disks(const struct launch *self, struct ec2_request *request, co
 {
     struct arena *arena = self->api->arena;
     const struct node *disks = node_get(image, "blockDeviceMapping");
-    int64_t root_gb = node_integer(self->blueprint->options, "disk_gb", 0);
+    int64_t root_gb = node_integer(self->plan->options, "disk_gb", 0);
     for (size_t i = 0, number = 0; i < node_count(disks); i++) {
         if (!node_get(disks->items[i], "ebs"))
             continue;
@@ -155,7 +154,7 @@ static bool run_instances(struct launch *self, const struct ec2_machine *machine
         {"KeyName", self->tags.name},
         {"Placement.GroupName", self->tags.name},
         {"NetworkInterface.1.DeviceIndex", "0"},
-        {"NetworkInterface.1.SubnetId", self->blueprint->site.subnet},
+        {"NetworkInterface.1.SubnetId", self->plan->site.subnet},
         {"NetworkInterface.1.SecurityGroupId.1", self->group},
         {"NetworkInterface.1.AssociatePublicIpAddress", "true"},
         {"NetworkInterface.1.DeleteOnTermination", "true"},
@@ -180,17 +179,16 @@ static bool run_instances(struct launch *self, const struct ec2_machine *machine
 /* A cluster is likelier to have room for instances that are asked for at once. */
 static bool run_all(struct launch *self, struct error *err)
 {
-    const struct ec2_site *site = &self->blueprint->site;
-    size_t servers = 1 + self->blueprint->order.services, clients = self->blueprint->order.clients;
+    const struct ec2_site *site = &self->plan->site;
+    size_t servers = 1 + self->plan->order.services, clients = self->plan->order.clients;
     if (text_equal(site->server.type, site->client.type))
         return run_instances(self, &site->server, servers + clients, err);
     return run_instances(self, &site->server, servers, err) && run_instances(self, &site->client, clients, err);
 }
 
-bool ec2_launch(struct ec2_api *api, const struct ec2_blueprint *blueprint, const struct ec2_record *record,
-                struct error *err)
+bool ec2_launch(struct ec2_api *api, const struct ec2_plan *plan, const struct ec2_record *record, struct error *err)
 {
-    struct launch self = {.api = api, .blueprint = blueprint, .record = record};
+    struct launch self = {.api = api, .plan = plan, .record = record};
     self.tags = (struct ec2_tags){.name = arena_printf(api->arena, "perfexp-%s", record->id),
                                   .launch = record->id,
                                   .deadline = arena_printf(api->arena, "%.0f", ec2_record_deadline_s(record))};

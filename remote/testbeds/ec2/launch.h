@@ -6,7 +6,7 @@
 #include "remote/testbeds/ec2/record.h"
 #include "remote/testbeds/ec2/site.h"
 
-struct ec2_blueprint {
+struct ec2_plan {
     const struct node *options;
     struct ec2_order order;
     struct ec2_site site;
@@ -14,8 +14,7 @@ struct ec2_blueprint {
 };
 
 /* Makes all, and sets the record's field `instances` to their ids, in the order of the hosts, parted by spaces. */
-bool ec2_launch(struct ec2_api *api, const struct ec2_blueprint *blueprint, const struct ec2_record *record,
-                struct error *err);
+bool ec2_launch(struct ec2_api *api, const struct ec2_plan *plan, const struct ec2_record *record, struct error *err);
 /* Waits until all of the record's instances run and have addresses. *INSTANCES lists their descriptions in its order.
  * Unless they are FRESH, it fails at once if they do not. */
 bool ec2_await(struct ec2_api *api, const struct ec2_record *record, bool fresh, const struct node **instances,

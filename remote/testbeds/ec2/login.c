@@ -55,22 +55,22 @@ static bool prove_deadline(struct host *host, struct arena *arena, struct error 
                                     host->name);
 }
 
-static bool log_in(struct testbed *testbed, struct host *host, const struct ec2_blueprint *blueprint,
-                   const struct node *instance, struct error *err)
+static bool log_in(struct testbed *testbed, struct host *host, const struct ec2_plan *plan, const struct node *instance,
+                   struct error *err)
 {
     struct ssh_target target = {
-        .user = node_text(blueprint->options, "user", NULL),
+        .user = node_text(plan->options, "user", NULL),
         .hostname = node_text(instance, "ipAddress", NULL),
         .port = SSH_PORT,
-        .key = &blueprint->user_key,
-        .host_key = blueprint->host_key.blob,
+        .key = &plan->user_key,
+        .host_key = plan->host_key.blob,
     };
     target.typed = host->target = arena_printf(&testbed->arena, "%s@%s", target.user, target.hostname);
     host->address = node_text(instance, "privateIpAddress", NULL);
     host->instance_type = node_text(instance, "instanceType", "");
-    host->region = blueprint->order.region;
-    host->zone = blueprint->site.zone;
-    host->zone_id = blueprint->site.zone_id;
+    host->region = plan->order.region;
+    host->zone = plan->site.zone;
+    host->zone_id = plan->site.zone_id;
     facts_add(&testbed->facts, &testbed->arena, arena_printf(&testbed->arena, "%s_image", host->name),
               node_text(instance, "imageId", NULL));
     if (SEAMS_BUILT && !aim_at_mock(&target, err))
@@ -83,12 +83,11 @@ static bool log_in(struct testbed *testbed, struct host *host, const struct ec2_
     return prove_deadline(host, &testbed->arena, err);
 }
 
-bool ec2_log_in(struct testbed *testbed, const struct testbed_request *request, const struct ec2_blueprint *blueprint,
+bool ec2_log_in(struct testbed *testbed, const struct testbed_request *request, const struct ec2_plan *plan,
                 const struct node *instances, struct error *err)
 {
     for (size_t i = 0; i < instances->count && i < testbed->name_count; i++)
-        if (!log_in(testbed, testbed_add_host(testbed, request, testbed->names[i]), blueprint, instances->items[i],
-                    err))
+        if (!log_in(testbed, testbed_add_host(testbed, request, testbed->names[i]), plan, instances->items[i], err))
             return false;
     return true;
 }

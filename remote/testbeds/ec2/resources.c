@@ -10,9 +10,9 @@
 #define DEADLINE_TAG "perfexp:deadline"
 
 enum {
-    SETTLE_S = 30,             /* within which EC2 is taken to show what it has made */
-    SWEEP_TIMEOUT_S = 30 * 60, /* bare metal is slow to end */
-    SWEEP_PAUSE_S = 3,
+    SETTLE_S = 30,              /* within which EC2 is taken to show what it has made */
+    REMOVE_TIMEOUT_S = 30 * 60, /* bare metal is slow to end */
+    REMOVE_PAUSE_S = 3,
 };
 
 static const struct type {
@@ -133,7 +133,7 @@ static bool remove_type(struct ec2_api *api, enum ec2_type type, const char *lau
 }
 
 /* The rest has to wait for the instances. */
-static bool sweep_once(struct ec2_api *api, const char *launch, const char **left, struct error *err)
+static bool remove_all_once(struct ec2_api *api, const char *launch, const char **left, struct error *err)
 {
     *left = NULL;
     if (!remove_type(api, EC2_INSTANCE, launch, left, err))
@@ -146,22 +146,22 @@ static bool sweep_once(struct ec2_api *api, const char *launch, const char **lef
 }
 
 /* One empty look proves little, since EC2 is only eventually consistent. */
-bool ec2_sweep(struct ec2_api *api, const char *launch, double age_s, bool *found, struct error *err)
+bool ec2_remove_tagged(struct ec2_api *api, const char *launch, double age_s, bool *found, struct error *err)
 {
     double start_s = clock_now_s(), settled_s = start_s + ec2_paced_s(SETTLE_S) - age_s;
     *found = false;
     for (int empty_looks = 0;;) {
         bool settled = clock_now_s() >= settled_s;
         const char *left;
-        if (!sweep_once(api, launch, &left, err))
+        if (!remove_all_once(api, launch, &left, err))
             return false;
         *found |= left != NULL;
         empty_looks = left ? 0 : empty_looks + 1;
         if (empty_looks >= 2 && settled)
             return true;
-        if (left && clock_now_s() - start_s > SWEEP_TIMEOUT_S)
-            return error_set(err, "%s is still there after %s", left, units_duration(SWEEP_TIMEOUT_S).text);
-        if (!interrupt_sleep(ec2_paced_s(SWEEP_PAUSE_S), err))
+        if (left && clock_now_s() - start_s > REMOVE_TIMEOUT_S)
+            return error_set(err, "%s is still there after %s", left, units_duration(REMOVE_TIMEOUT_S).text);
+        if (!interrupt_sleep(ec2_paced_s(REMOVE_PAUSE_S), err))
             return false;
     }
 }

@@ -30,6 +30,6 @@ bool ec2_resource_ended(const struct ec2_resource *resource);
 
 /* Removes all that bears the tag of LAUNCH, and waits until EC2 shows none of it. AGE_S is the time since the last of
  * it may have been made. *FOUND is whether there was anything. */
-bool ec2_sweep(struct ec2_api *api, const char *launch, double age_s, bool *found, struct error *err);
+bool ec2_remove_tagged(struct ec2_api *api, const char *launch, double age_s, bool *found, struct error *err);
 
 #endif

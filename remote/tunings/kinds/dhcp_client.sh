@@ -63,9 +63,9 @@ dhcp_stop_client() {
     tuning_record "$dhcp_setting" "[ \"\$(cut -d ' ' -f 22 /proc/$dhcp_pid/stat 2>/dev/null)\" = $dhcp_started ] &&
     [ -e /proc/$dhcp_pid/exe ] || { (cd / && exec setsid $words </dev/null >/dev/null 2>&1 &) && sleep 1; }" || return
     kill -s KILL "$dhcp_pid"
-    process_naps=0
-    while [ -e "/proc/$dhcp_pid/exe" ] && [ "$process_naps" -lt 70 ]; do
-        process_nap
+    process_pauses=0
+    while [ -e "/proc/$dhcp_pid/exe" ] && [ "$process_pauses" -lt 70 ]; do
+        process_pause
     done
 }
 
@@ -93,9 +93,9 @@ dhcp_start() {
     tuning_record "$1" ". $words && process_end $dhcp_id" || return
     (process_tag "$dhcp_id" && cd / && exec setsid dhclient -4 -d --no-pid -sf /bin/true -lf /dev/null "$dev" \
         </dev/null >/dev/null 2>&1 &)
-    process_naps=0
-    until dhcp_is_tapped || [ "$process_naps" -ge 120 ]; do
-        process_nap
+    process_pauses=0
+    until dhcp_is_tapped || [ "$process_pauses" -ge 120 ]; do
+        process_pause
     done
 }
 

@@ -1,4 +1,4 @@
-#include "remote/testbeds/keeper.h"
+#include "remote/testbeds/supervisor.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,7 +18,7 @@
 #include "base/units.h"
 #include "remote/ssh/wait.h"
 
-/* The descriptor that is returned holds the lock. Where the file system has no locks, nothing is swept either. */
+/* The descriptor that is returned holds the lock. Where the file system has no locks, no folder counts as abandoned. */
 static int lock_folder(const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -40,35 +40,36 @@ static void remove_abandoned(struct arena *arena, const char *parent)
         closedir(listing);
 }
 
-bool keeper_open(struct keeper *keeper, struct arena *arena, struct error *err)
+bool supervisor_open(struct supervisor *supervisor, struct arena *arena, struct error *err)
 {
-    *keeper = (struct keeper){.lock = -1, .socket = -1};
+    *supervisor = (struct supervisor){.lock = -1, .socket = -1};
     const char *parent;
     if (!file_cache_folder(arena, "running", &parent, err))
         return false;
     /* So that another perfexp never finds the new folder before it is locked. */
     int parent_lock = lock_folder(parent);
     remove_abandoned(arena, parent);
-    keeper->folder = mkdtemp(arena_printf(arena, "%s/XXXXXX", parent));
-    if (keeper->folder)
-        keeper->lock = lock_folder(keeper->folder);
+    supervisor->folder = mkdtemp(arena_printf(arena, "%s/XXXXXX", parent));
+    if (supervisor->folder)
+        supervisor->lock = lock_folder(supervisor->folder);
     else
         error_fill(err, ERROR_FAILED,
                    "cannot make a folder in '%s': %s; set XDG_CACHE_HOME to a folder that you can write", parent,
                    strerror(errno));
     close(parent_lock);
-    return keeper->folder != NULL;
+    return supervisor->folder != NULL;
 }
 
-const char *keeper_path(const struct keeper *keeper, struct arena *arena, const char *name)
+const char *supervisor_path(const struct supervisor *supervisor, struct arena *arena, const char *name)
 {
-    return arena_printf(arena, "%s/%s", keeper->folder, name);
+    return arena_printf(arena, "%s/%s", supervisor->folder, name);
 }
 
-bool keeper_write(const struct keeper *keeper, const char *name, const char *text, mode_t mode, struct error *err)
+bool supervisor_write(const struct supervisor *supervisor, const char *name, const char *text, mode_t mode,
+                      struct error *err)
 {
     struct arena arena = {0};
-    const char *path = keeper_path(keeper, &arena, name);
+    const char *path = supervisor_path(supervisor, &arena, name);
     int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     bool ok = (descriptor >= 0 && fchmod(descriptor, mode) == 0 && dprintf(descriptor, "%s", text) >= 0) ||
               error_set(err, "cannot write '%s': %s", path, strerror(errno));
@@ -89,14 +90,15 @@ static void for_each_number(const char *folder, void (*visit)(int number, const 
         closedir(listing);
 }
 
-/* Anything else that stayed open here, such as a pipe or another keeper's socket, would never reach its end. */
+/* Anything else that stayed open here, such as a pipe or another supervisor's socket, would never reach its end. */
 static void close_unless_needed(int descriptor, const void *context)
 {
-    const struct keeper *keeper = context;
+    const struct supervisor *supervisor = context;
     char path[64], target[8] = "";
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     bool is_the_listing = readlink(path, target, sizeof target - 1) > 0 && strncmp(target, "/proc/", 6) == 0;
-    if (descriptor > STDERR_FILENO && descriptor != keeper->socket && descriptor != keeper->lock && !is_the_listing)
+    if (descriptor > STDERR_FILENO && descriptor != supervisor->socket && descriptor != supervisor->lock &&
+        !is_the_listing)
         close(descriptor);
 }
 
@@ -109,12 +111,12 @@ static void kill_if_child(int process, const void *context)
         kill(process, SIGKILL);
 }
 
-static void detach(const struct keeper *keeper)
+static void detach(const struct supervisor *supervisor)
 {
     setsid();
-    prctl(PR_SET_NAME, "testbed-keeper");
+    prctl(PR_SET_NAME, "bed-supervisor");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    for_each_number("/proc/self/fd", close_unless_needed, keeper);
+    for_each_number("/proc/self/fd", close_unless_needed, supervisor);
     int nothing = open("/dev/null", O_RDWR);
     for (int standard = 0; standard <= STDERR_FILENO; standard++)
         dup2(nothing, standard);
@@ -126,7 +128,7 @@ static void report(int socket, const struct error *err)
     send(socket, err, sizeof *err, MSG_NOSIGNAL);
 }
 
-static _Noreturn void be_child(const struct keeper_task *task, int socket)
+static _Noreturn void be_child(const struct supervisor_task *task, int socket)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct error err = {0};
@@ -138,7 +140,7 @@ static _Noreturn void be_child(const struct keeper_task *task, int socket)
         pause();
 }
 
-static void start_child(const struct keeper_task *task, int socket)
+static void start_child(const struct supervisor_task *task, int socket)
 {
     struct error err = {0};
     if (task->prepare && !task->prepare(task->context, &err)) {
@@ -154,58 +156,59 @@ static void start_child(const struct keeper_task *task, int socket)
     }
 }
 
-static _Noreturn void be_keeper(const struct keeper *keeper, const struct keeper_task *task)
+static _Noreturn void be_supervisor(const struct supervisor *supervisor, const struct supervisor_task *task)
 {
-    detach(keeper);
-    start_child(task, keeper->socket);
+    detach(supervisor);
+    start_child(task, supervisor->socket);
     /* A signal sent to every perfexp by name must not end the hosts before the controller has finished with them. */
     signal(SIGTERM, SIG_IGN);
     signal(SIGINT, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
     /* Orphans come here, and are reaped so that a process that has ended is seen to be gone. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDWAIT}, NULL);
-    while (poll(&(struct pollfd){.fd = keeper->socket, .events = POLLRDHUP}, 1, -1) <= 0)
+    while (poll(&(struct pollfd){.fd = supervisor->socket, .events = POLLRDHUP}, 1, -1) <= 0)
         continue;
     signal(SIGCHLD, SIG_DFL);
     do
         for_each_number("/proc", kill_if_child, NULL);
     while (wait(NULL) > 0);
-    file_remove_tree(keeper->folder);
+    file_remove_tree(supervisor->folder);
     _exit(0);
 }
 
-bool keeper_start(struct keeper *keeper, const struct keeper_task *task, double timeout_s, struct error *err)
+bool supervisor_start(struct supervisor *supervisor, const struct supervisor_task *task, double timeout_s,
+                      struct error *err)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return error_set(err, "cannot make a socket: %s", strerror(errno));
-    keeper->process = fork();
-    keeper->socket = ends[keeper->process == 0];
-    if (keeper->process == 0)
-        be_keeper(keeper, task);
+    supervisor->process = fork();
+    supervisor->socket = ends[supervisor->process == 0];
+    if (supervisor->process == 0)
+        be_supervisor(supervisor, task);
     close(ends[1]);
-    if (keeper->process < 0)
+    if (supervisor->process < 0)
         return error_set(err, "cannot start a process: %s", strerror(errno));
     struct ssh_wait wait = {.start_s = clock_now_s(), .timeout_s = timeout_s};
-    if (!ssh_wait_for(&wait, (struct pollfd){.fd = keeper->socket, .events = POLLIN}, err))
+    if (!ssh_wait_for(&wait, (struct pollfd){.fd = supervisor->socket, .events = POLLIN}, err))
         return false;
     struct error outcome;
-    if (recv(keeper->socket, &outcome, sizeof outcome, 0) != sizeof outcome)
+    if (recv(supervisor->socket, &outcome, sizeof outcome, 0) != sizeof outcome)
         return error_set(err, "the process that was setting it up was killed");
     if (*outcome.message)
         *err = outcome;
     return !*outcome.message;
 }
 
-void keeper_close(struct keeper *keeper)
+void supervisor_close(struct supervisor *supervisor)
 {
-    if (!keeper->folder)
+    if (!supervisor->folder)
         return;
-    shutdown(keeper->socket, SHUT_RDWR);
-    close(keeper->socket);
-    while (keeper->process > 0 && waitpid(keeper->process, NULL, 0) < 0 && errno == EINTR)
+    shutdown(supervisor->socket, SHUT_RDWR);
+    close(supervisor->socket);
+    while (supervisor->process > 0 && waitpid(supervisor->process, NULL, 0) < 0 && errno == EINTR)
         continue;
-    file_remove_tree(keeper->folder);
-    close(keeper->lock);
-    *keeper = (struct keeper){0};
+    file_remove_tree(supervisor->folder);
+    close(supervisor->lock);
+    *supervisor = (struct supervisor){0};
 }
