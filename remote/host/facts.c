@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#include "base/embedded.h"
 #include "base/text.h"
-
-extern const struct embedded_file remote_files[];
+#include "remote/embedded.h"
 
 void facts_add(struct facts *facts, struct arena *arena, const char *name, const char *value)
 {
@@ -41,7 +39,7 @@ bool facts_ask(struct host *host, const char *what, const char *script, struct a
 bool facts_gather(struct host *host, struct arena *arena, struct facts *facts, struct error *err)
 {
     *facts = (struct facts){0};
-    const char *script = arena_printf(arena, "(%s)", embedded_text(remote_files, "remote/host/facts.sh"));
+    const char *script = arena_printf(arena, "(%s)", remote_script("remote/host/facts.sh"));
     if (!facts_ask(host, "gathering facts", script, arena, facts, err))
         return false;
     facts_add(facts, arena, "cpus", host->cpus);

@@ -85,7 +85,7 @@ bool host_upload(struct host *host, const void *bytes, size_t length, const char
         return ok;
     }
     struct arena arena = {0};
-    const char *text = length ? arena_copy(&arena, bytes, length) : "";
+    const char *text = arena_copy(&arena, bytes, length);
     const char *writer = arena_printf(&arena, "printf %%s %s", shell_quote(&arena, text));
     bool ok = host_do(host, arena_printf(&arena, "writing %s", path),
                       script_to_write(&arena, writer, path, length, mode), err);

@@ -1,4 +1,4 @@
-/* Files to and from a host, as its login user. Remote paths are absolute; missing folders on the way are made.
+/* Files to a host, as its login user. Remote paths are absolute; missing folders on the way are made.
  * In a path with "/./", only those after that mark are: an upload that is under way when the journal removes its
  * folder must not bring the folder back. */
 #ifndef REMOTE_HOST_FILES_H

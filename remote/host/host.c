@@ -6,14 +6,12 @@
 
 #include "base/clock.h"
 #include "base/cpus.h"
-#include "base/embedded.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "remote/embedded.h"
 #include "remote/host/facts.h"
 #include "remote/host/host_link.h"
-
-extern const struct embedded_file remote_files[];
 
 enum {
     LOGIN_TIMEOUT_S = 30
@@ -47,7 +45,7 @@ static bool survey(struct host *host, struct error *err)
     const char *script = arena_printf(
         arena, "(work=%s cache=%s address=%s\n%s)", shell_quote(arena, host->work ? host->work : ""),
         shell_quote(arena, host->cache ? host->cache : ""), shell_quote(arena, host->address ? host->address : ""),
-        embedded_text(remote_files, "remote/host/host_survey.sh"));
+        remote_script("remote/host/host_survey.sh"));
     struct facts found = {0};
     if (!facts_ask(host, "making perfexp's folders", script, arena, &found, err))
         return false;

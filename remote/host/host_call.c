@@ -5,14 +5,12 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/embedded.h"
 #include "base/fault.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "remote/embedded.h"
 #include "remote/host/host_link.h"
-
-extern const struct embedded_file remote_files[];
 
 enum {
     KILL_TIMEOUT_S = 20
@@ -63,7 +61,7 @@ static bool open_shell(struct host *host, struct shell *shell, bool privileged, 
     shell->privileged = privileged;
     shell_prepare(shell);
     struct host_call greeting = {.host = host, .what = "the shell's start", .timeout_s = timeout_s};
-    greeting.script = embedded_text(remote_files, "remote/host/shell_greeting.sh");
+    greeting.script = remote_script("remote/host/shell_greeting.sh");
     shell_send(shell, &greeting);
     bool ok = host_wait((struct host_call *[]){&greeting}, 1, err);
     const char *last_word = strrchr(buffer_text(&greeting.out), ' ');
@@ -112,7 +110,7 @@ bool host_start(struct host_call *call, struct error *err)
 static void kill_group(struct host *host, int group, bool privileged)
 {
     struct buffer script = {0};
-    buffer_printf(&script, "group=%d\n%s", group, embedded_text(remote_files, "remote/host/shell_kill.sh"));
+    buffer_printf(&script, "group=%d\n%s", group, remote_script("remote/host/shell_kill.sh"));
     struct host_call call = {
         .host = host, .what = "ending a command", .script = script.data, .timeout_s = KILL_TIMEOUT_S};
     call.shell = privileged ? HOST_ROOT : HOST_USER;

@@ -7,13 +7,11 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "base/embedded.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "remote/embedded.h"
 #include "remote/host/journal_holder.h"
-
-extern const struct embedded_file remote_files[];
 
 /* As in journal.sh. */
 enum {
@@ -56,11 +54,6 @@ static uint32_t random_number(void)
     while (getrandom(&bits, sizeof bits, 0) != sizeof bits)
         continue;
     return 100000000 + bits % 900000000;
-}
-
-static const char *library(const char *name)
-{
-    return embedded_text(remote_files, name);
 }
 
 static bool read_lease(double *lease_s, struct error *err)
@@ -135,7 +128,7 @@ static const char *take_script(struct journal *journal, const char *record, cons
     struct arena *arena = &journal->arena;
     const char *folder = shell_quote(arena, journal->folder), *holder = holder_field(arena, record, "token");
     const char *text =
-        arena_printf(arena, "%s\n%s", library("remote/host/journal.sh"), library("remote/host/process.sh"));
+        arena_printf(arena, "%s\n%s", remote_script("remote/host/journal.sh"), remote_script("remote/host/process.sh"));
     const char *end_processes = arena_printf(arena, ". %s/library.sh && process_end '%" PRIu32 "[0-9]\\{9\\}'", folder,
                                              journal->process_prefix);
     struct buffer script = {0};
@@ -240,11 +233,11 @@ bool journal_take(struct host *host, const char *purpose, struct journal **taken
     journal->folder = arena_printf(&journal->arena, "%s/journal", host->work);
     journal->recovered = "";
     journal->process_prefix = random_number();
-    host_load(host, library("remote/host/journal.sh"));
-    host_load(host, library("remote/host/process.sh"));
-    host_load(host, library("remote/host/packages.sh"));
-    host_load(host, library("remote/host/reaper.sh"));
-    host_load(host, library("remote/host/task_clock.sh"));
+    host_load(host, remote_script("remote/host/journal.sh"));
+    host_load(host, remote_script("remote/host/process.sh"));
+    host_load(host, remote_script("remote/host/packages.sh"));
+    host_load(host, remote_script("remote/host/reaper.sh"));
+    host_load(host, remote_script("remote/host/task_clock.sh"));
 
     const char *record;
     bool ok = read_lease(&journal->lease_s, err) && survey(journal, &record, err);

@@ -219,8 +219,7 @@ bool process_run(struct process_run *runs, size_t count, struct arena *arena, st
 
     for (size_t i = 0; i < count; i++) {
         struct error later;
-        if (i < started && !calls[i].done)
-            host_cancel(&calls[i]);
+        host_cancel(&calls[i]);
         if (i < started && calls[i].status < 0)
             ok &= end_cancelled(runs[i].journal, calls[i].shell, &tickets[i], arena, ok ? err : &later);
         else if (ok)

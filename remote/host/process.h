@@ -85,8 +85,7 @@ bool process_wait(struct process *process, double timeout_s, struct process_end 
 
 /* Shell whose output is for usage.h. Its lines start with "process-" or "/proc/". */
 const char *process_usage_script(const struct process *process);
-/* Shell to run once before that, so that children which nobody waits for are counted too; NULL if it has no children.
- */
+/* Shell to run once before that, so that children which nobody waits for count too; NULL if it has no children. */
 const char *process_clock_script(const struct process *process);
 
 /* Sends SIGTERM to it and its descendants, and SIGKILL to those still there after 5 s. END is how it stood just

@@ -186,8 +186,7 @@ bool ssh_channel_write(struct ssh_channel *channel, struct buffer *input, struct
         written = input->length;
     else if (step < 0 && step != LIBSSH2_ERROR_EAGAIN)
         return transport_error(&channel->connection->transport, err);
-    if (written)
-        buffer_consume(input, written);
+    buffer_consume(input, written);
     return true;
 }
 

@@ -167,8 +167,7 @@ bool transport_exchange(struct transport *transport, struct error *err)
         return true;
     if (length <= 0)
         return broken(transport, length < 0 ? errno : 0, err);
-    if (transport->inbound_read)
-        buffer_consume(&transport->inbound, transport->inbound_read);
+    buffer_consume(&transport->inbound, transport->inbound_read);
     transport->inbound_read = 0;
     buffer_add(&transport->inbound, chunk, (size_t)length);
     return true;

@@ -7,11 +7,10 @@
 bool ssh_wait_for(const struct ssh_wait *wait, struct pollfd wanted, struct error *err)
 {
     while (interrupt_check(err)) {
-        bool late = clock_now_s() - wait->start_s > wait->timeout_s;
-        if (!late && poll(&wanted, 1, 100) > 0)
-            return true;
-        if (late)
+        if (clock_now_s() - wait->start_s > wait->timeout_s)
             return error_as(err, ERROR_HOST_LOST, "no answer in %s", units_duration(wait->timeout_s).text);
+        if (poll(&wanted, 1, 100) > 0)
+            return true;
         if (wait->idle)
             wait->idle(wait->context);
     }

@@ -45,7 +45,7 @@ bool wire_is(struct wire wire, const char *text)
 
 struct wire wire_copy(struct arena *arena, struct wire wire)
 {
-    return (struct wire){arena_copy(arena, wire.length ? wire.bytes : (const void *)"", wire.length), wire.length};
+    return (struct wire){arena_copy(arena, wire.bytes, wire.length), wire.length};
 }
 
 void wire_add_number(struct buffer *out, uint32_t number)
@@ -80,9 +80,9 @@ struct wire wire_from_base64(struct arena *arena, const char *text)
     if (!context)
         memory_exhausted();
     EVP_DecodeInit(context);
-    int most = 0, rest = 0;
-    bool ok = EVP_DecodeUpdate(context, bytes, &most, (const unsigned char *)text, (int)length) >= 0 &&
-              EVP_DecodeFinal(context, bytes + most, &rest) >= 0;
+    int decoded = 0, rest = 0;
+    bool ok = EVP_DecodeUpdate(context, bytes, &decoded, (const unsigned char *)text, (int)length) >= 0 &&
+              EVP_DecodeFinal(context, bytes + decoded, &rest) >= 0;
     EVP_ENCODE_CTX_free(context);
-    return (struct wire){bytes, ok ? (size_t)(most + rest) : 0};
+    return (struct wire){bytes, ok ? (size_t)(decoded + rest) : 0};
 }

@@ -1,19 +1,17 @@
 /* The time between two hosts, measured between them. Clouds often block ping, but never the server's own port. */
 #include <math.h>
 
-#include "base/embedded.h"
 #include "base/units.h"
+#include "remote/embedded.h"
 #include "remote/testbeds/kind.h"
-
-extern const struct embedded_file remote_files[];
 
 static const char *measuring_script(struct arena *arena, const struct host *from, const char *address, int port)
 {
-    const char *source = embedded_text(remote_files, "remote/testbeds/round_trip.txt");
+    const char *source = remote_script("remote/testbeds/round_trip.txt");
     const char *program = testbed_cached_path(arena, from->cache, "round-trip", source);
     return arena_printf(arena, "(source=%s program=%s address=%s port=%d\n%s)", shell_quote(arena, source),
                         shell_quote(arena, program), shell_quote(arena, address), port,
-                        embedded_text(remote_files, "remote/testbeds/round_trip.sh"));
+                        remote_script("remote/testbeds/round_trip.sh"));
 }
 
 bool testbed_round_trip(struct host *from, const struct host *to, int port, double *seconds, struct error *err)

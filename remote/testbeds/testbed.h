@@ -8,7 +8,7 @@
 #include "base/schema.h"
 #include "remote/host/facts.h"
 
-/* Either of those, with testbed_check. */
+/* Any of those, with testbed_check. */
 extern const struct schema testbed_schema;
 
 /* For a node that fits the rows: all that can be found wrong without a host, such as hosts in two zones. */
@@ -38,8 +38,7 @@ struct testbed_request {
     /* A mapping whose keys name the hosts for services, or NULL. Existing hosts must include them all. */
     const struct node *services;
     bool only_reads; /* existing hosts get no folders, so `work` and `cache` must not be used */
-    /* Hears of slow steps as they begin, until the test bed is closed, such as building the guests' image. May be NULL.
-     */
+    /* Hears of slow steps as they begin, until the test bed is closed, such as building an image. May be NULL. */
     void (*on_progress)(void *context, const char *text);
     /* A fact of the test bed as the run that is being resumed had it, or NULL. May be NULL. */
     const char *(*past_fact)(void *context, const char *name);

@@ -8,14 +8,12 @@
 #include <unistd.h>
 
 #include "base/child.h"
-#include "base/embedded.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "remote/embedded.h"
 #include "remote/testbeds/kind.h"
 #include "remote/testbeds/supervisor.h"
-
-extern const struct embedded_file remote_files[];
 
 enum {
     STEP_TIMEOUT_S = 3600,
@@ -148,23 +146,19 @@ static bool keep(const struct image_build *build, const char *name, const char *
     return rename(in_folder(build, name), path) == 0 || error_set(err, "cannot make '%s': %s", path, strerror(errno));
 }
 
-static const char *script(const struct image_build *build, const char *name)
-{
-    return embedded_text(remote_files, arena_printf(build->arena, "remote/testbeds/%s", name));
-}
-
 static bool build_image(struct image_build *build, struct error *err)
 {
     const char *found;
-    bool ok = child_find(build->arena, "mmdebstrap", "mmdebstrap", &found, err) &&
-              child_find(build->arena, "mke2fs", "e2fsprogs", &found, err) &&
-              (geteuid() == 0 || (child_find(build->arena, "newuidmap", "uidmap", &found, err) &&
-                                  child_find(build->arena, "fakeroot", "fakeroot", &found, err))) &&
-              supervisor_write(&build->supervisor, "vm_image.sh", script(build, "vm_image.sh"), 0644, err) &&
-              supervisor_write(&build->supervisor, "vm_guest.sh", script(build, "vm_guest.sh"), 0644, err) &&
-              supervisor_start(&build->supervisor, &(struct supervisor_task){.set_up = make_disk, .context = build},
-                               2 * STEP_TIMEOUT_S, err) &&
-              try_kvm(build, in_folder(build, "vmlinuz"), err) && install_grub(build, err);
+    bool ok =
+        child_find(build->arena, "mmdebstrap", "mmdebstrap", &found, err) &&
+        child_find(build->arena, "mke2fs", "e2fsprogs", &found, err) &&
+        (geteuid() == 0 || (child_find(build->arena, "newuidmap", "uidmap", &found, err) &&
+                            child_find(build->arena, "fakeroot", "fakeroot", &found, err))) &&
+        supervisor_write(&build->supervisor, "vm_image.sh", remote_script("remote/testbeds/vm_image.sh"), 0644, err) &&
+        supervisor_write(&build->supervisor, "vm_guest.sh", remote_script("remote/testbeds/vm_guest.sh"), 0644, err) &&
+        supervisor_start(&build->supervisor, &(struct supervisor_task){.set_up = make_disk, .context = build},
+                         2 * STEP_TIMEOUT_S, err) &&
+        try_kvm(build, in_folder(build, "vmlinuz"), err) && install_grub(build, err);
     if (!ok)
         return err->kind != ERROR_INTERRUPTED && error_wrap(err, "cannot build the guests' image");
     remove_older_images(build);
@@ -174,7 +168,8 @@ static bool build_image(struct image_build *build, struct error *err)
 /* The image is named after the scripts that make it. */
 static void name_files(struct image_build *build)
 {
-    const char *recipe = arena_printf(build->arena, "%s%s", script(build, "vm_image.sh"), script(build, "vm_guest.sh"));
+    const char *recipe = arena_printf(build->arena, "%s%s", remote_script("remote/testbeds/vm_image.sh"),
+                                      remote_script("remote/testbeds/vm_guest.sh"));
     const char *stem = testbed_cached_path(build->arena, build->cache, "debian", recipe);
     build->image->disk = arena_printf(build->arena, "%s.img", stem);
     build->kernel = arena_printf(build->arena, "%s.vmlinuz", stem);

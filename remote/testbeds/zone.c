@@ -1,16 +1,14 @@
 #include "remote/testbeds/zone.h"
 
-#include "base/embedded.h"
 #include "base/seam.h"
 #include "base/text.h"
+#include "remote/embedded.h"
 #include "remote/testbeds/kind.h"
-
-extern const struct embedded_file remote_files[];
 
 /* Tests name a folder in each host's home and a URL. Without both, a test build asks nothing, and this is NULL. */
 static const char *asking_script(struct arena *arena)
 {
-    const char *script = embedded_text(remote_files, "remote/testbeds/zone.sh");
+    const char *script = remote_script("remote/testbeds/zone.sh");
     if (!SEAMS_BUILT)
         return arena_printf(arena, "(dmi=/sys/class/dmi/id service=\n%s)", script);
     const char *dmi = seam_value("PERFEXP_TEST_DMI"), *service = seam_value("PERFEXP_TEST_METADATA");

@@ -1,12 +1,10 @@
 /* One-shot boots. The host's default entry is never touched, so any later boot is the undo. */
 #include <string.h>
 
-#include "base/embedded.h"
 #include "base/text.h"
+#include "remote/embedded.h"
 #include "remote/tunings/cmdline.h"
 #include "remote/tunings/tuner.h"
-
-extern const struct embedded_file remote_files[];
 
 /* A panic reboots into the default entry. So does the timer, if nobody takes the host after it is up. */
 static const char OUR_WORDS[] = "panic=10 perfexp.boot=1 systemd.wants=perfexp-restore.timer";
@@ -25,7 +23,7 @@ static bool get_ready(struct tuner *tuner, struct error *err)
     struct host *host = tuner->host;
     if (!host->traits.allow_reboot || host->traits.confined || host->traits.unisolated)
         return error_set(err, "%s: this host may not be rebooted; see `allow: [reboot]`", host->name);
-    host_load(host, embedded_text(remote_files, "remote/tunings/boot.sh"));
+    host_load(host, remote_script("remote/tunings/boot.sh"));
     if (tuner->own_cmdline)
         return true;
     struct buffer out = {0};

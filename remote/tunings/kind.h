@@ -87,7 +87,8 @@ enum {
 };
 extern const struct tuning_kind *const tuning_kinds[TUNING_KIND_COUNT];
 
-/* RECIPE has its first five fields set. NODE may be NULL. Call recipe_release afterwards. */
+/* RECIPE has its arena, kind and problems, and may have cpus and programs. NODE may be NULL.
+ * Call recipe_release afterwards. */
 void recipe_expand(struct recipe *recipe, const struct node *node);
 void recipe_release(struct recipe *recipe);
 

@@ -31,12 +31,10 @@ static void check_setting(struct recipe *recipe, const struct setting *setting, 
                       name);
     if (traits->unisolated || traits->confined)
         return;
-    bool reboot = recipe->kind == &kernel_args_kind && !traits->allow_reboot;
-    bool insecure = setting->insecure && !traits->allow_insecure;
-    if (reboot)
+    if (recipe->kind == &kernel_args_kind && !traits->allow_reboot)
         recipe_refuse(recipe, setting->node,
                       "'%s' needs a reboot; if the hosts may be rebooted, put `allow: [reboot]` in the test bed", name);
-    if (insecure)
+    if (setting->insecure && !traits->allow_insecure)
         recipe_refuse(recipe, setting->node,
                       "'%s' lowers the host's security; if that is acceptable, put `allow: [insecure]` in the test bed",
                       name);

@@ -1,8 +1,6 @@
 /* Reading the settings of a host that perfexp has not taken, and must not change. */
-#include "base/embedded.h"
+#include "remote/embedded.h"
 #include "remote/tunings/tuner.h"
-
-extern const struct embedded_file remote_files[];
 
 static void report(struct applied *applied, const struct readbacks *readbacks, const struct host *host,
                    const struct tuning_listener *listener)
@@ -32,7 +30,7 @@ bool tuning_read(struct host *host, const struct node *tune, const struct tuning
         buffer_add_text(&script, buffer_text(&kinds[i].recipe.read));
     }
     buffer_add_text(&script, "files_read\ntrue");
-    host_load(host, embedded_text(remote_files, "remote/host/packages.sh"));
+    host_load(host, remote_script("remote/host/packages.sh"));
     tuner_load_libraries(host, tune);
     struct host_call call = {.host = host,
                              .shell = HOST_ROOT,

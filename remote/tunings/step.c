@@ -1,8 +1,6 @@
-#include "base/embedded.h"
 #include "base/text.h"
+#include "remote/embedded.h"
 #include "remote/tunings/tuner.h"
-
-extern const struct embedded_file remote_files[];
 
 static bool asks_anything(const struct node *tune)
 {
@@ -24,11 +22,11 @@ static bool check_allowed(const struct host *host, const struct node *tune, stru
 
 void tuner_load_libraries(struct host *host, const struct node *tune)
 {
-    host_load(host, embedded_text(remote_files, "remote/tunings/tuner.sh"));
-    host_load(host, embedded_text(remote_files, "remote/tunings/files.sh"));
+    host_load(host, remote_script("remote/tunings/tuner.sh"));
+    host_load(host, remote_script("remote/tunings/files.sh"));
     for (size_t i = 0; i < TUNING_KIND_COUNT; i++)
         if (tuning_kinds[i]->library && node_get(tune, tuning_kinds[i]->row.name))
-            host_load(host, embedded_text(remote_files, tuning_kinds[i]->library));
+            host_load(host, remote_script(tuning_kinds[i]->library));
 }
 
 bool tuner_steps_make(struct tuner *const *tuners, const struct node *const *tunes, size_t *count, struct arena *arena,

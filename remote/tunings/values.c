@@ -91,11 +91,6 @@ bool values_near(const char *wanted, const char *observed)
     return all_words(wanted, observed, near_word);
 }
 
-bool values_equal(const char *wanted, const char *observed)
-{
-    return text_equal(wanted, observed);
-}
-
 bool values_present(const char *wanted, const char *observed)
 {
     return text_equal(wanted, "absent") == text_equal(observed, "absent");

@@ -9,8 +9,6 @@
 bool values_match(const char *wanted, const char *observed);
 /* Whether each number is off by no more than rounding to a power of two or to a clock tick would make it. */
 bool values_near(const char *wanted, const char *observed);
-/* The same text. */
-bool values_equal(const char *wanted, const char *observed);
 /* For rule sets, which read back rewritten: "absent" matches only itself, and anything else all but that. */
 bool values_present(const char *wanted, const char *observed);
 

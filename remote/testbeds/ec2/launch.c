@@ -3,12 +3,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/embedded.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "remote/embedded.h"
 #include "remote/testbeds/ec2/resources.h"
-
-extern const struct embedded_file remote_files[];
 
 enum {
     POLL_S = 2,
@@ -108,7 +106,7 @@ static const char *user_data(const struct launch *self)
     const struct ssh_key *host_key = &self->plan->host_key;
     const struct place nowhere = {0};
     const char *script = arena_printf(arena, "etc=/etc deadline=%s\n%s", self->tags.deadline,
-                                      embedded_text(remote_files, "remote/testbeds/ec2/deadline.sh"));
+                                      remote_script("remote/testbeds/ec2/deadline.sh"));
     struct node *config = node_new(arena, NODE_MAP, nowhere);
     struct node *commands = node_add(arena, config, "bootcmd", node_new(arena, NODE_LIST, nowhere));
     struct node *keys = node_add(arena, config, "ssh_keys", node_new(arena, NODE_MAP, nowhere));

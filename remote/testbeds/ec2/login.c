@@ -3,13 +3,11 @@
 #include <arpa/inet.h>
 #include <string.h>
 
-#include "base/embedded.h"
 #include "base/seam.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "remote/embedded.h"
 #include "remote/testbeds/kind.h"
-
-extern const struct embedded_file remote_files[];
 
 enum {
     SSH_PORT = 22,
@@ -36,7 +34,7 @@ static bool prove_deadline(struct host *host, struct arena *arena, struct error 
 {
     struct host_call call = {
         .host = host,
-        .script = arena_printf(arena, "(%s)", embedded_text(remote_files, "remote/testbeds/ec2/ready.sh")),
+        .script = arena_printf(arena, "(%s)", remote_script("remote/testbeds/ec2/ready.sh")),
         .what = "waiting for cloud-init",
         .timeout_s = FIRST_BOOT_TIMEOUT_S,
     };

@@ -1,14 +1,12 @@
 #include <string.h>
 
-#include "base/embedded.h"
+#include "remote/embedded.h"
 #include "remote/tunings/queues.h"
-
-extern const struct embedded_file remote_files[];
 
 /* The plain script finds the interrupts as a run does. */
 static const char *listing(struct arena *arena)
 {
-    const char *function = strstr(embedded_text(remote_files, "remote/tunings/queues.sh"), "queues_interrupts() {");
+    const char *function = strstr(remote_script("remote/tunings/queues.sh"), "queues_interrupts() {");
     return arena_printf(arena, "%.*s\n}\nqueues_interrupts | sed 's|:\\(.*\\)| /proc/irq/\\1/smp_affinity_list|'",
                         (int)(strstr(function, "\n}\n") - function), function);
 }

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "remote/tunings/cmdline.h"
 #include "remote/tunings/kind.h"
-#include "remote/tunings/values.h"
 
 /* Arguments that turn a mitigation off, and the files under vulnerabilities/ that then read "Vulnerable". */
 static const struct {
@@ -170,7 +169,7 @@ static void expand(struct recipe *recipe, const struct node *node)
         const char *name = recipe_add(recipe, (struct setting){.node = item,
                                                                .name = item->key,
                                                                .wanted = wanted,
-                                                               .matches = values_equal,
+                                                               .matches = text_equal,
                                                                .host_wide = true,
                                                                .insecure = insecure,
                                                                .indirect = true,
