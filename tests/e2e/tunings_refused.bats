@@ -46,6 +46,8 @@ file: {/proc/sys/vm/swappiness: 1}|is a sysctl
 file: {/sys/devices/system/cpu/smt/control: forceoff}|could not be set back
 nftables: {t: "} flush ruleset table u {"}|do not pair up
 nftables: {t: "table ip u { }"}|another table
+nftables: {"ip\nguard": empty}|not the name of a table
+nftables: {"ip\tguard": empty}|not the name of a table
 iptables: {filter: "*nat"}|no chain or rule of the table filter
 kernel_args: {mitigation: off}|did you mean 'mitigations'
 kernel_args: {"pti=off": present}|holds its value

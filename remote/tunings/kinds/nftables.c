@@ -68,7 +68,7 @@ static bool parse_table(struct recipe *recipe, const struct node *node, struct t
 {
     struct arena *arena = recipe->arena;
     *table = (struct table){.body = node->text};
-    if (!parse_title(node->key, table, arena)) {
+    if (strpbrk(node->key, "\t\r\n") || !parse_title(node->key, table, arena)) {
         recipe_refuse(recipe, node, "'%s' is not the name of a table; write NAME, or FAMILY NAME as in 'ip nat'",
                       node->key);
         return false;
