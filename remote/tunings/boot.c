@@ -1,12 +1,10 @@
 /* One-shot boots. The host's default entry is never touched, so any later boot is the undo. */
 #include <string.h>
 
-#include "base/embedded.h"
 #include "base/text.h"
+#include "remote/embedded.h"
 #include "remote/tunings/cmdline.h"
 #include "remote/tunings/tuner.h"
-
-extern const struct embedded_file remote_files[];
 
 /* A panic reboots into the default entry. So does the timer, if nobody takes the host after it is up. */
 static const char OUR_WORDS[] = "panic=10 perfexp.boot=1 systemd.wants=perfexp-restore.timer";
@@ -25,7 +23,7 @@ static bool get_ready(struct tuner *tuner, struct error *err)
     struct host *host = tuner->host;
     if (!host->traits.allow_reboot || host->traits.confined || host->traits.unisolated)
         return error_set(err, "%s: this host may not be rebooted; see `allow: [reboot]`", host->name);
-    host_load(host, embedded_text(remote_files, "remote/tunings/boot.sh"));
+    host_load(host, remote_script("remote/tunings/boot.sh"));
     if (tuner->own_cmdline)
         return true;
     struct buffer out = {0};
@@ -48,7 +46,7 @@ static const char *prepare_script(const struct tuner_step *step, struct arena *a
 }
 
 /* The connection may close before the answer comes. */
-static bool set_off(struct tuner_step *step, struct arena *arena, struct error *err)
+static bool start_reboot(struct tuner_step *step, struct arena *arena, struct error *err)
 {
     tuner_step_set(step, "rebooting", "boot_go", arena);
     if (tuner_steps_run(step, 1, NULL, arena, err))
@@ -58,7 +56,7 @@ static bool set_off(struct tuner_step *step, struct arena *arena, struct error *
 
 static bool await(struct tuner *tuner, struct error *err)
 {
-    tuner_distrust(tuner);
+    tuner_forget_confirmed(tuner);
     if (journal_after_reboot(tuner->journal, tuner->boot_timeout_s, err))
         return true;
     tuner_forget(tuner);
@@ -72,7 +70,7 @@ static bool await(struct tuner *tuner, struct error *err)
 static bool reboot(struct tuner_step *steps, const bool *wanted, size_t count, struct arena *arena, struct error *err)
 {
     size_t reached = 0;
-    while (reached < count && (!wanted[reached] || set_off(&steps[reached], arena, err)))
+    while (reached < count && (!wanted[reached] || start_reboot(&steps[reached], arena, err)))
         reached++;
     tuner_steps_release(steps, count);
     bool ok = reached == count;
