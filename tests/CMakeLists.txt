@@ -34,7 +34,9 @@ function(perfexp_bats folder label timeout)
   foreach(suite IN LISTS suites)
     get_filename_component(name ${suite} NAME_WE)
     add_test(NAME ${folder}.${name} COMMAND ${BATS} --tap --timing --print-output-on-failure ${suite})
-    set_tests_properties(${folder}.${name} PROPERTIES LABELS ${label} TIMEOUT ${timeout}
+    # ctest starts the costliest first, so that no long suite is left to run alone at the end.
+    file(SIZE ${suite} size)
+    set_tests_properties(${folder}.${name} PROPERTIES LABELS ${label} TIMEOUT ${timeout} COST ${size}
                                                       ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
   endforeach()
 endfunction()

@@ -257,7 +257,7 @@ END
     rm ec2/bin/cc ec2/bin/apt-get
     printf '#!/bin/sh\necho "$*" >>%q\n' "$PWD/installs" >ec2/bin/apt-get
     chmod +x ec2/bin/apt-get
-    sed -i 's|:/usr/local/bin:/usr/bin:/bin$||' ec2/sshd
+    sed -i "s|:$HOST_PATH||" ec2/sshd
     sed -i '/^server: none/d' m.yaml
     run -1 perfexp check m.yaml --yes
     contains "$(<installs)" 'install -y --no-install-recommends gcc libc6-dev'

@@ -5,8 +5,11 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BUILD=${BUILD:-$ROOT/build-test}
 export ROOT BUILD
-export PATH="$BUILD:$PATH:/usr/sbin:/sbin"
+# The system's own programs come before any that the user has put in their place, such as a version manager's python3.
+export PATH="$BUILD:/usr/bin:$PATH:/usr/sbin:/sbin"
 export XDG_CACHE_HOME="$BUILD/cache"
+# Each test's hosts are new and compile the same programs, so they share a ccache.
+export HOST_PATH=/usr/lib/ccache:/usr/local/bin:/usr/bin:/bin HOST_CCACHE=$XDG_CACHE_HOME/ccache
 export LC_ALL=C.UTF-8
 # A sanitizer's report must not pass for perfexp's own exit status 1.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1

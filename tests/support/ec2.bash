@@ -43,7 +43,7 @@ ec2_real_hosts() {
     export PERFEXP_TEST_EC2_SSH_PORT
     printf '%s\n' 'HostKey @HOST@/key' "ListenAddress @IP@:$PERFEXP_TEST_EC2_SSH_PORT" 'PidFile none' 'StrictModes no' \
         'AuthorizedKeysFile @HOST@/authorized_keys' 'PasswordAuthentication no' 'KbdInteractiveAuthentication no' \
-        'PermitUserRC no' "SetEnv HOME=@HOST@/home PATH=$PWD/ec2/bin:/usr/local/bin:/usr/bin:/bin" >ec2/sshd
+        'PermitUserRC no' "SetEnv HOME=@HOST@/home CCACHE_DIR=$HOST_CCACHE PATH=$PWD/ec2/bin:$HOST_PATH" >ec2/sshd
 }
 
 # ec2_matrix [OPTION...]: writes m.yaml. An option such as 'count: 2' replaces the usual one, and 'zone:' removes it.

@@ -26,7 +26,7 @@ sshd_configure() {
     ssh-keygen -q -t ed25519 -N '' -f "$folder/key"
     printf '%s\n' "$@" "HostKey $folder/key" "ListenAddress $address:$port" "PidFile none" "StrictModes no" \
         "AuthorizedKeysFile $SSH_DIR/authorized_keys" "PasswordAuthentication no" "KbdInteractiveAuthentication no" \
-        "PermitUserRC no" "SetEnv HOME=$folder/home PATH=$folder/bin:/usr/local/bin:/usr/bin:/bin" >"$folder/sshd_config"
+        "PermitUserRC no" "SetEnv HOME=$folder/home CCACHE_DIR=$HOST_CCACHE PATH=$folder/bin:$HOST_PATH" >"$folder/sshd_config"
     echo "$known_as $(cut -d ' ' -f 1,2 "$folder/key.pub")" >>"$SSH_DIR/known_hosts"
     printf '%s\n' "Host $name" "HostName $address" "Port $port" "IdentityFile $SSH_DIR/id" \
         "UserKnownHostsFile $SSH_DIR/known_hosts" "GlobalKnownHostsFile /dev/null" >>"$SSH_DIR/config"
