@@ -8,25 +8,23 @@
 #include <unistd.h>
 
 #include "base/child.h"
-#include "base/embedded.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "remote/testbeds/keeper.h"
+#include "remote/embedded.h"
 #include "remote/testbeds/kind.h"
-
-extern const struct embedded_file remote_files[];
+#include "remote/testbeds/supervisor.h"
 
 enum {
     STEP_TIMEOUT_S = 3600,
     KVM_TIMEOUT_S = 10, /* where it works, it takes about one */
-    LARGEST_LOG = 16 * 1024 * 1024,
+    MAX_LOG_BYTES = 16 * 1024 * 1024,
 };
 
 struct image_build {
     struct vm_image *image;
     struct arena *arena;
-    struct keeper keeper;
+    struct supervisor supervisor;
     const char *cache, *kernel;
 };
 
@@ -68,7 +66,7 @@ void qemu_add_disk(struct qemu_command *command, const char *path, const char *o
 
 static const char *in_folder(const struct image_build *build, const char *name)
 {
-    return keeper_path(&build->keeper, build->arena, name);
+    return supervisor_path(&build->supervisor, build->arena, name);
 }
 
 /* Starts KERNEL without GRUB, until it reboots; its console must by then have shown EXPECTED. */
@@ -81,7 +79,7 @@ static bool boot_kernel(const struct image_build *build, struct qemu_command *co
     qemu_add(command, "-append", "console=ttyS0 quiet no_timer_check panic=-1 %s", arguments);
     struct buffer console = {0};
     bool ok = child_run(command->words, timeout_s, NULL, NULL, err) &&
-              file_read(in_folder(build, "console"), LARGEST_LOG, &console, err) &&
+              file_read(in_folder(build, "console"), MAX_LOG_BYTES, &console, err) &&
               (memmem(buffer_text(&console), console.length, expected, strlen(expected)) ||
                error_set(err, "the guest's console ends: %s", text_last_words(build->arena, buffer_text(&console))));
     buffer_release(&console);
@@ -99,8 +97,8 @@ static bool try_kvm(const struct image_build *build, const char *kernel, struct 
     struct buffer boot = {0}, kept = {0};
     struct error why;
     const char *path = arena_printf(build->arena, "%s/kvm", build->cache);
-    file_read("/proc/sys/kernel/random/boot_id", LARGEST_LOG, &boot, &why);
-    file_read(path, LARGEST_LOG, &kept, &why);
+    file_read("/proc/sys/kernel/random/boot_id", MAX_LOG_BYTES, &boot, &why);
+    file_read(path, MAX_LOG_BYTES, &kept, &why);
     const char *boot_id = buffer_finish(&boot, build->arena), *answer = buffer_finish(&kept, build->arena);
     if (*boot_id && text_starts(answer, boot_id)) {
         image->kvm = text_ends(answer, "works\n");
@@ -123,12 +121,12 @@ static bool install_grub(const struct image_build *build, struct error *err)
            error_wrap(err, "installing GRUB");
 }
 
-/* In the keeper's child, so that an interrupted build leaves no process behind. */
+/* In the supervisor's child, so that an interrupted build leaves no process behind. */
 static bool make_disk(void *context, struct error *err)
 {
     const struct image_build *build = context;
-    if (chdir(build->keeper.folder) != 0)
-        return error_set(err, "cannot enter '%s': %s", build->keeper.folder, strerror(errno));
+    if (chdir(build->supervisor.folder) != 0)
+        return error_set(err, "cannot enter '%s': %s", build->supervisor.folder, strerror(errno));
     return child_run((const char *[]){"/bin/sh", "vm_image.sh", NULL}, STEP_TIMEOUT_S, NULL, NULL, err);
 }
 
@@ -148,23 +146,19 @@ static bool keep(const struct image_build *build, const char *name, const char *
     return rename(in_folder(build, name), path) == 0 || error_set(err, "cannot make '%s': %s", path, strerror(errno));
 }
 
-static const char *script(const struct image_build *build, const char *name)
-{
-    return embedded_text(remote_files, arena_printf(build->arena, "remote/testbeds/%s", name));
-}
-
 static bool build_image(struct image_build *build, struct error *err)
 {
     const char *found;
-    bool ok = child_find(build->arena, "mmdebstrap", "mmdebstrap", &found, err) &&
-              child_find(build->arena, "mke2fs", "e2fsprogs", &found, err) &&
-              (geteuid() == 0 || (child_find(build->arena, "newuidmap", "uidmap", &found, err) &&
-                                  child_find(build->arena, "fakeroot", "fakeroot", &found, err))) &&
-              keeper_write(&build->keeper, "vm_image.sh", script(build, "vm_image.sh"), 0644, err) &&
-              keeper_write(&build->keeper, "vm_guest.sh", script(build, "vm_guest.sh"), 0644, err) &&
-              keeper_start(&build->keeper, &(struct keeper_task){.set_up = make_disk, .context = build},
-                           2 * STEP_TIMEOUT_S, err) &&
-              try_kvm(build, in_folder(build, "vmlinuz"), err) && install_grub(build, err);
+    bool ok =
+        child_find(build->arena, "mmdebstrap", "mmdebstrap", &found, err) &&
+        child_find(build->arena, "mke2fs", "e2fsprogs", &found, err) &&
+        (geteuid() == 0 || (child_find(build->arena, "newuidmap", "uidmap", &found, err) &&
+                            child_find(build->arena, "fakeroot", "fakeroot", &found, err))) &&
+        supervisor_write(&build->supervisor, "vm_image.sh", remote_script("remote/testbeds/vm_image.sh"), 0644, err) &&
+        supervisor_write(&build->supervisor, "vm_guest.sh", remote_script("remote/testbeds/vm_guest.sh"), 0644, err) &&
+        supervisor_start(&build->supervisor, &(struct supervisor_task){.set_up = make_disk, .context = build},
+                         2 * STEP_TIMEOUT_S, err) &&
+        try_kvm(build, in_folder(build, "vmlinuz"), err) && install_grub(build, err);
     if (!ok)
         return err->kind != ERROR_INTERRUPTED && error_wrap(err, "cannot build the guests' image");
     remove_older_images(build);
@@ -174,7 +168,8 @@ static bool build_image(struct image_build *build, struct error *err)
 /* The image is named after the scripts that make it. */
 static void name_files(struct image_build *build)
 {
-    const char *recipe = arena_printf(build->arena, "%s%s", script(build, "vm_image.sh"), script(build, "vm_guest.sh"));
+    const char *recipe = arena_printf(build->arena, "%s%s", remote_script("remote/testbeds/vm_image.sh"),
+                                      remote_script("remote/testbeds/vm_guest.sh"));
     const char *stem = testbed_cached_path(build->arena, build->cache, "debian", recipe);
     build->image->disk = arena_printf(build->arena, "%s.img", stem);
     build->kernel = arena_printf(build->arena, "%s.vmlinuz", stem);
@@ -199,14 +194,14 @@ bool vm_image_get(struct vm_image *image, struct arena *arena, const struct test
         return false;
     name_files(&build);
     int lock = open(build.cache, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool ok = take_turn(lock, request, err) && keeper_open(&build.keeper, arena, err);
+    bool ok = take_turn(lock, request, err) && supervisor_open(&build.supervisor, arena, err);
     if (ok && access(image->disk, R_OK) != 0) {
         testbed_progress(request, "building the guests' Debian image, which takes some minutes and is done only once");
         ok = build_image(&build, err);
     } else if (ok) {
         ok = try_kvm(&build, build.kernel, err);
     }
-    keeper_close(&build.keeper);
+    supervisor_close(&build.supervisor);
     close(lock);
     return ok;
 }
