@@ -1,6 +1,7 @@
 /* An order as a waterfall. */
 #include <math.h>
 
+#include "experiments/analysis/rules.h"
 #include "experiments/report/charts/common.h"
 #include "experiments/report/charts/rows.h"
 
@@ -12,7 +13,8 @@ struct waterfall {
     const struct writeup *writeup;
     const struct analysis *part;
     const struct ladder *ladder;
-    struct row *rows; /* the baseline, the steps, and the end */
+    const struct number *total; /* or NULL for the ladder's own */
+    struct row *rows;           /* the baseline, the steps, and the end */
     struct axis axis;
     bool from_zero;
 };
@@ -56,12 +58,13 @@ static void name_rows(struct svg *svg, struct waterfall *chart)
         };
     }
     const struct ladder_step *last = &chart->ladder->steps[count - 1];
+    const struct number *total = chart->total ? chart->total : &last->cumulative;
     chart->rows[count + 1] = (struct row){
         .name = count == 1                         ? "result"
                 : count < part->data->factor_count ? "together"
                                                    : "all changes",
         .figure = writeup_amount_text(svg->arena, last->value),
-        .detail = last->fails ? "always failed" : writeup_gain_full(svg->arena, part, &last->cumulative),
+        .detail = last->fails ? "always failed" : writeup_gain_full(svg->arena, part, total),
         .strong = true,
     };
 }
@@ -106,7 +109,7 @@ static void open_rung(struct svg *svg, const struct waterfall *chart, size_t ste
 {
     uint64_t set = 0;
     for (size_t i = 0; i < steps; i++)
-        set |= UINT64_C(1) << chart->ladder->steps[i].factor;
+        set |= set_of(chart->ladder->steps[i].factor);
     chart_open_cells(chart->writeup, svg, selection_of_set(chart->writeup, chart->part, set, NULL));
 }
 
@@ -174,6 +177,8 @@ bool chart_recommended(const struct writeup *writeup, const struct analysis *par
     const struct ladder *order = part->recommended ? part->recommended->order : NULL;
     if (!order || !order->step_count || order->tier >= TIER_ASSUMED || !part->reference_is_baseline)
         return error_input(err, "no steps lead to a recommended cell");
-    draw(svg, (struct waterfall){writeup, part, .ladder = order}, "The recommended changes, one after another");
+    /* The total is the answer's, whose interval allows for levels that were picked. */
+    draw(svg, (struct waterfall){writeup, part, order, .total = &part->recommended->cell.gain},
+         "The recommended changes, one after another");
     return true;
 }
