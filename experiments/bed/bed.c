@@ -80,7 +80,8 @@ static bool take_host(struct bed *bed, struct bed_host *held, const struct node 
     const char *recovered = journal_recovered(held->journal);
     if (*recovered)
         listener_status(&bed->listener, "Undid what an earlier run left on '%s':\n%s", host->name, recovered);
-    held->tuner = tuner_open(held->journal, node_seconds(node_get(settings, "deadlines"), "boot", 0));
+    bed->tuners[held - bed->hosts] =
+        tuner_open(held->journal, node_seconds(node_get(settings, "deadlines"), "boot", 0));
     held->reboots = boots_needed(bed->plan->matrix, &bed->testbed, host);
     held->folder = arena_printf(&bed->arena, "%s/current", host->work);
     held->trial_folder = arena_printf(&bed->arena, "%s/trial", held->folder);
@@ -104,6 +105,7 @@ static bool take_hosts(struct bed *bed, const struct node *settings, const char 
 {
     bed->host_count = bed->testbed.host_count;
     bed->hosts = ARENA_NEW(&bed->arena, struct bed_host, bed->host_count);
+    bed->tuners = ARENA_NEW(&bed->arena, struct tuner *, bed->host_count);
     bool ok = true;
     for (size_t i = 0; ok && i < bed->host_count; i++) {
         bed->hosts[i].host = bed->testbed.hosts[i];
@@ -174,11 +176,8 @@ bool bed_open(struct bed *bed, const struct bed_request *request, struct error *
 
 bool bed_close(struct bed *bed, struct error *err)
 {
-    struct tuner **tuners = ARENA_NEW(&bed->arena, struct tuner *, bed->host_count);
-    for (size_t i = 0; i < bed->host_count; i++)
-        tuners[i] = bed->hosts[i].tuner;
     interrupt_hold(true);
-    bool ok = tuner_close(tuners, bed->host_count, err);
+    bool ok = tuner_close(bed->tuners, bed->host_count, err);
     for (size_t i = bed->host_count; i-- > 0;) {
         struct error later;
         ok = journal_release(bed->hosts[i].journal, ok ? err : &later) && ok;

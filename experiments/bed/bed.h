@@ -20,7 +20,6 @@ struct bed_request {
 struct bed_host {
     struct host *host;
     struct journal *journal;
-    struct tuner *tuner;
     bool reboots;             /* at the start of each boot group */
     const char *folder;       /* holds TRIAL_DIR and each role's FILES_DIR */
     const char *trial_folder; /* TRIAL_DIR */
@@ -34,6 +33,7 @@ struct bed {
     struct arena arena;
     struct testbed testbed;
     struct bed_host *hosts; /* one for each of the test bed's */
+    struct tuner **tuners;  /* one for each of those */
     size_t host_count;
     struct local_files local_files;
     struct certificates certificates;
@@ -81,8 +81,6 @@ bool bed_find_left_units(struct bed *bed, const char *const *before, struct aren
 bool bed_boot(struct bed *bed, const struct node *settings, struct error *err);
 /* Brings every host to the tunings of all its roles. A clash between those is ERROR_INPUT. */
 bool bed_tune(struct bed *bed, const struct node *settings, const struct tuning_listener *listener, struct error *err);
-/* Fails if a tuning has changed since. */
-bool bed_verify_tunings(struct bed *bed, const struct tuning_listener *listener, struct error *err);
 /* Notes each factor that, by the evidence so far, changes nothing on these hosts. */
 void bed_note_idle_factors(struct bed *bed);
 

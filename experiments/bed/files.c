@@ -9,7 +9,7 @@
 #include "remote/host/files.h"
 
 enum {
-    MOST_EXPANDED_BYTES = 16 * 1024 * 1024
+    MAX_EXPANDED_BYTES = 16 * 1024 * 1024
 };
 
 struct placed_folder {
@@ -150,7 +150,7 @@ bool files_render(const struct node *file, const struct variables *variables, st
     struct buffer raw = {0};
     const struct node *path = files_local_path(file);
     buffer_add_text(&raw, node_text(file, "text", ""));
-    bool ok = !path || file_read(path->text, MOST_EXPANDED_BYTES, &raw, err);
+    bool ok = !path || file_read(path->text, MAX_EXPANDED_BYTES, &raw, err);
     expand(out, &raw, node_get(file, "expand"), variables);
     if (text_starts(buffer_text(out), "#!"))
         *mode |= 0111;
@@ -173,7 +173,7 @@ static bool send_file(const struct deployment *deployment, const struct node *fi
 {
     const struct node *path = files_local_path(file);
     /* A container's user is none of the host's, and has to read the key too. */
-    bool private = text_equal(file->key, FILES_KEY) && !node_get(deployment->role->program, "container");
+    bool private = text_equal(file->key, FILES_KEY) && !deployment->role->container;
     struct stat status = {.st_mode = private ? 0600 : 0644};
     if (path && stat(path->text, &status) != 0)
         return error_input(err, "'%s' has gone since the run began", path->text);

@@ -48,7 +48,7 @@ struct setup {
     struct host *host;
     double deadline_s;
     const struct listener *listener;
-    bool hands_off; /* the host's files are this machine's */
+    bool on_controller; /* the host's files are this machine's */
     struct arena arena;
 };
 
@@ -64,7 +64,7 @@ static bool ask(struct setup *setup, const char *script, char **answer, struct e
 static bool install(struct setup *setup, const char *manager, const char *names, struct error *err)
 {
     const char *host = setup->host->name;
-    if (setup->hands_off)
+    if (setup->on_controller)
         return error_set(
             err, "'%s' lacks the packages %s, and the lab installs nothing on this machine; run: sudo %s %s", host,
             names, text_equal(manager, "pacman") ? "pacman -S" : arena_printf(&setup->arena, "%s install", manager),
@@ -160,12 +160,12 @@ bool setup_host(struct journal *journal, const struct node *section, const struc
 {
     struct host *host = journal_host(journal);
     struct setup setup = {journal, host, deadline_s, listener,
-                          .hands_off = host->traits.confined || host->traits.unisolated};
+                          .on_controller = host->traits.confined || host->traits.unisolated};
     const struct node *packages = node_get(section, "packages"), *commands = node_get(section, "commands");
     bool ok = !node_count(packages) || provide_packages(&setup, packages, err);
-    if (ok && node_count(commands) && setup.hands_off)
+    if (ok && node_count(commands) && setup.on_controller)
         listener_status(listener, "The lab runs no setup commands, as its hosts share this machine's files");
-    for (size_t i = 0; ok && !setup.hands_off && i < node_count(commands); i++)
+    for (size_t i = 0; ok && !setup.on_controller && i < node_count(commands); i++)
         ok = run_once(&setup, commands->items[i]->text, err);
     ok = ok && (programs->count == 0 || provide_programs(&setup, programs, err));
     arena_release(&setup.arena);

@@ -2,25 +2,17 @@
 #include "experiments/bed/bed.h"
 #include "experiments/roles/host_tunings.h"
 
-/* As the tuner takes them: TUNES[i] is for TUNERS[i], which go with the bed's hosts. */
-struct tunings {
-    struct tuner **tuners;
-    const struct node **tunes;
-};
-
-static struct tunings tunings_of(const struct bed *bed, const struct node *settings, struct arena *arena)
+/* One for each of the bed's hosts. */
+static const struct node **tunings_of(const struct bed *bed, const struct node *settings, struct arena *arena)
 {
-    struct tunings all = {ARENA_NEW(arena, struct tuner *, bed->host_count),
-                          ARENA_NEW(arena, const struct node *, bed->host_count)};
+    const struct node **tunes = ARENA_NEW(arena, const struct node *, bed->host_count);
     struct roles roles = bed_roles(bed, settings, arena);
-    for (size_t i = 0; i < bed->host_count; i++)
-        all.tuners[i] = bed->hosts[i].tuner;
     for (const struct role *role = roles.items; role < roles.items + roles.count; role++) {
         const struct bed_host *held = bed_host_of(bed, role);
         if (held)
-            all.tunes[held - bed->hosts] = host_tunings_join(all.tunes[held - bed->hosts], role->tune, arena);
+            tunes[held - bed->hosts] = host_tunings_join(tunes[held - bed->hosts], role->tune, arena);
     }
-    return all;
+    return tunes;
 }
 
 /* `plan` has refused the rest: only now is it known which names of hosts stand for one machine. */
@@ -44,14 +36,14 @@ bool bed_boot(struct bed *bed, const struct node *settings, struct error *err)
     if (!check_clashes(bed, settings, err))
         return false;
     struct arena arena = {0};
-    struct tunings all = tunings_of(bed, settings, &arena);
+    struct tuner **rebooted = ARENA_NEW(&arena, struct tuner *, bed->host_count);
     for (size_t i = 0; i < bed->host_count; i++) {
-        if (bed->hosts[i].reboots)
-            listener_status(&bed->listener, "Rebooting '%s'", bed->hosts[i].host->name);
-        else
-            all.tuners[i] = NULL;
+        if (!bed->hosts[i].reboots)
+            continue;
+        listener_status(&bed->listener, "Rebooting '%s'", bed->hosts[i].host->name);
+        rebooted[i] = bed->tuners[i];
     }
-    bool ok = tuner_boot(all.tuners, all.tunes, bed->host_count, err);
+    bool ok = tuner_boot(rebooted, tunings_of(bed, settings, &arena), bed->host_count, err);
     arena_release(&arena);
     return ok;
 }
@@ -59,16 +51,8 @@ bool bed_boot(struct bed *bed, const struct node *settings, struct error *err)
 bool bed_tune(struct bed *bed, const struct node *settings, const struct tuning_listener *listener, struct error *err)
 {
     struct arena arena = {0};
-    struct tunings all = tunings_of(bed, settings, &arena);
-    bool ok = check_clashes(bed, settings, err) && tuner_move(all.tuners, all.tunes, bed->host_count, listener, err);
-    arena_release(&arena);
-    return ok;
-}
-
-bool bed_verify_tunings(struct bed *bed, const struct tuning_listener *listener, struct error *err)
-{
-    struct arena arena = {0};
-    bool ok = tuner_verify(tunings_of(bed, NULL, &arena).tuners, bed->host_count, listener, err);
+    bool ok = check_clashes(bed, settings, err) &&
+              tuner_move(bed->tuners, tunings_of(bed, settings, &arena), bed->host_count, listener, err);
     arena_release(&arena);
     return ok;
 }
@@ -77,12 +61,12 @@ bool bed_verify_tunings(struct bed *bed, const struct tuning_listener *listener,
 static const char *why_idle(const struct bed *bed, const struct cell *cell, struct arena *arena)
 {
     const struct matrix *matrix = bed->plan->matrix;
-    struct tunings before = tunings_of(bed, matrix_resolve(matrix, &(struct cell){{0}}, arena), arena);
-    struct tunings after = tunings_of(bed, matrix_resolve(matrix, cell, arena), arena);
+    const struct node **before = tunings_of(bed, matrix_resolve(matrix, &(struct cell){{0}}, arena), arena);
+    const struct node **after = tunings_of(bed, matrix_resolve(matrix, cell, arena), arena);
     const char *why = NULL;
     for (size_t i = 0; i < bed->host_count; i++)
-        if (!node_equal(before.tunes[i], after.tunes[i]) &&
-            !(why = tuner_changes_nothing(bed->hosts[i].tuner, before.tunes[i], after.tunes[i], arena)))
+        if (!node_equal(before[i], after[i]) &&
+            !(why = tuner_changes_nothing(bed->tuners[i], before[i], after[i], arena)))
             return NULL;
     return why;
 }

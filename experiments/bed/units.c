@@ -7,7 +7,7 @@
 
 extern const struct embedded_file bed_files[];
 
-/* Sets *UNITS to each host's list, with a newline before and after every name. */
+/* Each host's list has a newline before and after every name. */
 bool bed_list_units(struct bed *bed, struct arena *arena, const char ***units, struct error *err)
 {
     struct host_call *calls = ARENA_NEW(arena, struct host_call, bed->host_count);

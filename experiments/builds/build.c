@@ -113,7 +113,7 @@ const struct store_source *builder_commits(struct builder *builder, size_t *coun
     return commits;
 }
 
-static void warn_of_twin(const struct builder *builder, const struct listener *listener, const struct build *build)
+static void note_same_binary(const struct builder *builder, const struct listener *listener, const struct build *build)
 {
     for (size_t i = 0; *build->hash && i < builder->build_count; i++) {
         const struct build *other = &builder->builds[i]->build;
@@ -153,7 +153,7 @@ static bool make(struct builder *builder, const struct build_request *request, c
     made->build.role = arena_text(&made->arena, request->role->client ? "load" : request->role->name);
     made->build.cell = arena_text(&made->arena, request->cell_name);
     prove_layout(&made->arena, &made->build, earlier);
-    warn_of_twin(builder, listener, &made->build);
+    note_same_binary(builder, listener, &made->build);
     *ARENA_PUSH(&builder->arena, builder->builds, builder->build_count) = made;
     if (listener->build)
         listener->build(listener->context, &made->build);

@@ -43,7 +43,7 @@ void builder_close(struct builder *builder);
 /* Pins the sources of the plan's cells: hashes a folder, turns a git ref into a commit. Each source is pinned once,
  * however many cells name it. Touches no host. Call it before builder_identity and builder_make. */
 bool builder_pin(struct builder *builder, const struct plan *plan, struct error *err);
-/* The pinned sources, for the run's identity.  It does not depend on the order of the cells. */
+/* The pinned sources, for the run's identity. It does not depend on the order of the cells. */
 const char *builder_identity(struct builder *builder);
 const struct store_source *builder_commits(struct builder *builder, size_t *count);
 

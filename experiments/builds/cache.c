@@ -79,7 +79,7 @@ static bool is_compiler_error(const char *line)
 
 /* The lines of a log that best say what went wrong: from a compiler's first error if COMPILING, or else its last ones.
  * A test suite provokes errors on purpose, and sums up its failures at the end. */
-static const char *telling_lines(struct arena *arena, const char *log, bool compiling)
+static const char *failure_lines(struct arena *arena, const char *log, bool compiling)
 {
     size_t count;
     char **lines = text_split(arena, log, "\r\n", &count);
@@ -190,7 +190,7 @@ static bool place_source(struct attempt *attempt, struct error *err)
         return false;
     if (status != 0)
         give_up(attempt,
-                arena_printf(arena, "its archive cannot be unpacked there%s", telling_lines(arena, out, false)));
+                arena_printf(arena, "its archive cannot be unpacked there%s", failure_lines(arena, out, false)));
     return true;
 }
 
@@ -212,7 +212,7 @@ static bool run_step(struct attempt *attempt, const char *step, const char *comm
                                       units_duration(run.timeout_s).text));
     else if (!process_succeeded(run.end))
         give_up(attempt, arena_printf(arena, "its %s %s%s", step, process_describe(arena, run.end),
-                                      telling_lines(arena, output, text_equal(step, "command"))));
+                                      failure_lines(arena, output, text_equal(step, "command"))));
     return true;
 }
 

@@ -12,7 +12,7 @@
 #include "experiments/matrix/digest.h"
 
 enum {
-    PATIENCE_S = 60
+    STALL_TIMEOUT_S = 60
 };
 
 static int stop_if_interrupted(void *err, curl_off_t total, curl_off_t done, curl_off_t to_send, curl_off_t sent)
@@ -34,9 +34,9 @@ static bool transfer(const char *url, FILE *stream, struct error *err)
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 10L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)PATIENCE_S);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)STALL_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)PATIENCE_S);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_if_interrupted);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, err);

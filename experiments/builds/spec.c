@@ -70,12 +70,6 @@ static const char *flags_of(struct arena *arena, const char *first, const struct
     return buffer_finish(&flags, arena);
 }
 
-static bool may_speak_tls(const struct role *role)
-{
-    return role->speaks_tls || node_switch(node_get(role->program, "options"), "tls", false) ||
-           strstr(node_text(role->program, "command", ""), "tls");
-}
-
 struct build_spec build_spec_of(struct arena *arena, const struct role *role)
 {
     const struct node *section = role->build;
@@ -85,7 +79,7 @@ struct build_spec build_spec_of(struct arena *arena, const struct role *role)
     return (struct build_spec){
         .wanted = other || role->own_program,
         .own = other ? NULL : role->own_program,
-        .without_tls = !other && text_equal(role->own_program, "server") && !may_speak_tls(role),
+        .without_tls = !other && text_equal(role->own_program, "server") && !role_may_speak_tls(role),
         .section = section,
         .source = node_get(section, "source"),
         .env = node_get(section, "env"),

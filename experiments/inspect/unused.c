@@ -10,8 +10,8 @@
 #include "experiments/matrix/inputs.h"
 
 enum {
-    MOST_FILE_BYTES = 16 * 1024 * 1024,
-    LONGEST_WORD = 80
+    MAX_FILE_BYTES = 16 * 1024 * 1024,
+    MAX_WORD_BYTES = 80
 };
 
 /* Variables that the loader, an allocator, a language's runtime or a build reads. */
@@ -28,11 +28,11 @@ static bool is_well_known(const char *name)
 
 static void add_words(struct names *words, const char *bytes, size_t length)
 {
-    char word[LONGEST_WORD + 1];
+    char word[MAX_WORD_BYTES + 1];
     size_t size = 0;
     for (size_t i = 0; i <= length; i++) {
         if (i < length && (isalnum((unsigned char)bytes[i]) || bytes[i] == '_')) {
-            if (size < LONGEST_WORD)
+            if (size < MAX_WORD_BYTES)
                 word[size++] = bytes[i];
         } else if (size) {
             word[size] = '\0';
@@ -57,7 +57,7 @@ static void add_file(struct names *words, const char *path)
 {
     struct buffer bytes = {0};
     struct error unreadable;
-    if (file_read(path, MOST_FILE_BYTES, &bytes, &unreadable))
+    if (file_read(path, MAX_FILE_BYTES, &bytes, &unreadable))
         add_words(words, buffer_text(&bytes), bytes.length);
     buffer_release(&bytes);
 }

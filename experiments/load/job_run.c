@@ -29,10 +29,15 @@ struct phase_run {
     struct error error;
 };
 
+static bool announces(const struct phase_run *all)
+{
+    return all->phase->measured && !all->phase->in_search && !all->failed;
+}
+
 static void announce(struct phase_run *all, enum load_moment moment)
 {
     const struct load_request *request = all->job->request;
-    if (all->phase->measured && !all->phase->in_search && !all->failed && request->on_moment)
+    if (announces(all) && request->on_moment)
         all->failed = !request->on_moment(request->context, moment, &all->error);
 }
 
@@ -83,7 +88,7 @@ static void announce_schedule(struct phase_run *all)
     struct load_schedule schedule = {.opens_s = phase->warmup_s};
     if (!phase->requests && !settings->slo)
         schedule.closes_s = phase->warmup_s + phase->duration_s;
-    if (phase->measured && !phase->in_search && !all->failed && request->slow_link_s > 0)
+    if (announces(all) && request->slow_link_s > 0)
         all->failed = !request->on_schedule(request->context, schedule, &all->error);
 }
 

@@ -6,7 +6,7 @@
 #include "base/units.h"
 
 enum {
-    MOST_NAMED = 12
+    MAX_NAMED = 12
 };
 
 /* Reads a name, bare or in quotes, and moves *AT past it. */
@@ -53,12 +53,12 @@ static const char *explain(struct arena *arena, json_t *value, const char *where
 {
     if (json_is_array(value))
         return arena_printf(arena, "%s is a list of %zu, with no '%s'", where, json_array_size(value), step);
-    const char *keys[MOST_NAMED];
+    const char *keys[MAX_NAMED];
     size_t count = 0;
     struct spelling spelling = {.typed = step};
     for (void *entry = json_object_iter(value); entry; entry = json_object_iter_next(value, entry)) {
         spelling_offer(&spelling, json_object_iter_key(entry));
-        if (count < MOST_NAMED)
+        if (count < MAX_NAMED)
             keys[count++] = json_object_iter_key(entry);
     }
     if (spelling.best || count == 0)

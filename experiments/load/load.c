@@ -158,19 +158,18 @@ static bool check_finite(const struct reading *total, struct error *err)
 static bool check_main_metric(const struct job *job, const struct reading *total, struct error *err)
 {
     enum {
-        MOST_NAMED = 12
+        MAX_NAMED = 12
     };
-    const char *wanted = job->request->metric, *names[MOST_NAMED];
+    const char *wanted = job->request->metric, *names[MAX_NAMED];
+    if (!wanted || has_metric(total, wanted))
+        return true;
     struct spelling spelling = {.typed = wanted};
     size_t count = 0;
     for (size_t i = 0; i < total->metric_count; i++) {
-        if (count < MOST_NAMED)
+        if (count < MAX_NAMED)
             names[count++] = total->metrics[i].name;
-        if (wanted)
-            spelling_offer(&spelling, total->metrics[i].name);
+        spelling_offer(&spelling, total->metrics[i].name);
     }
-    if (!wanted || has_metric(total, wanted))
-        return true;
     for (size_t i = 0; i < job->result->flag_count; i++)
         if (text_equal(job->result->flags[i].name, "mistimed") && text_ends(wanted, "_us"))
             return error_set(err, "%s", job->result->flags[i].detail);
@@ -310,13 +309,15 @@ bool load_run(struct arena *arena, const struct load_request *request, struct lo
     const struct tool *tool = job.settings.tool;
     struct phase measured = {
         .measured = true, .duration_s = job.settings.duration_s, .requests = job.settings.requests};
-    bool foreign = tool->tls_keys && tool != &perfexp_load_tool, searches = job.settings.slo && job.client_count > 1;
-    bool ok = equip_clients(&job, err) && (!foreign || !job.settings.https || load_tls_try(&job, err)) &&
+    bool other_tls_tool = tool->tls_keys && tool != &perfexp_load_tool,
+         searches = job.settings.slo && job.client_count > 1;
+    bool ok = equip_clients(&job, err) && (!other_tls_tool || !job.settings.https || load_tls_try(&job, err)) &&
               (!tool->prepare || tool->prepare(&job, err)) && warm_up(&job, &measured, err) &&
               (!tool->look || tool->look(&job, err)) &&
               (searches ? search_together(&job, measured, err) : job_run_phase(&job, &measured, err)) &&
               conclude(&job, err);
-    if (!ok && err->kind == ERROR_FAILED && foreign && !job.settings.https && job.clients[0].reading.requests == 0)
+    if (!ok && err->kind == ERROR_FAILED && other_tls_tool && !job.settings.https &&
+        job.clients[0].reading.requests == 0)
         load_tls_explain(&job, err);
     for (size_t i = 0; i < job.client_count; i++) {
         buffer_release(&job.clients[i].command);

@@ -6,8 +6,7 @@
 #include "base/units.h"
 #include "server/contract/load.h"
 
-/* What a step left. */
-struct kept {
+struct step_result {
     struct job_client *clients;
     struct load_result result;
 };
@@ -38,15 +37,16 @@ static const char *step_line(const struct job *job, double rate, bool met)
                         (double)histogram_percentile_ns(total.histogram, 99) / 1e3, met);
 }
 
-static struct kept keep(struct job *job)
+static struct step_result keep(struct job *job)
 {
-    struct kept kept = {arena_copy(job->arena, job->clients, job->client_count * sizeof *job->clients), *job->result};
+    struct step_result kept = {arena_copy(job->arena, job->clients, job->client_count * sizeof *job->clients),
+                               *job->result};
     job->result->artefacts = NULL; /* the next step starts its own */
     job->result->artefact_count = 0;
     return kept;
 }
 
-static void restore(struct job *job, const struct kept *kept)
+static void restore(struct job *job, const struct step_result *kept)
 {
     job->result->artefacts = kept->result.artefacts;
     job->result->artefact_count = kept->result.artefact_count;
@@ -63,7 +63,7 @@ static bool bisect(struct job *job, const struct phase *phase, struct error *err
     if (!job_run_phase(job, phase, err))
         return false;
     double met = 0, too_high = job_total(job).rps, rate;
-    struct kept best = {0};
+    struct step_result best = {0};
     const char *tried = "";
     while (steps-- > 0 && (rate = load_search_next(met, too_high)) > 0) {
         job->result->evidence_count = evidence_count; /* every step gives the same */

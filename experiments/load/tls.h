@@ -21,7 +21,7 @@ void load_tls_add_files(const struct node *load, struct node *files, struct aren
 struct load_tls load_tls_of(const struct deployment *client, struct arena *arena);
 /* The names in CIPHERS that are of TLS 1.3, or those that are not; NULL if there is none. */
 const char *load_tls_ciphers(const char *ciphers, bool of_1_3, struct arena *arena);
-/* The same as flags of perfexp-load, quoted for a shell, each after a space. */
+/* TLS as flags of perfexp-load, quoted for a shell, each after a space. */
 const char *load_tls_flags(const struct load_tls *tls, struct arena *arena);
 
 /* Before another tool than perfexp-load: has that make one handshake, since the tool may check no certificate and

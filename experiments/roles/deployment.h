@@ -51,6 +51,15 @@ static inline struct deployment *deployments_find(const struct deployments *all,
     return NULL;
 }
 
+/* Whether another of ALL runs on the same machine as ONE. */
+static inline bool deployments_share_machine(const struct deployments *all, const struct deployment *one)
+{
+    for (const struct deployment *other = all->items; other < all->items + all->count; other++)
+        if (other != one && journal_same_machine(other->journal, one->journal))
+            return true;
+    return false;
+}
+
 /* The longest round trip to their hosts, if that is enough to shift a measured window; else 0. */
 static inline double deployments_slow_link_s(const struct deployments *all)
 {

@@ -20,6 +20,11 @@ static bool command_names(const struct node *program, const char *name)
     return strstr(node_text(program, "command", ""), name) != NULL;
 }
 
+static bool has_tls_option(const struct node *program)
+{
+    return node_switch(node_get(program, "options"), "tls", false);
+}
+
 static bool tool_is_own(const struct node *load)
 {
     return !node_get(load, "command") && text_equal(node_text(load, "tool", "perfexp-load"), "perfexp-load");
@@ -42,10 +47,10 @@ static struct role service_role(const char *name, const struct node *program, co
         .port = (int)node_integer(program, "port", DEFAULT_PORT),
         .user = node_text(node_get(program, "user"), "if_root", node_text(program, "user", NULL)),
         .user_if_root = node_get(node_get(program, "user"), "if_root") != NULL,
-        .speaks_tls =
-            node_switch(node_get(program, "options"), "tls", false) || node_get(node_get(program, "ready"), "https"),
+        .speaks_tls = has_tls_option(program) || node_get(node_get(program, "ready"), "https"),
         .runs = !program || program->type == NODE_MAP,
         .program = program,
+        .container = node_get(program, "container"),
         .build = node_get(rest, "build"),
         .tune = node_get(rest, "tune"),
         .files = node_get(rest, "files"),
@@ -175,6 +180,11 @@ const char *role_variable(const struct role *role, const char *ending, struct ar
 bool role_is_perfexp_server(const struct role *role)
 {
     return role->runs && !role->client && !node_get(role->program, "command");
+}
+
+bool role_may_speak_tls(const struct role *role)
+{
+    return role->speaks_tls || has_tls_option(role->program) || command_names(role->program, "tls");
 }
 
 bool role_is_probed(const struct role *role)

@@ -20,8 +20,8 @@ struct role {
 
     bool runs;                  /* false for `server: none` */
     const char *key;            /* where a cell says what it runs: "services.backend", "server" or "load" */
-    const struct node *program; /* what the cell says there. This and the next five may be NULL */
-    const struct node *build, *tune, *files, *setup, *env;
+    const struct node *program; /* what the cell says there. This and the next six may be NULL */
+    const struct node *container, *build, *tune, *files, *setup, *env;
     const char *own_program; /* "server" or "load", if it runs perfexp-server or perfexp-load; else NULL */
 };
 
@@ -48,6 +48,8 @@ bool role_is_perfexp_server(const struct role *role);
 const struct node *role_sets_variable(const struct role *role, const struct node *settings, const char *name);
 /* Whether a service speaks TLS, or the cell asks for a `certificate`. */
 bool roles_use_tls(const struct roles *roles, const struct node *settings);
+/* Whether a service speaks TLS, or its own command may turn that on with a flag. */
+bool role_may_speak_tls(const struct role *role);
 /* Whether perfexp-load has to probe this service, to tell that it is ready or to try its TLS. */
 bool role_is_probed(const struct role *role);
 /* Whether its `build` makes other software than perfexp's own. */

@@ -55,8 +55,7 @@ const struct schema container_rows[] = {
 
 struct container *container_open(const struct deployment *service, struct recorder *recorder)
 {
-    struct container container = {service, recorder, recorder->arena,
-                                  .section = node_get(service->role->program, "container")};
+    struct container container = {service, recorder, recorder->arena, .section = service->role->container};
     return container.section ? arena_copy(recorder->arena, &container, sizeof container) : NULL;
 }
 

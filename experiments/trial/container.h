@@ -19,12 +19,9 @@ struct container *container_open(const struct deployment *service, struct record
  * resolved once for a run, and pulled if the host lacks it. Call container_remove whatever this returns. */
 bool container_wrap(struct container *container, struct local_files *local_files, struct process_spec *spec,
                     struct error *err);
-/* An engine accepts connections to a published port before the service does. Sets *WHY_NOT until the service listens.
- */
+/* Sets *WHY_NOT until the service listens. An engine accepts connections to a published port before that. */
 bool container_listens(struct container *container, const char **why_not, struct error *err);
-/* After service_prove_process has found the service's processes: its network and seccomp profile are the ones asked
- * for.
- */
+/* After service_prove_process: its network and seccomp profile are the ones asked for. */
 bool container_prove(struct container *container, struct error *err);
 bool container_remove(struct container *container, struct error *err);
 

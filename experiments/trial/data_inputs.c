@@ -5,10 +5,11 @@
 
 #include "base/choices.h"
 #include "base/file.h"
+#include "experiments/bed/files.h"
 #include "experiments/matrix/digest.h"
 
 enum {
-    LARGEST_SCRIPT = 256 * 1024 /* a larger file is rows to load, which name nothing */
+    MAX_SCRIPT_BYTES = 256 * 1024 /* a larger file is rows to load, which name nothing */
 };
 
 static bool in_word(char c)
@@ -47,23 +48,18 @@ static bool may_use_any_file(const char *text, const struct node *files)
     return false;
 }
 
-static const char *local_path(const struct node *file)
-{
-    return file->type == NODE_SCALAR ? file->text : node_text(file, "path", NULL);
-}
-
 static void add_content(struct buffer *texts, const char *path)
 {
     struct buffer bytes = {0};
     struct error unreadable;
-    if (file_read(path, LARGEST_SCRIPT, &bytes, &unreadable))
+    if (file_read(path, MAX_SCRIPT_BYTES, &bytes, &unreadable))
         buffer_printf(texts, "\n%s", buffer_text(&bytes));
     buffer_release(&bytes);
 }
 
 static void add_text_of(struct buffer *texts, const struct node *file, const struct local_files *local)
 {
-    const char *path = local_path(file);
+    const char *path = files_local_path(file) ? files_local_path(file)->text : NULL;
     struct arena arena = {0};
     struct folder_digest folder = {0};
     struct error no_folder;
@@ -91,8 +87,8 @@ static void add_files(struct buffer *texts, struct buffer *description, const st
             added[i] = more = true;
             add_text_of(texts, file, local);
             buffer_printf(description, "\nfile %s ", file->key);
-            if (local_path(file))
-                buffer_add_text(description, node_text(local->digests, local_path(file), ""));
+            if (files_local_path(file))
+                buffer_add_text(description, node_text(local->digests, files_local_path(file)->text, ""));
             for (size_t k = 0; k < file->count; k++)
                 if (!text_equal(file->items[k]->key, "path"))
                     node_write(description, file->items[k], true);

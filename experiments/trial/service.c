@@ -52,7 +52,7 @@ static bool launch(struct service *service, struct error *err)
     struct process_spec spec =
         deployment_spec(deployment, ours ? perfexp_server_command(service) : node_text(program, "command", ""));
     spec.words = ours;
-    spec.single = ours && !node_get(program, "container") &&
+    spec.single = ours && !deployment->role->container &&
                   !text_equal(node_text(node_get(program, "options"), "model", ""), "processes");
     spec.cpus = node_text(program, "cpus", NULL);
     size_t count;
@@ -101,11 +101,11 @@ static bool probe_with_load(const struct service *service, const struct probe *p
     };
     bool ok = host_run(&call, err);
     *why_not = call.status == 0 ? NULL : recorder_last_words(service->recorder, buffer_text(&call.errors));
-    bool hopeless = strstr(buffer_text(&call.errors), LOAD_UNUSABLE) != NULL;
-    if (ok && hopeless)
+    const char *unusable = strstr(buffer_text(&call.errors), LOAD_UNUSABLE);
+    if (ok && unusable)
         ok =
             error_set(err, "%s on '%s' cannot be probed from '%s': %s", deployment->role->title, deployment->host->name,
-                      call.host->name, text_trim(strstr(call.errors.data, LOAD_UNUSABLE) + strlen(LOAD_UNUSABLE)));
+                      call.host->name, text_trim(arena_text(arena, unusable + strlen(LOAD_UNUSABLE))));
     host_call_release(&call);
     return ok;
 }

@@ -12,11 +12,6 @@
 
 extern const struct embedded_file trial_files[];
 
-static bool in_container(const struct deployment *service)
-{
-    return node_get(service->role->program, "container") != NULL;
-}
-
 /* Runs SCRIPT on the service's host. *OUTPUT is trimmed, and *HELD is whether the script's status was 0. */
 static bool ask(const struct deployment *service, struct recorder *recorder, const char *script, bool *held,
                 char **output, struct error *err)
@@ -77,7 +72,7 @@ static bool prove_preloads(const struct deployment *service, struct recorder *re
         bool mapped;
         char *file;
         /* A path in a container's image cannot be followed from the host, so there its name stands for it. */
-        const char *library = in_container(service) ? basename(libraries[i]) : libraries[i];
+        const char *library = service->role->container ? basename(libraries[i]) : libraries[i];
         const char *script = arena_printf(recorder->arena, "proof_mapped %s", shell_quote(recorder->arena, library));
         if (!ask(service, recorder, script, &mapped, &file, err))
             return false;
@@ -96,9 +91,9 @@ static bool prove_cpus(const struct deployment *service, struct recorder *record
 {
     bool listed;
     char *output;
-    const char *script = in_container(service) ? "proof_cpus $proof_pids"
-                                               : arena_printf(recorder->arena, "%s\nproof_cpus $ids",
-                                                              process_ids_script(service->process));
+    const char *script = service->role->container ? "proof_cpus $proof_pids"
+                                                  : arena_printf(recorder->arena, "%s\nproof_cpus $ids",
+                                                                 process_ids_script(service->process));
     if (!ask(service, recorder, script, &listed, &output, err))
         return false;
     cpu_set_t allowed, used, one;
@@ -121,7 +116,7 @@ static bool prove_cpus(const struct deployment *service, struct recorder *record
 bool service_prove_cpus_kept(const struct deployment *service, struct recorder *recorder, struct error *err)
 {
     const char *cpus = node_text(service->role->program, "cpus", NULL);
-    return !cpus || !service->process || in_container(service) || prove_cpus(service, recorder, cpus, true, err);
+    return !cpus || !service->process || service->role->container || prove_cpus(service, recorder, cpus, true, err);
 }
 
 static bool prove_user(const struct deployment *service, struct recorder *recorder, struct error *err)
@@ -141,13 +136,13 @@ bool service_prove_process(const struct deployment *service, struct recorder *re
 {
     const char *cpus = node_text(service->role->program, "cpus", NULL);
     if (role_is_perfexp_server(service->role) && !node_get(service->role->program, "preload") && !cpus &&
-        !service->role->user && !in_container(service))
+        !service->role->user && !service->role->container)
         return true;
     int port = service->role->port;
     bool own;
     char *output;
     const char *script = arena_printf(recorder->arena, "%s\n%s %d $ids", process_ids_script(service->process),
-                                      in_container(service) ? "container_serving" : "proof_serving", port);
+                                      service->role->container ? "container_serving" : "proof_serving", port);
     if (!ask(service, recorder, script, &own, &output, err))
         return false;
     if (!own)

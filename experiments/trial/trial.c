@@ -58,25 +58,25 @@ static bool deploy(struct trial *trial, struct error *err)
     return !failure || error_set(err, "%s", failure);
 }
 
-struct witness {
+struct evidence_target {
     struct recorder *recorder;
     const char *phase;
 };
 
 static void record_tuning(void *context, const struct tuning_evidence *seen)
 {
-    const struct witness *witness = context;
-    recorder_add_evidence(witness->recorder,
-                          (struct store_evidence){seen->host->name, witness->phase, seen->setting, seen->wanted,
+    const struct evidence_target *target = context;
+    recorder_add_evidence(target->recorder,
+                          (struct store_evidence){seen->host->name, target->phase, seen->setting, seen->wanted,
                                                   seen->observed, tuning_status_name(seen->status)});
     if (seen->status == TUNING_ADJUSTED)
-        listener_note(witness->recorder->listener, "The kernel of '%s' adjusted %s from %s to %s.", seen->host->name,
+        listener_note(target->recorder->listener, "The kernel of '%s' adjusted %s from %s to %s.", seen->host->name,
                       seen->setting, seen->wanted, seen->observed);
 }
 
 static void record_undone(void *context, const struct host *host, const char *setting, const char *observed)
 {
-    struct recorder *recorder = ((const struct witness *)context)->recorder;
+    struct recorder *recorder = ((const struct evidence_target *)context)->recorder;
     const char *name = arena_printf(recorder->arena, "%s" EVIDENCE_NOT_SET, setting);
     recorder_add_evidence(recorder,
                           (struct store_evidence){host->name, EVIDENCE_UNDONE, name, NULL, observed, "observed"});
@@ -85,11 +85,12 @@ static void record_undone(void *context, const struct host *host, const char *se
 static bool tune(struct trial *trial, struct error *err)
 {
     struct recorder *recorder = &trial->recorder;
-    struct witness witness = {recorder, "before"};
+    struct evidence_target target = {recorder, "before"};
     bool ok =
-        bed_tune(trial->bed, trial->settings, &(struct tuning_listener){record_tuning, &witness, record_undone}, err);
-    for (const struct bed_host *held = trial->bed->hosts; held < trial->bed->hosts + trial->bed->host_count; held++) {
-        struct store_boot boot = {held->host->name, arena_text(recorder->arena, tuner_boot_id(held->tuner))};
+        bed_tune(trial->bed, trial->settings, &(struct tuning_listener){record_tuning, &target, record_undone}, err);
+    for (size_t i = 0; i < trial->bed->host_count; i++) {
+        const char *id = arena_text(recorder->arena, tuner_boot_id(trial->bed->tuners[i]));
+        struct store_boot boot = {trial->bed->hosts[i].host->name, id};
         *ARENA_PUSH(recorder->arena, recorder->trial.boots, recorder->trial.boot_count) = boot;
     }
     return ok;
@@ -298,9 +299,10 @@ static bool measure(struct trial *trial, struct error *err)
     unsteady_review(&trial->recorder, trial->settings);
     trial->measured = true;
     trial->metric_lacking = load.metric_lacking;
-    struct witness witness = {&trial->recorder, "after"};
+    struct evidence_target target = {&trial->recorder, "after"};
     return ok && prove_services_again(trial, err) &&
-           bed_verify_tunings(trial->bed, &(struct tuning_listener){record_tuning, &witness, NULL}, err);
+           tuner_verify(trial->bed->tuners, trial->bed->host_count,
+                        &(struct tuning_listener){record_tuning, &target, NULL}, err);
 }
 
 /* ---- The end ---- */

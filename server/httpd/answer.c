@@ -5,7 +5,7 @@
 #include "server/contract/server.h"
 #include "server/net/json.h"
 
-#define LARGEST_BODY (UINT64_C(1) << 30)
+#define MAX_BODY_BYTES (UINT64_C(1) << 30)
 #define GREETING "Hello, World!"
 
 void site_set_time(struct site *site, time_t now)
@@ -42,7 +42,7 @@ static bool has_sized_path(struct span target, uint64_t *size)
         return false;
     struct span digits = span_after(target, prefix.length);
     const char *query = memchr(digits.at, '?', digits.length);
-    return http_parse_decimal(query ? span_between(digits.at, query) : digits, size) && *size <= LARGEST_BODY;
+    return http_parse_decimal(query ? span_between(digits.at, query) : digits, size) && *size <= MAX_BODY_BYTES;
 }
 
 static enum answer_content route(struct span target, uint64_t *size)

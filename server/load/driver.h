@@ -59,7 +59,7 @@ struct pace {
     uint64_t origin_ns, seed;
 };
 
-/* Call these on the driver's own thread, with its first four members but `connections` set. */
+/* Call these on the driver's own thread, with `settings`, `address` and `connection_count` set. */
 bool driver_open(struct driver *driver, struct error *err);
 /* Waits until every connection is made, or has failed. */
 bool driver_connect(struct driver *driver, struct error *err);

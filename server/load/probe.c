@@ -11,7 +11,7 @@
 
 enum {
     FIRST_PAUSE_US = 200,
-    LONGEST_PAUSE_MS = 20,
+    MAX_PAUSE_MS = 20,
     FIRST_HANDSHAKE_MS = 250, /* a lost SYN is not sent again for a second, so a new attempt is quicker */
     RECEIVE_BYTES = 32 * 1024,
 };
@@ -187,8 +187,7 @@ static bool retry(struct probe *probe, const struct address *addresses, size_t c
         failures++;
         /* The pause stays a small part of the time that the server has taken so far. */
         uint64_t now_ns = system_now_ns();
-        uint64_t pause_ns =
-            MIN(MAX((now_ns - began_ns) / 16, FIRST_PAUSE_US * NS_PER_US), LONGEST_PAUSE_MS * NS_PER_MS);
+        uint64_t pause_ns = MIN(MAX((now_ns - began_ns) / 16, FIRST_PAUSE_US * NS_PER_US), MAX_PAUSE_MS * NS_PER_MS);
         system_await(-1, 0, MIN(now_ns + pause_ns, probe->deadline_ns));
         if (system_stopped() || system_now_ns() >= probe->deadline_ns)
             break;

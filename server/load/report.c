@@ -8,7 +8,7 @@
 #include "server/net/json.h"
 
 enum {
-    MOST_DETAILED_SECONDS = 4096 /* beyond it only the rate is listed, to keep the result short */
+    MAX_DETAILED_SECONDS = 4096 /* beyond it only the rate is listed, to keep the result short */
 };
 
 /* The last second may be only part of one. */
@@ -26,7 +26,7 @@ static double rps_in_second(const struct tally *tally, uint64_t step_ns, size_t 
 static void add_seconds(struct buffer *out, const struct tally *tally, uint64_t step_ns)
 {
     static const char *const names[] = {"rps_by_second", "errors_by_second", "p50_us_by_second", "p99_us_by_second"};
-    for (size_t list = 0; list < (tally->seconds > MOST_DETAILED_SECONDS ? 1 : COUNT_OF(names)); list++) {
+    for (size_t list = 0; list < (tally->seconds > MAX_DETAILED_SECONDS ? 1 : COUNT_OF(names)); list++) {
         json_add_name(out, names[list]);
         buffer_add_char(out, '[');
         for (size_t i = 0; i < tally->seconds; i++) {
@@ -41,11 +41,6 @@ static void add_seconds(struct buffer *out, const struct tally *tally, uint64_t 
         }
         buffer_add_char(out, ']');
     }
-}
-
-static double rate_of(const struct tally *tally, uint64_t count)
-{
-    return tally->duration_ns ? (double)count * 1e9 / (double)tally->duration_ns : 0;
 }
 
 static void add_latencies(struct buffer *out, const struct histogram *latency)
@@ -74,7 +69,7 @@ static void close_with_histogram(struct buffer *out, const struct histogram *his
 static void add_handshakes(struct buffer *out, const struct load_settings *settings, const struct tally *tally)
 {
     json_add_number(out, "handshakes", (double)tally->handshake.count, 0);
-    json_add_number(out, "handshakes_per_s", rate_of(tally, tally->handshake.count), 3);
+    json_add_number(out, "handshakes_per_s", tally_rate(tally, tally->handshake.count), 3);
     if (settings->tls)
         json_add_number(out, "resumed_handshakes", (double)tally->resumed, 0);
     open_object(out, "connect");
@@ -104,7 +99,7 @@ static void add_mix(struct buffer *out, const struct tally *tally)
         open_object(out, entry->name);
         json_add_number(out, "requests", (double)entry->requests, 0);
         json_add_number(out, "errors", (double)entry->errors, 0);
-        json_add_number(out, "rps", rate_of(tally, entry->requests), 3);
+        json_add_number(out, "rps", tally_rate(tally, entry->requests), 3);
         add_latencies(out, &entry->latency);
         close_with_histogram(out, &entry->latency);
     }
@@ -126,10 +121,9 @@ static void add_counts(struct buffer *out, const struct tally *tally)
     json_add_number(out, "warmup_errors", (double)tally->warmup_errors, 0);
 }
 
-static void add_details(struct buffer *out, const struct tally *tally)
+static void add_errors(struct buffer *out, const struct tally *tally)
 {
-    json_add_name(out, "errors_by_kind");
-    buffer_add_char(out, '{');
+    open_object(out, "errors_by_kind");
     for (size_t i = 0; i < LOAD_ERROR_KINDS; i++)
         json_add_number(out, load_error_names[i], (double)tally->errors[i], 0);
     buffer_add_char(out, '}');
@@ -159,8 +153,7 @@ static void add_search(struct buffer *out, const struct search *search)
 static void add_settings(struct buffer *out, const struct run *run)
 {
     const struct load_settings *settings = run->settings;
-    json_add_name(out, "settings");
-    buffer_add_char(out, '{');
+    open_object(out, "settings");
     if (run->backend)
         json_add_text(out, "backend", run->backend);
     json_add_text(out, "threads", units_exact((double)settings->threads).text);
@@ -177,7 +170,7 @@ static void print_json(const struct run *run, const struct tally *tally, const s
     buffer_add_char(&out, '{');
     json_add_text(&out, "failure", failure);
     add_counts(&out, tally);
-    add_details(&out, tally);
+    add_errors(&out, tally);
     add_seconds(&out, tally, run->settings->step_ns);
     if (run->settings->goal_count)
         add_search(&out, search);
@@ -257,7 +250,7 @@ static void print_mix(const struct tally *tally)
     for (size_t i = 0; i < tally->entry_count; i++) {
         const struct tally_entry *entry = &tally->entries[i];
         printf("%-11s %-*s %9s requests/s, %s error%s", i ? "" : "Mix", width, entry->name,
-               grouped(rate_of(tally, entry->requests)).text, grouped((double)entry->errors).text,
+               grouped(tally_rate(tally, entry->requests)).text, grouped((double)entry->errors).text,
                text_plural((size_t)entry->errors));
         print_times(&entry->latency);
     }
@@ -273,7 +266,7 @@ static void print_handshakes(const struct load_settings *settings, const struct 
 {
     if (!tally->handshake.count)
         return;
-    printf("Handshakes  %s a second", grouped(rate_of(tally, tally->handshake.count)).text);
+    printf("Handshakes  %s a second", grouped(tally_rate(tally, tally->handshake.count)).text);
     if (settings->tls)
         printf(", %.0f%% resumed", 100 * (double)tally->resumed / (double)tally->handshake.count);
     print_times(&tally->handshake);

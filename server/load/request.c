@@ -5,13 +5,14 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/choices.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "server/contract/load.h"
 #include "server/net/http.h"
 
 enum {
-    LARGEST_BATCH_BYTES = 256 << 20
+    MAX_BATCH_BYTES = 256 << 20
 };
 
 struct draft {
@@ -58,13 +59,13 @@ static bool read_file(struct buffer *bytes, const char *path, struct error *err)
 {
     FILE *file = fopen(path, "rbe");
     char block[16384];
-    while (file && !feof(file) && !ferror(file) && bytes->length <= LARGEST_BATCH_BYTES)
+    while (file && !feof(file) && !ferror(file) && bytes->length <= MAX_BATCH_BYTES)
         buffer_add(bytes, block, fread(block, 1, sizeof block, file));
     bool ok = (file && !ferror(file)) || error_input(err, "cannot read '%s': %s", path, strerror(errno));
     if (file)
         fclose(file);
-    return ok && (bytes->length <= LARGEST_BATCH_BYTES ||
-                  error_input(err, "'%s' is over %d MiB; shorten it", path, LARGEST_BATCH_BYTES >> 20));
+    return ok && (bytes->length <= MAX_BATCH_BYTES ||
+                  error_input(err, "'%s' is over %d MiB; shorten it", path, MAX_BATCH_BYTES >> 20));
 }
 
 static bool add_body(struct draft *draft, const struct flags *flags, struct error *err)
@@ -78,16 +79,6 @@ static bool add_body(struct draft *draft, const struct flags *flags, struct erro
     if (!draft->has_framing && (text || path || text_equal(method, "POST") || text_equal(method, "PUT")))
         buffer_printf(&draft->fields, "Content-Length: %zu\r\n", draft->body.length);
     return true;
-}
-
-static bool is_idempotent(const char *method)
-{
-    static const char *const methods[] = {"GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"};
-    for (size_t i = 0; i < COUNT_OF(methods); i++) {
-        if (text_equal(method, methods[i]))
-            return true;
-    }
-    return false;
 }
 
 static void add_target(struct request *request, const char *target, struct arena *arena)
@@ -136,9 +127,9 @@ static bool repeat(struct request *request, size_t copies, struct arena *arena, 
                                   request->body};
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         request->length += pieces[i].length;
-    if (request->length > LARGEST_BATCH_BYTES / copies)
+    if (request->length > MAX_BATCH_BYTES / copies)
         return error_input(err, "a pipeline of requests is over %d MiB; shorten the body or the pipeline",
-                           LARGEST_BATCH_BYTES >> 20);
+                           MAX_BATCH_BYTES >> 20);
     char *out = arena_alloc(arena, copies, request->length);
     request->bytes = (struct span){out, copies * request->length};
     for (size_t i = 0; i < copies * COUNT_OF(pieces); i++)
@@ -149,11 +140,8 @@ static bool repeat(struct request *request, size_t copies, struct arena *arena, 
 
 static bool check_flags(const struct flags *flags, struct error *err)
 {
-    static const char *const exclusive[][2] = {{"body", "body_file"}, {"path", "path_file"}};
-    for (size_t i = 0; i < COUNT_OF(exclusive); i++) {
-        if (flags_given(flags, exclusive[i][0]) && flags_given(flags, exclusive[i][1]))
-            return error_input(err, "'%s' and '%s' exclude each other; give one", exclusive[i][0], exclusive[i][1]);
-    }
+    if (!flags_not_both(flags, "body", "body_file", err) || !flags_not_both(flags, "path", "path_file", err))
+        return false;
     return http_is_token(span_of(flags_text(flags, "method"))) ||
            error_input(err, "--method cannot be '%s'; give one word, such as POST", flags_text(flags, "method"));
 }
@@ -165,7 +153,7 @@ bool request_build(const struct flags *flags, const struct request_defaults *def
     *request = (struct request){
         .weight = flags_number(flags, "weight"),
         .method = span_of(arena_printf(arena, "%s ", method)),
-        .repeatable = is_idempotent(method),
+        .repeatable = choices_have(CHOICES("GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"), method),
         .expected.status = (int)flags_number(flags, "expect_status"),
         .expected.body = expected_body ? span_of(expected_body) : (struct span){0},
         .expected.after_head = text_equal(method, "HEAD"),

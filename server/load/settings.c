@@ -114,17 +114,11 @@ static bool refuse_rows(const struct flags *flags, const struct schema *rows, co
 /* No flag is accepted and then ignored. */
 static bool check_combinations(const struct flags *flags, struct error *err)
 {
-    static const char *const exclusive[][2] = {
-        {"duration", "requests"},
-        {"rate", "slo"},
-        {"start_at", "wait_signal"},
-    };
     static const char *const dependent[][2] = {
         {"slo_steps", "slo"}, {"samples", "probe"}, {"weight", "entry"}, {"cert", "key"}, {"key", "cert"}};
-    for (size_t i = 0; i < COUNT_OF(exclusive); i++) {
-        if (flags_given(flags, exclusive[i][0]) && flags_given(flags, exclusive[i][1]))
-            return error_input(err, "'%s' and '%s' exclude each other; give one", exclusive[i][0], exclusive[i][1]);
-    }
+    if (!flags_not_both(flags, "duration", "requests", err) || !flags_not_both(flags, "rate", "slo", err) ||
+        !flags_not_both(flags, "start_at", "wait_signal", err))
+        return false;
     for (size_t i = 0; i < COUNT_OF(dependent); i++) {
         if (flags_given(flags, dependent[i][0]) && !flags_given(flags, dependent[i][1]))
             return error_input(err, "'%s' has no effect without --%s", dependent[i][0], dependent[i][1]);

@@ -112,9 +112,14 @@ double tally_error_share(const struct tally *tally)
     return errors ? (double)errors / (double)(errors + tally->requests + tally->late) : 0;
 }
 
+double tally_rate(const struct tally *tally, uint64_t count)
+{
+    return tally->duration_ns ? (double)count * 1e9 / (double)tally->duration_ns : 0;
+}
+
 double tally_rps(const struct tally *tally)
 {
-    return tally->duration_ns ? (double)tally->requests * 1e9 / (double)tally->duration_ns : 0;
+    return tally_rate(tally, tally->requests);
 }
 
 void tally_release(struct tally *tally)

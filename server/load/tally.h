@@ -63,6 +63,8 @@ void tally_merge(struct tally *into, const struct tally *other);
 uint64_t tally_errors(const struct tally *tally);
 /* Errors as a share of all outcomes. */
 double tally_error_share(const struct tally *tally);
+/* COUNT for each second of its duration. */
+double tally_rate(const struct tally *tally, uint64_t count);
 double tally_rps(const struct tally *tally);
 /* Leaves it empty. */
 void tally_release(struct tally *tally);

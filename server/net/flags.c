@@ -192,6 +192,12 @@ bool flags_given(const struct flags *flags, const char *name)
     return flags_next(flags, name, &position) != NULL;
 }
 
+bool flags_not_both(const struct flags *flags, const char *one, const char *other, struct error *err)
+{
+    return !flags_given(flags, one) || !flags_given(flags, other) ||
+           error_input(err, "'%s' and '%s' exclude each other; give one", one, other);
+}
+
 const char *flags_text(const struct flags *flags, const char *name)
 {
     const char *last = row_named(flags, name)->fallback;

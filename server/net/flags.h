@@ -32,6 +32,8 @@ struct flags {
 bool flags_parse(struct flags *flags, char **argv, struct arena *arena, struct error *err);
 
 bool flags_given(const struct flags *flags, const char *name);
+/* ERROR_INPUT if both were given. */
+bool flags_not_both(const struct flags *flags, const char *one, const char *other, struct error *err);
 /* For a flag that may be repeated: its next value from *POSITION on, or NULL. */
 const char *flags_next(const struct flags *flags, const char *name, size_t *position);
 /* The last value given, else the row's fallback, else NULL. */

@@ -16,7 +16,7 @@ char *json_put_object(char *out, const struct json_member *members, size_t count
 void json_add_name(struct buffer *out, const char *name);
 /* A member that is a string, or null if TEXT is NULL. */
 void json_add_text(struct buffer *out, const char *name, const char *text);
-/* A member that is a number, with at most DECIMALS decimals. */
+/* A member that is a number, with DECIMALS decimals. */
 void json_add_number(struct buffer *out, const char *name, double value, int decimals);
 
 #endif

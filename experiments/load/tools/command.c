@@ -9,9 +9,9 @@
 #include "experiments/load/tools/parsers.h"
 
 enum {
-    MOST_METRICS = 2000,
-    LONGEST_NAME = 200,
-    MOST_SEARCHED_MB = 16
+    MAX_METRICS = 2000,
+    MAX_NAME_BYTES = 200,
+    MAX_SEARCHED_MIB = 16
 };
 
 static bool is_name(const char *name)
@@ -20,7 +20,7 @@ static bool is_name(const char *name)
     for (size_t i = 0; i < length; i++)
         if ((unsigned char)name[i] < ' ' || name[i] == 0x7f)
             return false;
-    return length <= LONGEST_NAME && utf8_valid_length(name, length) == length;
+    return length <= MAX_NAME_BYTES && utf8_valid_length(name, length) == length;
 }
 
 static bool add_metric(struct arena *arena, const char *name, const char *text, struct reading *reading,
@@ -32,8 +32,8 @@ static bool add_metric(struct arena *arena, const char *name, const char *text, 
         return error_set(err, "the value is not a finite number");
     if (known && *known != value)
         return error_set(err, "it had already reported %s; report each metric once", units_exact(*known).text);
-    if (!known && reading->metric_count == MOST_METRICS)
-        return error_set(err, "a trial holds at most %d metrics", MOST_METRICS);
+    if (!known && reading->metric_count == MAX_METRICS)
+        return error_set(err, "a trial holds at most %d metrics", MAX_METRICS);
     if (!known)
         reading_set(arena, reading, arena_text(arena, name), value);
     return true;
@@ -95,10 +95,10 @@ static void on_line(struct job *job, struct job_client *client, const char *line
     if (client->complaint || !node_count(node_get(job->settings.typed, "metrics")))
         return;
     buffer_printf(&client->output, "%s\n", line);
-    if (client->output.length > (size_t)MOST_SEARCHED_MB << 20)
+    if (client->output.length > (size_t)MAX_SEARCHED_MIB << 20)
         client->complaint = arena_printf(
             job->arena, "it printed more than the %d MiB that load.metrics searches; pass its output through `tail`",
-            MOST_SEARCHED_MB);
+            MAX_SEARCHED_MIB);
 }
 
 static bool take_metrics(struct job *job, struct job_client *client, struct error *err)

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/choices.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "experiments/load/tool.h"
@@ -12,8 +13,8 @@
 #include "experiments/load/tools/redis_tls.h"
 
 enum {
-    LEAST_COUNT = 1000
-}; /* which also fills the list that LRANGE_600 reads */
+    LEAST_COUNT = 1000 /* which also fills the list that LRANGE_600 reads */
+};
 
 static const struct {
     const char *name;
@@ -36,25 +37,9 @@ struct steps {
 
 static bool takes_value(const char *flag)
 {
-    static const char *const flags[] = {"-a",
-                                        "--user",
-                                        "-d",
-                                        "--dbnum",
-                                        "-k",
-                                        "-r",
-                                        "--sni",
-                                        "--cacert",
-                                        "--cacertdir",
-                                        "--cert",
-                                        "--key",
-                                        "--tls-ciphers",
-                                        "--tls-ciphersuites",
-                                        "--precision",
-                                        "--seed"};
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        if (text_equal(flag, flags[i]))
-            return true;
-    return false;
+    return choices_have(CHOICES("-a", "--user", "-d", "--dbnum", "-k", "-r", "--sni", "--cacert", "--cacertdir",
+                                "--cert", "--key", "--tls-ciphers", "--tls-ciphersuites", "--precision", "--seed"),
+                        flag);
 }
 
 /* Whether `args` ends in a command, which then runs in place of the tests. */

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-static const double LARGEST = 1e15;
+static const double MAX_NUMBER = 1e15;
 
 bool summary_number(const char *text, const char *label, double *value)
 {
@@ -19,7 +19,7 @@ bool summary_number(const char *text, const char *label, double *value)
         return false;
     last += strspn(last, " ");
     double number = *last >= '0' && *last <= '9' ? strtod(last, NULL) : -1;
-    if (number < 0 || number > LARGEST)
+    if (number < 0 || number > MAX_NUMBER)
         return false;
     *value = number;
     return true;

@@ -10,7 +10,7 @@
 #include "experiments/load/tools/parsers.h"
 #include "experiments/load/tools/summary.h"
 
-static const double LONGEST_MS = 1e7;
+static const double MAX_LATENCY_MS = 1e7;
 
 /* Its lines are "MILLISECONDS |STARS COUNT", in steps of 1.8%. */
 static bool parse_histogram(struct arena *arena, const char *out, struct histogram *histogram)
@@ -24,7 +24,7 @@ static bool parse_histogram(struct arena *arena, const char *out, struct histogr
         double ms;
         int64_t count;
         if (word_count != 2 || !units_parse_number(words[0], &ms) || !units_parse_integer(words[1], &count) || ms < 0 ||
-            ms > LONGEST_MS || count < 1 || count > INT64_C(1) << 48)
+            ms > MAX_LATENCY_MS || count < 1 || count > INT64_C(1) << 48)
             return false;
         histogram_add(histogram, (uint64_t)llround(ms * 1e6), (uint64_t)count);
     }

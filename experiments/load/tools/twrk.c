@@ -5,15 +5,14 @@
 
 static bool write_command(struct job *job, struct job_client *client, const struct phase *phase, struct error *err)
 {
-    double warmup_s = phase->warmup_s;
     /* twrk does not say when it starts to count, so a timer beside it does. */
-    buffer_printf(&client->command, "{ sleep %.0f; echo '" OPENS_LINE "'; } &\nexec", warmup_s);
+    buffer_printf(&client->command, "{ sleep %.0f; echo '" OPENS_LINE "'; } &\nexec", phase->warmup_s);
     client->compound = true;
     client_word(client, "%s", client->program);
     if (job->settings.pin)
         client_word(client, "--pin-cpus");
-    if (warmup_s > 0)
-        client_word(client, "-D%.0fs", warmup_s);
+    if (phase->warmup_s > 0)
+        client_word(client, "-D%.0fs", phase->warmup_s);
     return wrk_write(job, client, phase, err);
 }
 

@@ -11,12 +11,12 @@
 #define STATUS_LABEL "perfexp-status "
 
 /* wrk has no other way to stop early. */
-static const char LOOKING_SCRIPT[] = "seen = 0\n"
-                                     "function response(status)\n"
-                                     "  print(\"" STATUS_LABEL "\" .. status)\n"
-                                     "  seen = seen + 1\n"
-                                     "  if seen == 8 then os.exit(0) end\n"
-                                     "end\n";
+static const char STATUS_SCRIPT[] = "seen = 0\n"
+                                    "function response(status)\n"
+                                    "  print(\"" STATUS_LABEL "\" .. status)\n"
+                                    "  seen = seen + 1\n"
+                                    "  if seen == 8 then os.exit(0) end\n"
+                                    "end\n";
 
 const char *const wrk_tls_keys[] = {"ca", "verify", NULL};
 
@@ -132,8 +132,7 @@ bool wrk_look(struct job *job, struct error *err)
     client_plain_headers(job, client);
     client_word(client, "%s", job->url);
     client_arguments(job, client);
-    if (!client_place(job, client, SCRIPT_FILE, arena_printf(job->arena, "%s%s", script_of(job), LOOKING_SCRIPT),
-                      err) ||
+    if (!client_place(job, client, SCRIPT_FILE, arena_printf(job->arena, "%s%s", script_of(job), STATUS_SCRIPT), err) ||
         !job_run(job, &(struct phase){0}, err))
         return false;
     size_t replies = 0, redirects = 0;

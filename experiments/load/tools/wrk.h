@@ -18,7 +18,7 @@ extern const char *const wrk_tls_keys[];
 void wrk_check(const struct load_settings *settings, const struct tool_plan *plan, struct problems *problems);
 /* Adds the common words, after the program and any flags of a fork. */
 bool wrk_write(struct job *job, struct job_client *client, const struct phase *phase, struct error *err);
-/* A tool's `read`, which also gives the report. */
+/* Fills in the client's reading, and gives the whole report too. */
 bool wrk_read_report(struct job *job, struct job_client *client, struct wrk_report *report, struct error *err);
 bool wrk_read(struct job *job, struct job_client *client, const struct phase *phase, struct error *err);
 /* They count a redirect as a right answer, so this has the tool show the status of its first few replies. */

@@ -3,7 +3,7 @@
 
 #include "experiments/trial/counters/sample.h"
 
-static const struct sample_role unborn = {.throttled_s = NAN};
+static const struct sample_role not_started = {.throttled_s = NAN};
 
 /* A counter that fell was reset, or lost an interface or a process. */
 static double rise(double before, double after)
@@ -82,7 +82,7 @@ static void compare_threads(const struct sample_role *a, const struct sample_rol
         sum.switches += thread->switches - before.switches;
         busiest_s = fmax(busiest_s, thread->running_s - before.running_s);
     }
-    if (!(a->thread_count || a == &unborn) || !b->thread_count ||
+    if (!(a->thread_count || a == &not_started) || !b->thread_count ||
         !(sum.running_s >= 0.9 * values->own_cpu_s - ROUNDING_S))
         return;
     values->of[COUNTER_BUSIEST_THREAD] = fmin(100, 100 * busiest_s / values->span_s);
@@ -120,7 +120,7 @@ static struct counter_values compare(const struct sample *a, const struct sample
     compare_cpus(a, b, subject, &values);
     const struct sample_role *before = role_in(a, subject), *after = role_in(b, subject);
     if ((before || subject->transient) && after)
-        compare_processes(before ? before : &unborn, after, subject, &values);
+        compare_processes(before ? before : &not_started, after, subject, &values);
     return values;
 }
 

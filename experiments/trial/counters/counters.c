@@ -18,7 +18,7 @@ static const double SHORTEST_WINDOW_S = 0.1;
 
 enum {
     THREADS_PER_CPU = 100, /* reading more of them each second would cost over 1% of the CPUs' time */
-    MOST_SAMPLE_BYTES = 256 << 20,
+    MAX_SAMPLE_BYTES = 256 << 20,
 };
 
 /* With a deployment's index, the line before what is read of its process, since a host may have several. */
@@ -132,7 +132,7 @@ static struct host_scripts edge_scripts(const struct counters *self, enum host_s
         scripts.call_of[i] = first == i ? &scripts.calls[scripts.count++] : scripts.call_of[first];
         if (first == i)
             *scripts.call_of[i] = (struct host_call){all->items[i].host, shell, edge_script(self, i, opens),
-                                                     .what = "reading the counters", .cap = MOST_SAMPLE_BYTES};
+                                                     .what = "reading the counters", .cap = MAX_SAMPLE_BYTES};
     }
     return scripts;
 }
@@ -157,7 +157,7 @@ static const char *root_script(const struct deployment *deployment)
 {
     if (deployment->role->client)
         return "echo $$";
-    bool ours = deployment->process && !node_get(deployment->role->program, "container");
+    bool ours = deployment->process && !deployment->role->container;
     return ours ? process_root_script(deployment->process) : "echo 0";
 }
 
@@ -378,13 +378,10 @@ static bool end(struct observer *observer, const struct load_result *load, struc
 static struct window_role role_at(const struct deployments *all, size_t index)
 {
     const struct deployment *deployment = &all->items[index];
-    const struct node *program = deployment->role->program;
     struct window_role role = {deployment, {.index = index, .transient = deployment->role->client > 0}, .cpu_s = NAN};
-    cpus_parse(node_text(program, "cpus", deployment->host->cpus), &role.subject.cpus);
-    role.subject.own_network = !text_equal(node_text(node_get(program, "container"), "network", "host"), "host");
-    role.subject.shared = deployment->host->traits.confined;
-    for (const struct deployment *other = all->items; other < all->items + all->count; other++)
-        role.subject.shared |= other != deployment && journal_same_machine(other->journal, deployment->journal);
+    cpus_parse(node_text(deployment->role->program, "cpus", deployment->host->cpus), &role.subject.cpus);
+    role.subject.own_network = !text_equal(node_text(deployment->role->container, "network", "host"), "host");
+    role.subject.shared = deployment->host->traits.confined || deployments_share_machine(all, deployment);
     return role;
 }
 

@@ -123,7 +123,7 @@ BEGIN {
     }
 }'
 
-# counters_walk MOST PID: adds the folders of that process, its descendants and their threads to $counters_words.
+# counters_walk MAX PID: adds the folders of that process, its descendants and their threads to $counters_words.
 counters_walk() {
     counters_left=$1
     shift
@@ -141,18 +141,18 @@ counters_walk() {
     done
 }
 
-# counters_sample SHARED MOST [ROLE:PID]...: the machine's counters, and those of each role's processes, which are PID
-# and its descendants, unless they have more than MOST threads. SHARED is 1 to count interrupts for each CPU.
+# counters_sample SHARED MAX [ROLE:PID]...: the machine's counters, and those of each role's processes, which are PID
+# and its descendants, unless they have more than MAX threads. SHARED is 1 to count interrupts for each CPU.
 # ROLE:in:PID stands for the command that the shell PID is running; $counters_runs starts the name of its file.
 counters_sample() {
-    counters_shared=$1 counters_most=$2 counters_words='' counters_pressure=1
+    counters_shared=$1 counters_max=$2 counters_words='' counters_pressure=1
     shift 2
     read -r _ <"/proc/pressure/cpu" || counters_pressure=0
     for counters_role; do
         process_pid=${counters_role##*:}
         case $counters_role in *:in:*) process_root_in "${counters_runs-}$process_pid" || continue ;; esac
         counters_words="$counters_words ${counters_role%%:*}"
-        counters_walk "$counters_most" "$process_pid"
+        counters_walk "$counters_max" "$process_pid"
     done
     # shellcheck disable=SC2086
     LC_ALL=C awk -v shared="$counters_shared" -v pressure=$counters_pressure \

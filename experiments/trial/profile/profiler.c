@@ -15,7 +15,7 @@ extern const struct embedded_file trial_files[];
 
 enum {
     FOLD_TIMEOUT_S = 600,
-    MOST_STACK_BYTES = 64 << 20,
+    MAX_STACK_BYTES = 64 << 20,
 };
 
 enum ability {
@@ -84,7 +84,7 @@ static bool find_ability(struct profiler *profiler, struct error *err)
 static bool choose_scope(struct profiler *profiler, struct error *err)
 {
     const struct host_traits *traits = &profiler->host->traits;
-    bool hidden = !profiler->service->process || node_get(profiler->service->role->program, "container");
+    bool hidden = !profiler->service->process || profiler->service->role->container;
     bool possible =
         profiler->ability == ABLE_KERNEL && profiler->shell == HOST_ROOT && !traits->confined && !traits->unisolated;
     profiler->whole_host = possible && (hidden || !profiler->shared);
@@ -171,7 +171,7 @@ static bool fold(const struct profiler *profiler, struct buffer *stacks, double 
                                profiler->opened.time_s, profiler->closed.time_s, program),
         .what = "reading perf's samples",
         .timeout_s = FOLD_TIMEOUT_S,
-        .cap = MOST_STACK_BYTES,
+        .cap = MAX_STACK_BYTES,
     };
     bool ok = host_run(&call, err) && host_succeeded(&call, err);
     char *rest;
@@ -252,7 +252,6 @@ struct observer *profiler_observer(const struct deployment *service, const struc
                                   service->host,
                                   .recorder = recorder,
                                   .arena = recorder->arena};
-    for (const struct deployment *other = deployments->items; other < deployments->items + deployments->count; other++)
-        profiler->shared |= other != service && journal_same_machine(other->journal, service->journal);
+    profiler->shared = deployments_share_machine(deployments, service);
     return &profiler->observer;
 }
