@@ -9,7 +9,6 @@
 
 /* In percent. Between a pair of them, nothing is named. */
 static const double BUSY = 90, IDLE = 60;
-static const double MOSTLY_OWN = 50;
 static const double STALLED = 20, UNHINDERED = 5;
 static const double DISK_BUSY = 70, DISK_IDLE = 40;
 static const double LOSSY = 1, LOSSLESS = 0.1;
@@ -124,7 +123,7 @@ static bool is_saturated(const struct look *look, const struct role *role)
 {
     double own = counted(look, role, COUNTER_OWN_CPU) + counted(look, role, COUNTER_SOFTIRQ) +
                  fmax(counted(look, role, COUNTER_STEAL), 0);
-    return demand(look, role) >= BUSY && !(own < MOSTLY_OWN);
+    return demand(look, role) >= BUSY && !(own < BOTTLENECK_MOSTLY_OWN_PCT);
 }
 
 static bool out_of_cpu(struct look *look, const struct role *role)

@@ -7,6 +7,8 @@
 #define BOTTLENECK_UNKNOWN "unknown"
 /* An open loop that gets less than this share of its rate is saturated. */
 #define BOTTLENECK_RATE_MET 0.95
+/* Busy CPUs are a role's limit only if it had this much of them, with its interrupts and stolen time. */
+#define BOTTLENECK_MOSTLY_OWN_PCT 50
 
 struct bottleneck {
     const char *name;     /* "server-cpu", "disk", BOTTLENECK_UNKNOWN...; it lasts as long as the rules */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "experiments/analysis/bottleneck.h"
+
 static const double SATURATED_PCT = 90;
 static const double MUCH_STOLEN_PCT = 5;
 /* What other processes may take of CPUs that have time to spare, and of those that have none. */
@@ -16,8 +18,8 @@ static bool share_cpus(const struct window_role *a, const struct window_role *b)
 {
     cpu_set_t both;
     CPU_AND(&both, &a->subject.cpus, &b->subject.cpus);
-    return CPU_COUNT(&both) > 0 && (journal_same_machine(a->deployment->journal, b->deployment->journal) ||
-                                    a->deployment->host->traits.confined);
+    return CPU_COUNT(&both) > 0 && (a->deployment->host->traits.confined ||
+                                    journal_same_machine(a->deployment->journal, b->deployment->journal));
 }
 
 /* VALUES go with the roles. The time in interrupts is left out, since most of it is the trial's own packets. */
@@ -186,7 +188,9 @@ static void flag_role(struct recorder *recorder, const struct deployment *deploy
 static void flag_client(const struct window *window, const struct counter_values *values, size_t services,
                         const struct counter_values *client)
 {
-    bool bound = window->roles[services - 1].deployment->process && client->of[COUNTER_CPU] >= SATURATED_PCT;
+    double own_pct = client->of[COUNTER_OWN_CPU] + client->of[COUNTER_SOFTIRQ] + client->of[COUNTER_STEAL];
+    bool bound = window->roles[services - 1].deployment->process && client->of[COUNTER_CPU] >= SATURATED_PCT &&
+                 !(own_pct < BOTTLENECK_MOSTLY_OWN_PCT); /* it may be unknown */
     for (size_t i = 0; i < services; i++)
         bound &= values[i].of[COUNTER_CPU] < SATURATED_PCT && !share_cpus(&window->roles[i], &window->roles[services]);
     if (bound)

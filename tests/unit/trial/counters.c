@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/cpus.h"
-#include "experiments/trial/counters/sample.h"
+#include "experiments/trial/counters/window.h"
 #include "store/rows/series.h"
 
 static const char opening[] = "sample 100.00\n"
@@ -93,6 +93,32 @@ TEST(only_allowances_that_rose_are_named)
     assert_null(samples_allowances_exceeded(&arena, "cpu0 1 0 0 0", "cpu0 2 0 0 0"));
 }
 
+/* The flags of a second in which the server idles on CPU 0, and the client has OWN_TICKS of CPU 1, which is full. */
+static const char *flags_with_client(int own_ticks)
+{
+    struct samples samples = samples_parse(
+        &arena, "sample 1\ncpu0 0 0 0 0 0 0 0 0\ncpu1 0 0 0 0 0 0 0 0\nrole 1 0 0 0\n",
+        arena_printf(&arena, "sample 2\ncpu0 0 0 0 100 0 0 0 0\ncpu1 100 0 0 0 0 0 0 0\nrole 1 %d 0 0\n", own_ticks));
+    struct host host = {.name = "lab", .traits.confined = true};
+    struct role server = {.name = "server", .title = "the server"}, client = {.title = "the load", .client = 1};
+    struct deployment all[] = {{&server, &host, .process = arena_alloc(&arena, 1, 1)}, {&client, .host = &host}};
+    struct window_role roles[] = {{&all[0], {.index = 0}, .samples = samples},
+                                  {&all[1], {.index = 1}, .samples = samples}};
+    assert_true(cpus_parse("0", &roles[0].subject.cpus) && cpus_parse("1", &roles[1].subject.cpus));
+    struct recorder recorder = {.arena = &arena};
+    window_record(&(struct window){&recorder, roles, COUNT_OF(roles), .length_s = 1});
+    const char *names = "";
+    for (size_t i = 0; i < recorder.trial.flag_count; i++)
+        names = arena_printf(&arena, "%s%s", names, recorder.trial.flags[i].name);
+    return names;
+}
+
+TEST(a_client_is_the_limit_only_if_it_fills_its_cpus_itself)
+{
+    assert_string_equal(flags_with_client(98), "client-bound");
+    assert_string_equal(flags_with_client(5), "neighbour");
+}
+
 TEST(a_long_window_is_thinned)
 {
     assert_true(store_series_step(128.2) == 1 && store_series_points(128.2) == 128);
@@ -117,6 +143,7 @@ int main(void)
         cmocka_unit_test(threads_that_ended_leave_their_counts_unknown),
         cmocka_unit_test(a_busy_thread_that_moves_between_cpus_is_seen),
         cmocka_unit_test(only_allowances_that_rose_are_named),
+        cmocka_unit_test(a_client_is_the_limit_only_if_it_fills_its_cpus_itself),
         cmocka_unit_test(a_long_window_is_thinned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
