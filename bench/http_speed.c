@@ -31,8 +31,8 @@
 #include "server/httpd/pool.h"
 
 enum {
-    MOST_CONTENDERS = 8,
-    MOST_ROUNDS = 1000,
+    MAX_CONTENDERS = 8,
+    MAX_ROUNDS = 1000,
     WARMUP_US = 20000,
     WINDOW_US = 80000,
     HANDSHAKE_SLOWNESS = 5, /* how much longer both are when handshakes are counted */
@@ -50,7 +50,7 @@ struct bench {
 
 struct contender {
     const char *name, *command;
-    double per_cpu_second[MOST_ROUNDS], per_second[MOST_ROUNDS];
+    double per_cpu_second[MAX_ROUNDS], per_second[MAX_ROUNDS];
 };
 
 struct reading {
@@ -251,7 +251,7 @@ static double geometric_mean(const double *values, size_t count)
 /* The geometric mean of the rounds' ratios, with Student's 95% interval. */
 static void print_ratio(const struct contender *ours, const struct contender *theirs, size_t rounds)
 {
-    double logs[MOST_ROUNDS] = {0};
+    double logs[MAX_ROUNDS] = {0};
     for (size_t i = 0; i < rounds; i++)
         logs[i] = log(ours->per_cpu_second[i] / theirs->per_cpu_second[i]);
     double mean = gsl_stats_mean(logs, 1, rounds);
@@ -288,12 +288,12 @@ static void choose_cpus(struct bench *bench)
 int main(int argc, char **argv)
 {
     static struct bench bench;
-    static struct contender contenders[MOST_CONTENDERS];
+    static struct contender contenders[MAX_CONTENDERS];
     int64_t rounds;
-    if (argc < 5 || argc - 4 > MOST_CONTENDERS || !units_parse_integer(argv[2], &rounds) || rounds < 2 ||
-        rounds > MOST_ROUNDS)
+    if (argc < 5 || argc - 4 > MAX_CONTENDERS || !units_parse_integer(argv[2], &rounds) || rounds < 2 ||
+        rounds > MAX_ROUNDS)
         errx(2, "bad arguments; run bench/http.sh");
-    size_t count = (size_t)argc - 4, order[MOST_CONTENDERS];
+    size_t count = (size_t)argc - 4, order[MAX_CONTENDERS];
     for (size_t i = 0; i < count; i++) {
         char *command = argv[4 + i];
         contenders[i].name = strsep(&command, "=");

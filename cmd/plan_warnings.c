@@ -9,7 +9,7 @@
 #include "experiments/report/findings/topics.h"
 
 enum {
-    MOST_NAMED = 3
+    MAX_NAMED = 3
 };
 
 struct warner {
@@ -66,7 +66,7 @@ static void warn_of_levels(struct warner *warner)
     if (names.count)
         warn(warner, TOPIC_LEVELS_UNMEASURED,
              "No planned cell has %s. Add `one-at-a-time` to the list of designs to measure every level.",
-             words_join(warner->arena, names, MOST_NAMED));
+             words_join(warner->arena, names, MAX_NAMED));
 }
 
 /* NULL if the pair can be answered. */

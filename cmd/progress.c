@@ -9,7 +9,7 @@
 
 enum {
     BAR_WIDTH = 24,
-    MOST_FAILURES_TOLD = 10,
+    MAX_FAILURES_TOLD = 10,
 };
 
 static const double REDRAW_S = 0.1;
@@ -68,11 +68,11 @@ static void on_warning(void *context, const char *text)
 
 static void tell_failure(struct progress *progress, const struct store_trial *trial)
 {
-    if (progress->failures_told < MOST_FAILURES_TOLD && *trial->cell.name)
+    if (progress->failures_told < MAX_FAILURES_TOLD && *trial->cell.name)
         terminal_warn("a trial of %s failed: %s", trial->cell.name, trial->cause);
-    else if (progress->failures_told < MOST_FAILURES_TOLD)
+    else if (progress->failures_told < MAX_FAILURES_TOLD)
         terminal_warn("a trial failed: %s", trial->cause);
-    else if (progress->failures_told == MOST_FAILURES_TOLD)
+    else if (progress->failures_told == MAX_FAILURES_TOLD)
         terminal_warn("more trials are failing; 'perfexp show' lists them all");
     progress->failures_told++;
 }

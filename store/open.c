@@ -14,7 +14,7 @@
 
 enum {
     WAIT_MS = 5,
-    MOST_WAITS = 120 * 1000 / WAIT_MS, /* long enough for another process to merge a few million trials */
+    MAX_WAITS = 120 * 1000 / WAIT_MS, /* long enough for another process to merge a few million trials */
     CLOSING_WAITS = 1000 / WAIT_MS,
     CHECKPOINT_PAGES = 1000,
 };
@@ -23,7 +23,7 @@ static int wait_again(void *unused, int waits)
 {
     (void)unused;
     struct error interrupted;
-    return waits < MOST_WAITS && interrupt_sleep(WAIT_MS / 1e3, &interrupted);
+    return waits < MAX_WAITS && interrupt_sleep(WAIT_MS / 1e3, &interrupted);
 }
 
 static void connect_to(struct store *store, const char *uri, int flags)
@@ -103,7 +103,7 @@ static void connect_to_write(struct store *store, const char *path)
     int code, waits = 0;
     do
         code = sqlite3_exec(store->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
-    while (code == SQLITE_BUSY && wait_again(NULL, waits += MOST_WAITS / 100));
+    while (code == SQLITE_BUSY && wait_again(NULL, waits += MAX_WAITS / 100));
     sql_note(store, code);
     sql_script(store, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
     sqlite3_wal_hook(store->db, checkpoint_unless_frozen, store);

@@ -127,7 +127,7 @@ bool store_get_run(struct store *store, int64_t id, struct arena *arena, struct 
     get_changing_part(&rows, arena, run);
     sql_stop(&rows);
     get_factors(store, arena, run);
-    if (run->factor_count > STORE_MOST_FACTORS)
+    if (run->factor_count > STORE_MAX_FACTORS)
         sql_note(store, SQLITE_CORRUPT);
     get_exclusions(store, arena, run);
     get_course(store, arena, run);

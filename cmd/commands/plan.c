@@ -13,7 +13,7 @@
 #include "remote/testbeds/testbed.h"
 
 enum {
-    MOST_LEVELS_SHOWN = 8
+    MAX_LEVELS_SHOWN = 8
 };
 
 static void print_table(struct table table)
@@ -89,10 +89,10 @@ static void print_summary(const struct design_option *chosen, struct arena *aren
 static const char *list_levels(const struct matrix_factor *factor, struct arena *arena)
 {
     struct buffer list = {0};
-    for (size_t i = 0; i < factor->level_count && i < MOST_LEVELS_SHOWN; i++)
+    for (size_t i = 0; i < factor->level_count && i < MAX_LEVELS_SHOWN; i++)
         buffer_printf(&list, "%s%s", i ? ", " : "", factor->levels[i].name);
-    if (factor->level_count > MOST_LEVELS_SHOWN)
-        buffer_printf(&list, " and %zu more", factor->level_count - MOST_LEVELS_SHOWN);
+    if (factor->level_count > MAX_LEVELS_SHOWN)
+        buffer_printf(&list, " and %zu more", factor->level_count - MAX_LEVELS_SHOWN);
     return buffer_finish(&list, arena);
 }
 

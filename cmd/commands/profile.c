@@ -13,7 +13,7 @@
 #include "experiments/roles/role.h"
 
 enum {
-    MOST_REPEATS = 100
+    MAX_REPEATS = 100
 };
 
 static const struct flag flags[] = {
@@ -96,8 +96,8 @@ static bool read_repeats(const struct invocation *call, struct run_request *requ
 {
     const char *text = flag_value(call, "repeats", "1");
     int64_t repeats;
-    if (!units_parse_integer(text, &repeats) || repeats < 1 || repeats > MOST_REPEATS)
-        return error_input(err, "--repeats cannot be '%s'; give a number from 1 to %d", text, MOST_REPEATS);
+    if (!units_parse_integer(text, &repeats) || repeats < 1 || repeats > MAX_REPEATS)
+        return error_input(err, "--repeats cannot be '%s'; give a number from 1 to %d", text, MAX_REPEATS);
     request->profile_repeats = (size_t)repeats;
     return true;
 }

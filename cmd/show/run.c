@@ -5,7 +5,7 @@
 #include "cmd/show/show.h"
 
 enum {
-    MOST_FAILURES = 1000
+    MAX_FAILURES = 1000
 };
 
 static bool show_summary(struct show *show, struct error *err)
@@ -73,7 +73,7 @@ static bool show_failures(struct show *show, struct error *err)
 {
     struct store_failure *failures;
     size_t count;
-    if (!store_get_failures(show->store, show->run.id, MOST_FAILURES, show->arena, &failures, &count, err))
+    if (!store_get_failures(show->store, show->run.id, MAX_FAILURES, show->arena, &failures, &count, err))
         return false;
     struct table table = {.arena = show->arena, .title = "Failures"};
     add_cell_columns(&table);
@@ -86,8 +86,8 @@ static bool show_failures(struct show *show, struct error *err)
         listing_id(&table, failure->first_trial);
         table_text(&table, failure->cause);
     }
-    if (count == MOST_FAILURES)
-        table_note(&table, "These are only the first %d.", MOST_FAILURES);
+    if (count == MAX_FAILURES)
+        table_note(&table, "These are only the first %d.", MAX_FAILURES);
     if (count && !show->run.imported)
         table_note(&table, "Add --trial %" PRId64 " to see the first one's evidence and logs.", failures->first_trial);
     listing_table(&show->listing, "failures", &table);

@@ -80,9 +80,9 @@ bool cell_set_add(struct cell_set *set, const struct cell *cell)
     pack(set, cell, bytes);
     set->sorted = set->sorted && (set->count == 0 || by_bytes(packed_cell(set, set->count - 1), bytes, set) < 0);
     buffer_add(&set->packed, bytes, set->width);
-    if (++set->count > 2 * MATRIX_MOST_CELLS)
+    if (++set->count > 2 * MATRIX_MAX_CELLS)
         cell_set_sort(set);
-    return !set->sorted || set->count <= MATRIX_MOST_CELLS;
+    return !set->sorted || set->count <= MATRIX_MAX_CELLS;
 }
 
 struct cell_set *cell_set_keep(struct cell_set *set, struct arena *arena)

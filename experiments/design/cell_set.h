@@ -7,7 +7,7 @@
 /* A cell is `width` bytes: its levels, each in as few bits as it needs, the first factor's foremost. */
 struct cell_set {
     size_t factor_count, width;
-    unsigned bits[MATRIX_MOST_FACTORS];
+    unsigned bits[MATRIX_MAX_FACTORS];
     struct buffer packed;
     size_t count;
     bool sorted; /* and so without repeats */
@@ -15,7 +15,7 @@ struct cell_set {
 
 /* Ends with cell_set_release or cell_set_keep. */
 struct cell_set cell_set_new(const struct matrix *matrix);
-/* False once there are surely more than MATRIX_MOST_CELLS. */
+/* False once there are surely more than MATRIX_MAX_CELLS. */
 bool cell_set_add(struct cell_set *set, const struct cell *cell);
 /* Sorts, and removes repeats. */
 void cell_set_sort(struct cell_set *set);

@@ -3,15 +3,15 @@
 
 enum {
     /* Constraints can leave few of very many combinations, and hide them well. Past this, the search gives up. */
-    MOST_STEPS = 20 * MATRIX_MOST_CELLS
+    MAX_STEPS = 20 * MATRIX_MAX_CELLS
 };
 
 struct search {
     const struct matrix *matrix;
-    size_t factors[MATRIX_MOST_FACTORS], count;
+    size_t factors[MATRIX_MAX_FACTORS], count;
     /* Each constraint is tested as soon as the last of its factors has a level. */
-    const struct matrix_exclusion **due[MATRIX_MOST_FACTORS];
-    size_t due_count[MATRIX_MOST_FACTORS];
+    const struct matrix_exclusion **due[MATRIX_MAX_FACTORS];
+    size_t due_count[MATRIX_MAX_FACTORS];
     size_t steps_left;
     struct cell cell;
     bool (*visit)(const struct cell *cell, void *context);
@@ -48,9 +48,9 @@ bool combinations_visit(const struct matrix *matrix, uint64_t factors, uint64_t 
         search.factors[search.count++] = i;
         product *= (double)matrix->factors[i].level_count;
     }
-    if (product > MATRIX_MOST_CELLS && matrix->exclusion_count == 0)
+    if (product > MATRIX_MAX_CELLS && matrix->exclusion_count == 0)
         return false;
-    search.steps_left = product > MATRIX_MOST_CELLS ? MOST_STEPS : SIZE_MAX;
+    search.steps_left = product > MATRIX_MAX_CELLS ? MAX_STEPS : SIZE_MAX;
     struct arena arena = {0};
     for (size_t at = 0; at < matrix->exclusion_count; at++) {
         const struct matrix_exclusion *rule = &matrix->exclusions[at];

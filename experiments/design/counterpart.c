@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 enum {
-    MOST_TRIES = 100000 /* of other levels of the new factors, for all cells together */
+    MAX_TRIES = 100000 /* of other levels of the new factors, for all cells together */
 };
 
 /* NULL if the matrix has no such factor, neither varied nor held. */
@@ -80,7 +80,7 @@ static bool try_levels(struct counterparts *self, uint64_t others, const char *s
     const struct matrix *to = self->to;
     for (size_t f = 0; f < to->factor_count; f++)
         found->levels[f] = others & FACTOR_BIT(f) ? 0 : found->levels[f];
-    for (size_t f = 0; f < to->factor_count && self->tries++ < MOST_TRIES;) {
+    for (size_t f = 0; f < to->factor_count && self->tries++ < MAX_TRIES;) {
         if (has_settings(to, found, settings))
             return true;
         for (f = 0; f < to->factor_count; f++) {

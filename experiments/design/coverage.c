@@ -5,9 +5,9 @@
 
 /* Up to these, the analysis takes a second or two at most. */
 enum {
-    MOST_CELLS = 1 << 13,
-    MOST_CELLS_OF_MANY_FACTORS = 1 << 10, /* past ANALYSIS_MAX_FACTORS */
-    MOST_LEVELS = 256,                    /* of all factors together */
+    MAX_CELLS = 1 << 13,
+    MAX_CELLS_OF_MANY_FACTORS = 1 << 10, /* past ANALYSIS_MAX_FACTORS */
+    MAX_LEVELS = 256,                    /* of all factors together */
 };
 
 static struct factor to_factor(const struct matrix_factor *factor, struct arena *arena)
@@ -93,8 +93,8 @@ static bool quick_to_analyse(const struct plan *plan)
     size_t levels = 0;
     for (size_t i = 0; i < matrix->factor_count; i++)
         levels += matrix->factors[i].level_count;
-    size_t most_cells = matrix->factor_count > ANALYSIS_MAX_FACTORS ? MOST_CELLS_OF_MANY_FACTORS : MOST_CELLS;
-    return levels <= MOST_LEVELS && plan->cell_count <= most_cells;
+    size_t most_cells = matrix->factor_count > ANALYSIS_MAX_FACTORS ? MAX_CELLS_OF_MANY_FACTORS : MAX_CELLS;
+    return levels <= MAX_LEVELS && plan->cell_count <= most_cells;
 }
 
 bool plan_coverage(const struct plan *plan, struct coverage *coverage)

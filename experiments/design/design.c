@@ -151,11 +151,11 @@ static void choose_cells(struct planner *planner, struct place place)
     bool fits = combinations_visit(planner->matrix, contexts, 0, &baseline, plan_context, planner);
     if (fits)
         cell_set_sort(&planner->cells);
-    if (!fits || planner->cells.count > MATRIX_MOST_CELLS)
+    if (!fits || planner->cells.count > MATRIX_MAX_CELLS)
         problems_add(planner->problems, place,
                      "the design '%s' passes the limit of %s cells; choose a smaller one, "
                      "such as `design: first-and-last`, or hold factors with --without",
-                     buffer_text(&planner->title), units_grouped(MATRIX_MOST_CELLS).text);
+                     buffer_text(&planner->title), units_grouped(MATRIX_MAX_CELLS).text);
     else if (planner->cells.count == 0 && planner->problems->count == 0)
         problems_add(planner->problems, place,
                      "this design has no cell that the constraints allow; choose another, "

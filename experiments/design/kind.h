@@ -11,7 +11,7 @@ struct space {
     const struct matrix *matrix;
     struct cell context, targets;
     struct rules rules; /* the analysis's own, so that a design runs the very cells that it will look for */
-    size_t changes[MATRIX_MOST_FACTORS]; /* the factors that are no context, as declared */
+    size_t changes[MATRIX_MAX_FACTORS]; /* the factors that are no context, as declared */
     size_t count;
     uint64_t all;
     struct cell_set *cells;
@@ -21,7 +21,7 @@ struct space {
 /* What follows the name in `{pair: [a, b]}` or `{permutations: 8}`. All zero for a name alone. */
 struct design_argument {
     struct place place;
-    size_t factors[MATRIX_MOST_FACTORS];
+    size_t factors[MATRIX_MAX_FACTORS];
     size_t count;
     bool incomplete; /* it named a factor that does not vary */
     size_t number;
@@ -50,7 +50,7 @@ uint64_t space_with_needs(const struct space *space, uint64_t set);
 uint64_t space_before_last(const struct space *space, size_t factor);
 /* The rungs of the ladder that takes at each step the earliest of PREFERRED that is allowed next. RUNGS[0] is the empty
  * set; returns how many there are. PREFERRED holds every change. */
-size_t space_climb(const struct space *space, const size_t *preferred, uint64_t rungs[MATRIX_MOST_FACTORS + 1]);
+size_t space_climb(const struct space *space, const size_t *preferred, uint64_t rungs[MATRIX_MAX_FACTORS + 1]);
 
 /* Calls VISIT, in sorted order, for each allowed combination of the levels of FACTORS, the rest being as in START.
  * Only constraints among FACTORS and FIXED count. False if VISIT says so, or if the search would take too long. */

@@ -75,7 +75,7 @@ uint64_t space_before_last(const struct space *space, size_t factor)
     return rules_before_last(&space->rules, factor, &before) ? before : 0;
 }
 
-size_t space_climb(const struct space *space, const size_t *preferred, uint64_t rungs[MATRIX_MOST_FACTORS + 1])
+size_t space_climb(const struct space *space, const size_t *preferred, uint64_t rungs[MATRIX_MAX_FACTORS + 1])
 {
     size_t count = 1;
     rungs[0] = 0;

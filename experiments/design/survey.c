@@ -48,7 +48,7 @@ void plan_check_conflicts(const struct plan *plan, struct problems *problems)
 static struct plan *take_sample(const struct plan *plan, struct arena *arena)
 {
     const struct matrix *matrix = plan->matrix;
-    bool *seen[MATRIX_MOST_FACTORS];
+    bool *seen[MATRIX_MAX_FACTORS];
     for (size_t factor = 0; factor < matrix->factor_count; factor++)
         seen[factor] = ARENA_NEW(arena, bool, matrix->factors[factor].level_count);
     struct random random = {0};

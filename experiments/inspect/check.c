@@ -107,7 +107,7 @@ static bool check_network(struct checker *self, bool *open, struct error *err)
 static size_t changes_in(const struct cell *cell)
 {
     size_t count = 0;
-    for (size_t i = 0; i < MATRIX_MOST_FACTORS; i++)
+    for (size_t i = 0; i < MATRIX_MAX_FACTORS; i++)
         count += cell->levels[i] != 0;
     return count;
 }

@@ -10,7 +10,7 @@
 #include "experiments/matrix/patch.h"
 
 enum {
-    MOST_NAMES_OFFERED = 12
+    MAX_NAMES_OFFERED = 12
 };
 
 static bool refuse_name(const char *problem, struct spelling *spelling, const char *const *names, size_t count,
@@ -20,7 +20,7 @@ static bool refuse_name(const char *problem, struct spelling *spelling, const ch
     for (size_t i = 0; i < count; i++)
         spelling_offer(spelling, names[i]);
     error_input(err, "%s '%s'%s", problem, spelling->typed, spelling_hint(spelling, &arena));
-    if (!spelling->best && count > 0 && count <= MOST_NAMES_OFFERED)
+    if (!spelling->best && count > 0 && count <= MAX_NAMES_OFFERED)
         error_suffix(err, "choose from %s", text_join(&arena, names, count, ", "));
     arena_release(&arena);
     return false;
@@ -36,7 +36,7 @@ bool matrix_holds(const struct matrix *matrix, const char *name)
 
 bool matrix_find_factor(const struct matrix *matrix, const char *name, size_t *index, struct error *err)
 {
-    const char *names[MATRIX_MOST_FACTORS];
+    const char *names[MATRIX_MAX_FACTORS];
     for (*index = 0; *index < matrix->factor_count; ++*index) {
         names[*index] = matrix->factors[*index].name;
         if (text_equal(names[*index], name))
@@ -195,9 +195,9 @@ static int by_name_then_place(const void *left, const void *right)
 static bool check_levels(const struct matrix_factor *factor, struct problems *problems)
 {
     size_t count = factor->level_count;
-    if (count == 0 || count > MATRIX_MOST_LEVELS) {
+    if (count == 0 || count > MATRIX_MAX_LEVELS) {
         problems_add(problems, factor->place, "the factor '%s' has %zu levels; give it from 1 to the limit of %s",
-                     factor->name, count, units_grouped(MATRIX_MOST_LEVELS).text);
+                     factor->name, count, units_grouped(MATRIX_MAX_LEVELS).text);
         return false;
     }
     struct matrix_level *sorted = arena_copy(problems->arena, factor->levels, count * sizeof *sorted);
@@ -267,10 +267,10 @@ bool factors_read(struct matrix *matrix, const struct node *factors, struct prob
         return true;
     if (factors->type != NODE_MAP)
         return false;
-    if (factors->count > MATRIX_MOST_FACTORS) {
-        problems_add(problems, factors->items[MATRIX_MOST_FACTORS]->key_place,
+    if (factors->count > MATRIX_MAX_FACTORS) {
+        problems_add(problems, factors->items[MATRIX_MAX_FACTORS]->key_place,
                      "there are %zu factors, past the limit of %d factors; join some, or split the matrix",
-                     factors->count, MATRIX_MOST_FACTORS);
+                     factors->count, MATRIX_MAX_FACTORS);
         return false;
     }
     bool ok = true;

@@ -74,7 +74,7 @@ bool key_path_parse(const struct schema *root, const char *text, struct place pl
         const char *key = take_key(path->row, &rest, problems->arena);
         struct spelling spelling = {.typed = key};
         const struct schema *row = fixed_row(path->row, key, &spelling);
-        if (!row && *key && path->count < YAML_MOST_DEPTH)
+        if (!row && *key && path->count < YAML_MAX_DEPTH)
             row = free_row(path->row);
         if (!row) {
             problems_add(problems, place, "unknown key '%s' in '%s'%s", key, text,

@@ -8,9 +8,9 @@ struct matrix_layers {
     struct matrix_rows rows;
     struct matrix_factor *declared;
     size_t count;
-    size_t order[MATRIX_MOST_FACTORS];   /* in which patches apply: as declared, but after what they override */
-    size_t varying[MATRIX_MOST_FACTORS]; /* each one's index in matrix->factors, or SIZE_MAX if it is held */
-    const struct matrix_level *held[MATRIX_MOST_FACTORS];
+    size_t order[MATRIX_MAX_FACTORS];   /* in which patches apply: as declared, but after what they override */
+    size_t varying[MATRIX_MAX_FACTORS]; /* each one's index in matrix->factors, or SIZE_MAX if it is held */
+    const struct matrix_level *held[MATRIX_MAX_FACTORS];
 };
 
 /* factors.c: fills matrix->factors with all that FACTORS declares. False if they cannot be made out. */

@@ -6,9 +6,9 @@
 #include "base/schema.h"
 
 enum {
-    MATRIX_MOST_FACTORS = 64, /* so a set of factors is a uint64_t, with the first factor as bit 0 */
-    MATRIX_MOST_LEVELS = UINT16_MAX,
-    MATRIX_MOST_CELLS = 1 << 20,
+    MATRIX_MAX_FACTORS = 64, /* so a set of factors is a uint64_t, with the first factor as bit 0 */
+    MATRIX_MAX_LEVELS = UINT16_MAX,
+    MATRIX_MAX_CELLS = 1 << 20,
     MATRIX_AUTO_ROUNDS = 20, /* the most that `rounds: auto` runs */
 };
 
@@ -35,7 +35,7 @@ struct matrix_factor {
 
 /* One level of each of a matrix's `factors`, by index. The rest is zero, so `struct cell c = {0}` is the baseline. */
 struct cell {
-    uint16_t levels[MATRIX_MOST_FACTORS];
+    uint16_t levels[MATRIX_MAX_FACTORS];
 };
 
 /* A cell for which every term holds is not run. An entry of `exclude` has no negated term. `f: {requires: {g: x}}`

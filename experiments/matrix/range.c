@@ -84,7 +84,7 @@ struct node *range_values(const struct node *factor, bool searched, struct probl
     struct range range = {node_number(node, "from", NAN), node_number(node, "to", NAN), node_number(node, "step", 1),
                           text_equal(node_text(node, "scale", ""), "log"), node_text(node, "unit", "")};
     double baseline, points = (double)node_integer(node, "points", 5);
-    if (!(range.step > 0 && points >= 2 && points <= MATRIX_MOST_LEVELS)) /* its rows have said so */
+    if (!(range.step > 0 && points >= 2 && points <= MATRIX_MAX_LEVELS)) /* its rows have said so */
         return NULL;
     if (!check_range(&range, node, problems) ||
         !read_baseline(&range, node_get(factor, "baseline"), &baseline, problems))

@@ -76,7 +76,7 @@ static bool drop_unreachable(const struct matrix *matrix, struct remains *remain
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 0; i < matrix->exclusion_count; i++) {
-            struct factor_term rest[MATRIX_MOST_FACTORS];
+            struct factor_term rest[MATRIX_MAX_FACTORS];
             size_t count;
             if (!simplify(&matrix->exclusions[i], remains, rest, &count) || count > 1)
                 continue;

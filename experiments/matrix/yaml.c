@@ -15,7 +15,7 @@
 #define SHORT_UNSET_TAG "!-"
 
 enum {
-    MOST_BYTES_READ_AGAIN = 2 * YAML_MOST_BYTES
+    MAX_BYTES_READ_AGAIN = 2 * YAML_MAX_BYTES
 };
 
 struct reader {
@@ -86,16 +86,16 @@ static bool next_event(struct reader *reader, yaml_event_t *event)
 static bool within_limits(struct reader *reader, struct place place, int depth, size_t bytes)
 {
     reader->text_bytes += bytes;
-    if (depth > YAML_MOST_DEPTH)
-        problems_add(reader->problems, place, "the nesting passes the depth limit of %d; flatten it", YAML_MOST_DEPTH);
-    else if (++reader->nodes > YAML_MOST_NODES)
+    if (depth > YAML_MAX_DEPTH)
+        problems_add(reader->problems, place, "the nesting passes the depth limit of %d; flatten it", YAML_MAX_DEPTH);
+    else if (++reader->nodes > YAML_MAX_NODES)
         problems_add(reader->problems, place, "with aliases expanded, this passes the limit of %s nodes; use fewer",
-                     units_grouped(YAML_MOST_NODES).text);
-    else if (reader->text_bytes > YAML_MOST_EXPANDED)
+                     units_grouped(YAML_MAX_NODES).text);
+    else if (reader->text_bytes > YAML_MAX_EXPANDED)
         problems_add(reader->problems, place,
                      "with aliases expanded, this passes the limit of %d MiB of text; use "
                      "fewer, or move long text to a file",
-                     YAML_MOST_EXPANDED >> 20);
+                     YAML_MAX_EXPANDED >> 20);
     else
         return true;
     return false;
@@ -285,7 +285,7 @@ static struct node *read_stream(struct reader *reader)
 
 struct node *yaml_read(const char *file, const char *text, size_t length, struct problems *problems)
 {
-    if (length > YAML_MOST_BYTES) {
+    if (length > YAML_MAX_BYTES) {
         problems_add(problems, (struct place){.file = file},
                      "this passes the limit of 1 MiB of YAML; move long text "
                      "to a file of its own");
@@ -295,7 +295,7 @@ struct node *yaml_read(const char *file, const char *text, size_t length, struct
     size_t skipped = text_starts(copy, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     for (size_t read_again = 0;; read_again += length) {
         struct reader reader = {.file = file, .text = copy + skipped, .length = length - skipped, .problems = problems};
-        reader.may_mend = read_again < MOST_BYTES_READ_AGAIN;
+        reader.may_mend = read_again < MAX_BYTES_READ_AGAIN;
         if (!yaml_parser_initialize(&reader.parser))
             memory_exhausted();
         yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);
@@ -314,7 +314,7 @@ struct node *yaml_read_file(const char *path, struct place asked_at, const char 
     struct error err;
     struct node *root = NULL;
     /* A file over the limit goes on to yaml_read, which names the limit. */
-    if (file_read(path, YAML_MOST_BYTES, &content, &err) || content.length > YAML_MOST_BYTES)
+    if (file_read(path, YAML_MAX_BYTES, &content, &err) || content.length > YAML_MAX_BYTES)
         root = yaml_read(path, buffer_text(&content), content.length, problems);
     else
         problems_add(problems, asked_at, "%s", err.message);

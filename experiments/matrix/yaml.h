@@ -5,10 +5,10 @@
 #include "base/problems.h"
 
 enum {
-    YAML_MOST_BYTES = 1 << 20,
-    YAML_MOST_DEPTH = 64,
-    YAML_MOST_NODES = 100000,      /* with aliases expanded */
-    YAML_MOST_EXPANDED = 16 << 20, /* bytes of text, likewise */
+    YAML_MAX_BYTES = 1 << 20,
+    YAML_MAX_DEPTH = 64,
+    YAML_MAX_NODES = 100000,      /* with aliases expanded */
+    YAML_MAX_EXPANDED = 16 << 20, /* bytes of text, likewise */
 };
 
 /* One document, with aliases and << expanded, in problems->arena. FILE names it in places, and one that starts with

@@ -109,7 +109,7 @@ static size_t trials_allowed(const struct batches *self, const struct dataset *d
         double slow = fmin((double)confirming, left_s / slow_s);
         left_s -= slow * (slow_s - pace_s);
     }
-    return done + (size_t)fmin(left_s / pace_s, MATRIX_MOST_CELLS);
+    return done + (size_t)fmin(left_s / pace_s, MATRIX_MAX_CELLS);
 }
 
 static bool check_limits(const struct dataset *data, struct error *err)

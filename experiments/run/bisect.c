@@ -36,7 +36,7 @@ static bool check_matrix(const struct matrix *matrix, const struct node *git, st
     if (!git)
         return error_input(err, "%s has no repository to search; give it `build: {source: {git: REPOSITORY}}`",
                            matrix->path);
-    if (matrix->factor_count == MATRIX_MOST_FACTORS)
+    if (matrix->factor_count == MATRIX_MAX_FACTORS)
         return error_input(err, "the commits would be one factor too many; hold one with --without");
     for (const struct matrix_factor *factor = matrix->factors; factor < matrix->factors + matrix->factor_count;
          factor++)

@@ -15,8 +15,8 @@
 #include "remote/testbeds/testbed.h"
 
 enum {
-    MOST_HASHED_BYTES = 64 * 1024 * 1024, /* a larger named file counts by its size and its time */
-    MOST_NAMED = 6,
+    MAX_HASHED_BYTES = 64 * 1024 * 1024, /* a larger named file counts by its size and its time */
+    MAX_NAMED = 6,
 };
 
 /* A host that is another machine has files of its own in these. */
@@ -37,7 +37,7 @@ static bool add_named(struct edits *edits, const char *path, struct error *err)
     struct input_file *file = ARENA_PUSH(edits->arena, edits->files, edits->count);
     *file = (struct input_file){path, path, .named = true, .modified = status.st_mtim};
     file->hex = arena_printf(edits->arena, "%lld-%lld", (long long)status.st_size, (long long)status.st_mtime);
-    return status.st_size > MOST_HASHED_BYTES || digest_file(edits->arena, path, &file->hex, err);
+    return status.st_size > MAX_HASHED_BYTES || digest_file(edits->arena, path, &file->hex, err);
 }
 
 bool edits_add_declared(struct edits *edits, const struct matrix *matrix, const char *path, struct error *err)
@@ -120,7 +120,7 @@ bool edits_since(const struct edits *edits, struct store *store, const struct st
         if (then && *then && !text_equal(then, file->hex))
             words_add(edits->arena, &all, "'%s'", file->name);
     }
-    *changed = all.count ? words_join(edits->arena, all, MOST_NAMED) : NULL;
+    *changed = all.count ? words_join(edits->arena, all, MAX_NAMED) : NULL;
     return true;
 }
 

@@ -14,8 +14,8 @@
 extern const struct embedded_file run_files[];
 
 enum {
-    MOST_IDLE_SUBMISSIONS = 3,
-    MOST_UNANSWERED_POLLS = 20,
+    MAX_IDLE_SUBMISSIONS = 3,
+    MAX_UNANSWERED_POLLS = 20,
     COMMAND_TIMEOUT_S = 120,
     LONGEST_PAUSE_S = 30, /* sites ask that squeue is not called often */
 };
@@ -91,7 +91,7 @@ static bool give_up(const struct slurm_request *request, size_t shard, struct ar
     const char *last_words = text_last_words(arena, buffer_text(&log));
     buffer_release(&log);
     return error_set(err, "shard %zu has ended %d times without a new trial; %s ends with: %s", shard,
-                     MOST_IDLE_SUBMISSIONS, path, *last_words ? last_words : "nothing");
+                     MAX_IDLE_SUBMISSIONS, path, *last_words ? last_words : "nothing");
 }
 
 /* *LIST is the unfinished shards as sbatch takes them, or "". */
@@ -105,7 +105,7 @@ static bool find_unfinished(const struct slurm_request *request, struct shard_st
             read_shard(shard_file(request, i, arena), shard, arena);
         if (shard->finished)
             continue;
-        if (shard->idle_submissions++ == MOST_IDLE_SUBMISSIONS)
+        if (shard->idle_submissions++ == MAX_IDLE_SUBMISSIONS)
             return give_up(request, i, arena, err);
         *ARENA_PUSH(arena, numbers.items, numbers.count) = arena_printf(arena, "%zu", i);
     }
@@ -171,7 +171,7 @@ static bool follow(const struct slurm_request *request, struct error *err)
             return true;
         /* A busy Slurm controller times out now and then; one that never answered is not there. */
         unanswered = answered ? 0 : unanswered + 1;
-        if (unanswered == MOST_UNANSWERED_POLLS || (!answered && pause_s == 1) || !interrupt_sleep(pause_s, err))
+        if (unanswered == MAX_UNANSWERED_POLLS || (!answered && pause_s == 1) || !interrupt_sleep(pause_s, err))
             return false;
     }
 }

@@ -7,12 +7,12 @@
 #include "experiments/dataset/origin.h"
 
 enum {
-    MOST_FUTILE_TRIALS = 10
+    MAX_FUTILE_TRIALS = 10
 };
 
 struct failure_cause {
     const char *gist;
-    const char *cells[MOST_FUTILE_TRIALS]; /* each once */
+    const char *cells[MAX_FUTILE_TRIALS]; /* each once */
     size_t cell_count, trial_count;
 };
 
@@ -64,9 +64,9 @@ bool stopping_futile(struct futility *futility, const struct store_trial *trial,
     size_t known = 0;
     while (known < cause->cell_count && !text_equal(cause->cells[known], trial->cell.name))
         known++;
-    if (known == cause->cell_count && known < MOST_FUTILE_TRIALS)
+    if (known == cause->cell_count && known < MAX_FUTILE_TRIALS)
         cause->cells[cause->cell_count++] = arena_text(arena, trial->cell.name);
-    if (++cause->trial_count < MOST_FUTILE_TRIALS && cause->cell_count < cell_count)
+    if (++cause->trial_count < MAX_FUTILE_TRIALS && cause->cell_count < cell_count)
         return true;
     return error_set(err, "stopping, since nothing has worked and %zu trial%s failed for one cause: %s",
                      cause->trial_count, text_plural(cause->trial_count), trial->cause);

@@ -12,8 +12,8 @@
 #include "remote/testbeds/testbed.h"
 
 enum {
-    MOST_NOTES = 100,
-    MOST_CHOSEN_ROUNDS = 1000000, /* as a matrix's; a finished run has its own count */
+    MAX_NOTES = 100,
+    MAX_CHOSEN_ROUNDS = 1000000, /* as a matrix's; a finished run has its own count */
     RECENT_RUNS = 20
 };
 
@@ -59,7 +59,7 @@ static struct store_run describe_run(const struct run_request *request, const ch
     if (request->chooser)
         run.design = request->chooser->design;
     if (request->chooser || request->plan->goal) {
-        run.rounds = MOST_CHOSEN_ROUNDS;
+        run.rounds = MAX_CHOSEN_ROUNDS;
         run.auto_rounds = true;
     }
     for (size_t i = 0; i < matrix->exclusion_count; i++)
@@ -331,7 +331,7 @@ bool stored_run_note(struct stored_run *self, const char *text, struct error *er
     for (size_t i = 0; i < self->note_count; i++)
         if (text_equal(self->notes[i], text))
             return true;
-    if (self->note_count == MOST_NOTES)
+    if (self->note_count == MAX_NOTES)
         return true;
     *ARENA_PUSH(self->arena, self->notes, self->note_count) = arena_text(self->arena, text);
     self->request->listener.warning(self->request->listener.context, text);

@@ -12,7 +12,7 @@
 #include "remote/testbeds/testbed.h"
 
 enum {
-    MOST_RESOLVED = 4096
+    MAX_RESOLVED = 4096
 };
 
 static const struct node *resolve_group(const struct plan *plan, const struct round_order *groups, size_t group,
@@ -34,10 +34,10 @@ static double round_load_s(const struct plan *plan)
     struct arena arena = {0};
     struct round_order groups =
         plan_groups(plan, plan_factors_changing(plan->matrix, describe_load_time, NULL), &arena);
-    bool sampled = groups.group_count > MOST_RESOLVED;
+    bool sampled = groups.group_count > MAX_RESOLVED;
     struct random random = {0};
     double seconds = 0, cells = 0;
-    for (size_t i = 0; i < (sampled ? MOST_RESOLVED : groups.group_count); i++) {
+    for (size_t i = 0; i < (sampled ? MAX_RESOLVED : groups.group_count); i++) {
         struct arena scratch = {0};
         size_t group = sampled ? random_below(&random, groups.group_count) : i;
         double each = load_planned_s(resolve_group(plan, &groups, group, &scratch));
@@ -66,7 +66,7 @@ static void count_builds(const struct plan *plan, const char *role, struct estim
 {
     struct arena arena = {0};
     struct round_order groups = plan_groups(plan, plan_factors_changing(plan->matrix, describe_build, role), &arena);
-    if (groups.group_count > MOST_RESOLVED) {
+    if (groups.group_count > MAX_RESOLVED) {
         estimate->builds += groups.group_count;
         estimate->builds_at_most = true;
         groups.group_count = 0;
@@ -132,7 +132,7 @@ static struct estimate estimate_chosen(const struct plan *plan, struct estimate 
 {
     struct matrix_budget budget = plan->matrix->budget;
     estimate.trials = budget.trials;
-    for (size_t step = MATRIX_MOST_CELLS; budget.seconds > 0 && step; step /= 2)
+    for (size_t step = MATRIX_MAX_CELLS; budget.seconds > 0 && step; step /= 2)
         estimate.trials += estimate_chosen_s(plan, estimate.trials + step) <= budget.seconds ? step : 0;
     estimate.seconds = budget.trials ? estimate_chosen_s(plan, budget.trials) : budget.seconds;
     estimate.boots = chosen_boots(plan, estimate.trials, estimate.testbeds);
@@ -141,7 +141,7 @@ static struct estimate estimate_chosen(const struct plan *plan, struct estimate 
         variants *= plan->build_factors & FACTOR_BIT(f) ? (double)plan->matrix->factors[f].level_count : 1;
     if (variants > 1)
         estimate.builds = (size_t)fmin(fmax(variants, (double)estimate.builds),
-                                       estimate.trials ? (double)estimate.trials : MATRIX_MOST_CELLS);
+                                       estimate.trials ? (double)estimate.trials : MATRIX_MAX_CELLS);
     estimate.builds_at_most = variants > 1;
     return estimate;
 }

@@ -15,7 +15,7 @@
 
 enum {
     LONGEST_NAME = 32,
-    MOST_SERVICES = 32,
+    MAX_SERVICES = 32,
 };
 
 static void check_user(const struct node *user, struct problems *problems)
@@ -115,8 +115,8 @@ static void check_names(const struct node *services, struct problems *problems)
                  testbed_client_number(name))
             problems_add(problems, place, "the name '%s' is taken by perfexp itself; choose another, such as backend",
                          name);
-        else if (i == MOST_SERVICES)
-            problems_add(problems, place, "there can be at most %d services; remove some", MOST_SERVICES);
+        else if (i == MAX_SERVICES)
+            problems_add(problems, place, "there can be at most %d services; remove some", MAX_SERVICES);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "store/rows/trial.h"
 
 enum {
-    STORE_MOST_FACTORS = 64
+    STORE_MAX_FACTORS = 64
 };
 
 /* A cell for which every term holds is not allowed. */

@@ -3,14 +3,14 @@
 #include <math.h>
 
 enum {
-    MOST_POINTS = 128,
-    MOST_VALUES = 8000, /* of a trial; each takes up to 10 bytes, and most take far fewer */
+    MAX_POINTS = 128,
+    MAX_VALUES = 8000, /* of a trial; each takes up to 10 bytes, and most take far fewer */
 };
 
 size_t store_series_step(double window_s)
 {
     size_t step_s = 1;
-    while (round(window_s / (double)step_s) > MOST_POINTS)
+    while (round(window_s / (double)step_s) > MAX_POINTS)
         step_s *= 2;
     return step_s;
 }
@@ -33,6 +33,6 @@ static void halve(struct store_series *series)
 void store_series_thin(struct store_series *all, size_t count)
 {
     for (struct store_series *series = all; series < all + count; series++)
-        while (series->count > MOST_POINTS || (series->count > 1 && series->count * count > MOST_VALUES))
+        while (series->count > MAX_POINTS || (series->count > 1 && series->count * count > MAX_VALUES))
             halve(series);
 }

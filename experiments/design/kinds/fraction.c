@@ -12,12 +12,12 @@ enum {
     E = 1 << 4,
     F = 1 << 5,
     G = 1 << 6,
-    MOST_TABULATED = 11,
-    WORD_LIMIT = 1 << 13, /* the search below finds more than MATRIX_MOST_FACTORS words under it */
+    MAX_TABULATED = 11,
+    WORD_LIMIT = 1 << 13, /* the search below finds more than MATRIX_MAX_FACTORS words under it */
 };
 
 /* By the number of factors: the words of those that are not independent. Below five, there is no such fraction. */
-static const unsigned generators[MOST_TABULATED + 1][5] = {
+static const unsigned generators[MAX_TABULATED + 1][5] = {
     [5] = {A | B | C | D},
     [6] = {A | B | C | D | E},
     [7] = {A | B | C | D | E | F},
@@ -58,8 +58,8 @@ static void searched_words(size_t count, unsigned *words)
 static void add_fraction(struct space *space, const struct design_argument *argument, struct problems *problems)
 {
     (void)argument, (void)problems;
-    unsigned words[MATRIX_MOST_FACTORS] = {0}, runs = 1;
-    (space->count <= MOST_TABULATED ? tabulated_words : searched_words)(space->count, words);
+    unsigned words[MATRIX_MAX_FACTORS] = {0}, runs = 1;
+    (space->count <= MAX_TABULATED ? tabulated_words : searched_words)(space->count, words);
     for (size_t i = 0; i < space->count; i++)
         while (runs <= words[i])
             runs *= 2;

@@ -22,7 +22,7 @@ static void add_ladder(struct space *space, const struct design_argument *argume
         add_given_order(space, argument, problems);
         return;
     }
-    uint64_t rungs[MATRIX_MOST_FACTORS + 1];
+    uint64_t rungs[MATRIX_MAX_FACTORS + 1];
     for (size_t i = space_climb(space, space->changes, rungs); i-- > 0;)
         space_add(space, rungs[i]);
 }
@@ -31,7 +31,7 @@ struct cell *cell_ladder(const struct matrix *matrix, struct arena *arena, size_
 {
     const struct cell targets = cell_all_on(matrix);
     struct space space = space_new(matrix, &(struct cell){0}, &targets, NULL, arena);
-    uint64_t rungs[MATRIX_MOST_FACTORS + 1];
+    uint64_t rungs[MATRIX_MAX_FACTORS + 1];
     *count = space_climb(&space, space.changes, rungs);
     struct cell *cells = ARENA_NEW(arena, struct cell, *count);
     for (size_t i = 0; i < *count; i++)

@@ -56,7 +56,7 @@ static void span_add(struct span *span, const struct space *space, uint64_t set)
 /* The rungs of the next order, then those of its reverse. */
 static size_t draw_rungs(const struct space *space, struct random *random, uint64_t *rungs)
 {
-    size_t order[MATRIX_MOST_FACTORS], reverse[MATRIX_MOST_FACTORS];
+    size_t order[MATRIX_MAX_FACTORS], reverse[MATRIX_MAX_FACTORS];
     memcpy(order, space->changes, sizeof order);
     random_shuffle(random, order, space->count);
     for (size_t i = 0; i < space->count; i++)
@@ -73,7 +73,7 @@ static size_t orders_for_full_rank(const struct space *space)
     struct random random = {space->matrix->seed};
     size_t needed = 1;
     for (size_t drawn = 1; span.rank < span.terms && drawn <= needed + PATIENCE; drawn++) {
-        uint64_t rungs[2 * (MATRIX_MOST_FACTORS + 1)];
+        uint64_t rungs[2 * (MATRIX_MAX_FACTORS + 1)];
         size_t rank = span.rank;
         for (size_t i = draw_rungs(space, &random, rungs); i-- > 0;)
             span_add(&span, space, rungs[i]);
@@ -89,7 +89,7 @@ static void add_permutations(struct space *space, const struct design_argument *
     struct random random = {space->matrix->seed};
     size_t orders = argument->number ? argument->number : orders_for_full_rank(space);
     for (size_t drawn = 0; drawn < orders && !space->overflowed; drawn++) {
-        uint64_t rungs[2 * (MATRIX_MOST_FACTORS + 1)];
+        uint64_t rungs[2 * (MATRIX_MAX_FACTORS + 1)];
         for (size_t i = draw_rungs(space, &random, rungs); i-- > 0;)
             space_add(space, rungs[i]);
     }

@@ -103,7 +103,7 @@ TEST(fractions_have_their_sizes_and_tell_every_pair_apart)
         assert_int_equal(tier_of(plan, QUESTION_TOTAL), TIER_MEASURED);
         assert_int_equal(tier_of(plan, QUESTION_PAIRS), count == 4 ? TIER_MEASURED : TIER_PREDICTED);
     }
-    assert_in_range(switches(MATRIX_MOST_FACTORS, "fraction")->cell_count, 8192, 8193);
+    assert_in_range(switches(MATRIX_MAX_FACTORS, "fraction")->cell_count, 8192, 8193);
 }
 
 TEST(permutations_take_just_enough_orders_to_tell_every_pair_apart)
@@ -119,9 +119,9 @@ TEST(constraints_can_bring_a_full_design_under_the_limit)
 {
     struct buffer factors = {0};
     buffer_add_text(&factors, "\n  f0:");
-    for (size_t i = 1; i < MATRIX_MOST_FACTORS; i++)
+    for (size_t i = 1; i < MATRIX_MAX_FACTORS; i++)
         buffer_printf(&factors, "\n  f%zu: {requires: {f%zu: on}}", i, i - 1);
-    assert_int_equal(plan_of(buffer_finish(&factors, &arena), "full")->cell_count, MATRIX_MOST_FACTORS + 1);
+    assert_int_equal(plan_of(buffer_finish(&factors, &arena), "full")->cell_count, MATRIX_MAX_FACTORS + 1);
 }
 
 TEST(every_cell_is_found_again_by_its_name)
