@@ -1,4 +1,4 @@
-/* made_up_run FILE.db FACTORS ROUNDS full|bare: stores a full factorial run of random numbers, for bench/report.sh.
+/* made_up_run FILE.db FACTORS ROUNDS full|bare: stores a full factorial run of random numbers, for the scripts here.
  * A full trial is as heavy as a real one: 14 metrics, every setting read back twice, and a latency histogram. A bare
  * one has two metrics. */
 #include <math.h>

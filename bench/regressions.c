@@ -43,11 +43,11 @@ static double with_one_bad_cell(const uint16_t *levels, double level)
 
 static struct experiment run_of(struct setting *setting, struct truth truth)
 {
-    struct experiment experiment;
     size_t rounds = truth.rounds;
     truth.parameter *= setting->noise.recorded ? 1 : exp(DAY * normal(setting->noise.random));
     truth.rounds = 0;
-    experiment = experiment_of(arena_copy(setting->arena, &truth, sizeof truth), &setting->noise, setting->arena);
+    struct experiment experiment =
+        experiment_of(arena_copy(setting->arena, &truth, sizeof truth), &setting->noise, setting->arena);
     experiment.next_recorded = setting->next_recorded;
     experiment.drift = 0.01;
     experiment_run(&experiment, rounds);

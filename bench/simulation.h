@@ -1,4 +1,4 @@
-/* Seeded experiments whose truth is known, for bench/verdicts.c and bench/regressions.c. */
+/* Seeded experiments whose truth is known, and the noise that they have. */
 #ifndef BENCH_SIMULATION_H
 #define BENCH_SIMULATION_H
 

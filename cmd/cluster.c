@@ -37,7 +37,7 @@ static bool read_consent(const struct invocation *call, const char **allowed, st
     return count == 1 || error_input(err, "--slurm finds its own hosts; give at most one --testbed, for its 'allow'");
 }
 
-static bool load_on(const struct invocation *call, const char *hosts, struct experiment *experiment, struct error *err)
+static bool load_on(const struct invocation *call, const char *hosts, const struct plan **plan, struct error *err)
 {
     static const struct flag testbed = {.name = "testbed"};
     struct invocation on_hosts = *call;
@@ -47,22 +47,22 @@ static bool load_on(const struct invocation *call, const char *hosts, struct exp
         if (!text_equal(call->given[i].flag->name, testbed.name))
             *ARENA_PUSH(call->arena, on_hosts.given, on_hosts.given_count) = call->given[i];
     *ARENA_PUSH(call->arena, on_hosts.given, on_hosts.given_count) = (struct given_flag){&testbed, hosts};
-    return experiment_load(&on_hosts, experiment, err);
+    return experiment_load(&on_hosts, plan, err);
 }
 
 /* Checks the matrix as the tasks will, against hosts like theirs. Guests refuse nothing, and tell which are needed. */
-static bool load_for_nodes(const struct invocation *call, struct slurm_request *request, struct experiment *experiment,
+static bool load_for_nodes(const struct invocation *call, struct slurm_request *request, const struct plan **plan,
                            struct error *err)
 {
-    if (!load_on(call, "vm", experiment, err))
+    if (!load_on(call, "vm", plan, err))
         return false;
-    request->services = experiment->plan->service_hosts;
+    request->services = (*plan)->service_hosts;
     struct buffer nodes = {0};
     buffer_printf(&nodes, "{server: {ssh: node-2}, client: {ssh: node-1}, allow: [%s], services: {", request->allowed);
     for (size_t i = 0; i < request->services->count; i++)
         buffer_printf(&nodes, "%s: {ssh: node-%zu}, ", request->services->items[i]->key, i + 3);
     buffer_add_text(&nodes, "}}");
-    return load_on(call, buffer_finish(&nodes, call->arena), experiment, err);
+    return load_on(call, buffer_finish(&nodes, call->arena), plan, err);
 }
 
 static const char *absolute(const char *path, struct arena *arena)
@@ -93,7 +93,7 @@ bool cluster_run(const struct invocation *call, struct error *err)
 {
     struct progress progress = {0};
     struct slurm_request request = {.command = task_command(call), .listener = progress_listener(&progress)};
-    struct experiment experiment;
+    const struct plan *plan;
     int64_t shards;
     size_t count;
     if (!units_parse_integer(flag_value(call, "slurm", ""), &shards) || shards < 1)
@@ -102,13 +102,12 @@ bool cluster_run(const struct invocation *call, struct error *err)
     request.arguments = flag_values(call, "slurm-arg", &count);
     const char *db = flag_db(call);
     request.db = *db == '/' ? db : arena_printf(call->arena, "%s/%s", absolute(".", call->arena), db);
-    if (!read_consent(call, &request.allowed, err) || !load_for_nodes(call, &request, &experiment, err) ||
-        !running_can_shard(experiment.plan, request.shards, err))
+    if (!read_consent(call, &request.allowed, err) || !load_for_nodes(call, &request, &plan, err) ||
+        !running_can_shard(plan, request.shards, err))
         return false;
-    request.matrix = experiment.matrix;
+    request.matrix = plan->matrix;
     interrupt_catch();
     struct run_outcome outcome = {0};
-    return slurm_run(&request, &outcome, err) &&
-           source_print_run(call->arena, flag_db(call), outcome.run, flag_json(call), err) &&
+    return slurm_run(&request, &outcome, err) && source_print_run(call, flag_db(call), outcome.run, err) &&
            running_verdict(&outcome, false, err);
 }

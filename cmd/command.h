@@ -42,7 +42,6 @@ struct invocation {
     struct given_flag *given;
     size_t given_count;
     char **argv; /* the whole command line, which ends with NULL */
-    bool help;
 };
 
 /* In help's order; ends with NULL. */
@@ -60,6 +59,9 @@ extern const struct command_task command_tasks[];
 /* --db FILE, and --format text|json. */
 extern const struct flag db_flags[], format_flags[];
 
+/* All of the command's flags; --help is the last. */
+const struct flag **command_flags(const struct command *command, struct arena *arena, size_t *count);
+/* With --help, the operands are not counted. */
 bool invocation_parse(struct invocation *call, int argc, char **argv, struct error *err);
 bool flag_given(const struct invocation *call, const char *name);
 const char *flag_value(const struct invocation *call, const char *name, const char *fallback);

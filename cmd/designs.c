@@ -6,7 +6,7 @@
 #include "base/units.h"
 
 enum {
-    MANY_CHANGES = 8
+    MANY_FACTORS = 8
 };
 
 static const struct {
@@ -107,7 +107,7 @@ static void add_advice(struct table *table, const struct designs *designs)
             table_note(table, "To learn %s, use `design: %s` (%s cells).", questions[wanted[w]].meaning,
                        cheapest->plan->design, units_grouped((int64_t)cheapest->plan->cell_count).text);
     }
-    if (designs->change_count >= MANY_CHANGES && !designs->items[0].plan->goal)
+    if (designs->factor_count >= MANY_FACTORS && !designs->items[0].plan->goal)
         table_note(table, "With so many factors, a `budget` goes further: `design: search` finds the best cell, and "
                           "`design: adaptive` says what each change does.");
 }

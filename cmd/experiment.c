@@ -31,12 +31,12 @@ static bool conclude(struct problems *problems, struct error *err)
     return error_input(err, "%s", "");
 }
 
-bool experiment_load(const struct invocation *call, struct experiment *experiment, struct error *err)
+bool experiment_load(const struct invocation *call, const struct plan **plan, struct error *err)
 {
-    return experiment_load_with(call, (const char *const[]){NULL}, experiment, err);
+    return experiment_load_with(call, (const char *const[]){NULL}, plan, err);
 }
 
-bool experiment_load_with(const struct invocation *call, const char *const *sets, struct experiment *experiment,
+bool experiment_load_with(const struct invocation *call, const char *const *sets, const struct plan **plan,
                           struct error *err)
 {
     struct matrix_request request = validate_rows();
@@ -53,10 +53,10 @@ bool experiment_load_with(const struct invocation *call, const char *const *sets
 
     struct problems problems = {.arena = call->arena};
     const struct matrix *matrix = matrix_read(&request, &problems);
-    struct plan *plan = matrix ? plan_make(matrix, matrix->design, &problems) : NULL;
-    if (plan)
-        validate_plan(plan, &problems);
-    *experiment = (struct experiment){matrix, plan};
+    struct plan *made = matrix ? plan_make(matrix, matrix->design, &problems) : NULL;
+    if (made)
+        validate_plan(made, &problems);
+    *plan = made;
     return conclude(&problems, err);
 }
 
@@ -64,8 +64,6 @@ bool experiment_load_testbeds(const struct invocation *call, const char *path, c
                               size_t *count, struct error *err)
 {
     const char **values = flag_values(call, "testbed", count);
-    if (*count == 0 && !path)
-        return error_input(err, "no test bed is named; give a matrix, or --testbed FILE");
     if (*count == 0)
         values[(*count)++] = path;
     struct problems problems = {.arena = call->arena};

@@ -64,8 +64,8 @@ void help_command(FILE *out, const struct command *command, struct arena *arena)
     fprintf(out, "Usage: perfexp %s%s%s [FLAGS]\n\n", command->name, *command->operands ? " " : "", command->operands);
     help_wrap(out, command->description, 0);
     fputs("\nFlags:\n", out);
-    for (size_t i = 0; i < COUNT_OF(command->flags); i++)
-        for (const struct flag *flag = command->flags[i]; flag && flag->name; flag++)
-            print_flag(out, flag, arena);
-    print_flag(out, &(struct flag){.name = "help", .letter = 'h', .help = "Print this help."}, arena);
+    size_t count;
+    const struct flag **flags = command_flags(command, arena, &count);
+    for (size_t i = 0; i < count; i++)
+        print_flag(out, flags[i], arena);
 }

@@ -23,9 +23,21 @@ const struct flag format_flags[] = {
     {.name = "format",
      .value = "FORMAT",
      .help = "How to print the result (default: text).",
-     .choices = (const char *const[]){"text", "json", NULL}},
+     .choices = CHOICES("text", "json")},
     {0},
 };
+
+const struct flag **command_flags(const struct command *command, struct arena *arena, size_t *count)
+{
+    static const struct flag help = {.name = "help", .letter = 'h', .help = "Print this help."};
+    const struct flag **flags = NULL;
+    *count = 0;
+    for (size_t i = 0; i < COUNT_OF(command->flags); i++)
+        for (const struct flag *flag = command->flags[i]; flag && flag->name; flag++)
+            *ARENA_PUSH(arena, flags, *count) = flag;
+    *ARENA_PUSH(arena, flags, *count) = &help;
+    return flags;
+}
 
 /* A command's flags in getopt_long's terms. flags[i] goes with options[i]. */
 struct parser {
@@ -37,12 +49,8 @@ struct parser {
 
 static struct parser parser_for(const struct command *command, struct arena *arena)
 {
-    static const struct flag help = {.name = "help", .letter = 'h'};
     struct parser parser = {0};
-    *ARENA_PUSH(arena, parser.flags, parser.count) = &help;
-    for (size_t i = 0; i < COUNT_OF(command->flags); i++)
-        for (const struct flag *flag = command->flags[i]; flag && flag->name; flag++)
-            *ARENA_PUSH(arena, parser.flags, parser.count) = flag;
+    parser.flags = command_flags(command, arena, &parser.count);
     parser.options = ARENA_NEW(arena, struct option, parser.count + 1);
     struct buffer letters = {0};
     buffer_add_text(&letters, "-:"); /* operands come back in place, and errors are ours to word */
@@ -142,8 +150,7 @@ bool invocation_parse(struct invocation *call, int argc, char **argv, struct err
     if (!find_command(call, argv[1], err) || !parse_words(call, argc - 1, argv + 1, err))
         return false;
     const struct command *command = call->command;
-    call->help = flag_given(call, "help");
-    if (call->help)
+    if (flag_given(call, "help"))
         return true;
     if (call->operand_count < command->least)
         return error_input(err, "'%s' needs more: perfexp %s %s", command->name, command->name, command->operands);

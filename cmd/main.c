@@ -35,7 +35,7 @@ static bool dispatch(int argc, char **argv, struct arena *arena, struct error *e
     struct invocation call = {.arena = arena};
     if (!invocation_parse(&call, argc, argv, err))
         return false;
-    if (!call.help)
+    if (!flag_given(&call, "help"))
         return call.command->run(&call, err);
     help_command(stdout, call.command, arena);
     return true;

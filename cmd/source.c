@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/choices.h"
 #include "base/text.h"
 #include "cmd/overrides.h"
 #include "cmd/terminal.h"
@@ -19,11 +20,11 @@ const struct flag source_flags[] = {
      .value = "DIRECTION",
      .help = "Which way is better (default: the run's own; else what the metric's name or unit implies, and "
              "failing that higher, with a warning).",
-     .choices = (const char *const[]){"higher", "lower", NULL}},
+     .choices = CHOICES("higher", "lower")},
     {.name = "scale",
      .value = "SCALE",
      .help = "What independent changes do: multiply their percentages (log, the default) or add their gains (linear).",
-     .choices = (const char *const[]){"log", "linear", NULL}},
+     .choices = CHOICES("log", "linear")},
     {.name = "margin", .value = "PERCENT", .help = "The largest difference that does not matter (default: 5%)."},
     {.name = "alpha",
      .value = "CHANCE",
@@ -44,7 +45,7 @@ const struct flag source_flags[] = {
     {.name = "decimal",
      .value = "MARK",
      .help = "The decimal mark of a CSV file whose numbers could be read either way.",
-     .choices = (const char *const[]){"point", "comma", NULL}},
+     .choices = CHOICES("point", "comma")},
     {0},
 };
 
@@ -193,11 +194,11 @@ bool source_resolve_cell(const struct invocation *call, const char *run, const c
     return ok;
 }
 
-const struct flag comment_flags[] = {
+const struct flag markdown_format_flags[] = {
     {.name = "format",
      .value = "FORMAT",
      .help = "How to print the result (default: text). markdown suits a comment on a pull request.",
-     .choices = (const char *const[]){"text", "json", "markdown", NULL}},
+     .choices = CHOICES("text", "json", "markdown")},
     {0},
 };
 
@@ -206,36 +207,30 @@ const struct flag strict_flags[] = {
     {0},
 };
 
-struct screen source_screen_for(const struct invocation *call)
+struct screen source_screen(const struct invocation *call)
 {
-    struct screen screen = source_screen(call->arena);
-    screen.markdown = text_equal(flag_value(call, "format", NULL), "markdown");
-    return screen;
+    return (struct screen){call->arena, stdout, .style = terminal_style(),
+                           .markdown = text_equal(flag_value(call, "format", NULL), "markdown")};
 }
 
-struct screen source_screen(struct arena *arena)
+bool source_print(const struct invocation *call, const struct analyses *analyses, struct error *err)
 {
-    return (struct screen){arena, stdout, .style = terminal_style()};
-}
-
-bool source_print(struct arena *arena, const struct analyses *analyses, bool json, struct error *err)
-{
-    if (json)
-        return terminal_json(findings_json(arena, analyses), err);
-    struct screen screen = source_screen(arena);
+    if (flag_json(call))
+        return terminal_json(findings_json(call->arena, analyses), err);
+    struct screen screen = source_screen(call);
     findings_print(&screen, analyses);
     return true;
 }
 
-bool source_print_run(struct arena *arena, const char *db, int64_t run, bool json, struct error *err)
+bool source_print_run(const struct invocation *call, const char *db, int64_t run, struct error *err)
 {
     struct store *store;
     struct origin *origin;
     struct dataset *data;
     struct analyses analyses;
-    bool ok = store_open(db, STORE_READ, &store, err) && origin_of_run(store, run, arena, &origin, err) &&
+    bool ok = store_open(db, STORE_READ, &store, err) && origin_of_run(store, run, call->arena, &origin, err) &&
               read_metrics(origin, &data, err) && analyses_run(data, &analyses, err) &&
-              source_print(arena, &analyses, json, err);
+              source_print(call, &analyses, err);
     store_close(store);
     return ok;
 }

@@ -11,7 +11,7 @@
     "SOURCE is a CSV file or [FILE.db:]RUN, by default the latest run. RUN is a number, a label, or a matrix's name " \
     "for its latest finished run; NAME~1 is the one before."
 
-/* --metric, --better, --scale, --margin, --alpha, --factors, --baseline, --cost and --decimal. They need db_flags. */
+/* The flags that say how to read and analyse a SOURCE. They need db_flags. */
 extern const struct flag source_flags[];
 
 struct source {
@@ -41,15 +41,13 @@ const char *source_operand(const struct invocation *call);
 bool source_resolve_cell(const struct invocation *call, const char *run, const char **cell, struct error *err);
 
 /* --format with markdown too, and --strict. */
-extern const struct flag comment_flags[], strict_flags[];
+extern const struct flag markdown_format_flags[], strict_flags[];
 /* Standard output, in the form that --format asks for. */
-struct screen source_screen_for(const struct invocation *call);
-/* Standard output. */
-struct screen source_screen(struct arena *arena);
+struct screen source_screen(const struct invocation *call);
 /* Prints what `analyze` does. */
-bool source_print(struct arena *arena, const struct analyses *analyses, bool json, struct error *err);
+bool source_print(const struct invocation *call, const struct analyses *analyses, struct error *err);
 /* Prints what `analyze` would for a stored run, by the run's own settings. A run in which nothing worked is no
  * error here: the findings say so. */
-bool source_print_run(struct arena *arena, const char *db, int64_t run, bool json, struct error *err);
+bool source_print_run(const struct invocation *call, const char *db, int64_t run, struct error *err);
 
 #endif

@@ -47,7 +47,7 @@ static void add_artefact(struct store *store, int64_t trial, const struct store_
             sql_blob(artefact->bytes, artefact->length, !numbers));
 }
 
-/* Large values are kept whole, and small ones to four digits. */
+/* Values under 1,000 keep four digits, those under ten million are whole, and larger ones keep five digits. */
 static void add_series(struct store *store, int64_t trial, const struct store_series *series)
 {
     struct buffer points = {0};

@@ -10,27 +10,18 @@ static const struct flag analyze_flags[] = {
     {0},
 };
 
-static bool print(const struct invocation *call, const struct analyses *analyses, struct error *err)
-{
-    if (flag_json(call))
-        return source_print(call->arena, analyses, true, err);
-    struct screen screen = source_screen_for(call);
-    findings_print(&screen, analyses);
-    return true;
-}
-
 static bool print_and_gate(const struct invocation *call, struct analyses analyses, struct error *err)
 {
     size_t count;
     const char **names = flag_values(call, "gate", &count);
     if (!count)
-        return print(call, &analyses, err);
+        return source_print(call, &analyses, err);
     struct gate gate;
     if (!gate_judge(&analyses, names, count, &gate, err))
         return error_wrap(err, "--gate");
     gate.strict = flag_given(call, "strict");
     analyses.gate = &gate;
-    return print(call, &analyses, err) && (gate.verdict == GATE_FAILED || gate_check_evidence(&gate, err)) &&
+    return source_print(call, &analyses, err) && (gate.verdict == GATE_FAILED || gate_check_evidence(&gate, err)) &&
            gate_conclude(gate_words_of(call->arena, &gate), err);
 }
 
@@ -55,6 +46,6 @@ const struct command analyze_command = {
                    "reinforce or overlap each other. Tables give each change's gain made first and made last, and its "
                    "credit over all orders. What the trials cannot tell is named, with the rounds or the design that "
                    "would tell.\n\n" SOURCE_HELP,
-    .flags = {source_flags, analyze_flags, strict_flags, db_flags, comment_flags},
+    .flags = {source_flags, analyze_flags, strict_flags, db_flags, markdown_format_flags},
     .run = analyze,
 };

@@ -28,7 +28,7 @@ static bool print(const struct invocation *call, const struct bisect *bisect, in
                                 bisect->trials,  run,     bisect->out_of_budget};
     if (flag_json(call))
         return terminal_json(bisected_json(call->arena, &bisected), err);
-    struct screen screen = source_screen_for(call);
+    struct screen screen = source_screen(call);
     bisected_print(&screen, &bisected);
     return true;
 }
@@ -40,14 +40,13 @@ static bool run(struct invocation *call, struct error *err)
     if (!good || !bad)
         return error_input(err, "say between which commits to search, as in --good v1.0 --bad main");
     const char *own_sets[] = {budget ? arena_printf(call->arena, "budget=%s", budget) : NULL, NULL};
-    struct experiment own, with_commits;
+    const struct plan *own, *with_commits;
     struct bisect bisect;
-    if (!experiment_load_with(call, own_sets, &own, err) ||
-        !bisect_open(&bisect, own.plan, good, bad, call->arena, err) ||
+    if (!experiment_load_with(call, own_sets, &own, err) || !bisect_open(&bisect, own, good, bad, call->arena, err) ||
         !experiment_load_with(call, bisect_sets(&bisect), &with_commits, err))
         return false;
     struct run_chooser chooser = bisect_chooser(&bisect);
-    struct run_request request = {.plan = with_commits.plan, .fresh = flag_given(call, "fresh"), .chooser = &chooser};
+    struct run_request request = {.plan = with_commits, .fresh = flag_given(call, "fresh"), .chooser = &chooser};
     struct run_outcome outcome;
     if (!running_perform(call, &request, &outcome, err))
         return false;
@@ -71,6 +70,6 @@ const struct command bisect_command = {
         "rounds. It steps over those that do not build, and gives a range where it cannot tell.\n\n"
         "The trials are stored as a run called NAME-bisect. After an interruption, or with a larger budget, the same "
         "command goes on.",
-    .flags = {flags, cloud_flags, experiment_flags, db_flags, comment_flags},
+    .flags = {flags, cloud_flags, experiment_flags, db_flags, markdown_format_flags},
     .run = run,
 };

@@ -77,12 +77,12 @@ static bool conclude(const struct invocation *call, const struct check_output *o
 
 static bool run(struct invocation *call, struct error *err)
 {
-    struct experiment experiment;
-    if (!experiment_load(call, &experiment, err) || !cloud_begin(call, experiment.plan, BILL_EACH, err))
+    const struct plan *plan;
+    if (!experiment_load(call, &plan, err) || !cloud_begin(call, plan, BILL_EACH, err))
         return false;
     struct check_output output = {.arena = call->arena, .items = flag_json(call) ? json_array() : NULL};
     interrupt_catch();
-    bool checked = check_experiment(experiment.plan, &(struct check_listener){on_status, on_item, &output}, err);
+    bool checked = check_experiment(plan, &(struct check_listener){on_status, on_item, &output}, err);
     if (!cloud_end(call, checked, err)) {
         json_decref(output.items);
         return false;

@@ -133,7 +133,7 @@ static bool print_comparison(const struct invocation *call, const struct compari
 {
     if (flag_json(call))
         return terminal_json(comparison_json(call->arena, comparison), err);
-    struct screen screen = source_screen_for(call);
+    struct screen screen = source_screen(call);
     comparison_print(&screen, comparison);
     return true;
 }
@@ -174,6 +174,6 @@ const struct command compare_command = {
         "and the "
         "settings.\n\n"
         "The exit status is 3 on a regression, 0 without one, and 2 if nothing can be compared.\n\n" SOURCE_HELP,
-    .flags = {source_flags, strict_flags, db_flags, comment_flags},
+    .flags = {source_flags, strict_flags, db_flags, markdown_format_flags},
     .run = compare,
 };

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/choices.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/export_config.h"
@@ -18,16 +19,15 @@ static const struct flag export_flags[] = {
     {.name = "table",
      .value = "NAME",
      .help = "The table to write.",
-     .choices =
-         (const char *const[]){"cells",    "effects",    "conditions", "pairs",     "ladder",    "orderings", "credit",
-                               "metrics",  "trials",     "failures",   "evidence",  "setup",     "why",       "curve",
-                               "tradeoff", "load-curve", "timeline",   "functions", "mechanism", NULL}},
+     .choices = CHOICES("cells", "effects", "conditions", "pairs", "ladder", "orderings", "credit", "metrics", "trials",
+                        "failures", "evidence", "setup", "why", "curve", "tradeoff", "load-curve", "timeline",
+                        "functions", "mechanism")},
     {.name = "chart",
      .value = "NAME",
      .help = "The chart to draw.",
-     .choices = (const char *const[]){"ladder", "first-last", "effects", "adds", "shapes", "conditions", "pairs",
-                                      "interaction", "latency", "trials", "metrics", "curve", "tradeoff", "load-curve",
-                                      "timeline", "flame", "flame-diff", NULL}},
+     .choices =
+         CHOICES("ladder", "first-last", "effects", "adds", "shapes", "conditions", "pairs", "interaction", "latency",
+                 "trials", "metrics", "curve", "tradeoff", "load-curve", "timeline", "flame", "flame-diff")},
     {.name = "config",
      .value = "FORMAT",
      .help = "Write a cell's settings so that they last, into the folder that -o names.",
@@ -35,7 +35,7 @@ static const struct flag export_flags[] = {
     {.name = "host",
      .value = "ROLE",
      .help = "With --config: whose host: server (the default), client, or a service.",
-     .choices = (const char *const[]){"server", "client", NULL},
+     .choices = CHOICES("server", "client"),
      .takes_others = true},
     {.name = "format",
      .value = "FORMAT",

@@ -157,7 +157,7 @@ static bool history(struct invocation *call, struct error *err)
         return true;
     if (flag_json(call))
         return terminal_json(history_json(call->arena, &past), err);
-    struct screen screen = source_screen_for(call);
+    struct screen screen = source_screen(call);
     history_print(&screen, &past);
     return true;
 }
@@ -172,6 +172,6 @@ const struct command history_command = {
         "Lists the runs of the matrix or the imported files called NAME, by default with the mean of their cells. It "
         "marks lasting steps, tells them from single bad runs, and says where the source, the hosts or the matrix "
         "changed at the same run. The latest run gives the metric and the settings.",
-    .flags = {flags, source_flags, db_flags, comment_flags},
+    .flags = {flags, source_flags, db_flags, markdown_format_flags},
     .run = history,
 };

@@ -74,16 +74,14 @@ static void on_holding(void *context, const struct trial *trial)
 
 static bool run(struct invocation *call, struct error *err)
 {
-    struct experiment experiment;
+    const struct plan *plan;
     struct cell cell;
     const char *typed = flag_value(call, "cell", "");
-    if (!experiment_load(call, &experiment, err) || !source_resolve_cell(call, experiment.matrix->name, &typed, err) ||
-        !running_parse_cell(experiment.matrix, typed, &cell, err) ||
-        !cloud_begin(call, experiment.plan, BILL_FIRST, err))
+    if (!experiment_load(call, &plan, err) || !source_resolve_cell(call, plan->matrix->name, &typed, err) ||
+        !running_parse_cell(plan->matrix, typed, &cell, err) || !cloud_begin(call, plan, BILL_FIRST, err))
         return false;
     interrupt_catch();
-    bool held =
-        hold_cell(experiment.plan, &cell, &(struct hold_listener){on_status, on_warning, on_holding, NULL}, err);
+    bool held = hold_cell(plan, &cell, &(struct hold_listener){on_status, on_warning, on_holding, NULL}, err);
     if (!cloud_end(call, held, err))
         return false;
     return error_as(err, ERROR_INTERRUPTED, "the hosts are as they were found");

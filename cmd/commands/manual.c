@@ -34,13 +34,9 @@ static const char *operand_words(const char *operands, struct arena *arena)
 
 static struct manual_entry describe_command(const struct command *command, struct arena *arena)
 {
-    static const struct flag help = {.name = "help", .letter = 'h', .help = "Print the command's help."};
     struct manual_entry entry = {.command = command, .words = operand_words(command->operands, arena)};
     entry.takes_files = command->most > 0 && !entry.words;
-    for (size_t i = 0; i < COUNT_OF(command->flags); i++)
-        for (const struct flag *flag = command->flags[i]; flag && flag->name; flag++)
-            *ARENA_PUSH(arena, entry.flags, entry.flag_count) = flag;
-    *ARENA_PUSH(arena, entry.flags, entry.flag_count) = &help;
+    entry.flags = command_flags(command, arena, &entry.flag_count);
     return entry;
 }
 

@@ -14,7 +14,7 @@ static bool print_orderings(const struct invocation *call, const struct source *
 {
     struct writeup writeup = {.arena = call->arena, .analyses = &source->analyses, .record = source->record};
     writeup.orders = flag_values(call, "order", &writeup.order_count);
-    struct screen screen = source_screen(call->arena);
+    struct screen screen = source_screen(call);
     json_t *json = NULL;
     if (!(flag_json(call) ? orderings_json(&writeup, &json, err) : orderings_print(&screen, &writeup, err)))
         return error_wrap(err, "--order");

@@ -122,7 +122,7 @@ static void print_text(const struct designs *designs, struct arena *arena)
     if (plan->matrix->factor_count > 0)
         print_table(factor_table(plan, arena));
     print_table(designs_cost_table(designs, arena));
-    if (designs->change_count > 1 && !plan->goal)
+    if (designs->factor_count > 1 && !plan->goal)
         print_table(designs_answer_table(designs, arena));
 }
 
@@ -232,20 +232,20 @@ static bool run_plan(struct invocation *call, struct error *err)
 {
     if (flag_given(call, "cell") && flag_given(call, "cells"))
         return error_input(err, "--cell shows one cell, and --cells names them all; give one of the two");
-    struct experiment experiment;
-    if (!experiment_load(call, &experiment, err))
+    const struct plan *plan;
+    if (!experiment_load(call, &plan, err))
         return false;
     if (flag_given(call, "cell"))
-        return print_settings(call, experiment.plan, err);
-    if (flag_given(call, "cells") && experiment.plan->goal)
+        return print_settings(call, plan, err);
+    if (flag_given(call, "cells") && plan->goal)
         return error_input(
             err, "`design: %s` chooses its cells as it runs, so there are none to name yet; leave out --cells",
-            experiment.plan->design);
+            plan->design);
     if (flag_given(call, "cells")) {
-        print_cells(experiment.plan, flag_json(call));
+        print_cells(plan, flag_json(call));
         return true;
     }
-    struct designs designs = designs_gather(experiment.plan, call->arena);
+    struct designs designs = designs_gather(plan, call->arena);
     if (flag_json(call))
         return print_json(&designs, call->arena, err);
     print_text(&designs, call->arena);

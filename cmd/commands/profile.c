@@ -138,17 +138,17 @@ static bool print_functions(const struct invocation *call, const struct run_requ
     };
     struct table table = {.arena = call->arena};
     bool ok = catalogue_find(catalogue_tables, pair ? "mechanism" : "functions")->build(&writeup, &table, err) &&
-              table_write(&table, writeup.format, stdout, source_screen(call->arena).style, err);
+              table_write(&table, writeup.format, stdout, terminal_style(), err);
     source_close(&source);
     return ok;
 }
 
 static bool profile(struct invocation *call, struct error *err)
 {
-    struct experiment experiment;
-    if (!experiment_load(call, &experiment, err))
+    const struct plan *plan;
+    if (!experiment_load(call, &plan, err))
         return false;
-    struct run_request request = {.plan = experiment.plan};
+    struct run_request request = {.plan = plan};
     struct run_outcome outcome;
     const char *pair = flag_value(call, "pair", NULL);
     if (!choose_cells(call, &request, &pair, err) || !read_repeats(call, &request, err) ||

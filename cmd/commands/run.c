@@ -55,17 +55,17 @@ static bool run(struct invocation *call, struct error *err)
         return false;
     if (flag_given(call, "slurm"))
         return cluster_run(call, err);
-    struct experiment experiment;
-    if (!experiment_load(call, &experiment, err))
+    const struct plan *plan;
+    if (!experiment_load(call, &plan, err))
         return false;
-    if (experiment.plan->goal && flag_given(call, "retry-failed"))
+    if (plan->goal && flag_given(call, "retry-failed"))
         return error_input(err,
                            "`design: %s` learns from failed trials, and chooses what to run again itself; raise "
                            "`budget` in place of --retry-failed",
-                           experiment.plan->design);
+                           plan->design);
     struct matrix_request rows = validate_rows();
     struct run_request request = {
-        .plan = experiment.plan,
+        .plan = plan,
         .label = flag_value(call, "label", NULL),
         .fresh = flag_given(call, "fresh"),
         .retry_failed = flag_given(call, "retry-failed"),
@@ -75,14 +75,14 @@ static bool run(struct invocation *call, struct error *err)
         .measure = !flag_given(call, "pilot"),
     };
     if (flag_given(call, "profile"))
-        request.profiled = cell_ladder(experiment.matrix, call->arena, &request.profiled_count);
+        request.profiled = cell_ladder(plan->matrix, call->arena, &request.profiled_count);
     struct run_outcome outcome;
     if ((flag_given(call, "shard") && !read_shard(call, &request, err)) ||
         !running_perform(call, &request, &outcome, err))
         return false;
-    bool printed = request.pilot ? pilot_print(call, experiment.plan, &outcome, err)
-                                 : source_print_run(call->arena, request.db, outcome.run, flag_json(call), err);
-    return printed && running_verdict(&outcome, request.measure && !experiment.plan->goal, err);
+    bool printed =
+        request.pilot ? pilot_print(call, plan, &outcome, err) : source_print_run(call, request.db, outcome.run, err);
+    return printed && running_verdict(&outcome, request.measure && !plan->goal, err);
 }
 
 const struct command run_command = {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/choices.h"
 #include "base/units.h"
 #include "cmd/source.h"
 #include "experiments/dataset/origin.h"
@@ -17,7 +18,7 @@ static const struct flag flags[] = {
     {.name = "script", .help = "With --cell: the shell commands that give a host the cell's tunings."},
     {.name = "host",
      .value = "HOST",
-     .choices = (const char *const[]){"server", "client", NULL},
+     .choices = CHOICES("server", "client"),
      .takes_others = true,
      .help = "With --script: whose tunings: server (the default), client, or a service."},
     {0},

@@ -1,4 +1,5 @@
 #include "experiments/production/verify.h"
+#include "base/choices.h"
 #include "base/interrupt.h"
 #include "base/names.h"
 #include "base/text.h"
@@ -188,7 +189,7 @@ static const struct flag flags[] = {
     {.name = "host",
      .value = "ROLE",
      .help = "Read only this role's host: server, client, or a service.",
-     .choices = (const char *const[]){"server", "client", NULL},
+     .choices = CHOICES("server", "client"),
      .takes_others = true},
     {0},
 };

@@ -27,7 +27,7 @@ static bool explain(const struct invocation *call, const struct source *source, 
         return false;
     if (flag_json(call))
         return terminal_json(why_json(&found), err);
-    struct screen screen = source_screen_for(call);
+    struct screen screen = source_screen(call);
     why_print(&screen, &found);
     return true;
 }
@@ -56,6 +56,6 @@ const struct command why_command = {
     .description = "Names each cell's limit from the counters of its hosts, with the evidence, and says which changes "
                    "move it. For two cells or a change, it lists the metrics that surely moved, the largest first, and "
                    "the functions too if both sides have profiles.\n\n" SOURCE_HELP,
-    .flags = {why_flags, source_flags, db_flags, comment_flags},
+    .flags = {why_flags, source_flags, db_flags, markdown_format_flags},
     .run = why,
 };

@@ -17,10 +17,7 @@ static const char *level_in(const struct matrix *matrix, const struct cell *cell
     for (size_t f = 0; f < matrix->factor_count; f++)
         if (text_equal(matrix->factors[f].name, factor))
             return matrix->factors[f].levels[cell->levels[f]].name;
-    for (size_t i = 0; i < matrix->held_count; i++)
-        if (text_starts(matrix->held[i], factor) && matrix->held[i][strlen(factor)] == '=')
-            return matrix->held[i] + strlen(factor) + 1;
-    return NULL;
+    return matrix_held_level(matrix, factor);
 }
 
 static const char *settings_of(const struct matrix *matrix, const struct cell *cell, struct arena *arena)

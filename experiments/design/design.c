@@ -79,7 +79,7 @@ static void read_factor(const struct matrix *matrix, const struct node *name, st
     struct error err;
     size_t factor;
     if (!matrix_find_factor(matrix, name->text, &factor, &err)) {
-        if (!matrix_holds(matrix, name->text)) /* --without takes a factor out of the designs too */
+        if (!matrix_held_level(matrix, name->text)) /* --without takes a factor out of the designs too */
             problems_add(problems, name->place, "%s", err.message);
         argument->incomplete = true;
         return;

@@ -26,12 +26,12 @@ static bool refuse_name(const char *problem, struct spelling *spelling, const ch
     return false;
 }
 
-bool matrix_holds(const struct matrix *matrix, const char *name)
+const char *matrix_held_level(const struct matrix *matrix, const char *name)
 {
     for (size_t i = 0; i < matrix->held_count; i++)
         if (text_starts(matrix->held[i], name) && matrix->held[i][strlen(name)] == '=')
-            return true;
-    return false;
+            return matrix->held[i] + strlen(name) + 1;
+    return NULL;
 }
 
 bool matrix_find_factor(const struct matrix *matrix, const char *name, size_t *index, struct error *err)
@@ -42,7 +42,7 @@ bool matrix_find_factor(const struct matrix *matrix, const char *name, size_t *i
         if (text_equal(names[*index], name))
             return true;
     }
-    if (matrix_holds(matrix, name))
+    if (matrix_held_level(matrix, name))
         return error_input(err, "the factor '%s' is held at one level, so it is no part of a cell; leave it out", name);
     return refuse_name("there is no factor", &(struct spelling){.typed = name}, names, matrix->factor_count, err);
 }

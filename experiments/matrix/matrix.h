@@ -125,8 +125,8 @@ const struct schema *matrix_schema(const struct matrix_request *request, struct 
 /* The index of the factor or level with that name. If there is none, ERR says so and offers what there is. */
 bool matrix_find_factor(const struct matrix *matrix, const char *name, size_t *index, struct error *err);
 bool matrix_find_level(const struct matrix_factor *factor, const char *name, size_t *index, struct error *err);
-/* Whether NAME is a factor that is held at one level. */
-bool matrix_holds(const struct matrix *matrix, const char *name);
+/* The one level at which the factor NAME is held, or NULL if it is no such factor. */
+const char *matrix_held_level(const struct matrix *matrix, const char *name);
 
 /* The cell's settings: a mapping of sections with every patch applied, no tags, and local paths absolute.
  * `deadlines` always holds build, ready, hook and boot; its `load` is there only if it was set. `secrets` is the

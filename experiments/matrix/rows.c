@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/choices.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "experiments/matrix/layers.h"
 
-#define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define ROWS(...) ((const struct schema[]){__VA_ARGS__, {0}})
 #define DEADLINE(key, default_text, help_text)                                                                  \
     {                                                                                                           \

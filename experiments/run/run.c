@@ -128,7 +128,7 @@ static bool on_trial(struct coordinator *self, struct worker *worker, struct sto
     report_progress(self, &trial);
     size_t cell_count = measuring ? self->request->plan->cell_count : self->extras.cell_count;
     return progress->done == (measuring ? progress->total : self->extras.count) ||
-           stopping_futile(&self->futility, &trial, cell_count, self->arena, err);
+           futility_check(&self->futility, &trial, cell_count, self->arena, err);
 }
 
 static bool on_build(struct coordinator *self, const struct worker *worker, struct store_build build,

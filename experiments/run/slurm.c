@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "base/word_list.h"
 #include "experiments/matrix/secrets.h"
 #include "store/merge.h"
 
@@ -26,19 +27,14 @@ struct shard_state {
     size_t idle_submissions; /* since the last that stored one */
 };
 
-struct words {
-    const char **items;
-    size_t count;
-};
-
-static void add_words(struct words *words, const char *const *more, struct arena *arena)
+static void add_words(struct word_list *words, const char *const *more, struct arena *arena)
 {
     for (; *more; more++)
         *ARENA_PUSH(arena, words->items, words->count) = *more;
 }
 
 /* Runs the Slurm program that the first word names. */
-static bool call_slurm(struct words words, struct arena *arena, char **output, struct error *err)
+static bool call_slurm(struct word_list words, struct arena *arena, char **output, struct error *err)
 {
     struct buffer out = {0};
     *ARENA_PUSH(arena, words.items, words.count) = NULL;
@@ -52,7 +48,7 @@ static bool call_slurm(struct words words, struct arena *arena, char **output, s
 static bool call_on_job(const struct slurm_request *request, const char *const *start, struct arena *arena,
                         char **output, struct error *err)
 {
-    struct words words = {0};
+    struct word_list words = {0};
     add_words(&words, start, arena);
     add_words(&words, (const char *[]){"--name", request->name, "--user", arena_printf(arena, "%u", getuid()), NULL},
               arena);
@@ -98,7 +94,7 @@ static bool give_up(const struct slurm_request *request, size_t shard, struct ar
 static bool find_unfinished(const struct slurm_request *request, struct shard_state *shards, struct arena *arena,
                             const char **list, struct error *err)
 {
-    struct words numbers = {0};
+    struct word_list numbers = {0};
     for (size_t i = 1; i <= request->shards; i++) {
         struct shard_state *shard = &shards[i - 1];
         if (!shard->finished)
@@ -107,7 +103,7 @@ static bool find_unfinished(const struct slurm_request *request, struct shard_st
             continue;
         if (shard->idle_submissions++ == MAX_IDLE_SUBMISSIONS)
             return give_up(request, i, arena, err);
-        *ARENA_PUSH(arena, numbers.items, numbers.count) = arena_printf(arena, "%zu", i);
+        words_add(arena, &numbers, "%zu", i);
     }
     *list = text_join(arena, numbers.items, numbers.count, ",");
     return true;
@@ -127,7 +123,7 @@ static bool submit(const struct slurm_request *request, const char *list, struct
 {
     const char *script = arena_printf(arena, "%s/job.sh", request->folder);
     const char *text = embedded_text(run_files, "experiments/run/slurm_job.sh");
-    struct words words = {0}, services = {0};
+    struct word_list words = {0}, services = {0};
     for (size_t i = 0; i < node_count(request->services); i++)
         *ARENA_PUSH(arena, services.items, services.count) = request->services->items[i]->key;
     add_words(&words, (const char *[]){"sbatch", "--exclusive", NULL}, arena);

@@ -54,8 +54,8 @@ static struct failure_cause *find_cause(struct futility *futility, const char *g
     return cause;
 }
 
-bool stopping_futile(struct futility *futility, const struct store_trial *trial, size_t cell_count, struct arena *arena,
-                     struct error *err)
+bool futility_check(struct futility *futility, const struct store_trial *trial, size_t cell_count, struct arena *arena,
+                    struct error *err)
 {
     futility->anything_worked |= !trial->cause;
     if (futility->anything_worked || !trial->cause)

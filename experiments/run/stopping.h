@@ -14,7 +14,7 @@ struct futility {
     size_t count;
 };
 /* Counts TRIAL in, and fails once all of CELL_COUNT cells, or ten trials, have failed for one cause. */
-bool stopping_futile(struct futility *futility, const struct store_trial *trial, size_t cell_count, struct arena *arena,
-                     struct error *err);
+bool futility_check(struct futility *futility, const struct store_trial *trial, size_t cell_count, struct arena *arena,
+                    struct error *err);
 
 #endif

@@ -14,17 +14,15 @@ static bool worth_showing(const char *design, const struct designs *designs)
 {
     bool for_pairs = text_equal(design, "fraction") || text_equal(design, "permutations");
     return !text_equal(design, designs->items[0].plan->design) &&
-           (!for_pairs || designs->change_count <= ANALYSIS_MAX_FACTORS);
+           (!for_pairs || designs->factor_count <= ANALYSIS_MAX_FACTORS);
 }
 
 struct designs designs_gather(const struct plan *chosen, struct arena *arena)
 {
     const struct matrix *matrix = chosen->matrix;
-    struct designs designs = {0};
-    for (size_t i = 0; i < matrix->factor_count; i++)
-        designs.change_count += !matrix->factors[i].context;
+    struct designs designs = {.factor_count = plan_size_of(matrix).factors};
     *ARENA_PUSH(arena, designs.items, designs.count) = option_of(chosen);
-    for (const char *const *name = design_names(); designs.change_count > 1 && *name; name++) {
+    for (const char *const *name = design_names(); designs.factor_count > 1 && *name; name++) {
         if (!worth_showing(*name, &designs))
             continue;
         /* One that is past the limit, or that would be refused for a conflict, is no option. */

@@ -15,7 +15,7 @@ struct design_option {
 struct designs {
     struct design_option *items; /* the first is the matrix's own */
     size_t count;
-    size_t change_count; /* the factors that are no context */
+    size_t factor_count; /* without the context factors */
 };
 
 struct designs designs_gather(const struct plan *chosen, struct arena *arena);

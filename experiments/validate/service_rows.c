@@ -47,7 +47,7 @@ static const struct schema ready_rows[] = {
 };
 
 static const struct schema ready_forms[] = {
-    {.type = SCHEMA_CHOICE, .choices = (const char *const[]){"tcp", NULL}},
+    {.type = SCHEMA_CHOICE, .choices = CHOICES("tcp")},
     {.type = SCHEMA_MAP, .rows = ready_rows},
     {0},
 };
@@ -94,7 +94,7 @@ static const struct schema server_rows[] = {
 };
 
 const struct schema server_forms[] = {
-    {.type = SCHEMA_CHOICE, .choices = (const char *const[]){"none", NULL}},
+    {.type = SCHEMA_CHOICE, .choices = CHOICES("none")},
     {.type = SCHEMA_MAP, .rows = server_rows},
     {0},
 };
@@ -111,8 +111,7 @@ static void check_names(const struct node *services, struct problems *problems)
                 problems, place,
                 "'%s' cannot name a service; use at most %d small letters, digits, - and _, with a letter first", name,
                 LONGEST_NAME);
-        else if (choices_have((const char *const[]){"server", "load", "hooks", NULL}, name) ||
-                 testbed_client_number(name))
+        else if (choices_have(CHOICES("server", "load", "hooks"), name) || testbed_client_number(name))
             problems_add(problems, place, "the name '%s' is taken by perfexp itself; choose another, such as backend",
                          name);
         else if (i == MAX_SERVICES)

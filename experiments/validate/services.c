@@ -48,7 +48,7 @@ struct services services_gather(const struct plan *plan, struct problems *proble
 }
 
 /* One cell on one test bed. */
-struct layout {
+struct placement {
     const struct matrix *matrix;
     const struct node *settings;
     const struct roles *roles;
@@ -57,7 +57,7 @@ struct layout {
     struct arena arena;
 };
 
-static void refuse_host(struct layout *self, const struct node *host)
+static void refuse_host(struct placement *self, const struct node *host)
 {
     struct spelling spelling = {.typed = host->text};
     for (size_t i = 0; i < self->roles->count && !testbed_client_number(host->text); i++)
@@ -68,7 +68,7 @@ static void refuse_host(struct layout *self, const struct node *host)
                      : arena_printf(&self->arena, "; name one of: %s", roles_names(self->roles, &self->arena)));
 }
 
-static void check_host(struct layout *self, const struct role *service)
+static void check_host(struct placement *self, const struct role *service)
 {
     const struct node *host = node_get(service->program, "host");
     if (!host)
@@ -91,7 +91,7 @@ static void check_host(struct layout *self, const struct role *service)
 }
 
 /* A patch for a service that is not there would otherwise start a perfexp-server under its name. */
-static void check_declared(struct layout *self, const struct role *service)
+static void check_declared(struct placement *self, const struct role *service)
 {
     const struct node *declared = node_get(self->matrix->base, "services"), *own = service->program;
     if (node_get(declared, service->name) || node_get(own, "command") || node_get(own, "options") ||
@@ -114,7 +114,7 @@ static bool is_secret(const struct matrix *matrix, const char *name)
     return false;
 }
 
-static void check_variable(struct layout *self, const struct role *service, const char *ending)
+static void check_variable(struct placement *self, const struct role *service, const char *ending)
 {
     const char *name = role_variable(service, ending, &self->arena);
     const struct node *set = node_get(node_get(self->settings, "env"), name);
@@ -132,7 +132,7 @@ static void check_variable(struct layout *self, const struct role *service, cons
                      "the variable '%s' of %s is taken; give the service another name", name, service->title);
 }
 
-static void check_service(struct layout *self, const struct role *service)
+static void check_service(struct placement *self, const struct role *service)
 {
     check_declared(self, service);
     check_host(self, service);
@@ -146,7 +146,7 @@ static void check_service(struct layout *self, const struct role *service)
 }
 
 /* A comes before B, so it is one of `services` if both listen. */
-static void check_neighbours(struct layout *self, const struct role *a, const struct role *b)
+static void check_neighbours(struct placement *self, const struct role *a, const struct role *b)
 {
     host_tunings_check(a, b, self->problems);
     if (b->client || !b->runs || a->port != b->port)
@@ -158,7 +158,7 @@ static void check_neighbours(struct layout *self, const struct role *a, const st
 }
 
 /* A hook for a service that only other cells have is not run in this one. */
-static void check_hook(struct layout *self, const struct node *hook)
+static void check_hook(struct placement *self, const struct node *hook)
 {
     const struct node *host = node_get(hook, "host");
     bool known = host && node_get(self->services->all, host->text);
@@ -171,7 +171,7 @@ static void check_hook(struct layout *self, const struct node *hook)
 void services_check_cell(const struct matrix *matrix, const struct node *settings, const struct roles *roles,
                          const struct services *services, const struct node *testbed, struct problems *problems)
 {
-    struct layout self = {matrix, settings, roles, services, .problems = problems};
+    struct placement self = {matrix, settings, roles, services, .problems = problems};
     for (const struct role *b = roles->items; b < roles->items + roles->count; b++) {
         if (role_is_named_service(b))
             check_service(&self, b);
