@@ -16,6 +16,11 @@ static void *json_allocate(size_t size)
     return memory_resize(NULL, size, 1);
 }
 
+static bool asks_for_help(const char *word)
+{
+    return text_equal(word, "--help") || text_equal(word, "-h") || text_equal(word, "help");
+}
+
 static bool dispatch(int argc, char **argv, struct arena *arena, struct error *err)
 {
     if (argc < 2) {
@@ -26,8 +31,8 @@ static bool dispatch(int argc, char **argv, struct arena *arena, struct error *e
         puts("perfexp " PERFEXP_VERSION);
         return true;
     }
-    if (text_equal(argv[1], "--help") || text_equal(argv[1], "-h") || text_equal(argv[1], "help")) {
-        if (argc > 2)
+    if (asks_for_help(argv[1])) {
+        if (argc > 2 && !asks_for_help(argv[2]))
             return dispatch(3, (char *[]){argv[0], argv[2], "--help", NULL}, arena, err);
         help_overview(stdout);
         return true;

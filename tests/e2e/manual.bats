@@ -121,6 +121,12 @@ EOF
     contains "$output" "bash zsh fish"
 }
 
+@test "help on the help is the overview" {
+    for word in help --help -h; do
+        equals "$(perfexp help "$word")" "$(perfexp --help)"
+    done
+}
+
 @test "the help groups the commands by task" {
     perfexp --help | awk '/^[A-Z].*:$/ { task = $1 } /^  [a-z]/ { print task, $1 }' >tasks
     equals "$(grep -E ' (init|check|run|analyze|bisect|verify)$' tasks | xargs)" \
