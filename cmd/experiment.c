@@ -33,11 +33,11 @@ static bool conclude(struct problems *problems, struct error *err)
 
 bool experiment_load(const struct invocation *call, const struct plan **plan, struct error *err)
 {
-    return experiment_load_with(call, (const char *const[]){NULL}, plan, err);
+    return experiment_load_with(call, (const char *const[]){NULL}, NULL, plan, err);
 }
 
-bool experiment_load_with(const struct invocation *call, const char *const *sets, const struct plan **plan,
-                          struct error *err)
+bool experiment_load_with(const struct invocation *call, const char *const *sets, const char *added,
+                          const struct plan **plan, struct error *err)
 {
     struct matrix_request request = validate_rows();
     request.path = call->operands[0];
@@ -49,6 +49,8 @@ bool experiment_load_with(const struct invocation *call, const char *const *sets
     request.sets = all;
     request.withouts = flag_values(call, "without", &request.without_count);
     request.only = flag_value(call, "only", NULL);
+    if (request.only && added)
+        request.only = arena_printf(call->arena, "%s,%s", request.only, added);
     request.testbeds = flag_values(call, "testbed", &request.testbed_count);
 
     struct problems problems = {.arena = call->arena};

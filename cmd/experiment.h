@@ -11,9 +11,10 @@ extern const struct flag experiment_flags[];
 /* Loads the file that the first operand names, into call->arena. Its mistakes are all printed, and the error is then
  * ERROR_INPUT. */
 bool experiment_load(const struct invocation *call, const struct plan **plan, struct error *err);
-/* Likewise, as if each of SETS, which end with NULL, had been given to --set last. */
-bool experiment_load_with(const struct invocation *call, const char *const *sets, const struct plan **plan,
-                          struct error *err);
+/* Likewise, as if each of SETS, which end with NULL, had been given to --set last. ADDED is a factor that they
+ * add, which --only must not hold; or NULL. */
+bool experiment_load_with(const struct invocation *call, const char *const *sets, const char *added,
+                          const struct plan **plan, struct error *err);
 /* Test beds without an experiment: those of --testbed, else that of the matrix or test bed file PATH. One of the two
  * must be given. */
 bool experiment_load_testbeds(const struct invocation *call, const char *path, const struct node ***testbeds,

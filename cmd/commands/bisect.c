@@ -42,8 +42,9 @@ static bool run(struct invocation *call, struct error *err)
     const char *own_sets[] = {budget ? arena_printf(call->arena, "budget=%s", budget) : NULL, NULL};
     const struct plan *own, *with_commits;
     struct bisect bisect;
-    if (!experiment_load_with(call, own_sets, &own, err) || !bisect_open(&bisect, own, good, bad, call->arena, err) ||
-        !experiment_load_with(call, bisect_sets(&bisect), &with_commits, err))
+    if (!experiment_load_with(call, own_sets, NULL, &own, err) ||
+        !bisect_open(&bisect, own, good, bad, call->arena, err) ||
+        !experiment_load_with(call, bisect_sets(&bisect), bisect.factor, &with_commits, err))
         return false;
     struct run_chooser chooser = bisect_chooser(&bisect);
     struct run_request request = {.plan = with_commits, .fresh = flag_given(call, "fresh"), .chooser = &chooser};

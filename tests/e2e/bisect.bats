@@ -46,6 +46,15 @@ bisect() {
     equals "$(jq -r '.range[]' <<<"$output")" "$(in_repository rev-list --reverse main~5..main~2)"
 }
 
+@test "--only holds the matrix's other factors, and not the commits" {
+    commit guilty 800
+    guilty=$(in_repository rev-parse HEAD)
+    commits 1 800
+    repository_matrix 'factors: {a: {levels: [off, on]}, b: {levels: [off, on]}}'
+    bisect --only a --budget 60 --format json
+    holds ".commit == \"$guilty\" and (.gain.pct + 20 | fabs) < 2"
+}
+
 @test "it blames no commit where the ends are the same" {
     commits 5 1000
     repository_matrix
