@@ -99,6 +99,47 @@ static void copy_pairs(const struct shard *shard, const char *select, struct sto
     }
 }
 
+/* A trial that is set aside, by its slot and attempt, since a copy of it has another id. */
+struct aside {
+    const char *reason, *cell;
+    size_t round, repeat, attempt;
+};
+
+struct asides {
+    struct aside *items;
+    size_t count;
+};
+
+static void read_asides(struct store *store, int64_t run, size_t shard, struct arena *arena, struct asides *asides)
+{
+    struct sql_rows rows = SQL_ROWS(store,
+                                    "SELECT reason, name, round, repeat, attempt FROM set_aside a"
+                                    " CROSS JOIN trials t ON t.id = trial CROSS JOIN cells c ON c.id = cell"
+                                    " WHERE a.run = ? AND shard = ?",
+                                    sql_integer(run), sql_integer(shard));
+    while (sql_next(&rows)) {
+        struct aside *aside = ARENA_PUSH(arena, asides->items, asides->count);
+        aside->reason = sql_get_text(&rows, arena);
+        aside->cell = sql_get_text(&rows, arena);
+        aside->round = sql_get_size(&rows);
+        aside->repeat = sql_get_size(&rows);
+        aside->attempt = sql_get_size(&rows);
+    }
+}
+
+static void write_asides(struct store *out, int64_t run, struct asides asides)
+{
+    for (size_t i = 0; i < asides.count; i++) {
+        const struct aside *aside = &asides.items[i];
+        SQL_RUN(out,
+                "REPLACE INTO set_aside SELECT run, id, ?2 FROM trials WHERE run = ?1 AND purpose = 'measure'"
+                " AND cell = (SELECT id FROM cells WHERE run = ?1 AND name = ?) AND round = ? AND repeat = ?"
+                " AND attempt = ?",
+                sql_integer(run), sql_text(aside->reason), sql_text(aside->cell), sql_integer(aside->round),
+                sql_integer(aside->repeat), sql_integer(aside->attempt));
+    }
+}
+
 /* A resumed merged run has measured the missing rounds itself, and a round must not mix two test beds. */
 static bool check_not_resumed(const struct shard *shard, struct store *out, int64_t run, struct error *err)
 {
@@ -125,6 +166,9 @@ bool shard_copy(const struct shard *shard, struct store *out, int64_t run, struc
         return true;
     if (!*copied && !check_not_resumed(shard, out, run, err))
         return false;
+    struct asides asides = {0};
+    read_asides(shard->store, own->id, 0, arena, &asides);
+    read_asides(out, run, own->shard, arena, &asides);
     SQL_RUN(out,
             "DELETE FROM set_aside WHERE run = ?1 AND trial IN (SELECT id FROM trials WHERE run = ?1 AND shard = ?)",
             sql_integer(run), sql_integer(own->shard));
@@ -144,5 +188,7 @@ bool shard_copy(const struct shard *shard, struct store *out, int64_t run, struc
     bool ok = copy_hosts(shard, out, run, arena, err) &&
               store_each_trial(shard->store, own->id, &all, copy_trial, &copying, err);
     *copied += copying.count;
-    return ok;
+    if (ok)
+        write_asides(out, run, asides);
+    return ok && sql_check(out, err);
 }

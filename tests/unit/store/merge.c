@@ -124,6 +124,27 @@ TEST(a_merged_run_that_was_resumed_takes_no_more_shards)
     assert_string_equal(query("all.db", "SELECT count(*) FROM results"), "4\n");
 }
 
+static void set_aside(const char *path, int64_t trial, const char *reason)
+{
+    struct store *store = open_store(path, STORE_WRITE);
+    assert_ok(store_set_aside(store, 1, trial, reason, &err));
+    store_close(store);
+}
+
+TEST(a_trial_stays_aside_through_every_merge)
+{
+    begin_shard("a.db", "web", 1, 2);
+    begin_shard("b.db", "web", 2, 2);
+    set_aside("b.db", 2, "in the shard");
+    assert_ok(MERGE("a.db", "b.db"));
+    set_aside("all.db", 1, "in the whole");
+    add_round("a.db", 3, 30);
+    assert_ok(MERGE("a.db", "b.db"));
+    assert_string_equal(
+        query("all.db", "SELECT value, reason FROM results JOIN set_aside USING (trial) ORDER BY value"),
+        "10.0|in the whole\n21.0|in the shard\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +154,7 @@ int main(void)
         TEST_IN_FOLDER(shards_that_do_not_belong_together_leave_no_output),
         TEST_IN_FOLDER(shards_of_a_later_run_never_mix_with_the_earlier_one),
         TEST_IN_FOLDER(a_merged_run_that_was_resumed_takes_no_more_shards),
+        TEST_IN_FOLDER(a_trial_stays_aside_through_every_merge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
