@@ -144,7 +144,12 @@ static bool open_file(struct store *store, const struct store_formats *formats, 
     sql_disconnect(store);
     locks_thaw(store->locks);
     connect_to_write(store, path);
-    return sql_check(store, err) && (version == formats->latest || format_migrate(store, formats, err));
+    if (!sql_check(store, err) || (version != formats->latest && !format_migrate(store, formats, err)))
+        return false;
+    /* A source folder's digest leaves a database out by the id in its header, so that cannot wait in the log. */
+    if (version == 0)
+        checkpoint_unless_frozen(store, store->db, "main", CHECKPOINT_PAGES);
+    return true;
 }
 
 bool store_open_with(const char *path, enum store_mode mode, const struct store_formats *formats, struct store **store,

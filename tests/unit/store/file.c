@@ -208,6 +208,16 @@ TEST(a_write_that_finds_no_room_stores_nothing_and_can_be_repeated)
     store_close(store);
 }
 
+TEST(a_new_file_has_its_application_id_before_it_is_closed)
+{
+    struct store *store = begin_run("x.db");
+    struct buffer bytes = {0};
+    assert_ok(file_read("x.db", SIZE_MAX / 2, &bytes, &err));
+    assert_memory_equal(bytes.data + 68, "Pexp", 4);
+    buffer_release(&bytes);
+    store_close(store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +227,7 @@ int main(void)
         TEST_IN_FOLDER(a_reader_keeps_its_view_while_a_later_writer_fills_the_file),
         TEST_IN_FOLDER(foreign_and_newer_files_are_refused_untouched),
         TEST_IN_FOLDER(a_path_is_only_a_path),
+        TEST_IN_FOLDER(a_new_file_has_its_application_id_before_it_is_closed),
         TEST_IN_FOLDER(a_migration_is_whole_or_nothing_and_a_reader_migrates_a_copy),
         TEST_IN_FOLDER(a_write_that_finds_no_room_stores_nothing_and_can_be_repeated),
     };
