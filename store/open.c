@@ -14,7 +14,7 @@
 
 enum {
     WAIT_MS = 5,
-    MOST_WAITS = 120 * 1000 / WAIT_MS, /* long enough for another process to merge a few million trials */
+    MAX_WAITS = 120 * 1000 / WAIT_MS, /* long enough for another process to merge a few million trials */
     CLOSING_WAITS = 1000 / WAIT_MS,
     CHECKPOINT_PAGES = 1000,
 };
@@ -23,7 +23,7 @@ static int wait_again(void *unused, int waits)
 {
     (void)unused;
     struct error interrupted;
-    return waits < MOST_WAITS && interrupt_sleep(WAIT_MS / 1e3, &interrupted);
+    return waits < MAX_WAITS && interrupt_sleep(WAIT_MS / 1e3, &interrupted);
 }
 
 static void connect_to(struct store *store, const char *uri, int flags)
@@ -103,7 +103,7 @@ static void connect_to_write(struct store *store, const char *path)
     int code, waits = 0;
     do
         code = sqlite3_exec(store->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
-    while (code == SQLITE_BUSY && wait_again(NULL, waits += MOST_WAITS / 100));
+    while (code == SQLITE_BUSY && wait_again(NULL, waits += MAX_WAITS / 100));
     sql_note(store, code);
     sql_script(store, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
     sqlite3_wal_hook(store->db, checkpoint_unless_frozen, store);
@@ -144,7 +144,12 @@ static bool open_file(struct store *store, const struct store_formats *formats, 
     sql_disconnect(store);
     locks_thaw(store->locks);
     connect_to_write(store, path);
-    return sql_check(store, err) && (version == formats->latest || format_migrate(store, formats, err));
+    if (!sql_check(store, err) || (version != formats->latest && !format_migrate(store, formats, err)))
+        return false;
+    /* A source folder's digest leaves a database out by the id in its header, so that cannot wait in the log. */
+    if (version == 0)
+        checkpoint_unless_frozen(store, store->db, "main", CHECKPOINT_PAGES);
+    return true;
 }
 
 bool store_open_with(const char *path, enum store_mode mode, const struct store_formats *formats, struct store **store,

@@ -13,7 +13,7 @@
 #include "experiments/roles/role.h"
 
 enum {
-    MOST_REPEATS = 100
+    MAX_REPEATS = 100
 };
 
 static const struct flag flags[] = {
@@ -96,8 +96,8 @@ static bool read_repeats(const struct invocation *call, struct run_request *requ
 {
     const char *text = flag_value(call, "repeats", "1");
     int64_t repeats;
-    if (!units_parse_integer(text, &repeats) || repeats < 1 || repeats > MOST_REPEATS)
-        return error_input(err, "--repeats cannot be '%s'; give a number from 1 to %d", text, MOST_REPEATS);
+    if (!units_parse_integer(text, &repeats) || repeats < 1 || repeats > MAX_REPEATS)
+        return error_input(err, "--repeats cannot be '%s'; give a number from 1 to %d", text, MAX_REPEATS);
     request->profile_repeats = (size_t)repeats;
     return true;
 }
@@ -138,17 +138,17 @@ static bool print_functions(const struct invocation *call, const struct run_requ
     };
     struct table table = {.arena = call->arena};
     bool ok = catalogue_find(catalogue_tables, pair ? "mechanism" : "functions")->build(&writeup, &table, err) &&
-              table_write(&table, writeup.format, stdout, source_screen(call->arena).style, err);
+              table_write(&table, writeup.format, stdout, terminal_style(), err);
     source_close(&source);
     return ok;
 }
 
 static bool profile(struct invocation *call, struct error *err)
 {
-    struct experiment experiment;
-    if (!experiment_load(call, &experiment, err))
+    const struct plan *plan;
+    if (!experiment_load(call, &plan, err))
         return false;
-    struct run_request request = {.plan = experiment.plan};
+    struct run_request request = {.plan = plan};
     struct run_outcome outcome;
     const char *pair = flag_value(call, "pair", NULL);
     if (!choose_cells(call, &request, &pair, err) || !read_repeats(call, &request, err) ||
