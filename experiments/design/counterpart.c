@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 enum {
-    MOST_TRIES = 100000 /* of other levels of the new factors, for all cells together */
+    MAX_TRIES = 100000 /* of other levels of the new factors, for all cells together */
 };
 
 /* NULL if the matrix has no such factor, neither varied nor held. */
@@ -17,10 +17,7 @@ static const char *level_in(const struct matrix *matrix, const struct cell *cell
     for (size_t f = 0; f < matrix->factor_count; f++)
         if (text_equal(matrix->factors[f].name, factor))
             return matrix->factors[f].levels[cell->levels[f]].name;
-    for (size_t i = 0; i < matrix->held_count; i++)
-        if (text_starts(matrix->held[i], factor) && matrix->held[i][strlen(factor)] == '=')
-            return matrix->held[i] + strlen(factor) + 1;
-    return NULL;
+    return matrix_held_level(matrix, factor);
 }
 
 static const char *settings_of(const struct matrix *matrix, const struct cell *cell, struct arena *arena)
@@ -80,7 +77,7 @@ static bool try_levels(struct counterparts *self, uint64_t others, const char *s
     const struct matrix *to = self->to;
     for (size_t f = 0; f < to->factor_count; f++)
         found->levels[f] = others & FACTOR_BIT(f) ? 0 : found->levels[f];
-    for (size_t f = 0; f < to->factor_count && self->tries++ < MOST_TRIES;) {
+    for (size_t f = 0; f < to->factor_count && self->tries++ < MAX_TRIES;) {
         if (has_settings(to, found, settings))
             return true;
         for (f = 0; f < to->factor_count; f++) {

@@ -6,9 +6,9 @@
 #include "base/schema.h"
 
 enum {
-    MATRIX_MOST_FACTORS = 64, /* so a set of factors is a uint64_t, with the first factor as bit 0 */
-    MATRIX_MOST_LEVELS = UINT16_MAX,
-    MATRIX_MOST_CELLS = 1 << 20,
+    MATRIX_MAX_FACTORS = 64, /* so a set of factors is a uint64_t, with the first factor as bit 0 */
+    MATRIX_MAX_LEVELS = UINT16_MAX,
+    MATRIX_MAX_CELLS = 1 << 20,
     MATRIX_AUTO_ROUNDS = 20, /* the most that `rounds: auto` runs */
 };
 
@@ -35,7 +35,7 @@ struct matrix_factor {
 
 /* One level of each of a matrix's `factors`, by index. The rest is zero, so `struct cell c = {0}` is the baseline. */
 struct cell {
-    uint16_t levels[MATRIX_MOST_FACTORS];
+    uint16_t levels[MATRIX_MAX_FACTORS];
 };
 
 /* A cell for which every term holds is not run. An entry of `exclude` has no negated term. `f: {requires: {g: x}}`
@@ -125,8 +125,8 @@ const struct schema *matrix_schema(const struct matrix_request *request, struct 
 /* The index of the factor or level with that name. If there is none, ERR says so and offers what there is. */
 bool matrix_find_factor(const struct matrix *matrix, const char *name, size_t *index, struct error *err);
 bool matrix_find_level(const struct matrix_factor *factor, const char *name, size_t *index, struct error *err);
-/* Whether NAME is a factor that is held at one level. */
-bool matrix_holds(const struct matrix *matrix, const char *name);
+/* The one level at which the factor NAME is held, or NULL if it is no such factor. */
+const char *matrix_held_level(const struct matrix *matrix, const char *name);
 
 /* The cell's settings: a mapping of sections with every patch applied, no tags, and local paths absolute.
  * `deadlines` always holds build, ready, hook and boot; its `load` is there only if it was set. `secrets` is the
