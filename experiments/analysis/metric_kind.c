@@ -34,7 +34,8 @@ static const char *const *const work =
             "messages", "msgs", "rows", "frames", "packets", "tokens");
 static const char *const *const times = CHOICES("time", "latency", "latencies", "lat", "duration", "elapsed", "delay",
                                                 "runtime", "walltime", "wall", "rtt", "ttfb", "jitter", "pause");
-static const char *const *const sizes = CHOICES("b", "bytes", "bits", "kb", "mb", "gb", "kib", "mib", "gib", "mbit");
+static const char *const *const sizes =
+    CHOICES("b", "bytes", "bits", "kb", "mb", "gb", "kib", "mib", "gib", "kbit", "mbit", "gbit");
 static const char *const *const costs =
     CHOICES("memory", "mem", "rss", "size", "energy", "joules", "watts", "cost", "cycles", "instructions", "cpu");
 
@@ -48,6 +49,17 @@ char **metric_kind_words(struct arena *arena, const char *text, size_t *count)
     char *spaced = ARENA_NEW(arena, char, 5 * strlen(text) + 1), *out = spaced;
     for (const char *next = text; *next; next++) {
         int letter = (unsigned char)*next;
+        /* Case alone tells MBps from Mbps, and Mb/s from MB/s. */
+        bool after_prefix = next > text && strchr("kKMGi", next[-1]);
+        if (after_prefix && text_starts(next, "Bps")) {
+            out = stpcpy(out, "b per s");
+            next += 2;
+            continue;
+        }
+        if (after_prefix && isupper((unsigned char)next[-1]) && text_starts(next, "b/s")) {
+            out = stpcpy(out, "bit");
+            continue;
+        }
         /* The B of KiB and kB starts no word. */
         if (isupper(letter) && next > text && islower((unsigned char)next[-1]) && isalpha((unsigned char)next[1]))
             *out++ = ' ';

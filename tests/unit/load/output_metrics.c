@@ -93,6 +93,10 @@ TEST(a_unit_is_converted_to_that_of_the_name)
     assert_near(metric_kind_conversion("ops/min", "rps"), 1.0 / 60, 1e-12);
     assert_near(metric_kind_conversion("KiB", "read_bytes"), 1024, 0);
     assert_near(metric_kind_conversion("MB/s", "mbps"), 8, 0);
+    assert_near(metric_kind_conversion("MBps", "mbps"), 8, 0);
+    assert_near(metric_kind_conversion("Mb/s", "mbps"), 1, 0);
+    assert_near(metric_kind_conversion("Gb/s", "read_MBps"), 125, 0);
+    assert_near(metric_kind_conversion("KiBps", "bytes_per_s"), 1024, 0);
     assert_near(metric_kind_conversion("bit/s", "gbps"), 1e-9, 1e-20);
     assert_near(metric_kind_conversion("ms", "latency"), 1, 0);
     static const char *const refused[][2] = {
