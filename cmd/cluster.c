@@ -65,7 +65,7 @@ static bool load_for_nodes(const struct invocation *call, struct slurm_request *
     return load_on(call, buffer_finish(&nodes, call->arena), plan, err);
 }
 
-static const char *absolute(const char *path, struct arena *arena)
+static const char *real_path(const char *path, struct arena *arena)
 {
     char *resolved = realpath(path, NULL);
     const char *copy = arena_text(arena, resolved ? resolved : path);
@@ -73,11 +73,17 @@ static const char *absolute(const char *path, struct arena *arena)
     return copy;
 }
 
+/* A link stays a link, since a matrix's relative paths start beside the name that it was given by. */
+static const char *absolute(const char *path, struct arena *arena)
+{
+    return *path == '/' ? path : arena_printf(arena, "%s/%s", real_path(".", arena), path);
+}
+
 static const char **task_command(const struct invocation *call)
 {
     const char **words = ARENA_NEW(call->arena, const char *, call->given_count + 4);
     size_t count = 0;
-    words[count++] = absolute("/proc/self/exe", call->arena);
+    words[count++] = real_path("/proc/self/exe", call->arena);
     words[count++] = "run";
     words[count++] = absolute(call->operands[0], call->arena);
     for (size_t i = 0; i < call->given_count; i++) {
@@ -100,8 +106,7 @@ bool cluster_run(const struct invocation *call, struct error *err)
         return error_input(err, "--slurm cannot be '%s'; give the number of shards", flag_value(call, "slurm", ""));
     request.shards = (size_t)shards;
     request.arguments = flag_values(call, "slurm-arg", &count);
-    const char *db = flag_db(call);
-    request.db = *db == '/' ? db : arena_printf(call->arena, "%s/%s", absolute(".", call->arena), db);
+    request.db = absolute(flag_db(call), call->arena);
     if (!read_consent(call, &request.allowed, err) || !load_for_nodes(call, &request, &plan, err) ||
         !running_can_shard(plan, request.shards, err))
         return false;

@@ -33,13 +33,38 @@ static bool check_belongs(const struct shard *shard, const struct shard *other, 
     return true;
 }
 
+/* A file has no digest if the run wrote it. Nor has a large one, whose size and time (with a dash) differ by copy. */
+static bool check_same_files(const struct shard *shard, struct store *other, int64_t run, struct arena *arena,
+                             struct error *err)
+{
+    struct sql_rows rows = SQL_ROWS(shard->store,
+                                    "SELECT key, value, substr(key, instr(key, 'file ') + 5) FROM state WHERE run = ?"
+                                    " AND (key GLOB 'file *' OR key GLOB 'named file *')"
+                                    " AND value != '' AND value NOT GLOB '*-*'",
+                                    sql_integer(shard->run.id));
+    const char *changed = NULL;
+    while (sql_next(&rows)) {
+        const char *key = sql_get_text(&rows, arena), *digest = sql_get_text(&rows, arena);
+        const char *name = sql_get_text(&rows, arena);
+        if (SQL_NUMBER(other, "SELECT 1 FROM state WHERE run = ? AND key = ? AND value NOT IN ('', ?)",
+                       sql_integer(run), sql_text(key), sql_text(digest)))
+            changed = name;
+    }
+    return sql_check(shard->store, err) && sql_check(other, err) &&
+           (!changed || error_input(err,
+                                    "'%s' was measured with another '%s' than run %" PRId64 " of '%s' was; leave it "
+                                    "out, run it again with the same file, or merge it into another database",
+                                    shard->store->path, changed, run, other->path));
+}
+
 static bool add_shard(struct merge *merge, struct store *store, int64_t id, struct error *err)
 {
     struct shard shard = {.store = store};
     if (!store_get_run(store, id, merge->arena, &shard.run, err))
         return false;
     for (size_t i = 0; i < merge->shard_count; i++)
-        if (!check_belongs(&shard, &merge->shards[i], err))
+        if (!check_belongs(&shard, &merge->shards[i], err) ||
+            !check_same_files(&shard, merge->shards[i].store, merge->shards[i].run.id, merge->arena, err))
             return false;
     *ARENA_PUSH(merge->arena, merge->shards, merge->shard_count) = shard;
     return true;
@@ -162,7 +187,8 @@ static bool write_merged(struct merge *merge, struct error *err)
     bool ok = store_claim(merge->out, merge->shards[0].run.identity, 0, err) && store_begin(merge->out, err) &&
               choose_run(merge, &result->run, err) && describe(merge, err);
     for (size_t i = 0; ok && i < merge->shard_count; i++)
-        ok = shard_copy(&merge->shards[i], merge->out, result->run, merge->arena, &result->copied, err);
+        ok = check_same_files(&merge->shards[i], merge->out, result->run, merge->arena, err) &&
+             shard_copy(&merge->shards[i], merge->out, result->run, merge->arena, &result->copied, err);
     return ok && find_missing(merge, err) && store_commit(merge->out, err);
 }
 

@@ -162,13 +162,15 @@ bool shard_copy(const struct shard *shard, struct store *out, int64_t run, struc
                               sql_integer(own->shard));
     if (!sql_check(shard->store, err) || !sql_check(out, err))
         return false;
-    if (held >= revision)
-        return true;
-    if (!*copied && !check_not_resumed(shard, out, run, err))
-        return false;
     struct asides asides = {0};
     read_asides(shard->store, own->id, 0, arena, &asides);
     read_asides(out, run, own->shard, arena, &asides);
+    if (held >= revision) {
+        write_asides(out, run, asides);
+        return sql_check(shard->store, err) && sql_check(out, err);
+    }
+    if (!*copied && !check_not_resumed(shard, out, run, err))
+        return false;
     SQL_RUN(out,
             "DELETE FROM set_aside WHERE run = ?1 AND trial IN (SELECT id FROM trials WHERE run = ?1 AND shard = ?)",
             sql_integer(run), sql_integer(own->shard));

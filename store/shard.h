@@ -11,7 +11,7 @@ struct shard {
 
 /* Makes *RUN, which is added if it is 0, a run of its own with the shard's description. */
 bool shard_describe(const struct shard *shard, struct store *out, int64_t *run, struct arena *arena, struct error *err);
-/* Adds to *COPIED. It does nothing if RUN holds all that the shard does. */
+/* Adds to *COPIED. If RUN holds all the shard's trials, it only sets aside those that the shard has. */
 bool shard_copy(const struct shard *shard, struct store *out, int64_t run, struct arena *arena, size_t *copied,
                 struct error *err);
 

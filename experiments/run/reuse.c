@@ -50,6 +50,23 @@ static bool read_matrix(const struct reuse_source *source, const struct run_requ
                                    "measured something else; put that back, or run without --reuse"));
 }
 
+/* What passed a stricter `max_errors` passes a looser one, but the search for a rate under `slo` would end elsewhere.
+ */
+static bool check_max_errors(const struct reuse_source *source, const struct matrix *old, struct error *err)
+{
+    const struct matrix *own = source->plan->matrix;
+    bool differs = own->max_errors < old->max_errors;
+    for (size_t i = 0; !differs && own->max_errors > old->max_errors && i < source->cell_count; i++) {
+        struct arena arena = {0};
+        differs = node_get(node_get(matrix_resolve(own, &source->cells[i].cell, &arena), "load"), "slo") != NULL;
+        arena_release(&arena);
+    }
+    return !differs || error_input(err,
+                                   "`max_errors` was %g%% and is now %g%%, so its trials could have ended otherwise; "
+                                   "put that back, or run without --reuse",
+                                   100 * old->max_errors, 100 * own->max_errors);
+}
+
 /* A cell that ever failed is measured afresh, since its other trials alone would flatter it. */
 static bool match_cells(struct reuse_source *source, const struct matrix *old, struct error *err)
 {
@@ -99,7 +116,8 @@ bool reuse_open(struct reuse_source *source, const struct run_request *request, 
     const struct matrix *old = NULL;
     if (!store_find_run(store, request->reuse, &id, err) || !store_get_run(store, id, arena, &source->run, err))
         return error_wrap(err, "--reuse");
-    if (!check_files(source, edits, err) || !read_matrix(source, request, &old, err) || !match_cells(source, old, err))
+    if (!check_files(source, edits, err) || !read_matrix(source, request, &old, err) ||
+        !match_cells(source, old, err) || !check_max_errors(source, old, err))
         return error_wrap(err, "run %" PRId64 " cannot be reused", id);
     qsort(source->cells, source->cell_count, sizeof *source->cells, by_old_name);
     return store_get_facts(store, id, arena, &source->facts, &source->fact_count, err);

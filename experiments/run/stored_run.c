@@ -308,7 +308,8 @@ static bool begin(struct stored_run *self, struct error *err)
         if (!stored_run_add_source(self, &commits[i], err))
             return false;
     const char *limits = self->request->plan->matrix->limits;
-    return ((!*limits && !self->past) || store_set_state(self->store, self->row.id, STORE_LIMITS_KEY, limits, err)) &&
+    bool sets_limits = self->past ? measures(self) : *limits != '\0';
+    return (!sets_limits || store_set_state(self->store, self->row.id, STORE_LIMITS_KEY, limits, err)) &&
            edits_store(&self->edits, self->store, self->row.id, err);
 }
 

@@ -62,3 +62,13 @@ own_trials() {
     contains "$output" "'knobs.sh' has changed since"
     equals "$(sql 'SELECT count(*) FROM runs')" 1
 }
+
+@test "trials are reused under a looser max_errors, but not under a stricter one" {
+    matrix 'server: none' 'rounds: 2' 'max_errors: 10%' 'factors: {a: {env: {A: x}}}' \
+        <<<"load: {command: 'echo METRIC rps 100; echo METRIC requests 95; echo METRIC errors 5'}"
+    run -0 perfexp run m.yaml
+    run -2 perfexp run m.yaml --reuse 1 --set max_errors=1%
+    contains "$output" "\`max_errors\` was 10% and is now 1%"
+    run -0 perfexp run m.yaml --reuse 1 --set max_errors=20%
+    equals "$(sql "SELECT count(*) FROM trials WHERE testbed = 'reused'")" 4
+}

@@ -151,3 +151,58 @@ YAML
     equals "$(perfexp analyze all.db --format json | jq -c '[.trials, .rounds]')" "[8,4]"
     run -2 perfexp merge -o all.db a.db perfexp.db
 }
+
+# Writes m.yaml, whose load is the script ./load.sh.
+scripted_matrix() {
+    echo "echo METRIC rps \$((100 + ROUND))" >load.sh
+    printf '%s\n' 'name: scripted' 'server: none' "load: {command: 'sh $PWD/load.sh'}" 'factors: {a: {env: {A: x}}}' \
+        'rounds: 2' >m.yaml
+}
+
+@test "merging again brings what a shard has set aside since, and keeps what the merged run has" {
+    scripted_matrix
+    perfexp run m.yaml --shard 1/2 --db a.db
+    perfexp run m.yaml --shard 2/2 --db b.db
+    perfexp merge -o all.db a.db b.db
+    perfexp edit 1 --db all.db --trial 1 --set-aside "in the whole"
+    perfexp edit 1 --db b.db --trial 2 --set-aside "in the shard"
+    perfexp merge -o all.db a.db b.db
+    equals "$(sqlite3 all.db 'SELECT trial, reason FROM set_aside ORDER BY 1' | xargs)" "1|in the whole 4|in the shard"
+}
+
+@test "shards that ran different scripts are not merged, together or in turn" {
+    scripted_matrix
+    perfexp run m.yaml --shard 1/2 --db a.db
+    sed -i s/100/200/ load.sh
+    perfexp run m.yaml --shard 2/2 --db b.db
+    run -2 perfexp merge -o all.db a.db b.db
+    contains "$output" "'b.db' was measured with another '$PWD/load.sh' than run 1 of 'a.db'"
+    [[ ! -e all.db ]]
+    perfexp merge -o all.db a.db
+    run -2 perfexp merge -o all.db b.db
+    contains "$output" "than run 1 of 'all.db'"
+}
+
+@test "a pilot leaves a run's limits alone, and measuring changes them" {
+    scripted_matrix
+    limits() { sqlite3 m.db "SELECT value FROM state WHERE key = 'limits'"; }
+    perfexp run m.yaml --db m.db --set limits.rps=500
+    sqlite3 m.db 'UPDATE runs SET ended = NULL'
+    run -0 perfexp run m.yaml --db m.db --pilot --set limits.rps=700
+    contains "$output" "Adding to run 1"
+    contains "$(limits)" 500
+    perfexp run m.yaml --db m.db --set limits.rps=700
+    contains "$(limits)" 700
+}
+
+@test "--slurm gives its tasks a linked matrix by the name of the link" {
+    scripted_matrix
+    mkdir bin elsewhere
+    mv m.yaml elsewhere
+    ln -s elsewhere/m.yaml m.yaml
+    printf '#!/bin/sh\n' >bin/squeue
+    printf '#!/bin/sh\necho "$@" >submitted\nexit 1\n' >bin/sbatch
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH run -1 perfexp run m.yaml --slurm 2
+    contains "$(<submitted)" " run $(pwd -P)/m.yaml"
+}
