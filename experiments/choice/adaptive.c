@@ -73,7 +73,7 @@ static bool analyse(struct turn *turn, const double *start, const struct analysi
     return true;
 }
 
-/* Cells at random, rungs of random orders, and the cells of each gap. */
+/* Cells at random, random sets of the targets, and the cells of each gap. */
 static const uint16_t **list_candidates(struct turn *turn, const struct analysis *part, size_t *count)
 {
     size_t factors = part->data->factor_count;
@@ -81,7 +81,7 @@ static const uint16_t **list_candidates(struct turn *turn, const struct analysis
     analysis_levels(part, analysis_all(part), targets);
     struct dataset seen = {.arena = turn->arena, .factor_count = factors};
     for (size_t i = 0; i < CANDIDATES; i++) {
-        const uint16_t *cell = i % 2 ? turn_random_cell(turn) : turn_random_rung(turn, targets);
+        const uint16_t *cell = i % 2 ? turn_random_cell(turn) : turn_random_set(turn, targets);
         if (cell)
             dataset_add_cell(&seen, cell);
     }
@@ -121,8 +121,7 @@ static void add_most_telling(struct turn *turn, const struct analysis *part, con
     const double *chances = chances_of(turn, part, cells, candidates);
     count = candidates;
     for (size_t i = 0; i < turn->running_count + turn->batch.count; i++)
-        *ARENA_PUSH(turn->arena, cells, count) =
-            i < turn->running_count ? turn->running[i] : turn->batch.cells[i - turn->running_count];
+        *ARENA_PUSH(turn->arena, cells, count) = turn_pending(turn, i);
     struct model_belief belief =
         model_believe(turn->arena, model, cells, count, questions->sums, questions->count, true);
     for (size_t i = candidates; i < count; i++)

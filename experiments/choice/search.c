@@ -2,13 +2,13 @@
  * which under noise is often a cell that differs from the best in many doubtful ways at once. The last trials confirm.
  */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/word_list.h"
 #include "experiments/analysis/confirmation.h"
 #include "experiments/analysis/points.h"
 #include "experiments/analysis/rules.h"
+#include "experiments/analysis/sample.h"
 #include "experiments/choice/turn.h"
 
 enum {
@@ -16,7 +16,7 @@ enum {
     FEWEST_OPENING = 10,
     ROWS_FOR_ANOTHER_CELL = 40, /* in a batch, since choosing takes longer and one trial changes less */
     LARGEST_BATCH = 16,
-    MOST_NAMED = 6,
+    MAX_NAMED = 6,
 };
 
 static const double HOPE = 1.5; /* standard deviations that a candidate is given the benefit of */
@@ -36,17 +36,6 @@ static const struct objective *fit(struct turn *turn, bool afresh)
     return memory->objective = objective;
 }
 
-struct ranked {
-    double hope;
-    size_t index;
-};
-
-static int by_hope(const void *left, const void *right)
-{
-    const struct ranked *a = left, *b = right;
-    return (a->hope < b->hope) - (a->hope > b->hope);
-}
-
 /* The most hopeful cells, and then those that are being run. */
 struct shortlist {
     const uint16_t **cells;
@@ -58,24 +47,24 @@ struct shortlist {
 
 static struct shortlist shortlist_of(struct turn *turn, const struct objective *objective, struct prospects all)
 {
-    struct ranked *ranks = ARENA_NEW(turn->arena, struct ranked, all.count);
+    double *hopes = ARENA_NEW(turn->arena, double, all.count);
+    size_t *order = ARENA_NEW(turn->arena, size_t, all.count);
     size_t best = objective_best(objective, all, NULL), others = turn->running_count + turn->batch.count;
     struct shortlist list = {.count = all.count < CANDIDATES ? all.count : CANDIDATES,
                              .floor = all.merits[best] - objective->knee};
     for (size_t i = 0; i < all.count; i++) {
         double hope = all.merits[i] + HOPE * sqrt(all.variances[i]);
-        ranks[i] = (struct ranked){i == best ? INFINITY : (hope - list.floor) * all.chances[i], i};
+        hopes[i] = i == best ? INFINITY : (hope - list.floor) * all.chances[i];
     }
-    qsort(ranks, all.count, sizeof *ranks, by_hope);
+    sample_order_falling(hopes, all.count, order);
     list.cells = ARENA_NEW(turn->arena, const uint16_t *, list.count + others);
     list.chances = ARENA_NEW(turn->arena, double, list.count);
     for (size_t i = 0; i < list.count; i++) {
-        list.cells[i] = all.cells[ranks[i].index];
-        list.chances[i] = all.chances[ranks[i].index];
+        list.cells[i] = all.cells[order[i]];
+        list.chances[i] = all.chances[order[i]];
     }
     for (size_t i = 0; i < others; i++)
-        list.cells[list.count + i] =
-            i < turn->running_count ? turn->running[i] : turn->batch.cells[i - turn->running_count];
+        list.cells[list.count + i] = turn_pending(turn, i);
     list.belief = model_believe(turn->arena, objective->merit, list.cells, list.count + others, NULL, 0, true);
     for (size_t i = 0; i < others; i++)
         model_belief_suppose(&list.belief, list.count + i, objective->merit->noise);
@@ -143,17 +132,17 @@ static const char *describe_best(struct turn *turn, const struct objective *obje
     return arena_printf(turn->arena, "The best so far has %s of about %.*f, with %s", data->metrics->name,
                         (int)fmax(2 - floor(log10(fabs(data->settings.linear ? value : exp(value)) + 1e-9)), 0),
                         data->settings.linear ? value : exp(value),
-                        changes.count ? words_join(turn->arena, changes, MOST_NAMED) : "no change that matters");
+                        changes.count ? words_join(turn->arena, changes, MAX_NAMED) : "no change that matters");
 }
 
 /* BEST without the changes that seem to add least, up to a random share of the margin. One trial of it tests them all
  * at once, which `recommended` needs. */
-static void add_lean(struct turn *turn, const struct objective *objective, const uint16_t *best)
+static void add_without_weakest(struct turn *turn, const struct objective *objective, const uint16_t *best)
 {
     const struct dataset *data = turn->data;
     uint16_t *levels = arena_copy(turn->arena, best, data->factor_count * sizeof *best);
     double floor = model_cell_value(objective->merit, best) - objective->margin * random_unit(&turn->random);
-    for (bool leaner = false;; leaner = true) {
+    for (bool pruned = false;; pruned = true) {
         size_t weakest = DATASET_NONE;
         double most = floor;
         for (size_t f = 0; f < data->factor_count; f++) {
@@ -166,7 +155,7 @@ static void add_lean(struct turn *turn, const struct objective *objective, const
             levels[f] = level;
         }
         if (weakest == DATASET_NONE) {
-            if (leaner && objective_rate(turn->arena, objective, &(const uint16_t *){levels}, 1).chances[0] > 0.5)
+            if (pruned && objective_rate(turn->arena, objective, &(const uint16_t *){levels}, 1).chances[0] > 0.5)
                 turn_add(turn, levels);
             return;
         }
@@ -238,9 +227,9 @@ static void explore(struct turn *turn, size_t most)
         list = shortlist_of(turn, objective, all);
     }
     /* More factors leave more doubtful changes. */
-    double lean_share = fmin(fmax((double)turn->data->factor_count / 75, 0.2), 0.4);
-    if (turn->batch.count < size && late && random_unit(&turn->random) < lean_share * (double)size)
-        add_lean(turn, objective, list.cells[0]);
+    double pruned_share = fmin(fmax((double)turn->data->factor_count / 75, 0.2), 0.4);
+    if (turn->batch.count < size && late && random_unit(&turn->random) < pruned_share * (double)size)
+        add_without_weakest(turn, objective, list.cells[0]);
     while (turn->batch.count < size)
         add_most_telling(turn, objective, &list);
 }

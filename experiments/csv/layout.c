@@ -2,11 +2,12 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "experiments/csv/sheet.h"
 
 enum {
     SAMPLE_ROWS = 200,
-    SAMPLE_BYTES = 2 * SHEET_MOST_ROW_BYTES,
+    SAMPLE_BYTES = 2 * SHEET_MAX_ROW_BYTES,
 };
 
 struct guess {
@@ -17,7 +18,7 @@ struct guess {
     bool broken; /* the rows end at a fault */
     struct error fault;
 
-    bool usually_filled[SHEET_MOST_COLUMNS];
+    bool usually_filled[SHEET_MAX_COLUMNS];
     const struct sheet_row *header; /* NULL if there are no rows */
     bool names_metric;
     size_t misfits; /* rows below the header that are not as wide as it */
@@ -38,7 +39,7 @@ static bool take_sample(void *context, const struct sheet_row *row, struct error
     const char **fields = ARENA_NEW(guess->arena, const char *, row->count);
     for (size_t i = 0; i < row->count; i++) {
         /* The end of a `factor:` heading is a level, whose spaces count. */
-        bool exact = strstr(row->fields[i], "factor:") == row->fields[i];
+        bool exact = text_starts(row->fields[i], "factor:");
         fields[i] = arena_text(guess->arena, field_clean(row->fields[i], exact, &scratch));
         guess->bytes += strlen(fields[i]) + 1;
     }
