@@ -34,11 +34,12 @@ function(perfexp_bats folder label timeout)
   foreach(suite IN LISTS suites)
     get_filename_component(name ${suite} NAME_WE)
     add_test(NAME ${folder}.${name} COMMAND ${BATS} --tap --timing --print-output-on-failure ${suite})
-    # ctest starts the costliest first, so that no long suite is left to run alone at the end.
-    file(SIZE ${suite} size)
-    set_tests_properties(${folder}.${name} PROPERTIES LABELS ${label} TIMEOUT ${timeout} COST ${size}
+    set_tests_properties(${folder}.${name} PROPERTIES LABELS ${label} TIMEOUT ${timeout} COST 1
                                                       ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
   endforeach()
 endfunction()
 perfexp_bats(e2e fast 900)
 perfexp_bats(slow slow 14400)
+# ctest starts the costliest first, so that no long suite is left to run alone at the end.
+set_tests_properties(e2e.services e2e.torture e2e.guides e2e.load_tools e2e.first_run e2e.true_numbers unit.remote.process
+                     PROPERTIES COST 2)
