@@ -55,7 +55,7 @@ inside() {
     chmod +x root/usr/sbin/policy-rc.d
     run -0 inside root 'sudo apt-get update -qq && sudo DEBIAN_FRONTEND=noninteractive apt-get install -qq -y /srv/perfexp.deb'
     run -0 inside root 'perfexp init && perfexp run matrix.yaml --set rounds=2 --set load.duration=200ms --set load.warmup=0'
-    contains "$output" Findings
+    contains "$output" "16 trials of 8 cells in 2 rounds"
     for file in man/man1/perfexp.1 man/man5/perfexp-matrix.5 bash-completion/completions/perfexp \
         zsh/vendor-completions/_perfexp fish/vendor_completions.d/perfexp.fish perfexp/matrix.schema.json; do
         [[ -s root/usr/share/$file ]]
