@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "experiments/bed/bed.h"
+#include "experiments/bed/full_disk.h"
 #include "experiments/bed/needs.h"
 #include "experiments/bed/setup.h"
 #include "experiments/load/load.h"
@@ -34,7 +35,8 @@ static bool once_for_each_role(struct once once, struct error *err)
 {
     const struct plan *plan = once.bed->plan;
     once.done.arena = &once.bed->arena;
-    return plan_each_variant(plan, roles_factors(plan->matrix, ROLE_PLACE), step_in_variant, &once, err);
+    return plan_each_variant(plan, roles_factors(plan->matrix, ROLE_PLACE), step_in_variant, &once, err) ||
+           full_disk_explain(&once.bed->testbed, err);
 }
 
 static bool set_up(struct bed *bed, const struct role *role, const struct node *settings, struct error *err)
@@ -158,7 +160,7 @@ bool bed_prepare_cell(struct bed *bed, const struct cell *cell, const char **fai
     for (const struct deployment *client = all.clients; ok && client < all.clients + all.client_count; client++)
         ok = (client->build && client->build->failure) || load_find_tool(client, err);
     arena_release(&arena);
-    return ok;
+    return ok || full_disk_explain(&bed->testbed, err);
 }
 
 static bool prepare_variant(void *bed, const struct cell *cell, const struct node *settings, struct error *err)

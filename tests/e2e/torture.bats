@@ -17,6 +17,11 @@ load ../support/torture
     done
 }
 
+@test "a disk that fills while the hosts are prepared is named" {
+    torture a-disk:11 # enough to take the host, and no more
+    equals "$MET" yes
+}
+
 @test "SIGKILL and Ctrl-C leave a service's host restored too" {
     add_service
     launch_to_gate
