@@ -151,8 +151,9 @@ answer() {
     sql "SELECT round, cell, value FROM results WHERE metric = 'rps' ORDER BY 1, 2"
 }
 
+# One line for each failed trial.
 causes() {
-    sql 'SELECT cause FROM trials WHERE cause NOT NULL' 2>/dev/null || true
+    sql "SELECT replace(cause, char(10), ' ') FROM trials WHERE cause NOT NULL" 2>/dev/null || true
 }
 
 # Resumes the run unless it has finished. Then there must be one run, with each trial once, and with its evidence.
