@@ -15,6 +15,10 @@ END
     (($# == 0)) || guest_installs "$@"
 }
 
+teardown() {
+    [[ ! -x $GUESTS/bin/ssh ]] || ssh server sudo systemctl stop dhcpcd NetworkManager 2>/dev/null || true
+}
+
 has_address() {
     [[ $(ssh server ip -o -4 addr show dev taker) == *10.7.0.*"$1"* ]]
 }
@@ -45,7 +49,6 @@ stops_and_returns() {
     printf '%s\n' 'allowinterfaces taker' 'nohook resolv.conf' ipv4only noarp | ssh server sudo tee -a /etc/dhcpcd.conf
     ssh server sudo systemctl start dhcpcd
     stops_and_returns dhcpcd dynamic
-    ssh server sudo systemctl stop dhcpcd
 }
 
 @test "so is NetworkManager" {
@@ -54,7 +57,6 @@ stops_and_returns() {
         match-device=interface-name:taker managed=1 | ssh server sudo tee /etc/NetworkManager/conf.d/taker.conf
     ssh server 'sudo systemctl start NetworkManager && sudo nmcli connection add type ethernet ifname taker'
     stops_and_returns NetworkManager dynamic
-    ssh server sudo systemctl stop NetworkManager
 }
 
 # Last, since its script takes the guest's name server away.
