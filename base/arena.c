@@ -95,6 +95,20 @@ void *arena_grow(struct arena *arena, const void *items, size_t count, size_t si
     return full ? memcpy(arena_alloc(arena, count * 2, size), items, count * size) : (void *)items;
 }
 
+void *arena_grow_freeing(struct arena *arena, void *items, size_t count, size_t size)
+{
+    void *grown = arena_grow(arena, items, count, size);
+    for (struct arena_block **link = &arena->blocks; grown != items && count && *link; link = &(*link)->next) {
+        struct arena_block *block = *link;
+        if (block->bytes == items && block->size == count * size) {
+            *link = block->next;
+            free(block);
+            break;
+        }
+    }
+    return grown;
+}
+
 void arena_release(struct arena *arena)
 {
     while (arena->blocks) {

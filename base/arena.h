@@ -30,5 +30,8 @@ void arena_release(struct arena *arena);
 #define ARENA_PUSH(arena, items, count) \
     ((items) = arena_grow(arena, items, count, sizeof *(items)), &(items)[(count)++])
 void *arena_grow(struct arena *arena, const void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Outgrown copies otherwise stay in the arena, and take as much as the array itself. This frees the large ones, so
+ * nothing may still point into ITEMS. */
+void *arena_grow_freeing(struct arena *arena, void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
 #endif

@@ -58,10 +58,11 @@ void dataset_add_row(struct dataset *data, struct dataset_row row, const double 
 {
     for (size_t m = 0; m < data->metric_count; m++) {
         struct dataset_metric *metric = &data->metrics[m];
-        metric->values = arena_grow(data->arena, metric->values, data->row_count, sizeof *metric->values);
+        metric->values = arena_grow_freeing(data->arena, metric->values, data->row_count, sizeof *metric->values);
         metric->values[data->row_count] = values ? values[m] : NAN;
     }
-    *ARENA_PUSH(data->arena, data->rows, data->row_count) = row;
+    data->rows = arena_grow_freeing(data->arena, data->rows, data->row_count, sizeof *data->rows);
+    data->rows[data->row_count++] = row;
 }
 
 void dataset_copy_rows(struct dataset *data, const struct dataset *source, const size_t *cells,

@@ -31,6 +31,22 @@ TEST(pushed_elements_survive_growth)
     arena_release(&arena);
 }
 
+TEST(freeing_outgrown_copies_spares_the_elements_and_their_neighbours)
+{
+    struct arena arena = {0};
+    size_t *items = arena_grow_freeing(&arena, NULL, 0, sizeof *items);
+    const char *neighbour = arena_text(&arena, "kept");
+    items[0] = 0;
+    for (size_t i = 1; i < 100000; i++) {
+        items = arena_grow_freeing(&arena, items, i, sizeof *items);
+        items[i] = i * i;
+    }
+    for (size_t i = 0; i < 100000; i++)
+        assert_int_equal(items[i], i * i);
+    assert_string_equal(neighbour, "kept");
+    arena_release(&arena);
+}
+
 TEST(a_shell_reads_quoted_words_back_unchanged)
 {
     static const char *const words[] = {"",     "plain", "a b", "it's", "$(id) `id` $HOME",
@@ -135,6 +151,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(errors_gain_context_and_a_cure),
         cmocka_unit_test(pushed_elements_survive_growth),
+        cmocka_unit_test(freeing_outgrown_copies_spares_the_elements_and_their_neighbours),
         cmocka_unit_test(a_shell_reads_quoted_words_back_unchanged),
         cmocka_unit_test(numbers_are_read_whole_or_not_at_all),
         cmocka_unit_test(numbers_are_written_for_people),
