@@ -46,7 +46,7 @@ stops_and_returns() {
 
 @test "so is dhcpcd" {
     provide dhcpcd
-    printf '%s\n' 'allowinterfaces taker' 'nohook resolv.conf' ipv4only noarp | ssh server sudo tee -a /etc/dhcpcd.conf
+    printf '%s\n' 'allowinterfaces taker' 'nohook resolv.conf' ipv4only | ssh server sudo tee -a /etc/dhcpcd.conf
     ssh server sudo systemctl start dhcpcd
     stops_and_returns dhcpcd dynamic
 }

@@ -19,8 +19,7 @@ dhcp_find() {
 # Whether a socket for all protocols is bound to $dev or to every interface.
 dhcp_is_tapped() {
     read -r dhcp_index <"/sys/class/net/$dev/ifindex"
-    dhcp_tap_line="^[^ ]+ +[0-9]+ +[0-9]+ +0003 +($dhcp_index|0) "
-    grep -qsE "$dhcp_tap_line" /proc/net/packet
+    grep -qsE "^[^ ]+ +[0-9]+ +[0-9]+ +0003 +($dhcp_index|0) " /proc/net/packet
 }
 
 dhcp_show() {
@@ -76,12 +75,9 @@ dhcp_stop_manager() {
     dhcp_units=$dhcp_unit
     ! systemctl -q is-active "$dhcp_unit.socket" || dhcp_units="$dhcp_unit.socket $dhcp_unit"
     # Once started, it may drop the address until it has a lease again, which the next trial must not run into.
-    # dhcpcd also has a packet socket meanwhile, and closes it only after it has added the address and run its hooks.
     tuning_words "$dev"
-    dhcp_busy="[ -z \"\$(ip -4 addr show dev $words dynamic)\" ]"
-    dhcp_is_tapped || dhcp_busy="$dhcp_busy || grep -qsE '$dhcp_tap_line' /proc/net/packet"
     tuning_record "$1" "systemctl reset-failed $dhcp_units 2>/dev/null; systemctl start $dhcp_units &&
-    for second in \$(seq 60); do if $dhcp_busy; then sleep 1; else break; fi; done" || return
+    for second in \$(seq 60); do [ -z \"\$(ip -4 addr show dev $words dynamic)\" ] || break; sleep 1; done" || return
     # shellcheck disable=SC2086
     tuning_try "$1" systemctl stop $dhcp_units
     ip addr restore <"$journal/addresses" >/dev/null 2>&1
