@@ -87,25 +87,38 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return text;
 }
 
+static bool is_at_capacity(size_t count)
+{
+    return count >= FIRST_CAPACITY && (count & (count - 1)) == 0;
+}
+
 void *arena_grow(struct arena *arena, const void *items, size_t count, size_t size)
 {
     if (!items || count == 0)
         return arena_alloc(arena, FIRST_CAPACITY, size);
-    bool full = count >= FIRST_CAPACITY && (count & (count - 1)) == 0;
-    return full ? memcpy(arena_alloc(arena, count * 2, size), items, count * size) : (void *)items;
+    return is_at_capacity(count) ? memcpy(arena_alloc(arena, count * 2, size), items, count * size) : (void *)items;
+}
+
+/* Takes the block out of the arena that holds this object and nothing else, if there is one. */
+static struct arena_block *take_own_block(struct arena *arena, const void *object, size_t bytes)
+{
+    for (struct arena_block **link = &arena->blocks; *link; link = &(*link)->next) {
+        struct arena_block *block = *link;
+        if (block->bytes == object && block->size == bytes) {
+            *link = block->next;
+            return block;
+        }
+    }
+    return NULL;
 }
 
 void *arena_grow_freeing(struct arena *arena, void *items, size_t count, size_t size)
 {
-    void *grown = arena_grow(arena, items, count, size);
-    for (struct arena_block **link = &arena->blocks; grown != items && count && *link; link = &(*link)->next) {
-        struct arena_block *block = *link;
-        if (block->bytes == items && block->size == count * size) {
-            *link = block->next;
-            free(block);
-            break;
-        }
-    }
+    if (!is_at_capacity(count))
+        return arena_grow(arena, items, count, size);
+    struct arena_block *outgrown = take_own_block(arena, items, count * size);
+    void *grown = memcpy(arena_alloc(arena, count * 2, size), items, count * size);
+    free(outgrown);
     return grown;
 }
 
