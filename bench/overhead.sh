@@ -11,7 +11,7 @@ source "$(dirname "$0")/common.bash"
 count=${1:-1} batches=${2:-9} trials=20
 
 # The test suites' hosts, without bats.
-BATS_TEST_TMPDIR=$SCRATCH
+BATS_TEST_TMPDIR=$SCRATCH HOST_PATH=/usr/local/bin:/usr/bin:/bin HOST_CCACHE=$SCRATCH/ccache
 needs() { :; }
 skip() { echo "$1" >&2 && exit 2; }
 eventually() { for _ in {1..200}; do "$@" && return || sleep 0.05; done && false; }
