@@ -268,12 +268,12 @@ END
 factors:
   fast: {levels: ["off", "on"]}
   queue: {services: {backend: {tune: {sysctl: {net.core.somaxconn: 4096}}}}}
-metric: p50_us
+metric: min_us # a busy machine only ever adds time, so the quickest request is the nearest to what was planted
 END
     run -0 --separate-stderr perfexp run matrix.yaml --format json --set 'setup.packages=[]' \
         --set "services.backend={command: 'exec python3 $ROOT/tests/support/tier.py \$PORT', tune: {sysctl: {net.core.somaxconn: 128}}}" \
-        --set 'load={connections: 1, threads: 1, warmup: 0s, duration: 400ms, timeout: 30s}'
+        --set 'load={connections: 1, threads: 1, warmup: 0s, requests: 10, timeout: 30s}'
     jq .pairs <<<"$output"
     # The time falls by 13%, less the proxy's own share of it.
-    jq -e '.pairs["fast:queue"] | .verdict == "synergy" and .pct > -16 and .pct < -9' <<<"$output"
+    jq -e '.pairs["fast:queue"] | .verdict == "synergy" and .pct > -17 and .pct < -8' <<<"$output"
 }

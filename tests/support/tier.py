@@ -1,6 +1,6 @@
 """tier.py PORT: an HTTP backend with a known service time, for tests/e2e/services.bats.
 
-A request takes 40 ms. It takes a fifth less if this host's somaxconn is 4096, a fifth less if the proxy sends
+A request takes 80 ms. It takes a fifth less if this host's somaxconn is 4096, a fifth less if the proxy sends
 `X-Fast: on`, and with both is 15% faster still.
 """
 import http.server
@@ -16,7 +16,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self):
         fast = self.headers.get("X-Fast") == "on"
-        time.sleep(0.040 * 0.8 ** (TUNED + fast) / (1.15 if TUNED and fast else 1))
+        time.sleep(0.080 * 0.8 ** (TUNED + fast) / (1.15 if TUNED and fast else 1))
         self.send_response(200)
         self.send_header("Content-Length", "0")
         self.end_headers()
