@@ -169,7 +169,7 @@ static bool try_take(struct journal *journal, const char *record, bool carry, bo
     const char *token = arena_printf(arena, "%" PRIu32 "%" PRIu32, random_number(), random_number());
     struct host_call call = {.host = journal->host,
                              .script = take_script(journal, record, token, carry),
-                             .what = "undoing what an earlier run left",
+                             .what = "starting the journal",
                              .timeout_s = REPLAY_TIMEOUT_S};
     bool ok = host_run(&call, err);
     note_recovered(journal, buffer_text(&call.out));

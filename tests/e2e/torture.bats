@@ -22,6 +22,12 @@ load ../support/torture
     equals "$MET" yes
 }
 
+@test "a disk that is full at the start is not blamed on an earlier run" {
+    fill_host_disk a 1
+    contains "$(<err)" "starting the journal on 'server'"
+    lacks "$(<err)" "earlier run"
+}
+
 @test "SIGKILL and Ctrl-C leave a service's host restored too" {
     add_service
     launch_to_gate
