@@ -72,3 +72,11 @@ own_trials() {
     run -0 perfexp run m.yaml --reuse 1 --set max_errors=20%
     equals "$(sql "SELECT count(*) FROM trials WHERE testbed = 'reused'")" 4
 }
+
+@test "a search for a latency goal is not reused under a looser max_errors, since it could have gone higher" {
+    matrix 'rounds: 1' 'max_errors: 10%' 'metric: slo_rps' \
+        <<<'load: {connections: 2, warmup: 0, duration: 100ms, slo: {p50: 1s}}'
+    run -0 perfexp run m.yaml
+    run -2 perfexp run m.yaml --reuse 1 --set max_errors=20%
+    contains "$output" "\`max_errors\` was 10% and is now 20%"
+}
