@@ -13,6 +13,7 @@ static const double STALLED = 20, UNHINDERED = 5;
 static const double DISK_BUSY = 70, DISK_IDLE = 40;
 static const double LOSSY = 1, LOSSLESS = 0.1;
 
+static const double MOSTLY_OWN = 50;                      /* percent of its CPUs */
 static const double MANY_FAULTS = 1000, SOME_FAULTS = 50; /* major ones, in a second */
 static const double FEW_RETRANSMITS = 5;
 static const double FULL_LINK_BYTES = 100e6; /* in a second: most of a gigabit */
@@ -118,12 +119,16 @@ static bool short_of_memory(struct diagnosis *self, const struct role *role)
            conclude(self, "memory", "the %s waited for pages from disk %.0f times a second", role->name, faults);
 }
 
-/* CPUs that another role or process keeps busy say nothing of this one. */
+bool bottleneck_mostly_own(double own_pct, double softirq_pct, double steal_pct)
+{
+    return !(own_pct + softirq_pct + fmax(steal_pct, 0) < MOSTLY_OWN);
+}
+
 static bool is_saturated(const struct diagnosis *self, const struct role *role)
 {
-    double own = counted(self, role, COUNTER_OWN_CPU) + counted(self, role, COUNTER_SOFTIRQ) +
-                 fmax(counted(self, role, COUNTER_STEAL), 0);
-    return demand(self, role) >= BUSY && !(own < BOTTLENECK_MOSTLY_OWN_PCT);
+    return demand(self, role) >= BUSY &&
+           bottleneck_mostly_own(counted(self, role, COUNTER_OWN_CPU), counted(self, role, COUNTER_SOFTIRQ),
+                                 counted(self, role, COUNTER_STEAL));
 }
 
 static bool out_of_cpu(struct diagnosis *self, const struct role *role)

@@ -7,8 +7,6 @@
 #define BOTTLENECK_UNKNOWN "unknown"
 /* An open loop that gets less than this share of its rate is saturated. */
 #define BOTTLENECK_RATE_MET 0.95
-/* Busy CPUs are a role's limit only if it had this much of them, with its interrupts and stolen time. */
-#define BOTTLENECK_MOSTLY_OWN_PCT 50
 
 struct bottleneck {
     const char *name;     /* "server-cpu", "disk", BOTTLENECK_UNKNOWN...; it lasts as long as the rules */
@@ -19,6 +17,9 @@ struct bottleneck_rules;
 
 /* The least rate that is not saturated. ENOUGH is the trial's METRIC_ENOUGH, or NAN. */
 double bottleneck_enough_rps(double offered, double enough);
+/* Busy CPUs are a role's limit only if it had most of them, with its interrupts and stolen time. Any share may be NAN:
+ * unknown stolen time counts as none, and a role whose own use is unknown may have had most. */
+bool bottleneck_mostly_own(double own_pct, double softirq_pct, double steal_pct);
 
 /* For trials that have these metrics. NULL if no host's counters are among them. */
 const struct bottleneck_rules *bottleneck_rules(struct arena *arena, const char *const *metrics, size_t count);

@@ -188,9 +188,9 @@ static void flag_role(struct recorder *recorder, const struct deployment *deploy
 static void flag_client(const struct window *window, const struct counter_values *values, size_t services,
                         const struct counter_values *client)
 {
-    double own_pct = client->of[COUNTER_OWN_CPU] + client->of[COUNTER_SOFTIRQ] + client->of[COUNTER_STEAL];
-    bool bound = window->roles[services - 1].deployment->process && client->of[COUNTER_CPU] >= SATURATED_PCT &&
-                 !(own_pct < BOTTLENECK_MOSTLY_OWN_PCT); /* it may be unknown */
+    bool bound =
+        window->roles[services - 1].deployment->process && client->of[COUNTER_CPU] >= SATURATED_PCT &&
+        bottleneck_mostly_own(client->of[COUNTER_OWN_CPU], client->of[COUNTER_SOFTIRQ], client->of[COUNTER_STEAL]);
     for (size_t i = 0; i < services; i++)
         bound &= values[i].of[COUNTER_CPU] < SATURATED_PCT && !share_cpus(&window->roles[i], &window->roles[services]);
     if (bound)
