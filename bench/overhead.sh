@@ -3,7 +3,8 @@
 # same two sshds over TCP, the same server and the same 1 ms of load, in alternating batches. Logins are left out on
 # both sides: the script's two, and perfexp's first round, in which it confirms each new setting over a new connection.
 # A window that short has no counters, so each batch repeats both sides with 100 ms of load, which has. It also runs
-# the matrix with a service on a third host, and again with that host tuned as the server's is.
+# the matrix with a service on a third host, with that host tuned as the server's is, and with the server started by a
+# `command`, which perfexp must watch as it would any other program.
 #   bench/overhead.sh [SYSCTLS (1, at most 20)] [BATCHES (9)]
 # shellcheck disable=SC2029 # remote commands are put together here
 # shellcheck source=bench/common.bash
@@ -50,6 +51,7 @@ EOF
 }
 write_matrix >m.yaml
 write_matrix | sed 's/duration: 1ms/duration: 100ms/' >counted.yaml
+write_matrix | sed "s|^server: .*|server: {command: 'exec $BUILD/perfexp-server --port \$PORT --threads 1'}|" >command.yaml
 write_matrix backend >service.yaml
 write_matrix backend tuned >tuned.yaml
 
@@ -88,13 +90,14 @@ peer_ms() {
 for ((batch = 0; batch < batches; batch++)); do
     ours=$(overhead_ms m.yaml 1)
     theirs=$(peer_ms 1)
+    command=$(overhead_ms command.yaml 1)
     counted=$(overhead_ms counted.yaml 100)
     (($(sqlite3 perfexp.db 'SELECT count(*) FROM series') > 0)) || { echo 'the trials have no counters' >&2 && exit 1; }
     theirs_long=$(peer_ms 100)
     service=$(overhead_ms service.yaml 1)
     tuned=$(overhead_ms tuned.yaml 1)
-    echo "$ours $theirs $service $tuned $counted $theirs_long" |
-        awk '{ print $1, $2, $1 / $2, $3, $3 / $1 - 1, $4, $4 / $1 - 1, $5, $6, $5 / $6 }' >>times.txt
+    echo "$ours $theirs $service $tuned $counted $theirs_long $command" |
+        awk '{ print $1, $2, $1 / $2, $3, $3 / $1 - 1, $4, $4 / $1 - 1, $5, $6, $5 / $6, $7, $7 / $2 }' >>times.txt
 done
 
 column() { cut -d ' ' -f "$1" times.txt; }
@@ -106,5 +109,6 @@ spread() {
 printf 'sysctls: %d; medians of %d alternating batches of %d trials\n' "$count" "$batches" "$trials"
 printf 'perfexp %.1f ms, script %.1f ms, ratio %s\n' "$(column 1 | median)" "$(column 2 | median)" "$(spread 3)"
 printf 'with counters %.1f ms, script %.1f ms, ratio %s\n' "$(column 8 | median)" "$(column 9 | median)" "$(spread 10 0.60)"
+printf 'with a command %.1f ms, ratio %s\n' "$(column 11 | median)" "$(spread 12)"
 printf 'with a service %.1f ms, which adds %s\n' "$(column 4 | median)" "$(spread 5)"
 printf 'with a tuned service %.1f ms, which adds %s\n' "$(column 6 | median)" "$(spread 7)"

@@ -2,14 +2,16 @@
 # The host's side of service_proof.h.
 
 # proof_listeners PORT: the inodes of the sockets that listen on it. The kernel lists listeners first, and reading
-# on would walk every connection.
-proof_listeners() {
+# on would walk every connection. With few connections it walks its whole table for each file, which takes
+# milliseconds, so both are read at once.
+proof_listeners() (
     for proof_entry in "${proof_net:-/proc/net}/tcp" "${proof_net:-/proc/net}/tcp6"; do
         [ -r "$proof_entry" ] || continue
         awk -v port="$1" 'NR > 1 && $4 != "0A" { exit }
-            NR > 1 && substr($2, length($2) - 4) == sprintf(":%04X", port) { print $10 }' "$proof_entry"
+            NR > 1 && substr($2, length($2) - 4) == sprintf(":%04X", port) { print $10 }' "$proof_entry" &
     done
-}
+    wait
+)
 
 # proof_port_free PORT: fails if something listens there, and says what if it can.
 proof_port_free() {
