@@ -47,6 +47,7 @@ demo() {
     [[ $(getent passwd "$EUID") == *sh ]] || skip 'sshd lets no account in that has no shell'
     unshare --user --net --map-root-user true || skip "namespaces are denied here"
     enter_open_folder "$BUILD"/{perfexp,tests/deny_namespaces} "$ROOT"/{scripts/demo,matrix.yaml}
+    ((${#users[@]} == 1)) || ln -s "$XDG_CACHE_HOME" self.cache # one user who compiles everything is enough
     for user in "${users[@]}"; do
         demo "$user"
         contains "$output" "8 trials of 4 cells"

@@ -123,11 +123,14 @@ sshd_start_login() {
 
 # Prints a process and all that descend from it.
 family_of() {
-    local child
-    echo "$1"
-    for child in $(ps -o pid= --ppid "$1"); do
-        family_of "$child"
-    done
+    ps -e -o pid=,ppid= | awk -v root="$1" '
+        function walk(pid,   below, count, i) {
+            print pid
+            count = split(children[pid], below)
+            for (i = 1; i <= count; i++) walk(below[i])
+        }
+        { children[$2] = children[$2] " " $1 }
+        END { walk(root) }'
 }
 
 # none_alive PID...
